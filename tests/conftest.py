@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    """Every test gets its own home and working folder, and an ordinary 256-colour terminal."""
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "TEXTUAL", "ASCIINEMA", "SSH_", "TMUX")) or name in (
+            "NO_COLOR", "FORCE_COLOR", "COLORTERM", "STY", "COLUMNS", "LINES",
+        ):  # fmt: skip
+            monkeypatch.delenv(name)
+    return home

@@ -1,0 +1,1 @@
+"""Watch a small neural network learn, in your terminal."""

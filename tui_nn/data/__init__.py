@@ -1,0 +1,1 @@
+"""Points on a plane: generated, read from files, split and edited."""

@@ -1,0 +1,86 @@
+"""A dataset is a frozen value: points on the plane, each with a class or a number."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Bools, Floats, Ints, Stream
+
+MAX_POINTS = 200_000
+MAX_CLASSES = 20
+MAX_MAGNITUDE = 1e100  # its square, summed over every point, still fits in a float
+
+
+class Spread(NamedTuple):
+    """Where one column's values lie, measured once and then kept through edits."""
+
+    low: float
+    high: float
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, values: Floats, training: Bools) -> "Spread":
+        if not training.any():
+            return cls(-1.0, 1.0, 0.0, 1.0)
+        sample = values[training]
+        deviation = float(sample.std()) if np.ptp(sample) else 0.0
+        return cls(float(values.min()), float(values.max()), float(sample.mean()), deviation or 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    xy: Floats  # (points, 2)
+    labels: Floats  # (points,): an index into `classes`, or the value to predict
+    classes: tuple[str, ...]  # empty for regression
+    test: Bools  # (points,): held out of training
+    columns: tuple[str, str, str]  # what x, y and the label are called
+    spreads: tuple[Spread, Spread, Spread]  # of x, y and the label
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        xy: Floats,
+        labels: Floats,
+        classes: tuple[str, ...],
+        columns: tuple[str, str, str] = ("x", "y", "label"),
+    ) -> "Dataset":
+        """A dataset that trains on all of its points."""
+        test = np.zeros(len(xy), dtype=bool)
+        labels = np.asarray(labels, dtype=float)
+        return cls(name, xy, labels, classes, test, columns, _spreads(xy, labels, ~test))
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @cached_property
+    def class_indices(self) -> Ints:
+        return self.labels.astype(np.int64)
+
+    @cached_property
+    def training_rows(self) -> Ints:
+        return np.flatnonzero(~self.test)
+
+    def hold_out(self, fraction: float, seed: int) -> "Dataset":
+        """Set aside this fraction of each class for testing. Every class keeps a training point."""
+        test = np.zeros(len(self), dtype=bool)
+        if fraction:
+            order = Stream.SPLIT.generator(seed).permutation(len(self))
+            groups = np.zeros(len(self)) if self.is_regression else self.labels[order]
+            for group in np.unique(groups):
+                rows = order[groups == group]
+                test[rows[: min(round(fraction * len(rows)), len(rows) - 1)]] = True
+        spreads = _spreads(self.xy, self.labels, ~test) if len(self) else self.spreads
+        return replace(self, test=test, spreads=spreads)
+
+
+def _spreads(xy: Floats, labels: Floats, training: Bools) -> tuple[Spread, Spread, Spread]:
+    return Spread.of(xy[:, 0], training), Spread.of(xy[:, 1], training), Spread.of(labels, training)

@@ -1,0 +1,67 @@
+"""Reading and writing files so that a failure is a sentence and loses nothing."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tui_nn.errors import UserError
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn the system's refusal into `Cannot read x: permission denied.`"""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}.") from None
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    limit = limit_mb * 1_000_000
+    with explained("read", path), path.open("rb") as file:
+        # A pipe has no size to ask for, so the read is bounded as well.
+        if os.fstat(file.fileno()).st_size > limit or len(content := file.read(limit + 1)) > limit:
+            raise UserError(f"{path.name} is over the limit of {limit_mb} MB; use a smaller file.")
+    return content
+
+
+def read_text(path: Path) -> str:
+    """A short file that someone typed, such as a lesson or a tape."""
+    try:
+        return read_bytes(path, limit_mb=1).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def starts_with(path: Path, signature: bytes) -> bool:
+    with explained("read", path), path.open("rb") as file:
+        return file.read(len(signature)) == signature
+
+
+def check_target(path: Path, signature: bytes | None) -> None:
+    """Refuse to write over anything but an earlier file of ours, known by its first bytes."""
+    with explained("write", path):
+        if not path.parent.is_dir():
+            raise UserError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.exists() and not (signature and path.is_file() and starts_with(path, signature)):
+            raise UserError(f"{path} already exists; choose another name, or delete it first.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens, the file holds either all of the old content or all of the new."""
+    with explained("write", path):
+        target = path.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if target.is_file():
+                    shutil.copymode(target, draft)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,41 @@
+"""Words and numbers for people to read."""
+
+import re
+from collections.abc import Iterable
+
+# Control characters, line separators, direction overrides and undecodable bytes.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def plain(text: str) -> str:
+    r"""Spell out whatever a terminal would obey: an escape character becomes `\x1b`."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def listing(words: Iterable[str], last: str = "or") -> str:
+    """`a, b or c`."""
+    *others, final = words
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def count(number: int, noun: str) -> str:
+    """`1 point`, `400 points`."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def fixed(value: float, places: int = 4) -> str:
+    """With `places` decimals, or in scientific form where those would say too little or much."""
+    if value == 0 or 10 ** -(places - 1) <= abs(value) < 1e5:
+        return f"{value + 0.0:.{places}f}"
+    return f"{value:.2e}"
+
+
+def duration(seconds: float) -> str:
+    """`85 µs`, `41 ms`, `2.5 s`."""
+    if seconds < 0.9995e-3:
+        return f"{seconds * 1e6:.0f} µs"
+    if seconds < 0.9995:
+        return f"{seconds * 1e3:.3g} ms"
+    return f"{seconds:.1f} s"
