@@ -1,0 +1,60 @@
+"""What is written is safe to open, and reads back the same."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tui_nn.data.points import Dataset
+from tui_nn.data.reading import read_points
+from tui_nn.data.table import read_table
+from tui_nn.data.writing import csv_text, points_csv
+
+XY = np.array([[0.1, 1 / 3], [-2e-9, 5.0], [7.25, 1e22], [3.0, -4.5]])
+
+
+def read_back(dataset):
+    path = Path("points.csv")
+    path.write_text(points_csv(dataset), encoding="utf-8")
+    return read_points(read_table(path)).dataset
+
+
+def test_formulas_are_disarmed_and_numbers_left_alone():
+    rows = [["=1+1", "@a", "+x", "-", "-1", -1.5, np.float64(0.1), 3], ["a,b", "\x1b[0m\n"]]
+    assert csv_text(rows) == "'=1+1,'@a,'+x,'-,-1,-1.5,0.1,3\n\"a,b\",\\x1b[0m\\n\n"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["=1+1", "'=1", "'a'", "-1", "-", "a,b", "1;2;3", "1 2 3", 'a "b"', "#1", "[red]", "é€", "猫"],
+)
+def test_class_names_read_back(name):
+    again = read_back(Dataset.of("d", XY, np.array([0, 1, 0, 1]), (name, "other")))
+    assert [again.classes[at] for at in again.class_indices] == [name, "other"] * 2
+    assert again.xy.tolist() == XY.tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        (("length", "=depth", "kind"), ("length", "=depth", "kind")),
+        (("y", "x", "kind"), ("x", "y", "label")),
+        (("class", "depth", "kind"), ("x", "y", "label")),
+    ],
+)
+def test_columns_keep_their_names_unless_they_mislead(columns, expected):
+    again = read_back(Dataset.of("d", XY, np.array([0, 1, 0, 1]), ("0", "1"), columns))
+    assert (again.columns, again.xy.tolist()) == (expected, XY.tolist())
+
+
+numbers = st.floats(-1e100, 1e100)
+
+
+@given(st.lists(st.tuples(numbers, numbers, numbers), max_size=40))
+def test_values_read_back_exactly_however_few(rows):
+    points = np.array([(0, 1, 2), (3, 4, 5), *rows], dtype=float)
+    again = read_back(Dataset.of("d", points[:, :2], points[:, 2], ()))
+    assert again.is_regression
+    assert np.column_stack([again.xy, again.labels]).tolist() == points.tolist()

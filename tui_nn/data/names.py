@@ -1,0 +1,44 @@
+"""What a column's name says about its job."""
+
+import re
+from collections.abc import Sequence
+
+LABEL = frozenset(
+    {"label", "labels", "class", "classes", "target", "category", "species", "cluster", "outcome"}
+)
+VALUE = frozenset({"value", "z", "y", "output", "response", "result"})  # weaker hints of a label
+REGRESSION_SUFFIX = " (regression)"  # marks numbers as values, however few they are
+
+_PAIRS = (("x", "y"), ("x1", "x2"), ("lon", "lat"), ("lng", "lat"), ("longitude", "latitude"))
+_KNOWN = LABEL | VALUE | {name for pair in _PAIRS for name in pair}
+_ROW_NUMBER = re.compile(r"(|#|nr?|no\.?|idx|index|obs|row.?(n\w+|id)?|unnamed: \d+|(.*[ _.])?id)")
+
+
+def key(name: str) -> str:
+    """A name without its letter case and stray spaces."""
+    return " ".join(name.casefold().split())
+
+
+def stem(name: str) -> str:
+    """The key without its unit: `X (cm)` gives `x`."""
+    return key(re.split(r"[(\[]", name)[0] or name)
+
+
+def count_known(names: Sequence[str]) -> int:
+    return sum(stem(name) in _KNOWN for name in names)
+
+
+def suggests_row_numbers(name: str) -> bool:
+    return _ROW_NUMBER.fullmatch(key(name)) is not None
+
+
+def coordinate_pair(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two names that go together as x and y, such as `lon` and `lat`, or `pos_x` and `pos_y`."""
+    by_stem = {stem(name): name for name in names}
+    if len(by_stem) < len(names):  # with two columns called x, neither is the plain choice
+        return None
+    twins = [(x, y) for x in by_stem if (y := x.replace("x", "y", 1)) != x and y in by_stem]
+    for x, y in (*_PAIRS, *(twins if len(twins) == 1 else ())):
+        if x in by_stem and y in by_stem and not (x == "x1" and "x3" in by_stem):
+            return by_stem[x], by_stem[y]
+    return None
