@@ -1,0 +1,76 @@
+"""An optimizer turns a gradient into a step. Each is a pure rule, with PyTorch's conventions.
+
+w  the parameters        g  their gradient        t  the number of this step, from 1
+m  a running sum or mean of g                     v  a running mean of g²
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Floats
+
+MOMENTUM = 0.9
+RMS_DECAY = 0.99
+BETA1, BETA2 = 0.9, 0.999
+EPSILON = 1e-8
+
+
+class Memory(NamedTuple):
+    """What an optimizer carries from one step to the next."""
+
+    t: int
+    m: Floats
+    v: Floats
+
+    @classmethod
+    def blank(cls, parameter_count: int) -> "Memory":
+        zeros = np.zeros(parameter_count)
+        return cls(0, zeros, zeros)
+
+
+Update = tuple[Floats, Memory]
+
+
+def sgd(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
+    """Straight downhill."""
+    return w - rate * g, memory
+
+
+def momentum(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
+    """Keep most of the last step's direction, as a rolling ball would."""
+    m = MOMENTUM * memory.m + g
+    return w - rate * m, Memory(memory.t + 1, m, memory.v)
+
+
+def rmsprop(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
+    """Divide each gradient by its usual size, so that all parameters move at a like pace."""
+    v = RMS_DECAY * memory.v + (1 - RMS_DECAY) * g * g
+    return w - rate * g / (np.sqrt(v) + EPSILON), Memory(memory.t + 1, memory.m, v)
+
+
+def adam(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
+    """Momentum and RMSprop together."""
+    memory = Memory(
+        t=memory.t + 1,
+        m=BETA1 * memory.m + (1 - BETA1) * g,
+        v=BETA2 * memory.v + (1 - BETA2) * g * g,
+    )
+    m_hat, v_hat = bias_corrected(memory)
+    return w - rate * m_hat / (np.sqrt(v_hat) + EPSILON), memory
+
+
+def bias_corrected(memory: Memory) -> tuple[Floats, Floats]:
+    """Adam's means start from zero, so at first they are too small, by a known factor."""
+    return memory.m / (1 - BETA1**memory.t), memory.v / (1 - BETA2**memory.t)
+
+
+def adamw(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
+    """Shrink every parameter a little, then take Adam's step. Only this rule uses `decay`."""
+    return adam(w * (1 - rate * decay), g, memory, rate, decay)
+
+
+OPTIMIZERS: dict[str, Callable[[Floats, Floats, Memory, float, float], Update]] = {
+    rule.__name__: rule for rule in (sgd, momentum, rmsprop, adam, adamw)
+}
