@@ -1,0 +1,90 @@
+"""Made-up datasets. A shape places and labels the points; noise then jitters where they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import cos, pi, sin
+from numpy.random import Generator
+
+from tui_nn.arrays import Floats, Stream
+from tui_nn.data.points import Dataset
+
+Sample = tuple[Floats, Floats, Floats]  # x, y, labels
+
+
+@dataclass(frozen=True)
+class Shape:
+    place: Callable[[int, Generator], Sample]
+    class_count: int  # 0 for regression
+
+    def generate(self, name: str, count: int, noise: float, seed: int) -> Dataset:
+        random = Stream.DATA.generator(seed)
+        x, y, labels = self.place(count, random)
+        xy = np.column_stack([x, y]) + random.normal(0, noise, (count, 2))
+        return Dataset.of(name, xy, labels, tuple(map(str, range(self.class_count))))
+
+
+def _equal_classes(count: int, class_count: int) -> Floats:
+    return np.floor(np.arange(count) * class_count / count)
+
+
+def _moons(count: int, random: Generator) -> Sample:
+    labels = _equal_classes(count, 2)
+    t = random.uniform(0, pi, count)
+    return np.where(labels, 1 - cos(t), cos(t)), np.where(labels, 0.5 - sin(t), sin(t)), labels
+
+
+def _circles(count: int, random: Generator) -> Sample:
+    labels = _equal_classes(count, 2)
+    angle = random.uniform(0, 2 * pi, count)
+    radius = np.where(labels, 0.45 * np.sqrt(random.random(count)), 1.0)
+    return radius * cos(angle), radius * sin(angle), labels
+
+
+def _blobs(count: int, random: Generator) -> Sample:
+    labels = _equal_classes(count, 4)
+    centres = np.array([[-1.4, 0.7], [0.4, 1.0], [-0.4, -0.9], [1.5, -0.5]])
+    x, y = centres[labels.astype(int)].T
+    return x, y, labels
+
+
+def _spirals(arms: int, turns: float) -> Shape:
+    def place(count: int, random: Generator) -> Sample:
+        labels = _equal_classes(count, arms)
+        radius = np.sqrt(random.uniform(0.01, 1, count))  # the root spaces points evenly on an arm
+        angle = 2 * pi * (turns * radius + labels / arms)
+        return radius * cos(angle), radius * sin(angle), labels
+
+    return Shape(place, arms)
+
+
+def _chequered(side: int) -> Shape:
+    def place(count: int, random: Generator) -> Sample:
+        column, row = np.divmod(np.arange(count) % side**2, side)
+        inside = random.uniform(0.1, 0.9, (2, count))  # a gap between the squares
+        x, y = (np.stack([column, row]) + inside) * 2 / side - 1
+        return x, y, (column + row + 1) % 2.0
+
+    return Shape(place, 2)
+
+
+def _surface(height: Callable[[Floats, Floats], Floats]) -> Shape:
+    def place(count: int, random: Generator) -> Sample:
+        x, y = random.uniform(-1, 1, (2, count))
+        return x, y, height(x, y)
+
+    return Shape(place, 0)
+
+
+MOONS = Shape(_moons, 2)
+CIRCLES = Shape(_circles, 2)
+BLOBS = Shape(_blobs, 4)
+QUADRANTS = _chequered(2)
+CHECKERBOARD = _chequered(4)
+SPIRALS = _spirals(arms=2, turns=1.5)
+SPIRALS3 = _spirals(arms=3, turns=1.0)
+PLANE = _surface(lambda x, y: x + y)
+BUMPS = _surface(lambda x, y: sin(1.5 * pi * x) * sin(pi * y))

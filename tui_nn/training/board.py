@@ -1,0 +1,169 @@
+"""A board is one dataset as the user has it: its run, its edits, and the way back from each."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data.points import Dataset
+from tui_nn.training.options import OPTIONS, Changes, Effect, as_flags, differing
+from tui_nn.training.run import Run
+from tui_nn.training.settings import PRESET_WEIGHTS, Settings, losses_for
+from tui_nn.training.sources import Source, starting_parameters
+
+UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
+
+
+class PointsEdit(NamedTuple):
+    data: Dataset
+    settings: dict[str, Any]  # those that changed along with the points
+
+
+class WeightsEdit(NamedTuple):
+    indices: Ints
+    values: Floats
+
+
+Edit = PointsEdit | WeightsEdit
+
+
+class Board:
+    def __init__(self, source: Source, run: Run, key: str | None = None) -> None:
+        self.source = source
+        self.run = run
+        self.key = key or source.name  # boards with the same key are versions of one another
+        self.path: Path | None = None  # the saved run that it was opened from or saved to
+        self.trains_through_edits = False
+        self.revision = 0  # counts what the user has changed
+        self.news: list[str] = []  # what happened that the user did not ask for, and should hear
+        self._undo: list[Edit] = []
+        self._redo: list[Edit] = []
+
+    @classmethod
+    def new(cls, source: Source, changes: Changes) -> "Board":
+        if "seed" in changes:
+            changes = {"data_seed": changes["seed"], **changes}
+        settings = source.revise(source.defaults, changes)
+        data = source.dataset(settings)
+        settings.check_against(data)
+        return cls(source, Run(settings, data, starting_parameters(settings, data)))
+
+    def restart(self) -> None:
+        self._begin(self.run.settings, self.run.data)
+
+    def reseed(self) -> None:
+        """Start again from new random weights, on the same points."""
+        settings = self.run.settings
+        scheme = settings.init if settings.init in ("he", "spread") else "spread"
+        self.configure({"seed": (settings.seed + 1) % 2**32, "init": scheme})
+
+    def configure(self, changes: Changes) -> None:
+        before, data = self.run.settings, self.run.data
+        settings = self.source.revise(before, changes)
+        settings.check_against(data)
+        changed = [option for option in differing(before, settings) if option.name != "epochs"]
+        effects = {option.effect for option in changed}
+        if Effect.DATA in effects:
+            redrawn = {option.name for option in changed} & {"points", "noise", "data-seed"}
+            if redrawn and self.source.is_generated:
+                data = self.source.dataset(settings)
+            else:
+                data = data.hold_out(settings.test_fraction, settings.data_seed)
+            moved = {o.field: getattr(settings, o.field) for o in changed}
+            self._do(PointsEdit(data, moved))
+        elif Effect.RESTART in effects:
+            self._begin(settings, data)
+        elif changed:
+            self.run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in changed), settings)
+        if "epochs" in changes:
+            self.run.set_goal(settings.epochs)
+        self.revision += bool(changed)
+
+    def edit(self, data: Dataset, continuing: bool = False) -> None:
+        """Take these points. A `continuing` edit, such as a brush stroke, is undone with the last."""
+        self._do(PointsEdit(data, {}), continuing)
+
+    def restore(self) -> None:
+        self.edit(self.source.dataset(self.run.settings))
+
+    def set_weights(self, indices: Ints, values: Floats) -> None:
+        self._do(WeightsEdit(indices, values))
+
+    def adopt(self, run: Run) -> None:
+        self._replace_run(run)
+        self.revision += 1
+
+    def undo(self) -> bool:
+        return self._travel(self._undo, self._redo)
+
+    def redo(self) -> bool:
+        return self._travel(self._redo, self._undo)
+
+    def command_line(self) -> str:
+        """The command that starts a fresh run with the settings now in force."""
+        settings, points = self.run.settings, self.source.points
+        implied = replace(self.source.defaults, data_seed=settings.seed)
+        if settings.optimizer != "adamw":
+            implied = replace(implied, weight_decay=settings.weight_decay)
+        options = differing(implied, settings)
+        if settings.init == PRESET_WEIGHTS and any(o.effect is Effect.RESTART for o in options):
+            options.append(OPTIONS["init"])  # or the preset's weights would give way
+        words = ["tui-nn", self.source.name]
+        if points is not None:
+            for flag, column in zip(("--x", "--y", "--label"), points.columns, strict=True):
+                words += [flag, column]
+            if points.is_regression:
+                words += ["--loss", "squared"]
+        return f"{shlex.join(words)} {as_flags(options, settings)}".strip()
+
+    def _do(self, edit: Edit, continuing: bool = False) -> None:
+        reverse = self._apply(edit)
+        if not (continuing and self._undo):
+            self._undo.append(reverse)
+            del self._undo[: -(UNDO_POINTS // max(len(self.run.data), 500))]
+        self._redo.clear()
+
+    def _travel(self, source: list[Edit], target: list[Edit]) -> bool:
+        if not source:
+            return False
+        target.append(self._apply(source[-1]))
+        source.pop()
+        return True
+
+    def _apply(self, edit: Edit) -> Edit:
+        """Make the edit, and return the one that reverses it."""
+        run = self.run
+        self.revision += 1
+        if isinstance(edit, WeightsEdit):
+            parameters = run.state.parameters.copy()
+            reverse = WeightsEdit(edit.indices, parameters[edit.indices])
+            parameters[edit.indices] = edit.values
+            run.alter("weights edited", parameters=parameters)
+            return reverse
+
+        before, data = run.settings, run.data
+        settings = replace(before, **edit.settings)
+        if settings.loss not in losses_for(edit.data):
+            settings = replace(settings, loss=losses_for(edit.data)[0])
+            self.news.append(
+                f"{before.loss} needs two classes, so the loss is now {settings.loss}."
+            )
+        is_same_network = settings.network(edit.data) == before.network(data)
+        if self.trains_through_edits and is_same_network and not edit.settings:
+            run.alter("points edited", data=edit.data)
+            run.goal = max(run.goal, run.epoch + settings.epochs)
+        else:
+            self._begin(settings, edit.data)
+        changed = differing(before, self.run.settings)
+        return PointsEdit(data, {o.field: getattr(before, o.field) for o in changed})
+
+    def _begin(self, settings: Settings, data: Dataset) -> None:
+        run = self.run.afresh(settings, data)
+        run.paused = self.run.paused
+        self._replace_run(run)
+
+    def _replace_run(self, run: Run) -> None:
+        self.run = run
+        for edits in (self._undo, self._redo):  # edited weights belonged to the old run
+            edits[:] = [edit for edit in edits if isinstance(edit, PointsEdit)]

@@ -1,0 +1,37 @@
+"""States kept along a run, so that rewinding replays only a little. Their number is bounded."""
+
+from bisect import bisect_right, insort
+from collections.abc import Iterable
+from operator import attrgetter
+
+from tui_nn.training.trainer import Position, State
+
+BUDGET_BYTES = 24_000_000
+_position = attrgetter("position")
+
+
+class Checkpoints:
+    def __init__(self, states: Iterable[State] = ()) -> None:
+        self.states = list(states)
+        self._spacing = 0.02  # seconds of training between neighbours
+        self._unsaved = 0.0
+
+    def offer(self, state: State, seconds: float) -> None:
+        """Keep this state if `seconds` more of training make it costly enough to replay."""
+        self._unsaved += seconds
+        known = self.nearest(state.position)
+        if self._unsaved < self._spacing or (known and known.position == state.position):
+            return
+        self._unsaved = 0.0
+        insort(self.states, state, key=_position)
+        if len(self.states) > min(2048, max(4, BUDGET_BYTES // (3 * state.parameters.nbytes))):
+            del self.states[::2]
+            self._spacing *= 2
+
+    def nearest(self, position: Position) -> State | None:
+        """The last one at or before this position."""
+        index = bisect_right(self.states, position, key=_position)
+        return self.states[index - 1] if index else None
+
+    def forget_from(self, position: Position) -> None:
+        self.states = [state for state in self.states if state.position < position]

@@ -1,0 +1,63 @@
+"""Turning what the user named, a preset, a data file or a saved run, into a board."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_nn import files
+from tui_nn.data.reading import read_points
+from tui_nn.data.table import read_table
+from tui_nn.errors import UserError
+from tui_nn.training import saved
+from tui_nn.training.board import Board
+from tui_nn.training.options import Changes
+from tui_nn.training.presets import PRESETS
+from tui_nn.training.sources import Source
+
+
+class Columns(NamedTuple):
+    """Which columns of a data file to use, where the user has said."""
+
+    x: str | None = None
+    y: str | None = None
+    label: str | None = None
+
+
+class Opened(NamedTuple):
+    board: Board
+    summary: str = ""  # what was read from a data file
+
+
+def open_board(name: str, changes: Changes, columns: Columns | None = None) -> Opened:
+    columns = columns or Columns()
+    path = Path(name)
+    with files.explained("read", path):
+        is_preset = name in PRESETS or (name.lower() in PRESETS and not path.exists())
+        if not (is_preset or path.exists()):
+            close = get_close_matches(name.lower(), PRESETS, n=1)
+            hint = (
+                f"did you mean {close[0]}?" if close else f"the presets are {', '.join(PRESETS)}."
+            )
+            raise UserError(f"There is no preset or file called {name}; {hint}")
+    if not (is_preset or is_saved_run(path)):
+        return _open_data_file(path, changes, columns)
+    if any(columns):
+        raise UserError(f"--x, --y and --label choose columns of a data file, and {name} is none.")
+    if is_preset:
+        return Opened(Board.new(Source(name.lower()), changes))
+    board = saved.load(path)
+    board.path = path.resolve()
+    board.key = str(board.path)
+    board.configure(changes)
+    return Opened(board)
+
+
+def is_saved_run(path: Path) -> bool:
+    is_json = path.suffix.lower() == ".json"
+    return is_json or (path.is_file() and files.starts_with(path, saved.SIGNATURE))
+
+
+def _open_data_file(path: Path, changes: Changes, columns: Columns) -> Opened:
+    regression = changes.get("loss") == "squared"
+    data, summary = read_points(read_table(path), *columns, regression=regression)
+    return Opened(Board.new(Source(str(path.resolve()), data), changes), summary)

@@ -1,0 +1,131 @@
+"""A race: several runs on the same points, kept level epoch by epoch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tui_nn.errors import UserError
+from tui_nn.training.board import Board
+from tui_nn.training.loop import Arrival, Job, Progress
+from tui_nn.training.options import OPTIONS, Changes, Effect, as_text
+from tui_nn.training.run import Run
+from tui_nn.training.settings import Settings
+from tui_nn.training.trainer import Position
+
+DEFAULT_TARGET = 0.99
+SHARED = [o for o in OPTIONS.values() if o.effect is Effect.DATA or o.name == "epochs"]
+
+
+@dataclass(eq=False)
+class Lane:
+    name: str
+    run: Run
+    seconds: float = 0.0
+    arrival: Arrival | None = None
+
+
+class Race:
+    def __init__(
+        self, board: Board, lanes: Sequence[Changes], target: float = DEFAULT_TARGET
+    ) -> None:
+        if not 2 <= len(lanes) <= 4:
+            raise UserError(f"A race needs two to four lanes, not {len(lanes)}.")
+        self.board, self.changes, self.target = board, lanes, target
+        self.data = board.run.data
+        if board.run.is_empty:
+            raise UserError("There is nothing to race on; add some points first.")
+        self.lanes = [Lane(lane_name(changes), _lane_run(board, changes)) for changes in lanes]
+        self.goal = board.run.settings.epochs
+        self.paused = False
+        self.version = 0
+        self._steps = 0  # epochs asked for while paused
+
+    @property
+    def running(self) -> list[Lane]:
+        return [lane for lane in self.lanes if not lane.run.has_diverged]
+
+    @property
+    def epoch(self) -> int:
+        return max(lane.run.epoch for lane in self.lanes)
+
+    @property
+    def settings(self) -> Settings:
+        return self.lanes[0].run.settings
+
+    @property
+    def epoch_seconds(self) -> float:
+        return sum(lane.run.epoch_seconds or 0 for lane in self.running)
+
+    @property
+    def status(self) -> str:
+        if not self.running:
+            return "diverged"
+        return "done" if self.epoch >= self.goal else "paused" if self.paused else "training"
+
+    def toggle(self) -> None:
+        if self.status == "done":
+            self.goal, self.paused = self.epoch + max(self.settings.epochs, 1), False
+        else:
+            self.paused = not self.paused
+        self.version += 1
+
+    def step(self) -> None:
+        self.paused = True
+        self._steps += 1
+        self.goal = max(self.goal, self.epoch + self._steps)
+        self.version += 1
+
+    def plan(self, epochs: int) -> Job | None:
+        if any(lane.run.needs_measuring for lane in self.running):
+            stop = self.epoch
+        elif self.running and (self._steps or (epochs and self.status == "training")):
+            stop = min(self.epoch + (self._steps or epochs), self.goal)
+        else:
+            return None
+        legs = []
+        for lane in self.running:
+            (leg,) = lane.run.job_towards(Position(stop)).legs
+            legs.append(leg._replace(target=None if lane.arrival else self.target))
+        return Job(self.data, legs)
+
+    def absorb(self, job: Job, results: list[Progress]) -> None:
+        self._steps = 0
+        for lane, leg, progress in zip(self.running, job.legs, results, strict=True):
+            lane.run.absorb(Job(job.data, [leg]), [progress])
+            if arrival := progress.arrival:
+                lane.arrival = Arrival(arrival.epoch, lane.seconds + arrival.seconds)
+            lane.seconds += progress.seconds
+
+
+def _lane_run(board: Board, changes: Changes) -> Run:
+    for option in SHARED:
+        if option.field in changes:
+            raise UserError(f"All lanes share --{option.name}; give it once, outside the lanes.")
+    base = board.run
+    settings = board.source.revise(base.settings, changes)
+    settings.check_against(base.data)
+    if not {"init", "seed"} & changes.keys():  # given weights stay wherever they fit
+        settings = replace(settings, init=base.settings.init)
+    return base.afresh(settings, base.data)
+
+
+def lane_name(changes: Changes) -> str:
+    """`sgd rate 0.1`: a value that names itself needs no label."""
+    words = []
+    for option in OPTIONS.values():
+        if option.field in changes:
+            value = changes[option.field]
+            words.append(value if isinstance(value, str) else f"{option.label} {as_text(value)}")
+    return " ".join(words) or "unchanged"
+
+
+def ready_races(settings: Settings) -> dict[str, list[Changes]]:
+    """Each optimizer has a rate of its own: one rate for all would be no fair race."""
+    rates = [float(f"{settings.lr * factor:.3g}") for factor in (0.1, 1, 10, 100)]
+    optimizers = [("adamw", 0.01), ("momentum", 0.1), ("sgd", 0.1), ("sgd", 1.0)]
+    depth = max(len(settings.hidden), 1)
+    return {
+        "optimizers": [{"optimizer": name, "lr": rate} for name, rate in optimizers],
+        "learning rates": [{"lr": rate} for rate in rates],
+        "activations": [{"activation": name} for name in ("relu", "tanh", "sigmoid", "linear")],
+        "widths": [{"hidden": (width,) * depth} for width in (2, 4, 16, 64)],
+    }

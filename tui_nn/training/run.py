@@ -1,0 +1,235 @@
+"""A run is its starting weights and a log of changes. Any epoch can be rebuilt from those.
+
+A Run plans its next job and absorbs the result, wherever that was computed.
+"""
+
+from bisect import bisect_right
+from dataclasses import replace
+from typing import NamedTuple
+
+from tui_nn.arrays import Floats
+from tui_nn.data.points import Dataset
+from tui_nn.nn.optimizers import Memory
+from tui_nn.nn.weights import SCHEMES
+from tui_nn.training.checkpoints import Checkpoints
+from tui_nn.training.history import History, Metrics
+from tui_nn.training.loop import Job, Leg, Progress, train
+from tui_nn.training.model import Model
+from tui_nn.training.settings import Settings
+from tui_nn.training.sources import starting_parameters
+from tui_nn.training.trainer import Position, State
+
+LIGHT_WORK = 2_000_000  # points × parameters that NumPy gets through in a few milliseconds
+
+
+class Change(NamedTuple):
+    """From this state on, the run has these settings and these points."""
+
+    state: State
+    settings: Settings
+    data: Dataset
+    note: str = ""
+
+
+class Run:
+    def __init__(self, settings: Settings, data: Dataset, start: Floats) -> None:
+        self.start = start
+        self.state = self.furthest = State.start(start)  # the one shown, and the latest reached
+        self.changes = [Change(self.state, settings, data)]
+        self.goal = settings.epochs
+        self.metrics: Metrics | None = None  # of `state`
+        self.history = History()
+        self.ghost = History()  # a future that was abandoned after a rewind
+        self.checkpoints = Checkpoints()
+        self.explodes = False  # on the step after `furthest`
+        self.destination: Position | None = None  # where a seek is heading
+        self.epoch_seconds: float | None = None
+        self.paused = False
+        self.version = 0  # goes up whenever a job that was planned earlier would be stale
+        self._was_timed = False
+        self._measured: State | None = None
+        self._model = Model(settings, data, start)
+
+    @property
+    def epoch(self) -> int:
+        return self.state.position.epoch
+
+    @property
+    def settings(self) -> Settings:
+        return self.change_at(self.state.position).settings
+
+    @property
+    def data(self) -> Dataset:
+        return self.change_at(self.state.position).data
+
+    @property
+    def model(self) -> Model:
+        """The same object for as long as nothing changes, so that pictures of it can be cached."""
+        model, parameters = self._model, self.state.parameters
+        is_current = model.settings is self.settings and model.data is self.data
+        if not (is_current and model.parameters is parameters):
+            self._model = Model(self.settings, self.data, parameters)
+        return self._model
+
+    @property
+    def is_rewound(self) -> bool:
+        return self.state.position < self.furthest.position
+
+    @property
+    def has_diverged(self) -> bool:
+        return self.explodes and not self.is_rewound
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.data.training_rows)
+
+    @property
+    def is_light(self) -> bool:
+        return len(self.data) * len(self.start) <= LIGHT_WORK
+
+    @property
+    def status(self) -> str:
+        if self.has_diverged:
+            return "diverged"
+        if self.is_empty or (self.paused and self.epoch < self.goal):
+            return "paused"
+        return "training" if self.epoch < self.goal else "done"
+
+    @property
+    def needs_measuring(self) -> bool:
+        return self._measured is not self.state and not self.is_empty
+
+    def change_at(self, position: Position) -> Change:
+        return self.changes[self._changes_until(position) - 1]
+
+    def _changes_until(self, position: Position) -> int:
+        return bisect_right(self.changes, position, key=lambda change: change.state.position)
+
+    def toggle(self) -> None:
+        """Play or pause. A run that is done trains on for as long again."""
+        if self.status == "done":
+            self.goal = self.epoch + max(self.settings.epochs, 1)
+            self.paused = False
+        else:
+            self.paused = not self.paused
+        self.destination = None
+        self.version += 1
+
+    def seek(self, position: Position) -> None:
+        """Pause, and head for this position, whether it lies behind or ahead."""
+        self.paused, self.destination = True, position
+        self.version += 1
+
+    def plan(self, epochs: int) -> Job | None:
+        """The next piece of work, with at most this many epochs of ordinary play."""
+        if self.destination is not None:
+            return self.job_towards(self.destination)
+        if self.needs_measuring:
+            return self.job_towards(self.state.position)
+        if self.status == "training":
+            return (
+                self.job_towards(Position(min(self.epoch + epochs, self.goal))) if epochs else None
+            )
+        if not self._was_timed and self.is_light:
+            trial = Leg(self.settings, self.state._replace(position=Position(0)), Position(1))
+            return Job(self.data, [trial], is_trial=True)
+        return None
+
+    def job_towards(self, stop: Position) -> Job:
+        """Start from the nearest known state. Every change is one, so no leg crosses a change."""
+        known = [self.change_at(stop).state, self.furthest, self.state]
+        known += filter(None, [self.checkpoints.nearest(stop)])
+        origin = max((s for s in known if s.position <= stop), key=lambda s: s.position)
+        change = self.change_at(origin.position)
+        if self.explodes:
+            stop = min(stop, self.furthest.position)
+        is_new_ground = stop > self.furthest.position
+        return Job(change.data, [Leg(change.settings, origin, stop, charted=is_new_ground)])
+
+    def absorb(self, job: Job, results: list[Progress]) -> None:
+        (leg,), (progress,) = job.legs, results
+        self._time(leg, progress)
+        if job.is_trial:
+            self._was_timed = True
+            return
+        self.state, self.metrics, self.destination = progress.state, progress.metrics, None
+        self._measured = self.state
+        for row in progress.rows:
+            self.history.add(row)
+        if not self.is_rewound:
+            self.furthest = self.state
+            self.explodes |= progress.diverged
+        self.checkpoints.offer(self.state, progress.seconds)
+        if self.epoch > self.goal:
+            self.goal = max(self.epoch, self.goal + self.settings.epochs)
+
+    def _time(self, leg: Leg, progress: Progress) -> None:
+        epochs = progress.state.position.epoch - leg.state.position.epoch
+        if epochs and not leg.state.position.offset:
+            latest = progress.seconds / epochs
+            self.epoch_seconds = 0.8 * (self.epoch_seconds or latest) + 0.2 * latest
+            self._was_timed = True
+
+    def go_to(self, stop: Position) -> None:
+        """Train or replay here and now, without a worker."""
+        job = self.job_towards(stop)
+        self.absorb(job, [train(job.data, job.legs[0])])
+        self.version += 1
+
+    def alter(
+        self,
+        note: str,
+        settings: Settings | None = None,
+        data: Dataset | None = None,
+        parameters: Floats | None = None,
+    ) -> None:
+        """Change something from here on. After a rewind, this starts a new future."""
+        state, position = self.state, self.state.position
+        settings = settings or self.settings
+        if settings.optimizer != self.settings.optimizer:
+            state = state._replace(memory=Memory.blank(len(self.start)))
+        if (settings.engine, settings.batch) != (self.settings.engine, self.settings.batch):
+            self.epoch_seconds, self._was_timed = None, False
+        if parameters is not None:
+            state = state._replace(parameters=parameters)
+        if parameters is not None or data is not None:
+            self.metrics = None
+        change = Change(state, settings, self.data if data is None else data, note)
+
+        if self.is_rewound:
+            self.ghost = self.history
+        self.history = self.history.before(position.epoch + (self.metrics is not None))
+        self.checkpoints.forget_from(position)
+        self.changes = [c for c in self.changes if c.state.position < position] + [change]
+        self.state = self.furthest = state
+        self._measured = state if self.metrics else None
+        self.explodes, self.destination = False, None
+        self.version += 1
+
+    def set_goal(self, epochs: int) -> None:
+        """Where to stop is no part of the path, so this leaves the log and the future alone."""
+        self.changes = [
+            c._replace(settings=replace(c.settings, epochs=epochs)) for c in self.changes
+        ]
+        self.goal = max(epochs, self.epoch)
+        self.version += 1
+
+    def afresh(self, settings: Settings, data: Dataset) -> "Run":
+        """A new run, from this one's starting weights if they still apply."""
+        old = self.settings
+        is_same_shape = settings.network(data).sizes == self.model.network.sizes
+        is_given = settings.init == old.init and old.init not in SCHEMES
+        if is_given and not is_same_shape:
+            settings = replace(settings, init="spread")
+        if is_given and is_same_shape:
+            return Run(settings, data, self.start)
+        return Run(settings, data, starting_parameters(settings, data))
+
+    def advice(self) -> str:
+        """Why a diverged run stopped, and what to try."""
+        if self.metrics is None:
+            return "The loss is too large to train on; try standardizing, or smaller weights."
+        return (
+            f"The loss exploded after epoch {self.epoch}: steps at rate {self.settings.lr:g} "
+            "overshoot; try a lower rate."
+        )

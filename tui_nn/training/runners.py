@@ -1,0 +1,49 @@
+"""Where jobs are done. The live app uses a worker process (worker.py); all else works inline."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from tui_nn.engines.registry import EngineError
+from tui_nn.training.loop import Job, Progress, train
+
+
+class Failure(NamedTuple):
+    engine: str
+    message: str
+
+
+Outcome = list[Progress] | Failure
+
+
+def perform(job: Job) -> Outcome:
+    results = []
+    for leg in job.legs:
+        try:
+            results.append(train(job.data, leg))
+        except EngineError as error:
+            return Failure(leg.settings.engine, str(error))
+    return results
+
+
+class Runner(Protocol):
+    slice_seconds: float  # how long a job should take, for the picture to keep moving
+
+    def submit(self, job: Job | None) -> None:
+        """Abandon any earlier job, and start this one."""
+
+    def poll(self) -> Outcome | None:
+        """The outcome of the last job submitted, once, when it is ready."""
+
+
+class InlineRunner:
+    slice_seconds = math.inf
+
+    def __init__(self) -> None:
+        self._job: Job | None = None
+
+    def submit(self, job: Job | None) -> None:
+        self._job = job
+
+    def poll(self) -> Outcome | None:
+        job, self._job = self._job, None
+        return None if job is None else perform(job)

@@ -1,0 +1,143 @@
+"""The one object that owns what is live: the boards, any race, and the job in flight.
+
+It knows nothing of screens. Whoever shows it changes a board, then calls `tick`.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from tui_nn.engines.registry import BUILT_IN, engine_names
+from tui_nn.training.board import Board
+from tui_nn.training.loop import Job
+from tui_nn.training.pace import Pace
+from tui_nn.training.race import Race
+from tui_nn.training.run import Run
+from tui_nn.training.runners import Failure, Runner
+from tui_nn.training.sources import Source
+
+MAX_JOB_EPOCHS = 2000
+
+
+class _InFlight(NamedTuple):
+    job: Job
+    owner: Run | Race
+    version: int
+
+
+class Session:
+    def __init__(
+        self, boards: list[Board], runner: Runner, clock: Callable[[], float], pace: Pace
+    ) -> None:
+        self.boards = boards  # the one on screen first, then by how recently each was
+        self.race: Race | None = None
+        self.pace = pace
+        self.clock = clock
+        self._runner = runner
+        self._in_flight: _InFlight | None = None
+        self._broken_engines: set[str] = set()
+
+    @property
+    def board(self) -> Board:
+        return self.boards[0]
+
+    @property
+    def run(self) -> Run:
+        return self.board.run
+
+    @property
+    def live(self) -> Run | Race:
+        return self.race or self.run
+
+    @property
+    def other_name(self) -> str:
+        """What `toggle_board` would show."""
+        if len(self.boards) > 1:
+            return self.boards[1].run.data.name
+        return "moons" if self.board.key == "xor" else "xor"
+
+    @property
+    def engines(self) -> list[str]:
+        return [name for name in engine_names() if name not in self._broken_engines]
+
+    def show(self, board: Board) -> None:
+        """Bring a board to the front. One that it displaces stays, under another key, if edited."""
+        for other in list(self.boards):
+            if other is board or (other.key == board.key and not other.revision):
+                self.boards.remove(other)
+        while any(other.key == board.key for other in self.boards):
+            board.key += "+"
+        self.boards.insert(0, board)
+        self.race = None
+
+    def show_preset(self, name: str) -> None:
+        known = next((board for board in self.boards if board.key == name), None)
+        self.show(known or Board.new(Source(name), {"engine": self.run.settings.engine}))
+
+    def toggle_board(self) -> None:
+        if len(self.boards) > 1:
+            self.show(self.boards[1])
+        else:
+            self.show_preset(self.other_name)
+
+    def take_news(self) -> str:
+        news, self.board.news = self.board.news, []
+        return " ".join(news)
+
+    def tick(self) -> bool:
+        """Take in finished work and start what is due. Says whether anything came in."""
+        advanced = False
+        if self.live is self.run and self.run.needs_measuring and self.run.is_light:
+            destination = self.run.destination
+            self.run.go_to(self.run.state.position)  # quicker than a blank frame
+            self.run.destination, advanced = destination, True
+        while self._keep_or_start_job() and (outcome := self._runner.poll()) is not None:
+            assert self._in_flight is not None
+            job, self._in_flight = self._in_flight.job, None
+            if isinstance(outcome, Failure):
+                self._recover(outcome)
+            else:
+                self.live.absorb(job, outcome)
+            advanced = True
+        return advanced
+
+    def _keep_or_start_job(self) -> bool:
+        live, flight = self.live, self._in_flight
+        if flight and flight.owner is live and flight.version == live.version:
+            return True
+        job = live.plan(self._epochs_due())
+        if job is not None:
+            job = self._with_working_engines(job)
+        if job or flight:
+            self._runner.submit(job)
+        self._in_flight = _InFlight(job, live, live.version) if job else None
+        return job is not None
+
+    def _epochs_due(self) -> int:
+        live = self.live
+        if live.status != "training":
+            self.pace.rest()
+            return 0
+        affordable = self._runner.slice_seconds / live.epoch_seconds if live.epoch_seconds else 1
+        rate = self.pace.rate(live.epoch, live.settings.epochs)
+        return self.pace.take(self.clock(), rate, max(1, int(min(affordable, MAX_JOB_EPOCHS))))
+
+    def _with_working_engines(self, job: Job) -> Job:
+        legs = [
+            leg._replace(settings=replace(leg.settings, engine="numpy"))
+            if leg.settings.engine in self._broken_engines
+            else leg
+            for leg in job.legs
+        ]
+        return job._replace(legs=legs)
+
+    def _recover(self, failure: Failure) -> None:
+        if failure.engine in BUILT_IN:  # the worker was killed from outside
+            self.live.paused = True
+            self.run.destination = None
+            self.board.news.append(f"{failure.message} Nothing is lost; space goes on.")
+            return
+        self._broken_engines.add(failure.engine)
+        if self.run.settings.engine == failure.engine and not self.run.is_rewound:
+            self.board.configure({"engine": "numpy"})
+        self.board.news.append(f"{failure.message} The numpy engine takes over.")
