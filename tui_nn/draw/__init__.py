@@ -1,0 +1,1 @@
+"""From arrays to coloured character cells. Nothing here knows about Textual or terminals."""

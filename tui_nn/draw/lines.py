@@ -1,0 +1,41 @@
+"""Thin lines, in braille: each cell has 2 × 4 dots."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tui_nn.arrays import Bools, Ints
+from tui_nn.draw.look import Look
+
+ACROSS, DOWN = 2, 4
+_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+
+
+def edges(regions: Ints | Bools) -> Bools:
+    """The dots whose region differs from that of the dot to the right or below."""
+    edge = np.zeros(regions.shape, dtype=bool)
+    edge[..., :, :-1] = regions[..., :, :-1] != regions[..., :, 1:]
+    edge[..., :-1, :] |= regions[..., :-1, :] != regions[..., 1:, :]
+    return edge
+
+
+def dotted_cells(dots: Bools, look: Look, in_ascii: str) -> Iterator[tuple[int, int, str]]:
+    """(column, row, glyph) for every cell that has a dot."""
+    blocks = dots.reshape(len(dots) // DOWN, DOWN, -1, ACROSS)
+    codes = np.einsum("rdca,da->rc", blocks, _BITS)
+    rows, columns = np.nonzero(codes)
+    for column, row, code in zip(
+        columns.tolist(), rows.tolist(), codes[rows, columns].tolist(), strict=True
+    ):
+        yield column, row, in_ascii if look.ascii_only else chr(0x2800 + code)
+
+
+def add_segment(dots: Bools, left_y: int, right_y: int, dashed: bool = False) -> None:
+    """A line from the left edge of the dots to the right edge."""
+    height, width = dots.shape
+    count = max(width, abs(right_y - left_y) + 1)
+    steps = np.arange(count)
+    steps = steps[steps % 4 < 2] if dashed else steps
+    x = np.rint(steps * (width - 1) / (count - 1)).astype(int)
+    y = np.rint(left_y + steps * (right_y - left_y) / (count - 1)).astype(int)
+    dots[y.clip(0, height - 1), x] = True

@@ -1,0 +1,77 @@
+"""Pictures of what single units compute, and of the weights between them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.draw import lines, shading
+from tui_nn.draw.canvas import Canvas, Rows
+from tui_nn.draw.colours import XTERM, Depth
+from tui_nn.draw.look import Look
+from tui_nn.draw.palettes import WIRES
+from tui_nn.draw.viewport import Viewport
+from tui_nn.training.model import Model
+from tui_nn.training.neurons import Unit, unit_values
+
+STRENGTHS = (0.03, 0.3, 0.6)  # the least share of the layer's largest weight, for each brightness
+
+
+def unit_shades(model: Model, viewport: Viewport, units: Sequence[Unit], look: Look) -> list[Ints]:
+    """Blue is negative and amber positive. An output is shaded as the class it speaks for."""
+    xy, levels, network = viewport.grid(), look.palette.levels, model.network
+    shades = []
+    for unit, values in zip(units, unit_values(model, xy, units), strict=True):
+        is_output = unit.column == len(network.sizes) - 1
+        if is_output and network.loss == "cross-entropy":
+            chances = model.probabilities(xy)[unit.row]
+            shades.append(shading.shade(np.full(len(xy), unit.row), chances, levels))
+        elif is_output:
+            shades.append(shading.shade(*shading.verdicts(model, xy), levels))
+        else:
+            is_bounded = unit.column > 0 and network.activation in ("tanh", "sigmoid")
+            scale = 1.0 if is_bounded else np.abs(values).max() or 1.0
+            shades.append(shading.signed_shade(values / scale, levels))
+    return shades
+
+
+def thumbnails(
+    model: Model, viewport: Viewport, units: Sequence[Unit], look: Look
+) -> dict[Unit, Rows]:
+    return {
+        unit: shading.half_blocks(shades.reshape(2 * viewport.rows, -1), look)
+        for unit, shades in zip(units, unit_shades(model, viewport, units, look), strict=True)
+    }
+
+
+def wires(
+    weights: Floats,
+    largest: float,
+    ends: tuple[Sequence[int], Sequence[int]],
+    size: tuple[int, int],
+    look: Look,
+) -> Rows:
+    """weights[j, i] joins row ends[0][i] on the left to row ends[1][j] on the right.
+
+    A negative weight is blue and dashed, a positive one amber, and a larger one brighter.
+    """
+    canvas = Canvas(*size, look.text)
+    layers = np.zeros((len(STRENGTHS), 2, size[1] * lines.DOWN, size[0] * lines.ACROSS), dtype=bool)
+    for (j, i), weight in np.ndenumerate(weights):
+        strength = sum(abs(weight) > least * largest for least in STRENGTHS) - 1
+        if strength >= 0:
+            left, right = (lines.DOWN * row + 2 for row in (ends[0][i], ends[1][j]))
+            lines.add_segment(
+                layers[strength, int(weight > 0)], left, right, dashed=bool(weight < 0)
+            )
+    for strength in range(len(STRENGTHS)):
+        for sign in (0, 1):
+            pen = look.class_pen(sign)._replace(bold=strength == 2)
+            if look.depth is not Depth.SIXTEEN:
+                pen = pen._replace(ink=XTERM[WIRES[look.is_dark][sign][strength]])
+            elif strength == 0:
+                pen = look.faint
+            in_ascii = "." if strength == 0 else "-+"[sign]
+            for column, row, glyph in lines.dotted_cells(layers[strength, sign], look, in_ascii):
+                canvas.rows[row][column] = glyph, pen
+    return canvas.rows

@@ -1,0 +1,100 @@
+"""The plane: the prediction as shading, any lines over that, and the points on top."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tui_nn.arrays import Bools, Floats, Ints
+from tui_nn.draw import lines, shading
+from tui_nn.draw.canvas import Pen, Rows
+from tui_nn.draw.colours import XTERM, Depth
+from tui_nn.draw.look import BLACK, Look
+from tui_nn.draw.viewport import Viewport
+from tui_nn.training.model import Model
+from tui_nn.training.neurons import first_layer_sums
+
+
+@dataclass(frozen=True)
+class PlaneStyle:
+    shaded: bool = True  # False hides everything that gives the prediction away
+    hard: bool = False
+    points: bool = True
+    test_points: bool = False
+    boundary: bool = False
+    unit_lines: bool = False
+
+
+def paint_plane(model: Model, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
+    shades = np.zeros(2 * viewport.rows * viewport.columns, dtype=np.int64)
+    if style.shaded and len(model.data):
+        winners, lead = shading.verdicts(model, viewport.grid())
+        shades = shading.shade(
+            winners, np.ones_like(lead) if style.hard else lead, look.palette.levels
+        )
+    return decorate(shades, model, viewport, look, style)
+
+
+def decorate(shades: Ints, model: Model, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
+    """Any shading of the viewport's grid, with the model's lines and points over it."""
+    rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), look)
+    if style.shaded and style.unit_lines and model.settings.hidden:
+        grey = XTERM[8 if look.depth is Depth.SIXTEEN else 242]
+        overlay(rows, _unit_lines(model, viewport), look, grey, ":")
+    if style.shaded and style.boundary and len(model.data):
+        overlay(rows, boundary(model, viewport), look, BLACK, "#")
+    if style.points:
+        mark_points(rows, model, viewport.flat_cells_of(model.data.xy), look, style)
+    return rows
+
+
+def boundary(model: Model, viewport: Viewport) -> Bools:
+    winners, _ = shading.verdicts(model, viewport.grid(lines.ACROSS, lines.DOWN))
+    return lines.edges(winners.reshape(viewport.rows * lines.DOWN, -1))
+
+
+def _unit_lines(model: Model, viewport: Viewport) -> Bools:
+    sums = first_layer_sums(model, viewport.grid(lines.ACROSS, lines.DOWN))
+    dots: Bools = lines.edges(sums.reshape(len(sums), viewport.rows * lines.DOWN, -1) > 0)
+    return np.asarray(dots.any(axis=0))
+
+
+def overlay(rows: Rows, dots: Bools, look: Look, ink: int, in_ascii: str) -> None:
+    for column, row, glyph in lines.dotted_cells(dots, look, in_ascii):
+        rows[row][column] = glyph, Pen(ink, rows[row][column][1].paper, bold=ink == BLACK)
+
+
+def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneStyle) -> None:
+    """`cells` is where each point goes, or -1. In a shared cell, a misclassified point wins."""
+    data, palette = model.data, look.palette
+    shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
+    wrong = np.zeros(len(data), dtype=bool)
+    if data.is_regression:
+        # A point carries the shade of its own value, so it stands out until the network agrees.
+        values: Floats = shading.centred(model, data.labels)
+        classes, own_shades = (
+            (values > 0).astype(np.int64),
+            shading.signed_shade(values, palette.levels),
+        )
+    else:
+        classes = data.class_indices
+        if style.shaded:
+            wrong[shown] = model.predict(data.xy[shown]) != data.labels[shown]
+
+    top = np.full(len(rows) * len(rows[0]), -1)
+    for layer in (shown[~wrong[shown]], shown[wrong[shown]]):
+        top[cells[layer]] = layer
+    occupied = np.flatnonzero(top >= 0)
+    points = top[occupied]
+    facts = (occupied, points, classes[points], wrong[points], data.test[points])
+    for cell, point, class_index, is_wrong, is_test in zip(
+        *(f.tolist() for f in facts), strict=True
+    ):
+        row, column = divmod(cell, len(rows[0]))
+        paper = (
+            palette.shades[own_shades[point]] if data.is_regression else rows[row][column][1].paper
+        )
+        ink = palette.marks[class_index]
+        if look.depth is Depth.SIXTEEN and paper == palette.shades[0]:
+            ink = palette.strongest(class_index) if ink != BLACK else ink  # white would vanish
+        pen = look.wrong if is_wrong else Pen(ink, paper, bold=not look.has_colour)
+        rows[row][column] = look.mark(class_index, is_test), pen

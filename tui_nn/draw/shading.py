@@ -1,0 +1,69 @@
+"""Numbers to shades, and shades to half-block cells: two pixels a cell, one above the other."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.draw.canvas import Cell, Pen, Rows
+from tui_nn.draw.look import Look
+from tui_nn.draw.palettes import TEXTURES
+from tui_nn.training.model import Model
+
+
+def shade(class_indices: Ints, strength: Floats, levels: int) -> Ints:
+    """The palette's shade for each class at each strength from 0 to 1."""
+    level = np.minimum(strength.clip(0, 1) * (levels + 0.5) + 0.5, levels).astype(np.int64)
+    return np.where(level > 0, class_indices * levels + level, 0)
+
+
+def signed_shade(values: Floats, levels: int) -> Ints:
+    """-1 is strong blue, and +1 strong amber."""
+    return shade((values > 0).astype(np.int64), np.abs(values), levels)
+
+
+def centred(model: Model, values: Floats) -> Floats:
+    """A regression's values, with their range as -1 to +1."""
+    low, high = model.data.spreads[2][:2]
+    return (values - (low + high) / 2) / ((high - low) / 2 or 1.0)
+
+
+def verdicts(model: Model, xy: Floats) -> tuple[Ints, Floats]:
+    """For each point the winning class, and its lead over the runner-up from 0 to 1."""
+    if model.data.is_regression:
+        values = centred(model, model.predict(xy))
+        return (values > 0).astype(np.int64), np.abs(values)
+    p = model.probabilities(xy)
+    if len(p) == 1:
+        return np.zeros(len(xy), dtype=np.int64), p[0]
+    if len(p) == 2:
+        return (p[1] > p[0]).astype(np.int64), np.abs(p[1] - p[0])
+    runner_up, best = np.partition(p, -2, axis=0)[-2:]
+    return p.argmax(axis=0), best - runner_up
+
+
+def half_blocks(shades: Ints, look: Look) -> Rows:
+    """(2 × rows, columns) shades as (rows, columns) cells."""
+    cells = _cells(look)
+    pairs = shades[0::2] * len(look.palette.shades) + shades[1::2]
+    return [list(map(cells.__getitem__, row)) for row in pairs.tolist()]
+
+
+class _CellsByPair(dict[int, Cell]):
+    def __init__(self, look: Look) -> None:
+        self._look = look
+
+    def __missing__(self, pair: int) -> Cell:
+        look, palette = self._look, self._look.palette
+        upper, lower = divmod(pair, len(palette.shades))
+        if not look.has_colour:
+            cell = TEXTURES[(upper - 1) // palette.levels] if upper else " ", look.muted
+        elif upper == lower or look.ascii_only:  # a space shows no seam in any font
+            cell = " ", Pen(palette.shades[upper], palette.shades[upper])
+        else:
+            cell = "▀", Pen(palette.shades[upper], palette.shades[lower])
+        self[pair] = cell
+        return cell
+
+
+_cells = lru_cache(maxsize=4)(_CellsByPair)

@@ -1,0 +1,117 @@
+"""Which part of the plane is on screen. A cell is twice as tall as it is wide, and y points up."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data.points import Dataset, Spread
+
+MARGIN = 1.12
+ALIKE = 2.5  # axes whose ranges are within this factor are taken to share their units
+MAX_ZOOM = 64.0
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Viewport:
+    left: float
+    top: float
+    cell_width: float
+    cell_height: float
+    columns: int
+    rows: int
+
+    def point_at(self, column: float, row: float) -> Point:
+        """The middle of a cell."""
+        return self.left + (column + 0.5) * self.cell_width, self.top - (
+            row + 0.5
+        ) * self.cell_height
+
+    def cells_of(self, xy: Floats) -> tuple[Ints, Ints]:
+        """Each point's column and row, which may be off screen."""
+        with np.errstate(over="ignore"):
+            places = (xy - (self.left, self.top)) / (self.cell_width, -self.cell_height)
+        columns, rows = np.floor(places.clip(-1e6, 1e6)).astype(np.int64).T
+        return columns, rows
+
+    def cell_of(self, point: Point) -> tuple[int, int]:
+        columns, rows = self.cells_of(np.array([point]))
+        return int(columns[0]), int(rows[0])
+
+    def flat_cells_of(self, xy: Floats) -> Ints:
+        """row × columns + column for each point, or -1 where it is off screen."""
+        columns, rows = self.cells_of(xy)
+        inside = (columns >= 0) & (columns < self.columns) & (rows >= 0) & (rows < self.rows)
+        return np.where(inside, rows * self.columns + columns, -1)
+
+    def clamp(self, column: int, row: int) -> tuple[int, int]:
+        return max(0, min(column, self.columns - 1)), max(0, min(row, self.rows - 1))
+
+    def grid(self, across: int = 1, down: int = 2) -> Floats:
+        """`across` × `down` sample points in every cell, in reading order."""
+        x = self.left + (np.arange(self.columns * across) + 0.5) * self.cell_width / across
+        y = self.top - (np.arange(self.rows * down) + 0.5) * self.cell_height / down
+        return np.stack([np.tile(x, len(y)), np.repeat(y, len(x))]).T
+
+
+@dataclass(frozen=True)
+class Camera:
+    """What the user is looking at, whatever the size of the picture."""
+
+    centre: Point
+    span: Point  # the width and height that must be visible at zoom 1
+    is_round: bool
+    zoom: float = 1.0
+
+    @classmethod
+    def on(cls, data: Dataset) -> "Camera":
+        x, y, _ = data.spreads
+        width, height = _extent(x), _extent(y)
+        centre = (x.low + x.high) / 2, (y.low + y.high) / 2
+        return cls(centre, (width * MARGIN, height * MARGIN), 1 / ALIKE <= width / height <= ALIKE)
+
+    def viewport(self, columns: int, rows: int) -> Viewport:
+        columns, rows = max(columns, 1), max(rows, 1)
+        width, height = self.span[0] / self.zoom / columns, self.span[1] / self.zoom / rows
+        if self.is_round:
+            width = max(width, height / 2)
+            height = 2 * width
+        x, y = self.centre
+        return Viewport(
+            x - width * columns / 2, y + height * rows / 2, width, height, columns, rows
+        )
+
+    def zoomed(self, factor: float, about: Point) -> "Camera":
+        zoom = min(max(self.zoom * factor, 1 / 8), MAX_ZOOM)
+        x, y = (a + (c - a) * self.zoom / zoom for c, a in zip(self.centre, about, strict=True))
+        return replace(self, centre=(x, y), zoom=zoom)
+
+    def panned(self, dx: float, dy: float) -> "Camera":
+        return replace(self, centre=(self.centre[0] + dx, self.centre[1] + dy))
+
+
+def _extent(spread: Spread) -> float:
+    extent = spread.high - spread.low
+    return max(extent, abs(spread.high) * 1e-9, 1e-290) if extent else abs(spread.high) or 2.0
+
+
+def ticks(low: float, high: float, at_most: int) -> list[float]:
+    """Round numbers between low and high: multiples of 1, 2 or 5 times a power of ten."""
+    least = (high - low) / max(at_most, 1)
+    if least <= 0:
+        return [low]
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * n for n in (1, 2, 5, 10, 20) if power * n >= least)
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return [float(f"{n * step:.14g}") for n in multiples]
+
+
+def coordinate(value: float, resolution: float) -> str:
+    """With two decimals, or as many as it takes to tell neighbouring cells apart."""
+    places = max(2, -math.floor(math.log10(resolution)))
+    if places > 7 or abs(value) >= 1e9:
+        return f"{value:.3e}"
+    return f"{round(value, places) + 0.0:.{places}f}"
