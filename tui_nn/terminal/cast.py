@@ -1,0 +1,84 @@
+"""Writing asciicast v2: a JSON header, then a line of JSON for each event."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from tui_nn import files
+from tui_nn.draw.canvas import Rows
+from tui_nn.draw.colours import Depth
+from tui_nn.errors import UserError
+from tui_nn.terminal.shadow import Shadow
+
+SIGNATURE = b'{"version": 2, "title": "tui-nn"'
+
+
+class CastWriter:
+    """Each event is flushed whole, so the file is playable whenever the app ends."""
+
+    def __init__(self, file: TextIO, depth: Depth, ascii_only: bool) -> None:
+        self._file = file
+        self._shadow = Shadow(depth, ascii_only)
+        self._size: tuple[int, int] | None = None
+
+    def frame(self, seconds: float, rows: Rows) -> None:
+        width, height = size = len(rows[0]), len(rows)
+        prefix = "" if size == self._size else "\x1b[?25l\x1b[2J"
+        if self._size is None:
+            header = {"version": 2, "title": "tui-nn", "width": width, "height": height}
+            self._line({**header, "env": {"TERM": "xterm-256color"}})
+        elif size != self._size:
+            self._event(seconds, "r", f"{width}x{height}")
+        self._size = size
+        if changes := self._shadow.catch_up(rows):
+            self._event(seconds, "o", prefix + changes)
+
+    def marker(self, seconds: float, label: str) -> None:
+        self._event(seconds, "m", label)
+
+    def finish(self, seconds: float) -> None:
+        """Leave the viewer's terminal as a shell expects it."""
+        if self._size is not None:
+            self._event(seconds, "o", f"\x1b[0m\x1b[{self._size[1]};1H\x1b[?25h")
+
+    def _event(self, seconds: float, kind: str, data: str) -> None:
+        self._line([round(seconds, 4), kind, data])
+
+    def _line(self, value: object) -> None:
+        self._file.write(json.dumps(value, ensure_ascii=False) + "\n")
+        self._file.flush()
+
+
+class LiveRecording:
+    """A cast of the running app. A full disk ends the recording, not the app."""
+
+    def __init__(self, path: Path, depth: Depth, ascii_only: bool) -> None:
+        self._path = path
+        with files.explained("write", path):
+            self._file = path.open("w", encoding="utf-8")
+        self._writer = CastWriter(self._file, depth, ascii_only)
+        self._started: float | None = None
+        self._problem: str | None = None
+
+    def frame(self, rows: Rows) -> None:
+        self._started = self._started or time.monotonic()
+        self._attempt(partial(self._writer.frame, time.monotonic() - self._started, rows))
+
+    def close(self) -> str:
+        """Returns a sentence on how it went."""
+        self._attempt(partial(self._writer.finish, time.monotonic() - (self._started or 0)))
+        with suppress(OSError):
+            self._file.close()
+        return self._problem or f"Recorded {self._path}."
+
+    def _attempt(self, write: Callable[[], None]) -> None:
+        try:
+            if self._problem is None:
+                with files.explained("write", self._path):
+                    write()
+        except UserError as error:
+            self._problem = str(error)

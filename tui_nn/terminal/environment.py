@@ -1,0 +1,48 @@
+"""What the environment says about the terminal and the way to it."""
+
+import os
+import sys
+
+from tui_nn.draw.colours import Depth
+from tui_nn.errors import UserError
+
+_MODERN = ("256", "alacritty", "foot", "ghostty", "kitty", "wezterm")
+
+
+def require_terminal() -> None:
+    streams = (sys.stdin, sys.stdout)
+    if not all(s is not None and s.isatty() for s in streams) or os.environ.get("TERM") == "dumb":
+        raise UserError(
+            "The app needs a terminal (over SSH, use ssh -t); to train without one, run tui-nn train."
+        )
+
+
+def colour_depth() -> Depth:
+    term = os.environ.get("TERM", "")
+    if os.environ.get("NO_COLOR") or term.startswith("vt"):
+        return Depth.NONE
+    if os.environ.get("COLORTERM") in ("truecolor", "24bit") or term.endswith("-direct"):
+        return Depth.TRUE
+    return Depth.INDEXED if any(name in term for name in _MODERN) else Depth.SIXTEEN
+
+
+def speaks_utf8() -> bool:
+    return sys.stdout.encoding.lower().replace("-", "") == "utf8"
+
+
+def is_multiplexed() -> bool:
+    """tmux and screen answer queries themselves, whatever lies beyond them."""
+    return _any_set("TMUX", "STY") or os.environ.get("TERM", "").startswith(("tmux", "screen"))
+
+
+def is_under_asciinema() -> bool:
+    """It keeps all that is written, and a player would send our queries to the viewer's terminal."""
+    return _any_set("ASCIINEMA_REC", "ASCIINEMA_SESSION")
+
+
+def is_remote() -> bool:
+    return _any_set("SSH_CONNECTION", "SSH_TTY")
+
+
+def _any_set(*names: str) -> bool:
+    return any(os.environ.get(name) for name in names)

@@ -1,0 +1,129 @@
+"""A copy of what the terminal shows, so that only the cells that differ need be sent."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from tui_nn.draw.canvas import Cell, Rows
+from tui_nn.draw.colours import Depth, channels, nearest_of_16, nearest_of_256
+
+_ASCII = str.maketrans(
+    "─━│┃┤└┌┐┘╭╮╰╯▁▂▃▄▅▆▇█▀▔▊▎▌▐▶◀▲▼●■◆←→↑↓·…×²µ✓✗‖–—‹›−∂√βεΣ’“”",
+    '--||+++++++++__..oo###-||||><^vo#*<>^v..x2u+x|--<>-dVbeS\'""',
+)
+
+
+class _Coded(NamedTuple):
+    """A cell in the terminal's own terms. Two that look the same are equal."""
+
+    glyph: str
+    ink: str | None  # None: the ink does not show
+    paper: str
+    bold: bool
+    reverse: bool
+
+
+class Shadow:
+    def __init__(self, depth: Depth, ascii_only: bool) -> None:
+        self._depth, self._ascii_only = depth, ascii_only
+        self._code = lru_cache(maxsize=8192)(self._encode_cell)
+        self._shown: list[list[_Coded | None]] = []
+        self._sources: Rows = []
+        self._pen: _Coded | None = None
+        self._cursor: tuple[int, int] | None = None
+
+    def forget(self) -> None:
+        """The terminal's content is unknown, as after a resize: all of it will be sent."""
+        self._shown, self._sources, self._pen = [], [], None
+
+    def stale_rows(self, wanted: Rows) -> list[int]:
+        if len(wanted) != len(self._shown) or (wanted and len(wanted[0]) != len(self._shown[0])):
+            self._shown = [[None] * len(row) for row in wanted]
+            self._sources = [[] for _ in wanted]
+        return [y for y, row in enumerate(wanted) if row != self._sources[y]]
+
+    def catch_up(self, wanted: Rows, rows: Iterable[int] | None = None, limit: float = 1e9) -> str:
+        """What to write to bring these rows up to date, stopping once `limit` bytes are used."""
+        stale = self.stale_rows(wanted)
+        self._cursor = None
+        parts, size = [], 0
+        for y in stale if rows is None else rows:
+            if size >= limit:
+                break
+            parts.append(self._row(y, list(map(self._code, wanted[y]))))
+            self._sources[y] = wanted[y].copy()
+            size += len(parts[-1].encode())
+        return "".join(parts)
+
+    def _row(self, y: int, cells: list[_Coded]) -> str:
+        shown, parts = self._shown[y], []
+        for x, cell in enumerate(cells):
+            if cell == shown[x] or not cell.glyph:
+                continue
+            parts += [self._move(x, y, cells), self._change_pen(cell), cell.glyph]
+            is_wide = x + 1 < len(cells) and not cells[x + 1].glyph
+            # Terminals differ on the width of wide characters, and on the last column.
+            self._cursor = None if is_wide or x + 1 == len(cells) else (x + 1, y)
+        self._shown[y] = list(cells)
+        return "".join(parts)
+
+    def _move(self, x: int, y: int, cells: list[_Coded]) -> str:
+        if self._cursor is None or self._cursor[1] != y:
+            return f"\x1b[{y + 1};{x + 1}H"
+        skipped = cells[self._cursor[0] : x]
+        if len(skipped) < 4 and all(c.glyph == " " and self._fits_pen(c) for c in skipped):
+            return " " * len(skipped)
+        return f"\x1b[{len(skipped)}C"
+
+    def _fits_pen(self, cell: _Coded) -> bool:
+        pen = self._pen
+        if pen is None or (cell.paper, cell.reverse) != (pen.paper, pen.reverse):
+            return False
+        return cell.ink is None or (cell.ink, cell.bold) == (pen.ink, pen.bold)
+
+    def _change_pen(self, cell: _Coded) -> str:
+        if self._fits_pen(cell):
+            return ""
+        pen, codes = self._pen, []
+        if pen is None:
+            pen, codes = _Coded("", "", "", False, False), ["0"]
+        if cell.ink is None:
+            cell = cell._replace(ink=pen.ink, bold=pen.bold)
+        if cell.bold != pen.bold:
+            codes.append("1" if cell.bold else "22")
+        if cell.reverse != pen.reverse:
+            codes.append("7" if cell.reverse else "27")
+        codes += [
+            new for new, old in ((cell.ink, pen.ink), (cell.paper, pen.paper)) if new and new != old
+        ]
+        self._pen = cell
+        return f"\x1b[{';'.join(codes)}m"
+
+    def _encode_cell(self, cell: Cell) -> _Coded:
+        glyph, pen = cell
+        if self._ascii_only and not (glyph and glyph.isascii()):
+            glyph = to_ascii(glyph)
+        ink, paper = self._colour(pen.ink, 30), self._colour(pen.paper, 40)
+        if self._depth is Depth.SIXTEEN and nearest_of_16(pen.ink) == nearest_of_16(pen.paper):
+            ink = ink if glyph == "▀" else "97" if paper in ("40", "100", "44") else "30"
+        if glyph == " " and not pen.reverse:
+            return _Coded(glyph, None, paper, False, False)
+        return _Coded(glyph, ink, paper, pen.bold, pen.reverse)
+
+    def _colour(self, colour: int, base: int) -> str:
+        match self._depth:
+            case Depth.TRUE:
+                return "{};2;{};{};{}".format(base + 8, *channels(colour))
+            case Depth.INDEXED:
+                return f"{base + 8};5;{nearest_of_256(colour)}"
+            case Depth.SIXTEEN:
+                bright, hue = divmod(nearest_of_16(colour), 8)
+                return str(base + 60 * bright + hue)
+        return ""
+
+
+def to_ascii(glyph: str) -> str:
+    """One cell's stand-in: é becomes e, a line becomes - or |, and the rest ?."""
+    base = unicodedata.normalize("NFD", glyph.translate(_ASCII))[:1] or " "
+    return base if base.isascii() else "?"
