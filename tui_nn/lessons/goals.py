@@ -1,0 +1,53 @@
+"""What a step waits for, measured on the real run. Every condition that is given must hold."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tui_nn.training.options import parse_options
+from tui_nn.training.session import Session
+
+Value = str | int | float | bool | list[int | str]
+Count = Annotated[int, Meta(ge=0)]
+Stage = Literal["forward", "loss", "backward", "update"]
+
+
+class Goal(Struct, forbid_unknown_fields=True):
+    epoch: Count | None = None
+    accuracy: Annotated[float, Meta(ge=0, le=1)] | None = None
+    before_epoch: Count | None = None  # by which the accuracy must have been reached
+    points_added: Count | None = None
+    classes: Count | None = None  # that have at least one point
+    status: Literal["done", "diverged", "paused", "training"] | None = None
+    settings: dict[str, Value] | None = None
+    rewound: bool | None = None
+    stage: Stage | None = None
+    steps: Count | None = None  # applied since epoch 0 began
+
+    def is_met(self, session: Session, points_before: int, stage: str | None) -> bool:
+        run, live = session.run, session.live
+        runs = [lane.run for lane in session.race.lanes] if session.race else [run]
+        rows = [r.metrics for r in runs if r.metrics]
+        if self.before_epoch is not None:
+            rows = [row for r in runs for row in r.history.before(self.before_epoch).rows]
+        wanted = parse_options(self.settings or {})
+        return all(
+            (
+                self.epoch is None or live.epoch >= self.epoch,
+                self.accuracy is None or any(row.score >= self.accuracy for row in rows),
+                self.points_added is None or len(run.data) - points_before >= self.points_added,
+                self.classes is None or len(set(run.data.labels.tolist())) >= self.classes,
+                self.status is None or live.status == self.status,
+                all(getattr(run.settings, field) == value for field, value in wanted.items()),
+                self.rewound is None or run.is_rewound == self.rewound,
+                self.stage is None or stage == self.stage,
+                self.steps is None or _steps_taken(session) >= self.steps,
+            )
+        )
+
+
+def _steps_taken(session: Session) -> int:
+    run = session.run
+    count = max(len(run.data.training_rows), 1)
+    batch = run.settings.batch or count
+    return run.epoch * -(-count // batch) + run.state.position.offset // batch

@@ -1,0 +1,73 @@
+"""What a lesson file holds. docs/lessons.md describes each key."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tui_nn.lessons.goals import Count, Goal, Value
+from tui_nn.training.board import Board
+from tui_nn.training.opening import Columns, open_board
+from tui_nn.training.options import parse_options
+from tui_nn.training.presets import PRESETS
+
+CONTROLS = ("play", "rewind", "restart", "edit", "settings", "views")
+Words = Annotated[str, Meta(min_length=1, max_length=2000)]
+
+
+class Answer(Struct, forbid_unknown_fields=True):
+    text: Words
+    why: Words
+    right: bool = False
+
+
+class Step(Struct, forbid_unknown_fields=True):
+    text: Words
+    title: str = ""
+
+    data: str | None = None
+    columns: tuple[str, str, str] | None = None
+    settings: dict[str, Value] = {}
+    clear: bool = False
+    restart: bool = False
+    epoch: Count | None = None
+    play: bool = False
+
+    view: Literal["plane", "network", "hidden", "steps", "race"] = "plane"
+    lanes: list[dict[str, Value]] = []
+    shading: bool = True
+    lines: Literal["none", "boundary", "units"] = "none"
+    test_points: bool = False
+    controls: list[str] | None = None
+
+    answer: Annotated[list[Answer], Meta(max_length=9)] = []
+    goal: Goal | None = None
+    then: str = ""  # shown in place of the text once the goal is met
+
+    def offers(self, control: str) -> bool:
+        """`control` is one of CONTROLS, or a setting's name."""
+        if self.controls is None or control in self.controls:
+            return True
+        if control == "settings":
+            return not set(self.controls) <= set(CONTROLS)
+        return control not in CONTROLS and "settings" in self.controls
+
+
+@dataclass(frozen=True)
+class Lesson:
+    key: str  # a built-in lesson's name, or a file's full path
+    title: str
+    steps: list[Step]
+    folder: Path  # data files are looked for here
+
+    def new_board(self, step: Step) -> Board:
+        assert step.data is not None
+        name = step.data if step.data in PRESETS else str(self.folder / step.data)
+        return open_board(name, self.changes(step), Columns(*step.columns or ())).board
+
+    def changes(self, step: Step) -> dict[str, object]:
+        changes = parse_options(step.settings)
+        if str(changes.get("init")).lower().endswith(".json"):
+            changes["init"] = str(self.folder / changes["init"])
+        return changes
