@@ -16,7 +16,9 @@ def explained(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}.") from None
+        raise UserError(
+            f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}."
+        ) from None
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:

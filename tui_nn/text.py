@@ -25,11 +25,11 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def fixed(value: float, places: int = 4) -> str:
-    """With `places` decimals, or in scientific form where those would say too little or much."""
-    if value == 0 or 10 ** -(places - 1) <= abs(value) < 1e5:
-        return f"{value + 0.0:.{places}f}"
-    return f"{value:.2e}"
+def fixed(value: float) -> str:
+    """Four decimals; six for a small number, and an exponent for a tiny or huge one."""
+    if value == 0 or 1e-3 <= abs(value) < 1e5:
+        return f"{value + 0.0:.4f}"
+    return f"{value:.6f}" if 1e-5 <= abs(value) < 1e-3 else f"{value:.2e}"
 
 
 def duration(seconds: float) -> str:

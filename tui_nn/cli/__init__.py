@@ -1,0 +1,69 @@
+"""The command line: one module for each command, imported only when it is used."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from tui_nn.errors import UserError
+from tui_nn.text import plain
+
+COMMANDS = {
+    "train": "train",
+    "predict": "predict",
+    "export": "export",
+    "race": "race",
+    "lesson": "lesson",
+    "record": "record",
+    "list": "listing",
+}
+# These matrices are small: a second thread makes them slower, and burns a core doing it.
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
+    """The command, its name and its arguments. Whatever is not a command starts the app."""
+    if arguments and arguments[0] in COMMANDS:
+        module, name, arguments = COMMANDS[arguments[0]], f"tui-nn {arguments[0]}", arguments[1:]
+    else:
+        module, name = "watch", "tui-nn"
+    return import_module(f"{__name__}.{module}").command, name, arguments
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit code."""
+    name = "tui-nn"
+    try:
+        command, name, arguments = find_command(arguments)
+        with command.make_context(name, arguments, help_option_names=["-h", "--help"]) as context:
+            result = command.invoke(context)
+        if not isinstance(result, int | None):  # a command that needs the app returns a Launch
+            from tui_nn.ui.launch import run_live
+
+            result = run_live(result)
+        sys.stdout.flush()
+        return int(result or 0)
+    except click.exceptions.Exit as leaving:
+        return leaving.exit_code
+    except click.ClickException as error:
+        return complain(f"{error.format_message().rstrip('.')} (see {name} --help).")
+    except UserError as error:
+        return complain(str(error))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `tui-nn predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def complain(sentence: str, exit_code: int = 2) -> int:
+    click.echo(plain(sentence), err=True)
+    return exit_code
+
+
+def main() -> NoReturn:
+    for variable in _ONE_THREAD:
+        os.environ.setdefault(variable, "1")
+    sys.exit(run(sys.argv[1:]))

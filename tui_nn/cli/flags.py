@@ -1,0 +1,100 @@
+"""The flags that several commands share, and what to make of their values."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui_nn import files
+from tui_nn.engines.registry import load_engine
+from tui_nn.errors import UserError
+from tui_nn.training.board import Board
+from tui_nn.training.opening import Columns
+from tui_nn.training.options import OPTIONS, parse_options
+from tui_nn.training.pace import parse_speed
+from tui_nn.training.parsers import number
+
+if TYPE_CHECKING:
+    from tui_nn.ui.launch import Launch
+
+Values = dict[str, Any]
+_LISTED = ("activation", "loss", "optimizer")
+
+
+def _setting_flag(name: str) -> click.Option:
+    option = OPTIONS[name]
+    if option.is_switch:
+        return click.Option([f"--{name}/--no-{name}"], default=None, help=option.help)
+    choices = f": {option.steps.replace(' ', ', ')}" if name in _LISTED else ""
+    is_word = name in (*_LISTED, "engine", "init", "features", "hidden")
+    return click.Option(
+        [f"--{name}"], metavar="TEXT" if is_word else "N", help=option.help + choices
+    )
+
+
+SETTINGS: list[click.Parameter] = [_setting_flag(name) for name in OPTIONS]
+COORDINATES: list[click.Parameter] = [
+    click.Option(["--x"], metavar="COLUMN", help="A data file's column that goes across"),
+    click.Option(["--y"], metavar="COLUMN", help="The column that goes up"),
+]
+COLUMNS = [*COORDINATES, click.Option(["--label"], metavar="COLUMN", help="The column to predict")]
+APP: list[click.Parameter] = [
+    click.Option(["--paused"], is_flag=True, help="Wait for space before training"),
+    click.Option(["--speed"], metavar="N", help="Epochs a second, max, or auto (the default)"),
+    click.Option(["--fps"], metavar="N", help="Frames a second, at most (default 30)"),
+    click.Option(["--max-bandwidth"], metavar="N", help="Bytes a second, at most, such as 16K"),
+    click.Option(["--ascii"], is_flag=True, help="Draw with ASCII characters only"),
+    click.Option(["--record"], metavar="OUT.cast", help="Record the session as an asciicast"),
+    click.Option(["--show-keys"], is_flag=True, help="Show each key as it is pressed"),
+]
+
+
+def changes(values: Values) -> dict[str, Any]:
+    """The settings that were typed."""
+    typed = {name: values[o.field] for name, o in OPTIONS.items() if values[o.field] is not None}
+    parsed = parse_options(typed)
+    if "engine" in parsed:
+        load_engine(parsed["engine"])
+    return parsed
+
+
+def columns(values: Values) -> Columns:
+    return Columns(values["x"], values["y"], values["label"])
+
+
+def bounded(flag: str, text: str | None, low: float, high: float) -> float | None:
+    try:
+        return None if text is None else number(low, high)(text)
+    except ValueError as wanted:
+        raise UserError(f"{flag} must be {wanted}, not {text!r}.") from None
+
+
+def launch(boards: list[Board], values: Values) -> "Launch":
+    from tui_nn.ui.launch import Launch
+
+    if values["record"] is not None:
+        files.check_target(Path(values["record"]), signature=None)
+    result = Launch(
+        boards,
+        speed=parse_speed(values["speed"] or "auto"),
+        fps=bounded("--fps", values["fps"], 1, 120),
+        max_bandwidth=_bandwidth(values["max_bandwidth"]),
+        ascii_only=values["ascii"],
+        record=values["record"],
+        shows_keys=values["show_keys"],
+    )
+    boards[0].run.paused |= values["paused"]
+    return result
+
+
+def _bandwidth(text: str | None) -> float | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d{1,12}\.?\d*) ?([km]?)(b|b/s)?", text.strip().lower())
+    rate = float(match[1]) * {"": 1, "k": 1e3, "m": 1e6}[match[2]] if match else 0
+    if rate < 500:
+        raise UserError(
+            f"--max-bandwidth must be 500 bytes a second or more, such as 16K, not {text!r}."
+        )
+    return rate

@@ -1,0 +1,48 @@
+"""`tui-nn lesson`: list the lessons, or take one."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui_nn.cli import flags
+from tui_nn.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.training.autosave import state_folder
+from tui_nn.training.opening import open_board
+from tui_nn.ui.launch import Launch
+from tui_nn.ui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from tui_nn.ui.workbench import Workbench
+
+
+@click.command(params=[*flags.APP])
+@click.argument("name", required=False)
+@click.option("--restart", is_flag=True, help="Begin at the first step, not where you left off")
+@click.option("--check", is_flag=True, help="Only check the lesson's file for mistakes")
+def command(name: str | None, restart: bool, check: bool, **values: Any) -> Launch | None:
+    """Take a lesson. NAME is a built-in one, or a teacher's TOML file."""
+    if name is None:
+        print_lessons()
+        click.echo(f"\nStart with: tui-nn lesson {BUILT_IN[0]}")
+        return None
+    lesson = load_lesson(name)
+    if check:
+        click.echo(f"No mistakes in its {len(lesson.steps)} steps.")
+        return None
+
+    def begin(bench: "Workbench") -> None:
+        from tui_nn.ui.tutor import begin_lesson
+
+        begin_lesson(bench, lesson, from_the_start=restart)
+
+    launch = flags.launch([open_board("xor", {}).board], values)
+    launch.openings.append(begin)
+    return launch
+
+
+def print_lessons() -> None:
+    preferences = Preferences(state_folder() / "preferences.json")
+    click.echo("Lessons")
+    for lesson in map(load_lesson, BUILT_IN):
+        progress = preferences.progress_in(lesson.key, len(lesson.steps))
+        click.echo(f"  {lesson.key:<14}{lesson.title}" + f" ({progress})" * bool(progress))

@@ -1,0 +1,31 @@
+"""`tui-nn list`: presets, engines and lessons."""
+
+import click
+
+from tui_nn.cli.lesson import print_lessons
+from tui_nn.engines.registry import EngineError, engine_names, load_engine
+from tui_nn.text import plain
+from tui_nn.training.presets import PRESETS
+
+_ENGINES = {
+    "numpy": "Whole batches at once; fast",
+    "scalar": "Autograd over single numbers; readable",
+}
+
+
+@click.command()
+def command() -> None:
+    """List the presets, engines and lessons."""
+    click.echo("Presets")
+    for preset in PRESETS.values():
+        click.echo(f"  {preset.name:<14}{preset.summary}")
+    click.echo("\nEngines")
+    for name in engine_names():
+        try:
+            load_engine(name)
+            summary = _ENGINES.get(name, "From another package")
+        except EngineError as error:
+            summary = str(error)
+        click.echo(plain(f"  {name:<13} {summary}"))
+    click.echo()
+    print_lessons()

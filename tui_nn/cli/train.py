@@ -1,0 +1,158 @@
+"""`tui-nn train`: the same loop as the app's, without a screen."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_nn import files
+from tui_nn.cli import complain, flags
+from tui_nn.cli.progress import ProgressBar
+from tui_nn.draw.viewport import ticks
+from tui_nn.engines.registry import EngineError
+from tui_nn.errors import UserError
+from tui_nn.text import duration, plain
+from tui_nn.training import saved
+from tui_nn.training.board import Board
+from tui_nn.training.history import Metrics
+from tui_nn.training.loop import train
+from tui_nn.training.opening import open_board
+from tui_nn.training.presets import PRESETS
+from tui_nn.training.run import Run
+from tui_nn.training.trainer import Position
+
+SLICE_SECONDS = 0.2  # between updates of the progress bar
+
+
+@click.command(params=[*flags.SETTINGS, *flags.COLUMNS])
+@click.argument("data")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of a table")
+@click.option("--log-every", type=click.IntRange(min=1), metavar="N", help="Log every Nth epoch")
+@click.option("--save", type=click.Path(path_type=Path), metavar="RUN.json", help="Save the run")
+def command(
+    data: str, as_json: bool, log_every: int | None, save: Path | None, **values: Any
+) -> int:
+    """Train without a screen. DATA is a preset, a data file or a saved run."""
+    changes = flags.changes(values)
+    if save is not None:
+        files.check_target(save, saved.SIGNATURE)
+    board, summary = open_board(data, changes, flags.columns(values))
+    run = board.run
+    if run.is_empty:
+        raise UserError(f"{data} has no points to train on; add some in the app first.")
+    if changes.get("epochs", run.epoch) < run.epoch:
+        raise UserError(f"--epochs is the total, and {data} is already at epoch {run.epoch}.")
+    if summary:
+        click.echo(plain(summary), err=True)
+
+    training, rows = _Training(run, keeps_curve=save is not None), []
+    is_interrupted = False
+    try:
+        for row in training.log(_logged_epochs(board, log_every)):
+            rows.append(row)
+            if not as_json:
+                _print_row(run, row, is_first=len(rows) == 1)
+    except EngineError as error:
+        return complain(str(error), exit_code=1)
+    except KeyboardInterrupt:
+        is_interrupted = True
+    if save is not None:
+        saved.save(board, save)
+        click.echo(plain(f"Saved {save}, at epoch {run.epoch}."), err=True)
+    if is_interrupted:
+        return 130
+    if as_json:
+        click.echo(json.dumps(_report(run, rows, training.seconds)))
+    if run.has_diverged:
+        return complain(f"Diverged: {run.advice()[0].lower()}{run.advice()[1:]}", exit_code=1)
+    if not as_json:
+        network = run.model.network
+        size = f"{network} {network.activation}, {network.parameter_count} parameters"
+        click.echo(
+            f"{size}: {duration(training.seconds)} on the {plain(run.settings.engine)} engine",
+            err=True,
+        )
+    return 0
+
+
+def _logged_epochs(board: Board, every: int | None) -> Sequence[int]:
+    total, preset = board.run.goal, PRESETS.get(board.source.name)
+    if every is not None:
+        return range(0, total, every)
+    if preset and preset.logged_epochs and total <= 2 * preset.settings.epochs:
+        *_, before, last = preset.logged_epochs
+        return [*preset.logged_epochs, *range(2 * last - before, total, last - before)]
+    return sorted({int(tick) for tick in ticks(0, total, 10)})
+
+
+class _Training:
+    def __init__(self, run: Run, keeps_curve: bool) -> None:
+        self._run, self._keeps_curve = run, keeps_curve
+        self.seconds = 0.0
+
+    def log(self, epochs: Sequence[int]) -> Iterator[Metrics]:
+        """A row for each of these epochs, and for the last. A saved run brings its earlier ones."""
+        run = self._run
+        start, logged = run.state.position, None
+        yield from (row for row in run.history.before(start.epoch).rows if row.epoch in epochs)
+        with closing(ProgressBar(run.goal)) as bar:
+            for stop in _stops(epochs, start, run.goal):
+                self._reach(stop, bar)
+                if run.metrics is not None and run.epoch != logged:
+                    logged = run.epoch
+                    yield run.metrics
+                if run.has_diverged:
+                    return
+
+    def _reach(self, stop: Position, bar: ProgressBar) -> None:
+        run = self._run
+        while run.needs_measuring or (run.state.position < stop and not run.has_diverged):
+            epochs = max(1, int(SLICE_SECONDS / run.epoch_seconds)) if run.epoch_seconds else 1
+            job = run.job_towards(min(stop, Position(run.epoch + epochs)))
+            progress = train(job.data, job.legs[0]._replace(charted=self._keeps_curve))
+            run.absorb(job, [progress])
+            self.seconds += progress.seconds
+            bar.show(run.epoch)
+
+
+def _stops(epochs: Sequence[int], start: Position, total: int) -> Iterator[Position]:
+    yield from (Position(epoch) for epoch in epochs if start <= Position(epoch) and epoch < total)
+    yield max(start, Position(total))
+
+
+def _fields(run: Run, row: Metrics) -> dict[str, float]:
+    score = "r2" if run.data.is_regression else "accuracy"
+    names = ("epoch", "loss", score, "test_loss", f"test_{score}")
+    return {name: value for name, value in zip(names, row, strict=True) if value is not None}
+
+
+def _print_row(run: Run, row: Metrics, is_first: bool) -> None:
+    fields = _fields(run, row)
+    if is_first:
+        print(
+            "".join(f"{name.replace('_', ' '):>{7 if name == 'epoch' else 15}}" for name in fields)
+        )
+    cells = [f"{row.epoch:>7}"]
+    for name, value in list(fields.items())[1:]:
+        if name.endswith("accuracy"):
+            total = int((run.data.test == name.startswith("test")).sum())
+            cells.append(f"{f'{round(value * total)}/{total}':>15}")
+        else:
+            cells.append(
+                f"{value:>15.6f}" if value == 0 or 1e-5 <= abs(value) < 1e7 else f"{value:>15.3e}"
+            )
+    print("".join(cells), flush=True)
+
+
+def _report(run: Run, rows: list[Metrics], seconds: float) -> dict[str, object]:
+    return {
+        "points": len(run.data),
+        "classes": run.data.classes,
+        "parameters": run.model.network.parameter_count,
+        "engine": run.settings.engine,
+        "seconds": seconds,
+        "history": [_fields(run, row) for row in rows],
+    }

@@ -1,0 +1,69 @@
+"""`tui-nn [DATA]`: the app."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui_nn.cli import flags
+from tui_nn.data.columns import ChooseColumns
+from tui_nn.errors import UserError
+from tui_nn.training import autosave
+from tui_nn.training.opening import open_board
+from tui_nn.ui.launch import Launch
+
+if TYPE_CHECKING:
+    from tui_nn.ui.workbench import Workbench
+
+EPILOG = """\b
+Other commands, each with its own --help:
+  tui-nn lesson [NAME|FILE]    learn by predicting, then watching
+  tui-nn train DATA            train without a screen
+  tui-nn race DATA --lane ...  compare settings side by side
+  tui-nn predict RUN FILE      predictions from a saved run, as CSV
+  tui-nn export RUN OUT        a saved run as .py, .svg or .csv
+  tui-nn record TAPE -o OUT    play a script, and write an asciicast
+  tui-nn list                  presets, engines and lessons
+"""
+
+
+@click.command(params=[*flags.SETTINGS, *flags.COLUMNS, *flags.APP], epilog=EPILOG)
+@click.argument("data", required=False)
+@click.option("--resume", is_flag=True, help="Bring back the boards that you had open")
+@click.version_option(package_name="tui-nn", message="tui-nn %(version)s")
+def command(data: str | None, resume: bool, **values: Any) -> Launch:
+    """Watch a small neural network learn. DATA is a preset, a data file or a saved run."""
+    changes, columns = flags.changes(values), flags.columns(values)
+    if resume:
+        if data is not None:
+            raise UserError("--resume brings back your own boards, so leave DATA out.")
+        boards, problems = autosave.resume()
+        if not boards:
+            boards, problems = (
+                [open_board("xor", {}).board],
+                [*problems, "There is nothing to resume."],
+            )
+        boards[0].configure(changes)
+        boards[0].news += problems
+        return flags.launch(boards, values)
+
+    name = "xor" if data is None else data
+    try:
+        board, summary = open_board(name, changes, columns)
+    except ChooseColumns as question:
+        return _with_column_picker(name, question, values)
+    board.news += [summary] * bool(summary)
+    return flags.launch([board], values)
+
+
+def _with_column_picker(name: str, question: ChooseColumns, values: flags.Values) -> Launch:
+    """The picker opens over XOR, which is what is left if the user cancels."""
+
+    def ask(bench: "Workbench") -> None:
+        from tui_nn.ui.file_actions import choose_columns
+
+        choose_columns(bench, name, flags.changes(values), flags.columns(values), question)
+
+    launch = flags.launch([open_board("xor", {}).board], values)
+    launch.boards[0].run.paused = True
+    launch.openings.append(ask)
+    return launch

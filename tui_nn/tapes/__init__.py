@@ -1,0 +1,1 @@
+"""Tapes: scripts that play the real app on a virtual clock."""

@@ -1,0 +1,205 @@
+"""Reading a tape. Its words are those of VHS, and docs/recording.md lists them."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_nn import files
+from tui_nn.errors import UserError
+
+MAX_SECONDS = 3600.0
+MAX_REPEATS = 1000
+KEYS = ("space", "enter", "tab", "escape", "backspace", "delete", "up", "down", "left", "right",
+        "pageup", "pagedown", "home", "end", "shift+tab")  # fmt: skip
+_WORD = re.compile(
+    r"""\s*(?:#.*|"([^"]*)"|'([^']*)'|`([^`]*)`|(/(?:\\.|[^/\\])*/(?=\s|$)|[^\s"'`]+))"""
+)
+
+
+class Press(NamedTuple):
+    keys: list[str]
+    gap: float  # seconds after each
+
+
+class Sleep(NamedTuple):
+    seconds: float
+
+
+class Wait(NamedTuple):
+    pattern: re.Pattern[str]
+    timeout: float
+
+
+class Visible(NamedTuple):
+    is_visible: bool
+
+
+class Screenshot(NamedTuple):
+    path: Path
+
+
+class Caption(NamedTuple):
+    text: str
+
+
+class Marker(NamedTuple):
+    text: str
+
+
+class ShowKeys(NamedTuple):
+    is_on: bool
+
+
+Action = Press | Sleep | Wait | Visible | Screenshot | Caption | Marker | ShowKeys
+
+
+@dataclass
+class Tape:
+    name: str
+    arguments: list[str] = field(default_factory=list)
+    run_line: int = 0
+    size: tuple[int, int] = (80, 24)
+    fps: float = 20
+    theme: str | None = None
+    theme_line: int = 0
+    typing_speed: float = 0.1
+    wait_timeout: float = 60.0
+    actions: list[tuple[int, Action]] = field(default_factory=list)
+
+    @contextmanager
+    def blame(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            raise UserError(f"{self.name}, line {line}: {error}") from None
+
+
+def read_tape(path: Path) -> Tape:
+    tape = Tape(path.name)
+    for number, line in enumerate(re.split(r"\r\n?|\n", files.read_text(path)), 1):
+        with tape.blame(number):
+            _read_line(tape, number, line.strip())
+    if not tape.actions:
+        raise UserError(f"{path.name} does nothing; add a line such as Wait /done/.")
+    return tape
+
+
+def _read_line(tape: Tape, number: int, line: str) -> None:
+    if line.lower().split()[:1] == ["run"]:
+        _require_start(tape, "Run")
+        if tape.run_line:
+            raise UserError("a tape has only one Run.")
+        try:
+            tape.arguments, tape.run_line = shlex.split(line, comments=True)[1:], number
+        except ValueError:
+            raise UserError("a quotation mark is not closed.") from None
+        return
+    words = _words(line)
+    while words:  # as in VHS, a line may hold several commands
+        if (action := _take_command(tape, number, words)) is not None:
+            tape.actions.append((number, action))
+
+
+def _words(line: str) -> list[str]:
+    words, position = [], 0
+    while position < len(line):
+        if not (match := _WORD.match(line, position)):
+            raise UserError("a quotation mark is not closed.")
+        words += [group for group in match.groups() if group is not None]
+        position = match.end()
+    return words
+
+
+def _take_command(tape: Tape, number: int, words: list[str]) -> Action | None:
+    written, _, at = words.pop(0).partition("@")
+    verb = written.lower().removesuffix("+screen")
+
+    def argument(example: str) -> str:
+        if not words:
+            raise UserError(f"{written} needs more, as in {written} {example}.")
+        return words.pop(0)
+
+    gap = _seconds(at) if at else tape.typing_speed
+    if verb in KEYS or re.fullmatch(r"ctrl\+[a-z]", verb):
+        repeats = words.pop(0) if words and re.match(r"-?\d", words[0]) else "1"
+        if not (repeats.isdecimal() and len(repeats) < 9 and 1 <= int(repeats) <= MAX_REPEATS):
+            raise UserError(f"a key is pressed from 1 to {MAX_REPEATS} times, not {repeats}.")
+        return Press([verb] * int(repeats), gap)
+    match verb:
+        case "type":
+            return Press(["space" if key == " " else key for key in argument('"d"')], gap)
+        case "sleep":
+            return Sleep(_seconds(argument("2s")))
+        case "wait":
+            return Wait(_pattern(argument("/done/")), gap if at else tape.wait_timeout)
+        case "hide" | "show":
+            return Visible(verb == "show")
+        case "screenshot":
+            if (path := Path(argument("plane.svg"))).suffix.lower() != ".svg":
+                raise UserError("a screenshot's name must end in .svg.")
+            return Screenshot(path)
+        case "caption":
+            return Caption(argument('"Watch it bend"'))
+        case "marker":
+            return Marker(argument('"moons"'))
+        case "set":
+            return _set(tape, number, argument("Size 100x30"), argument("Size 100x30"))
+    raise UserError(
+        f"{written} is not a command; use Run, Set, Type, a key such as Enter, Sleep, Wait, "
+        "Hide, Show, Screenshot, Caption or Marker."
+    )
+
+
+def _set(tape: Tape, number: int, name: str, value: str) -> Action | None:
+    match name.lower():
+        case "size":
+            _require_start(tape, "Set Size")
+            size = re.fullmatch(r"(\d{2,3})[x×](\d{2,3})", value.lower())
+            if not (size and 80 <= int(size[1]) <= 400 and 24 <= int(size[2]) <= 200):
+                raise UserError(f"a size goes from 80x24 to 400x200, not {value}.")
+            tape.size = int(size[1]), int(size[2])
+        case "framerate":
+            _require_start(tape, "Set Framerate")
+            if not (re.fullmatch(r"\d{1,2}", value) and 1 <= int(value) <= 60):
+                raise UserError(f"the frame rate goes from 1 to 60, not {value}.")
+            tape.fps = int(value)
+        case "theme":
+            _require_start(tape, "Set Theme")
+            tape.theme, tape.theme_line = value.lower(), number
+        case "typingspeed":
+            tape.typing_speed = _seconds(value)
+        case "waittimeout":
+            tape.wait_timeout = _seconds(value)
+        case "showkeys" if value.lower() in ("on", "off", "true", "false"):
+            return ShowKeys(value.lower() in ("on", "true"))
+        case _:
+            raise UserError(
+                "Set takes Size, Framerate, Theme, TypingSpeed, WaitTimeout, or ShowKeys on or off."
+            )
+    return None
+
+
+def _require_start(tape: Tape, command: str) -> None:
+    if any(isinstance(action, Press | Sleep | Wait | Screenshot) for _, action in tape.actions):
+        raise UserError(f"{command} must come before the first key, Sleep or Wait.")
+
+
+def _seconds(text: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)(ms|s|m)?", text.lower())
+    seconds = float(match[1]) * {"ms": 0.001, "m": 60}.get(match[2], 1) if match else -1
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise UserError(f"a time is written 2s or 500ms, up to an hour, not {text}.")
+    return seconds
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    if len(text) < 3 or text[0] != "/" or text[-1] != "/":
+        raise UserError(f"Wait takes a pattern between slashes, such as /done/, not {text}.")
+    try:
+        return re.compile(text[1:-1], re.MULTILINE)
+    except re.error as error:
+        raise UserError(f"{text} is not a valid pattern ({error.msg}).") from None

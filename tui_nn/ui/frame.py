@@ -1,0 +1,130 @@
+"""What surrounds every view: the header, the status line, the footer, banners and a lesson."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of, wrap
+from tui_nn.text import count
+from tui_nn.ui.command import Command
+
+if TYPE_CHECKING:
+    from tui_nn.ui.workbench import Workbench
+
+MIN_WIDTH, MIN_HEIGHT = 80, 24
+STATUS_GLYPHS = {"training": "▶", "paused": "‖", "done": "✓", "diverged": "✗"}
+SIGNPOSTS = {"n": "network", "b": "steps", "v": "race", "o": "open"}
+
+
+def draw(bench: Workbench, canvas: Canvas) -> None:
+    if canvas.width < MIN_WIDTH or canvas.height < MIN_HEIGHT:
+        needs = f"tui-nn needs {MIN_WIDTH}x{MIN_HEIGHT}, and has {canvas.width}x{canvas.height}."
+        row = canvas.paragraph(0, needs, bench.look.strong)
+        canvas.paragraph(row, "Enlarge the window, or press q to quit.", bench.look.muted)
+        return
+    commands = [command for command in bench.commands() if bench.offers(command.control)]
+    _header(bench, canvas.part(height=1))
+    stage = canvas.part(0, 1, height=canvas.height - 3)
+    if bench.tutor is not None:
+        stage = bench.tutor.draw(stage)
+    _banners(bench, bench.view.draw(stage))
+    _status_line(bench, canvas.part(0, canvas.height - 2, height=1), commands)
+    _footer(bench, canvas.part(0, canvas.height - 1), commands)
+
+
+def _header(bench: Workbench, canvas: Canvas) -> None:
+    look, live, run = bench.look, bench.session.live, bench.run
+    status = live.status
+    pen = {"training": look.good, "done": look.good, "diverged": look.bad}.get(status, look.accent)
+    epoch = f"epoch {live.epoch}/{live.goal}"
+    if live is run and run.state.position.offset:
+        epoch += f" +{run.state.position.offset}"
+    facts = [
+        (f"  {STATUS_GLYPHS[status]} {status}", pen),
+        (f"  {epoch}", look.text),
+        (f"  {count(len(run.data), 'point')}", look.muted),
+        ("  ● rec" * bench.host.is_recording, look.bad),
+    ]
+    room = canvas.width - 9 - sum(width_of(text) for text, _ in facts)
+    name = shorten(run.data.name, room)
+    end = canvas.spans(1, 0, [("tui-nn ", look.accent), (f" {name}", look.strong), *facts])
+
+    if bench.tutor is None:
+        invitation = "" if bench.preferences.has_met_lessons else "new here? "
+        for words in (invitation, ""):
+            if (start := canvas.width - len(words) - len("t lessons ")) >= end + 2:
+                canvas.spans(
+                    start, 0, [(words, look.muted), ("t", look.accent), (" lessons", look.text)]
+                )
+                canvas.part(start).on_click(partial(bench.press, "t"))
+                break
+
+
+def _status_line(bench: Workbench, canvas: Canvas, commands: list[Command]) -> None:
+    if bench.settings.has_focus:
+        canvas.text(1, 0, shorten(bench.settings.help, canvas.width - 2), bench.look.muted)
+        return
+    end = canvas.spans(1, 0, bench.view.status())
+    if "plane" not in bench.view.scopes:
+        return
+    posts = [(c, SIGNPOSTS[c.label]) for c in commands if c.scope == "app" and c.label in SIGNPOSTS]
+    while posts and end + 1 + _width(posts) > canvas.width:
+        posts.pop()
+    _hints(bench, canvas.part(canvas.width - _width(posts) + 1), posts, bench.look.muted)
+
+
+def _footer(bench: Workbench, canvas: Canvas, commands: list[Command]) -> None:
+    hints, taken = [], set[str]()
+    for command in commands:
+        is_shadowed = command.keys and command.keys[0] in taken
+        word = command.hint if isinstance(command.hint, str) else command.hint(bench)
+        if word and not is_shadowed:
+            hints.append((command, shorten(word, 12)))
+        taken.update(command.keys)
+    hints.sort(key=lambda hint: hint[0].rank)
+    while _width(hints) > canvas.width:
+        del hints[-3]  # help and quit always stay
+    _hints(bench, canvas.part(1), hints, bench.look.text)
+
+
+def _label(command: Command) -> str:
+    return command.label.replace("escape", "esc")
+
+
+def _width(hints: list[tuple[Command, str]]) -> int:
+    return sum(width_of(f"{_label(command)} {word}  ") for command, word in hints)
+
+
+def _hints(bench: Workbench, canvas: Canvas, hints: list[tuple[Command, str]], pen: Pen) -> None:
+    x = 0
+    for command, word in hints:
+        end = canvas.spans(x, 0, [(_label(command), bench.look.accent), (f" {word}", pen)])
+        if not command.needs_key:
+            canvas.part(x, 0, end - x).on_click(partial(bench.perform, command))
+        x = end + 2
+
+
+def _banners(bench: Workbench, canvas: Canvas) -> None:
+    look, run = bench.look, bench.run
+    notice, pen = bench.notice, look.banner
+    if not notice and bench.tutor is None and bench.session.live is run:
+        if run.has_diverged:
+            notice = f"{run.advice()} Rewind with < or , then tab to the settings."
+            pen = look.wrong
+        elif run.is_empty and "plane" in bench.view.scopes:
+            notice = "Nothing to learn yet: enter adds a point, c changes its class, u undoes."
+    bottom = canvas.height
+    for text, text_pen in ((notice, pen), (bench.caption, look.cursor)):
+        if text:
+            lines = wrap(text, canvas.width - 2)[: canvas.height // 2]
+            bottom -= len(lines)
+            strip = canvas.part(0, bottom, height=len(lines))
+            strip.fill(text_pen)
+            strip.on_mouse()  # a click dismisses a notice, and adds no point under it
+            for row, line in enumerate(lines):
+                strip.text((canvas.width - width_of(line)) // 2, row, line, text_pen)
+    if bench.key_badge:
+        key, title = bench.key_badge.split("  ", 1)
+        title = shorten(title, canvas.width - len(key) - 4)
+        canvas.spans(0, 0, [(f" {key} ", look.selected), (f" {title} ", look.banner)])

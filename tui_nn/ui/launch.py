@@ -1,0 +1,73 @@
+"""Starting the live app, and leaving nothing behind when it ends."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from tui_nn.terminal import environment
+from tui_nn.text import plain
+from tui_nn.training.autosave import Autosaver, state_folder
+from tui_nn.training.board import Board
+from tui_nn.training.pace import Pace
+from tui_nn.training.session import Session
+from tui_nn.training.worker import WorkerRunner
+
+if TYPE_CHECKING:
+    from tui_nn.ui.workbench import Workbench
+
+
+@dataclass
+class Launch:
+    """What the command line asked for."""
+
+    boards: list[Board]
+    openings: list[Callable[["Workbench"], object]] = field(default_factory=list)
+    speed: float | None = None
+    fps: float | None = None
+    max_bandwidth: float | None = None
+    ascii_only: bool = False
+    record: str | None = None
+    shows_keys: bool = False
+
+    def open(self, bench: "Workbench") -> None:
+        bench.shows_keys = self.shows_keys
+        for opening in self.openings:
+            opening(bench)
+
+
+def run_live(launch: Launch) -> int:
+    """Returns the exit code."""
+    environment.require_terminal()
+    with closing(WorkerRunner()) as runner:  # it starts up while Textual is imported
+        from tui_nn.terminal.app import Display
+        from tui_nn.ui.app import Setup, TuiNN
+        from tui_nn.ui.preferences import Preferences
+
+        session = Session(launch.boards, runner, time.monotonic, Pace(launch.speed))
+        ascii_only = launch.ascii_only or not environment.speaks_utf8()
+        display = Display(environment.colour_depth(), ascii_only, launch.max_bandwidth)
+        preferences, autosaver = Preferences(state_folder() / "preferences.json"), Autosaver()
+        app = TuiNN(Setup(session, display, launch.open, launch.fps or 30, preferences, autosaver))
+        runner.on_outcome = app.wake
+        if launch.record:
+            app.start_recording(launch.record)
+        try:
+            app.run()
+        finally:
+            runner.on_outcome = lambda: None
+            autosaver.close(session.boards)
+            app.bench.notice = ""
+            app.stop_recording()
+    if any(board.revision for board in session.boards):
+        _tell(autosaver.problem or "To come back to this, run: tui-nn --resume")
+    _tell(app.bench.notice)
+    return app.return_code or 0
+
+
+def _tell(message: str) -> None:
+    if message:
+        with suppress(OSError):  # the terminal may be gone
+            print(plain(message), file=sys.stderr)

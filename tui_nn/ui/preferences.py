@@ -1,0 +1,59 @@
+"""The little that is remembered between sessions besides boards: the theme, and lessons' progress."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from tui_nn import files
+from tui_nn.errors import UserError
+
+
+class _Remembered(msgspec.Struct):
+    theme: str | None = None
+    steps_done: dict[str, int] = {}  # by lesson
+
+
+class Preferences:
+    """Without a path, or where it cannot be written, they last as long as the app."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._values = _Remembered()
+        self._reload()
+
+    @property
+    def theme(self) -> str | None:
+        return self._values.theme
+
+    @property
+    def has_met_lessons(self) -> bool:
+        return bool(self._values.steps_done)
+
+    def steps_done(self, lesson: str) -> int:
+        return max(self._values.steps_done.get(lesson, 0), 0)
+
+    def progress_in(self, lesson: str, step_count: int) -> str:
+        done = self.steps_done(lesson)
+        return "finished" if done >= step_count else f"at step {done + 1}" if done else ""
+
+    def remember_theme(self, theme: str) -> None:
+        self._reload()  # another copy of the app may have written since
+        self._values.theme = theme
+        self._store()
+
+    def remember_steps(self, lesson: str, done: int) -> None:
+        self._reload()
+        self._values.steps_done[lesson] = done
+        self._store()
+
+    def _reload(self) -> None:
+        if self._path is not None:
+            with suppress(OSError, ValueError, msgspec.DecodeError):
+                self._values = msgspec.json.decode(self._path.read_bytes(), type=_Remembered)
+
+    def _store(self) -> None:
+        if self._path is not None:
+            with suppress(OSError, UserError, UnicodeError):
+                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                files.write_atomically(self._path, msgspec.json.encode(self._values))

@@ -1,0 +1,96 @@
+"""The full legend, as a confusion matrix: a row for each true class, a column for each prediction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tui_nn.arrays import Ints
+from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
+from tui_nn.errors import UserError
+from tui_nn.training.model import Model
+from tui_nn.ui import panels
+from tui_nn.ui.pictures import is_heavy
+from tui_nn.ui.views import View
+
+if TYPE_CHECKING:
+    from tui_nn.ui.workbench import Workbench
+
+
+def confusion_matrix(model: Model, of_test_points: bool) -> Ints:
+    data, count = model.data, len(model.data.classes)
+    rows = data.test == of_test_points
+    pairs = data.class_indices[rows] * count + model.predict(data.xy[rows]).astype(np.int64)
+    return np.bincount(pairs, minlength=count * count).reshape(count, count)
+
+
+class ClassesView(View):
+    scopes = ("classes", "aside", "run", "play")
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        if not self.still_applies():
+            raise UserError(
+                "These points hold values, not classes, so there is nothing to confuse."
+            )
+        self._wants_test = False
+
+    @property
+    def _of_test(self) -> bool:
+        return self._wants_test and bool(self.bench.run.data.test.any())
+
+    def still_applies(self) -> bool:
+        return not self.bench.run.data.is_regression
+
+    def swap(self) -> None:
+        self._wants_test = not self._wants_test
+
+    def status(self) -> list[Span]:
+        look, which = self.bench.look, "test" if self._of_test else "training"
+        return [
+            (f"Confusion matrix of the {which} points", look.text),
+            (": rows are true, columns predicted", look.muted),
+        ]
+
+    def draw(self, canvas: Canvas) -> Canvas:
+        bench, model, of_test = self.bench, self.bench.run.model, self._of_test
+        classes = model.data.classes
+        cell = max(3, min(len(str(len(model.data))) + 2, (canvas.width - 16) // len(classes)))
+        longest = max(6, *map(width_of, classes))
+        names = min(longest + 4, 24, canvas.width - cell * len(classes) - 2)
+        width = max(names + cell * len(classes), 27)
+        table = canvas.part(1)
+        if canvas.width - width >= 24:
+            panels.plane(bench, canvas.part(1, 0, canvas.width - width - 4), model)
+            table = canvas.part(canvas.width - width - 1, 0, width)
+        if table.height >= len(classes) + 7:
+            table = table.part(0, panels.metrics(bench, table) + 1)
+        counts = bench.pictures.latest(
+            ("confusion", len(classes)),
+            (model, of_test),
+            lambda: confusion_matrix(model, of_test),
+            is_heavy(model, 0),
+        )
+        if counts is not None:
+            self._draw_matrix(table, counts, names, cell)
+        return canvas
+
+    def _draw_matrix(self, canvas: Canvas, counts: Ints, names: int, cell: int) -> None:
+        look = self.bench.look
+        canvas.text(0, 0, "test" if self._of_test else "training", look.strong)
+        for true, name in enumerate(self.bench.run.data.classes):
+            canvas.text_before(names + cell * (true + 1), 0, look.mark(true), look.class_pen(true))
+            canvas.spans(
+                0, true + 1, [look.swatch(true), (f" {shorten(name, names - 3)}", look.text)]
+            )
+            for predicted, count in enumerate(counts[true].tolist()):
+                pen = look.faint if not count else look.good if predicted == true else look.bad
+                text = _abbreviated(count, cell - 1) if count else "·"
+                canvas.text_before(names + cell * (predicted + 1), true + 1, text, pen)
+
+
+def _abbreviated(count: int, width: int) -> str:
+    """Where two digits are all there is room for, h is hundreds and + is more than 9k."""
+    forms = (str(count), f"{count // 100}h" if count < 1000 else f"{count // 1000}k")
+    return next((form for form in forms if len(form) <= width), "++")

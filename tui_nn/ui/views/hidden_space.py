@@ -1,0 +1,106 @@
+"""The network view's third page: the points as a layer sees them, two of its units at a time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tui_nn.draw import shading
+from tui_nn.draw.axes import draw_axes
+from tui_nn.draw.canvas import Canvas, Rows, Span
+from tui_nn.draw.look import Look
+from tui_nn.draw.plane import PlaneStyle, mark_points
+from tui_nn.draw.viewport import MARGIN, Camera
+from tui_nn.training.model import Model
+from tui_nn.training.neurons import Unit, unit_name, unit_values
+from tui_nn.ui.pictures import is_heavy
+
+if TYPE_CHECKING:
+    from tui_nn.ui.views.network import NetworkView
+
+_RANGES = {"tanh": (-1.0, 1.0), "sigmoid": (0.0, 1.0)}
+
+
+class HiddenSpacePage:
+    """The chosen neuron goes across. Another of its layer goes up."""
+
+    arrows_word, enter_word = "units", "layer"
+
+    def __init__(self, view: NetworkView) -> None:
+        self._view, self._bench = view, view.bench
+        self._other_rows: dict[int, int] = {}  # by layer
+
+    @property
+    def _axes(self) -> tuple[Unit, Unit]:
+        across = self._view.unit
+        size = self._bench.run.model.network.sizes[across.column]
+        if across.column not in self._other_rows:
+            self._other_rows[across.column] = _most_heeded(self._bench.run.model, across)
+        row = self._other_rows[across.column] % size
+        return across, Unit(across.column, (row + (row == across.row)) % size)
+
+    def steer(self, dx: int, dy: int) -> None:
+        across, up = self._axes
+        size = self._bench.run.model.network.sizes[across.column]
+
+        def shifted(row: int, step: int, taken: int) -> int:
+            row = (row + step) % size
+            return (row + int(np.sign(step))) % size if row == taken else row
+
+        self._view.choose(Unit(across.column, shifted(across.row, dx, up.row)))
+        self._other_rows[across.column] = shifted(up.row, -dy, across.row)
+
+    def activate(self) -> None:
+        columns = len(self._bench.run.model.network.sizes)
+        self._view.choose(Unit((self._view.unit.column + 1) % columns, 0))
+
+    def status(self) -> list[Span]:
+        look, model = self._bench.look, self._bench.run.model
+        across, up = (unit_name(model, unit) for unit in self._axes)
+        return [
+            ("←→ across: ", look.muted),
+            (across, look.text),
+            ("  ↑↓ up: ", look.muted),
+            (up, look.text),
+            ("  Each point, where these two units put it.", look.muted),
+        ]
+
+    def draw(self, canvas: Canvas) -> None:
+        bench, model, axes = self._bench, self._bench.run.model, self._axes
+        size, look, style = (canvas.width, canvas.height), bench.look, bench.style
+        rows = bench.pictures.latest(
+            "hidden space",
+            (model, axes, size, look, style),
+            lambda: _scatter(model, axes, size, look, style),
+            is_heavy(model, len(model.data)),
+        )
+        canvas.paste(rows or [])
+
+
+def _most_heeded(model: Model, besides: Unit) -> int:
+    """The other unit of this layer with the largest outgoing weights."""
+    layers = model.network.layers(model.parameters)
+    if besides.column == len(layers):
+        return 0
+    heed = np.abs(layers[besides.column][:, :-1]).sum(axis=0)
+    heed[besides.row] = -1
+    return int(heed.argmax())
+
+
+def _scatter(
+    model: Model, axes: tuple[Unit, Unit], size: tuple[int, int], look: Look, style: PlaneStyle
+) -> Rows:
+    values = unit_values(model, model.data.xy, axes)
+    is_hidden = 0 < axes[0].column < len(model.network.sizes) - 1
+    if is_hidden and model.network.activation in _RANGES:
+        low, high = (np.full(2, end) for end in _RANGES[model.network.activation])
+    else:
+        low, high = values.min(axis=1, initial=0.0), values.max(axis=1, initial=1e-3)
+    canvas = Canvas(*size, look.text)
+    camera = Camera(tuple((low + high) / 2), tuple((high - low) * MARGIN), is_round=False)
+    plane, viewport = draw_axes(canvas, camera, look)
+    rows = shading.half_blocks(np.zeros((2 * plane.height, plane.width), dtype=np.int64), look)
+    mark_points(rows, model, viewport.flat_cells_of(values.T), look, style)
+    plane.paste(rows)
+    return canvas.rows

@@ -1,0 +1,132 @@
+"""The network view's first page: the layers side by side, with a live picture of each unit."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.draw.neurons import thumbnails, wires
+from tui_nn.training.neurons import Unit, unit_name
+from tui_nn.ui import panels
+from tui_nn.ui.pictures import is_heavy
+from tui_nn.ui.views import window
+
+if TYPE_CHECKING:
+    from tui_nn.ui.views.network import NetworkView
+
+LEAST_GAP = 5
+
+
+class LayersPage:
+    arrows_word, enter_word = "neuron", "open"
+
+    def __init__(self, view: NetworkView) -> None:
+        self._view, self._bench = view, view.bench
+        self._rows: dict[int, int] = {}  # the unit last chosen in each column
+
+    def steer(self, dx: int, dy: int) -> None:
+        column, row = self._view.unit
+        self._rows[column] = row
+        column += int(np.sign(dx))
+        self._view.choose(Unit(column, self._rows.get(column, row) + dy))
+
+    def activate(self) -> None:
+        self._view.turn_to(1)
+
+    def status(self) -> list[Span]:
+        look = self._bench.look
+        negative, positive = ("blue", "amber") if look.has_colour else (". and dashes", "/")
+        return [
+            (negative, look.class_pen(0)),
+            (" is negative, ", look.muted),
+            (positive, look.class_pen(1)),
+            (" positive; a brighter wire is a larger weight", look.muted),
+        ]
+
+    def draw(self, canvas: Canvas) -> None:
+        bench, look, chosen = self._bench, self._bench.look, self._view.unit
+        model = bench.run.model
+        sizes = model.network.sizes
+        height = 5 if canvas.height >= 26 else 3 if canvas.height >= 17 else 2
+        width = max(8, height * 8 // 3)
+        columns = window(
+            len(sizes), chosen.column, (canvas.width + LEAST_GAP) // (width + LEAST_GAP)
+        )
+        pitch = (canvas.width - width) // (len(columns) - 1)
+        per_column = max(1, (canvas.height - 1) // (height + 1))
+        self._rows[chosen.column] = chosen.row
+        shown = {c: window(sizes[c], self._rows.get(c, 0), per_column) for c in columns}
+
+        def top(unit: Unit) -> int:
+            """Of a unit's name. Short columns are centred."""
+            rows = shown[unit.column]
+            spare = canvas.height - 1 - len(rows) * (height + 1)
+            return 1 + spare // 2 + rows.index(unit.row) * (height + 1)
+
+        units = [Unit(column, row) for column in columns for row in shown[column]]
+        viewport = bench.editor.camera.viewport(width, height)
+        pictures = bench.pictures.latest(
+            ("thumbnails", model.network),
+            (model, viewport, units, look),
+            lambda: thumbnails(model, viewport, units, look),
+            len(model.parameters) > 50_000 and is_heavy(model, 0),
+        )
+        canvas.on_mouse(wheel=lambda direction: self.steer(0, -direction))
+        for place, column in enumerate(columns):
+            x = place * pitch
+            self._draw_heading(canvas.part(x, 0, height=1), column, shown[column], columns)
+            for unit in (Unit(column, row) for row in shown[column]):
+                box = canvas.part(x, top(unit), width, height + 1)
+                self._draw_name(box, unit)
+                box.paste((pictures or {}).get(unit, []), 0, 1)
+                box.on_click(partial(self._view.choose, unit))
+            if place:
+                gap = canvas.part(x - pitch + width, 0, pitch - width)
+                left, right = (
+                    [top(Unit(c, r)) + 1 + height // 2 for r in shown[c]]
+                    for c in (column - 1, column)
+                )
+                self._draw_wires(gap, column, (shown[column - 1], shown[column]), (left, right))
+
+    def _draw_heading(self, canvas: Canvas, column: int, rows: range, columns: range) -> None:
+        look, sizes = self._bench.look, self._bench.run.model.network.sizes
+        name = (
+            "inputs" if column == 0 else "output" if column == len(sizes) - 1 else f"layer {column}"
+        )
+        before = "←" * (column == columns[0] > 0)
+        after = "→" * (column == columns[-1] < len(sizes) - 1)
+        more = "↑" * (rows[0] > 0) + "↓" * (rows[-1] < sizes[column] - 1)
+        canvas.spans(0, 0, [(before, look.accent), (name, look.muted), (after + more, look.accent)])
+
+    def _draw_name(self, canvas: Canvas, unit: Unit) -> None:
+        look, model = self._bench.look, self._bench.run.model
+        name = shorten(unit_name(model, unit), canvas.width)
+        end = canvas.text(0, 0, name, look.selected if unit == self._view.unit else look.text)
+        if unit in self._view.dead:
+            canvas.text(end, 0, " dead" if end + 5 <= canvas.width else "✗", look.bad)
+        elif unit.column == len(model.network.sizes) - 1 and model.network.loss == "cross-entropy":
+            canvas.text(end + 1, 0, look.mark(unit.row), look.class_pen(unit.row))
+
+    def _draw_wires(
+        self,
+        canvas: Canvas,
+        column: int,
+        shown: tuple[range, range],
+        ends: tuple[list[int], list[int]],
+    ) -> None:
+        bench, model, size = self._bench, self._bench.run.model, (canvas.width, canvas.height)
+        layer = model.network.layers(model.parameters)[column - 1][:, :-1]
+        weights = layer[np.ix_(shown[1], shown[0])]
+        canvas.paste(
+            bench.pictures.get(
+                ("wires", column, shown, size, bench.look, bench.run),
+                model,
+                lambda: wires(weights, float(np.abs(layer).max()), ends, size, bench.look),
+                panels.refresh_period(bench),
+            )[1:],
+            0,
+            1,
+        )

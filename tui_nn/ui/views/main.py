@@ -1,0 +1,118 @@
+"""The main view: the plane, with as many panels beside it as there is room for."""
+
+import numpy as np
+
+from tui_nn.draw import shading
+from tui_nn.draw.axes import draw_axes
+from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.draw.viewport import coordinate
+from tui_nn.ui import panels
+from tui_nn.ui.views import View
+
+WIDE = 136  # from here, the settings have a column of their own
+SETTINGS_WIDTH = 27
+
+
+class MainView(View):
+    scopes = ("plane", "run", "play")
+
+    def draw(self, canvas: Canvas) -> Canvas:
+        if canvas.width < 76:  # beside a lesson
+            rows = max(7, canvas.height // 4)
+            self._draw_dashboard(canvas.part(1, canvas.height - rows, canvas.width - 1))
+            return self._draw_plane(canvas.part(height=canvas.height - rows))
+        has_settings_column = canvas.width >= WIDE and self.bench.tutor is None
+        if has_settings_column:
+            self.bench.settings.draw(
+                canvas.part(canvas.width - SETTINGS_WIDTH - 1, 0, SETTINGS_WIDTH)
+            )
+            canvas = canvas.part(width=canvas.width - SETTINGS_WIDTH - 2)
+        side = min(max(27, canvas.width * 3 // 10), 48)
+        self._draw_side(canvas.part(canvas.width - side - 1, 0, side), has_settings_column)
+        return self._draw_plane(canvas.part(width=canvas.width - side - 2))
+
+    def _draw_plane(self, canvas: Canvas) -> Canvas:
+        bench, editor = self.bench, self.bench.editor
+        plane, viewport = draw_axes(canvas, editor.camera, bench.look)
+        editor.size = plane.width, plane.height
+        panels.plane(bench, plane, bench.run.model, viewport=viewport)
+        column, row = editor.cell
+        bench.urgent_rows.append(plane.top + row)
+        if not bench.settings.has_focus:
+            glyph = plane.cell(column, row)[0]
+            is_point = glyph.isalpha() or "■" <= glyph <= "♧"
+            plane.text(column, row, glyph if is_point else "+", bench.look.cursor)
+        plane.on_mouse(self._click, editor.drag_to, editor.zoom)
+        return plane
+
+    def _click(self, column: int, row: int) -> None:
+        bench = self.bench
+        if bench.settings.has_focus or not bench.offers("edit"):
+            bench.settings.blur()
+            bench.editor.point_at(column, row)
+        else:
+            bench.editor.click(column, row)
+
+    def _draw_side(self, canvas: Canvas, has_settings_column: bool) -> None:
+        bench = self.bench
+        is_tall = canvas.height >= 30
+        used = panels.metrics(bench, canvas, 2 if is_tall else 1)
+        canvas = canvas.part(0, used + (is_tall or used < 4))
+        if bench.settings.has_focus and not has_settings_column:
+            chart_rows = max(0, canvas.height - len(bench.settings.rows) - 6)
+            chart_rows = min(chart_rows, 14) if chart_rows >= 6 else 0
+            panels.chart(bench, canvas.part(height=chart_rows))
+            bench.settings.draw(canvas.part(0, chart_rows))
+            return
+
+        legend = panels.legend(bench, canvas.width, 5 if is_tall else 2)
+        canvas.paste(legend, 0, canvas.height - len(legend))
+        summary = panels.summary(bench, roomy=is_tall)
+        if has_settings_column:
+            summary = [line for line in summary if line[0] in ("network", "size", "engine", "cost")]
+        rows = canvas.height - len(legend) - len(summary) - 1 - is_tall
+        box = canvas.part(0, rows + is_tall, height=len(summary))
+        panels.facts(bench, box, summary)
+        box.on_click(lambda: bench.act("settings", bench.settings.focus))
+        loss_rows = rows if rows < 17 else rows * 3 // 5
+        panels.chart(bench, canvas.part(height=loss_rows))
+        panels.chart(bench, canvas.part(0, loss_rows, height=rows - loss_rows), of_scores=True)
+
+    def _draw_dashboard(self, canvas: Canvas) -> None:
+        bench, width = self.bench, 23
+        left = canvas.part(width=width)
+        used = panels.metrics(bench, left)
+        wanted = ("network", "optimizer", "rate", "penalty")[: canvas.height - used]
+        panels.facts(
+            bench, left.part(0, used), [f for f in panels.summary(bench) if f[0] in wanted]
+        )
+        if bench.settings.has_focus:
+            bench.settings.draw(canvas.part(width))
+        else:
+            panels.chart(bench, canvas.part(width))
+
+    def status(self) -> list[Span]:
+        bench, editor, look = self.bench, self.bench.editor, self.bench.look
+        (x, y), viewport, run = editor.cursor, editor.viewport, bench.run
+        place = f"{coordinate(x, viewport.cell_width)}, {coordinate(y, viewport.cell_height)}"
+        spans = [("cursor ", look.muted), (place, look.text)]
+        if bench.style.shaded and len(run.data):
+            spans += [("  predicts ", look.muted), *self._prediction(x, y)]
+        tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
+        spans.append((f"  {tool or 'pen'} ", look.accent if tool else look.muted))
+        if run.data.is_regression:
+            side = int(shading.centred(run.model, np.array(editor.pen)) > 0)
+            spans.append((f"{editor.pen:.3g}", look.class_pen(side)))
+        elif tool != "moving":
+            spans.append((look.mark(int(editor.pen)), look.class_pen(int(editor.pen))))
+        if run.is_rewound and (note := run.change_at(run.state.position).note):
+            spans.append((f"  ◆ {shorten(note, 24)}", look.good))
+        return spans
+
+    def _prediction(self, x: float, y: float) -> list[Span]:
+        look, model, xy = self.bench.look, self.bench.run.model, np.array([[x, y]])
+        if model.data.is_regression:
+            return [(f"{model.predict(xy)[0]:.4g}", look.text)]
+        p = model.probabilities(xy)[:, 0]
+        best = int(p.argmax())
+        return [(look.mark(best), look.class_pen(best)), (f" {p[best]:.0%}", look.text)]
