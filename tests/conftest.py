@@ -23,3 +23,15 @@ def scratch_home(tmp_path, monkeypatch):
         ):  # fmt: skip
             monkeypatch.delenv(name)
     return home
+
+
+@pytest.fixture
+def tui_nn(capsys):
+    """Run the command line in this process. Gives the exit code, stdout and stderr."""
+    from tui_nn import cli
+
+    def run(*arguments):
+        code = cli.run([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run

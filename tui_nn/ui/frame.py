@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of, wrap
 from tui_nn.text import count
 from tui_nn.ui.command import Command
+from tui_nn.ui.tutor import BESIDE_ANY_VIEW
+from tui_nn.ui.views.main import MainView
 
 if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
@@ -26,9 +28,11 @@ def draw(bench: Workbench, canvas: Canvas) -> None:
     commands = [command for command in bench.commands() if bench.offers(command.control)]
     _header(bench, canvas.part(height=1))
     stage = canvas.part(0, 1, height=canvas.height - 3)
-    if bench.tutor is not None:
-        stage = bench.tutor.draw(stage)
-    _banners(bench, bench.view.draw(stage))
+    view, tutor = bench.view, bench.tutor
+    if tutor is not None and isinstance(view, MainView) and stage.width < BESIDE_ANY_VIEW:
+        _banners(bench, view.draw_with_lesson(stage, tutor))
+    else:
+        _banners(bench, view.draw(tutor.draw_around(stage) if tutor else stage))
     _status_line(bench, canvas.part(0, canvas.height - 2, height=1), commands)
     _footer(bench, canvas.part(0, canvas.height - 1), commands)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
 
 CHART_SECONDS = 0.25  # between redraws of a chart while training; plotext is slow
+BELOW_TEST_LOSS = 20  # the chart goes down to the best test loss divided by this
 Fact = tuple[str, Sequence[Span]]
 
 
@@ -110,7 +112,7 @@ def summary(bench: Workbench, roomy: bool = False) -> list[Fact]:
     penalties = [f"{name} {v:g}" for name, v in (("L1", settings.l1), ("L2", settings.l2)) if v]
     speed = f"{pace} epochs/s" if str(pace)[0].isdigit() else str(pace)
     lines = {
-        "network": f"{shape} {settings.activation}",
+        "network": f"{shape} {settings.activation}" if settings.hidden else shape,
         "size": f"{network.parameter_count} parameters" * roomy,
         "features": ",".join(settings.features) * (settings.features != ("x", "y")),
         "loss type": settings.loss * roomy,
@@ -214,7 +216,10 @@ def _curves(bench: Workbench, width: int, of_scores: bool) -> list[Curve]:
     dots = 2 * width
     past = run.history.sample(dots, run.epoch) + ([run.metrics] if run.metrics else [])
     ahead = run.history.sample(dots) if run.is_rewound else []
-    return [
+    # A training loss that dives towards zero would flatten the test curve, which matters more.
+    best_test = min((value for _, value in points(past + ahead, test)), default=0)
+    floor = -math.inf if of_scores else best_test / BELOW_TEST_LOSS
+    curves = [
         *(
             Curve(points(run.ghost.sample(dots), pick), look.faint, "·")
             for pick in (test, training)
@@ -223,3 +228,4 @@ def _curves(bench: Workbench, width: int, of_scores: bool) -> list[Curve]:
         Curve(points(past, test), look.class_pen(0), "t"),
         Curve(points(past, training), look.accent),
     ]
+    return [c._replace(points=[point for point in c.points if point[1] >= floor]) for c in curves]

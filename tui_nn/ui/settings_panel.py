@@ -115,12 +115,12 @@ class SettingsPanel:
 
     def _draw_row(self, line: Canvas, row: Row, is_chosen: bool) -> None:
         look = self._bench.look
-        value = shorten(row.value, line.width - LABEL_WIDTH - 2)
+        value = shorten(row.value, line.width - LABEL_WIDTH - 3)
         line.text_before(LABEL_WIDTH, 0, row.label, look.accent if is_chosen else look.muted)
         if is_chosen and row.label != "features":
-            end = line.text(LABEL_WIDTH, 0, f"‹{value}›", look.selected)
+            end = line.text(LABEL_WIDTH + 1, 0, f"‹{value}›", look.selected)
             line.on_click(self.activate)
-            line.part(LABEL_WIDTH - 1, 0, 2).on_click(partial(self.nudge, -1))
+            line.part(LABEL_WIDTH, 0, 2).on_click(partial(self.nudge, -1))
             line.part(end - 1, 0, 2).on_click(partial(self.nudge, +1))
         else:
             line.text(LABEL_WIDTH + 1, 0, value, look.text)

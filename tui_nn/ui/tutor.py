@@ -12,7 +12,6 @@ from tui_nn.lessons.progress import LessonProgress
 from tui_nn.lessons.reading import BUILT_IN, load_lesson
 from tui_nn.ui import run_actions
 from tui_nn.ui.host import Choice, Choose
-from tui_nn.ui.views.main import MainView
 from tui_nn.ui.views.network import NetworkView
 from tui_nn.ui.views.race import RaceView
 from tui_nn.ui.views.steps import StepsView
@@ -20,6 +19,7 @@ from tui_nn.ui.views.steps import StepsView
 if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
 
+BESIDE_ANY_VIEW = 116  # columns
 STRIP_ROWS = 6  # at most, where the text goes under a view that needs the whole width
 Line = tuple[list[Span], int | None]  # and the answer that a click on it gives
 
@@ -106,33 +106,31 @@ class Tutor:
         elif step.view in ("network", "hidden"):
             bench.view = NetworkView(bench, page=2 if step.view == "hidden" else 0)
 
-    def draw(self, stage: Canvas) -> Canvas:
-        """Returns the room that is left for the view."""
-        look = self._bench.look
-        if stage.width >= 116 or isinstance(self._bench.view, MainView):
-            width = min(max(stage.width * 3 // 10, 32), 48)
-            panel, rest = (
-                stage.part(stage.width - width + 1, 0, width - 2),
-                stage.part(width=stage.width - width),
-            )
-            lines = self._lines(panel.width, spaced=True)
-        else:
-            lines = self._lines(stage.width - 2, spaced=False)
-            height = min(len(lines) + 1, max(STRIP_ROWS, stage.height - 18))
-            panel, rest = (
-                stage.part(1, stage.height - height, stage.width - 2),
-                stage.part(height=stage.height - height),
-            )
+    def draw_around(self, stage: Canvas) -> Canvas:
+        """Beside the view if there is room, or else under it. Returns what is left for the view."""
+        if stage.width >= BESIDE_ANY_VIEW:
+            width = min(stage.width * 3 // 10, 48)
+            self.draw(stage.part(stage.width - width + 1, 0, width - 2))
+            return stage.part(width=stage.width - width)
+        height = self.height_for(stage.width - 2, spaced=False)
+        height = min(height, max(STRIP_ROWS, stage.height - 18))
+        self.draw(stage.part(1, stage.height - height, stage.width - 2), spaced=False)
+        return stage.part(height=stage.height - height)
 
-        progress = self.progress
+    def height_for(self, width: int, spaced: bool = True) -> int:
+        return 1 + len(self._lines(width, spaced))
+
+    def draw(self, canvas: Canvas, spaced: bool = True) -> None:
+        look, progress = self._bench.look, self.progress
         count = f" {progress.index + 1}/{len(progress.lesson.steps)}"
-        title = shorten(progress.step.title or progress.lesson.title, panel.width - len(count) - 1)
-        panel.spans(
-            0, 0, [(f"{title} ", look.accent._replace(bold=True)), ("─" * panel.width, look.faint)]
-        )
-        panel.text_before(panel.width, 0, count, look.muted)
-        self._draw_page(panel.part(0, 1), lines)
-        return rest
+        title = shorten(progress.step.title or progress.lesson.title, canvas.width - len(count) - 3)
+        heading = [
+            (f"{title} ", look.accent._replace(bold=True)),
+            ("✓ " * progress.goal_is_met, look.good),
+        ]
+        canvas.spans(0, 0, [*heading, ("─" * canvas.width, look.faint)])
+        canvas.text_before(canvas.width, 0, count, look.muted)
+        self._draw_page(canvas.part(0, 1), self._lines(canvas.width, spaced))
 
     def _draw_page(self, canvas: Canvas, lines: list[Line]) -> None:
         look = self._bench.look
@@ -188,10 +186,6 @@ class Tutor:
         else:
             text = step.then if progress.goal_is_met and step.then else step.text
             lines = prose(text) + (gap + answers if answers else [])
-        if not progress.is_waiting and (spaced or progress.goal_is_met):
-            tick = [("✓ ", look.good)] * progress.goal_is_met
-            lines += [
-                *gap,
-                ([*tick, ("g", look.accent), (f" to {self.go_word}", look.muted)], None),
-            ]
+        if spaced and not progress.is_waiting:
+            lines += [*gap, ([("g", look.accent), (f" to {self.go_word}", look.muted)], None)]
         return lines

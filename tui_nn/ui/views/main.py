@@ -1,5 +1,9 @@
 """The main view: the plane, with as many panels beside it as there is room for."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from tui_nn.draw import shading
@@ -9,6 +13,9 @@ from tui_nn.draw.viewport import coordinate
 from tui_nn.ui import panels
 from tui_nn.ui.views import View
 
+if TYPE_CHECKING:
+    from tui_nn.ui.tutor import Tutor
+
 WIDE = 136  # from here, the settings have a column of their own
 SETTINGS_WIDTH = 27
 
@@ -17,10 +24,6 @@ class MainView(View):
     scopes = ("plane", "run", "play")
 
     def draw(self, canvas: Canvas) -> Canvas:
-        if canvas.width < 76:  # beside a lesson
-            rows = max(7, canvas.height // 4)
-            self._draw_dashboard(canvas.part(1, canvas.height - rows, canvas.width - 1))
-            return self._draw_plane(canvas.part(height=canvas.height - rows))
         has_settings_column = canvas.width >= WIDE and self.bench.tutor is None
         if has_settings_column:
             self.bench.settings.draw(
@@ -78,18 +81,25 @@ class MainView(View):
         panels.chart(bench, canvas.part(height=loss_rows))
         panels.chart(bench, canvas.part(0, loss_rows, height=rows - loss_rows), of_scores=True)
 
-    def _draw_dashboard(self, canvas: Canvas) -> None:
-        bench, width = self.bench, 23
-        left = canvas.part(width=width)
-        used = panels.metrics(bench, left)
-        wanted = ("network", "optimizer", "rate", "penalty")[: canvas.height - used]
-        panels.facts(
-            bench, left.part(0, used), [f for f in panels.summary(bench) if f[0] in wanted]
-        )
+    def draw_with_lesson(self, canvas: Canvas, tutor: Tutor) -> Canvas:
+        """For narrow terminals: the lesson takes the side, and the panels go along the bottom."""
+        bench, width = self.bench, max(30, canvas.width * 3 // 10)
+        rows = max(7, canvas.height // 4) if bench.style.shaded or bench.settings.has_focus else 0
+        top = canvas.part(height=canvas.height - rows)
+        is_short = tutor.height_for(width) <= top.height
+        tutor.draw((top if is_short else canvas).part(canvas.width - width - 1, 0, width))
+
+        bottom = canvas.part(1, top.height, canvas.width - (2 if is_short else width + 3))
+        panels.metrics(bench, bottom.part(width=24))
+        middle = bottom.part(25, 0, bottom.width - 25 - is_short * (SETTINGS_WIDTH + 1))
+        last = bottom.part(bottom.width - SETTINGS_WIDTH) if is_short else middle
+        if is_short or not bench.settings.has_focus:
+            panels.chart(bench, middle)
         if bench.settings.has_focus:
-            bench.settings.draw(canvas.part(width))
-        else:
-            panels.chart(bench, canvas.part(width))
+            bench.settings.draw(last)
+        elif is_short:
+            panels.facts(bench, last, panels.summary(bench))
+        return self._draw_plane(top.part(width=canvas.width - width - 2))
 
     def status(self) -> list[Span]:
         bench, editor, look = self.bench, self.bench.editor, self.bench.look

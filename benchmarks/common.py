@@ -1,0 +1,83 @@
+"""Reporting, and measuring the live app from outside, as a terminal sees it."""
+
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tests.pty_terminal import ARROWS, TUI_NN, Terminal
+
+SIZE = (120, 40)
+ENDLESS = ["--epochs", "100000000"]
+
+
+def report(work: str, figure: str, target: str = "", is_met: bool | None = None) -> None:
+    verdict = "" if is_met is None else f"  [{target}: {'met' if is_met else 'MISSED'}]"
+    print(f"{work:<52} {figure}{verdict}", flush=True)
+
+
+@contextmanager
+def running(arguments: list[str], command: list[str] = TUI_NN, **options) -> Iterator[Terminal]:
+    with tempfile.TemporaryDirectory() as state:
+        options = {
+            "size": SIZE,
+            **options,
+            "env": {"XDG_STATE_HOME": state, **options.get("env", {})},
+        }
+        with Terminal([*command, *arguments], **options) as terminal:
+            yield terminal
+
+
+def megabytes(terminal: Terminal, kind: str = "rss") -> float:
+    return sum(getattr(process.memory_full_info(), kind) for process in terminal.family) / 1e6
+
+
+@dataclass
+class Probe:
+    """Counts frames by the header's epoch, and times keys until the row they change does change."""
+
+    terminal: Terminal
+    keys: tuple[str, ...] = (ARROWS["right"], ARROWS["left"])
+    answer: str = r"cursor \S+ \S+"  # what a key changes, in the last rows
+    frames: int = 0
+    latencies: list[float] = field(default_factory=list)
+    _epoch: str = ""
+    _before: list[str] | None = None
+    _pressed_at: float = 0.0
+
+    def _shown(self) -> list[str]:
+        rows = self.terminal.screen.lines
+        return re.findall(self.answer, self.terminal.line(rows - 3) + self.terminal.line(rows - 2))
+
+    def poll(self, timeout: float = 0.001) -> None:
+        self.terminal.pump(timeout)
+        now = time.monotonic()
+        if (epoch := re.search(r"epoch \d+/", self.terminal.line(0))) and epoch[0] != self._epoch:
+            self._epoch, self.frames = epoch[0], self.frames + 1
+        if self._before is not None and self._shown() != self._before:
+            self.latencies.append(now - self._pressed_at)
+            self._before = None
+        if self.keys and self._before is None and now - self._pressed_at > 0.21:
+            self._before, self._pressed_at = self._shown(), now
+            self.terminal.send(self.keys[len(self.latencies) % len(self.keys)])
+
+    def watch(self, seconds: float) -> "Probe":
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self.poll()
+        self.finish()
+        return self
+
+    def finish(self) -> None:
+        """A key that is still unanswered counts with the time it has waited."""
+        waited = time.monotonic() - self._pressed_at
+        if self._before is not None and waited > max(self.latencies, default=0):
+            self.latencies.append(waited)
+
+    def p95(self, part: slice = slice(None)) -> float:
+        """In milliseconds."""
+        return 1000 * float(np.percentile(self.latencies[part], 95))

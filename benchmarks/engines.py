@@ -1,0 +1,123 @@
+"""Training speed against scikit-learn, PyTorch and micrograd. Peers that are missing are skipped."""
+
+import json
+import math
+import statistics
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from importlib.util import find_spec
+from io import StringIO
+
+from benchmarks.common import report
+from tui_nn import cli
+from tui_nn.data.points import Dataset
+from tui_nn.training.opening import open_board
+from tui_nn.training.options import parse_options
+
+LARGE = {"points": 10000, "hidden": "64,64", "activation": "relu", "test-fraction": 0, "epochs": 40}
+
+
+def ours(preset: str, options: dict[str, object]) -> float:
+    """The `seconds` that `tui-nn train --json` reports."""
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    with redirect_stdout(StringIO()) as output:
+        cli.run(["train", preset, "--json", *flags])
+    return json.loads(output.getvalue())["seconds"]
+
+
+def scikit_learn(data: Dataset, hidden: tuple[int, ...], epochs: int) -> float:
+    from sklearn.neural_network import MLPClassifier
+
+    model = MLPClassifier(
+        hidden, batch_size=len(data), learning_rate_init=0.01, max_iter=epochs,
+        n_iter_no_change=epochs, shuffle=False, random_state=0,
+    )  # fmt: skip
+    started = time.perf_counter()
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(data.xy, data.class_indices)
+    assert model.n_iter_ == epochs
+    return time.perf_counter() - started
+
+
+def pytorch(data: Dataset) -> float:
+    import torch
+    from torch import nn
+
+    model = nn.Sequential(nn.Linear(2, 32), nn.ReLU(), nn.Linear(32, 2)).double()
+    optimizer = torch.optim.AdamW(model.parameters(), lr=0.01, weight_decay=0.01)
+    x, y = torch.tensor(data.xy), torch.tensor(data.class_indices)
+    started = time.perf_counter()
+    for _ in range(500):
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(model(x), y).backward()
+        optimizer.step()
+    return time.perf_counter() - started
+
+
+def micrograd(data: Dataset) -> float:
+    """One epoch's gradient. It has no exp or log, so the softmax is done for it, for free."""
+    from micrograd.nn import MLP
+
+    model = MLP(2, [32, 2])
+    started = time.perf_counter()
+    for point, label in zip(data.xy.tolist(), data.labels.tolist(), strict=True):
+        first, second = model(point)
+        slope = 1 / (1 + math.exp(first.data - second.data)) - label
+        (second * slope + first * -slope).backward()
+    return time.perf_counter() - started
+
+
+def compare(
+    work: str, peer: str, target: float, mine: Callable[[], float], theirs: Callable[[], float]
+) -> None:
+    if find_spec(peer) is None:
+        report(work, f"skipped: {peer} is not installed")
+        return
+    mine(), theirs()  # imports and caches
+    our_times, their_times = zip(*((mine(), theirs()) for _ in range(7)), strict=True)
+    a, b = statistics.median(our_times), statistics.median(their_times)
+    report(
+        work,
+        f"{b / a:.1f}× ({a * 1e3:.1f} ms against {b * 1e3:.0f} ms)",
+        f"{target}×",
+        b / a >= target,
+    )
+
+
+def main() -> None:
+    moons = open_board("moons", {}).board.run.data
+    large = open_board("spirals3", parse_options(LARGE)).board.run.data
+    compare(
+        "train moons, against scikit-learn",
+        "sklearn",
+        3,
+        lambda: ours("moons", {}),
+        lambda: scikit_learn(moons, (32,), 500),
+    )
+    compare(
+        "train moons, against PyTorch eager",
+        "torch",
+        6,
+        lambda: ours("moons", {}),
+        lambda: pytorch(moons),
+    )
+    compare(
+        "scalar moons epoch, against micrograd",
+        "micrograd",
+        15,
+        lambda: ours("moons", {"engine": "scalar", "epochs": 10}) / 10,
+        lambda: micrograd(moons),
+    )
+    compare(
+        "10,000 points, 2-64-64-3, against scikit-learn",
+        "sklearn",
+        1.3,
+        lambda: ours("spirals3", LARGE),
+        lambda: scikit_learn(large, (64, 64), 40),
+    )
+
+
+if __name__ == "__main__":
+    main()

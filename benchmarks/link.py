@@ -1,0 +1,77 @@
+"""Moons at the default speed, at 120×40 in 256 colours, over links of several kinds."""
+
+import sys
+import time
+
+from benchmarks.common import Probe, report, running
+
+# The same app, with Textual's own way of writing to the terminal put back.
+STOCK_OUTPUT = """
+from textual.app import App
+from tui_nn.cli import main
+from tui_nn.terminal.app import FrugalApp
+FrugalApp._display = App._display
+main()
+"""
+SLOW = 32_000
+
+
+def whole_run(**options) -> tuple[int, int]:
+    """Bytes and frames."""
+    with running(["moons"], **options) as terminal:
+        probe = Probe(terminal, keys=())
+        while "done" not in terminal.line(0):
+            probe.poll()
+        terminal.pump_for(0.5)
+        return len(terminal.output), probe.frames
+
+
+def keys_on_slow_link(work: str, terminal) -> None:
+    """The run is restarted whenever it ends, so that the link stays under load."""
+    terminal.see("cursor")
+    probe, deadline, restarted_at = Probe(terminal), time.monotonic() + 30, 0.0
+    while time.monotonic() < deadline:
+        probe.poll()
+        if "done" in terminal.line(0) and time.monotonic() - restarted_at > 3:
+            terminal.send("r")
+            restarted_at = time.monotonic()
+    probe.finish()
+    third = max(len(probe.latencies) // 3, 1)
+    early, late = probe.p95(slice(third)), probe.p95(slice(-third, None))
+    figure = f"{probe.p95():.0f} ms (first third {early:.0f}, last {late:.0f}); {probe.frames / 30:.0f} frames/s"
+    report(f"{work}: key p95", figure, "300 ms", max(probe.p95(), late) < 300)
+
+
+def main() -> None:
+    (size, frames), (stock, _) = (
+        whole_run(),
+        whole_run(command=[sys.executable, "-c", STOCK_OUTPUT]),
+    )
+    report(
+        "bytes a frame",
+        f"{size / frames / 1e3:.2f} KB over {frames} frames",
+        "3 KB",
+        size / frames <= 3000,
+    )
+    report("bytes in all", f"{size / 1e3:.0f} KB", "700 KB", size <= 700_000)
+    report("with Textual's own output", f"{stock / 1e3:.0f} KB, {stock / size:.1f}× as much")
+
+    for work, options in (
+        ("32 KB/s", {}),
+        ("32 KB/s, 100 ms round trip", {"round_trip": 0.1}),
+        ("32 KB/s, a terminal that never answers", {"answers": False}),
+    ):
+        with running(["moons"], rate=SLOW, **options) as terminal:
+            keys_on_slow_link(work, terminal)
+
+    with running(["moons"], round_trip=0.1) as terminal:
+        terminal.see("cursor")
+        probe, started = Probe(terminal, keys=()), time.monotonic()
+        while "done" not in terminal.line(0):
+            probe.poll()
+        rate = probe.frames / (time.monotonic() - started)
+        report("fast link, 100 ms round trip: frames a second", f"{rate:.1f}", "20", rate >= 20)
+
+
+if __name__ == "__main__":
+    main()

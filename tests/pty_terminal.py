@@ -1,0 +1,139 @@
+"""A program in a real pty, seen through a terminal emulator, over a link that can be made bad."""
+
+import fcntl
+import os
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from collections import deque
+from contextlib import suppress
+
+import psutil
+import pyte
+
+TUI_NN = [sys.executable, "-m", "tui_nn"]
+ARROWS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
+ENTER, TAB, ESCAPE, PALETTE = "\r", "\t", "\x1b", "\x10"
+
+
+class Terminal:
+    """`rate` is bytes a second behind a bottomless buffer; `round_trip` is in seconds."""
+
+    def __init__(self, command, size=(80, 24), env=None, rate=None, round_trip=0.0, answers=True):
+        self.screen = pyte.Screen(*size)
+        if answers:
+            self.screen.write_process_input = self.send
+        self.output = bytearray()
+        self._stream = pyte.ByteStream(self.screen)
+        self._rate, self._delay = rate, round_trip / 2
+        self._inbound, self._outbound = deque(), deque()
+        self._link_free_at = 0.0
+        self.fd, follower = os.openpty()
+        self.resize(size)
+        self.first_modes = termios.tcgetattr(self.fd)
+        self.process = subprocess.Popen(
+            command,
+            stdin=follower,
+            stdout=follower,
+            stderr=follower,
+            env={**os.environ, "TERM": "xterm-256color", **(env or {})},
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(follower)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.process.kill()
+        self.process.wait()
+        self.hang_up()
+
+    @property
+    def text(self):
+        return "\n".join(map(self.line, range(self.screen.lines)))
+
+    def line(self, row):
+        cells = self.screen.buffer[row]
+        return "".join(cells[column].data for column in range(self.screen.columns))
+
+    @property
+    def family(self):
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)]
+
+    def send(self, data):
+        data = data.encode() if isinstance(data, str) else data
+        self._outbound.append((time.monotonic() + self._delay, data))
+        self._flush_outbound()
+
+    def resize(self, size):
+        self.screen.resize(size[1], size[0])
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+
+    def hang_up(self):
+        if self.fd is not None:
+            os.close(self.fd)
+            self.fd = None
+
+    def pump(self, timeout=0.002):
+        """Move along whatever is due, in both directions."""
+        if self.fd is not None and select.select([self.fd], [], [], timeout)[0]:
+            try:
+                self._take(os.read(self.fd, 1 << 16), time.monotonic())
+            except OSError:  # the program has closed its end
+                time.sleep(timeout)
+        elif self.fd is None:
+            time.sleep(timeout)
+        now = time.monotonic()
+        while self._inbound and self._inbound[0][0] <= now:
+            self.show(self._inbound.popleft()[1])
+        self._flush_outbound()
+
+    def show(self, data):
+        self._stream.feed(data)
+
+    def _take(self, data, now):
+        self.output += data
+        packet = 256 if self._rate else max(len(data), 1)
+        for start in range(0, len(data), packet):
+            piece = data[start : start + packet]
+            self._link_free_at = max(self._link_free_at, now) + (
+                len(piece) / self._rate if self._rate else 0
+            )
+            self._inbound.append((self._link_free_at + self._delay, piece))
+
+    def _flush_outbound(self):
+        while self._outbound and self._outbound[0][0] <= time.monotonic():
+            data = self._outbound.popleft()[1]
+            with suppress(OSError, TypeError):  # the pty is gone
+                os.write(self.fd, data)
+
+    def until(self, condition, timeout=60):
+        deadline = time.monotonic() + timeout
+        while not (result := condition()):
+            assert time.monotonic() < deadline, f"Timed out. The screen:\n{self.text}"
+            self.pump()
+        return result
+
+    def see(self, pattern, timeout=60):
+        return self.until(lambda: re.search(pattern, self.text), timeout)
+
+    def pump_for(self, seconds):
+        """Only for when the passing of time is the point, as in a gap inside a sequence."""
+        deadline = time.monotonic() + seconds
+        self.until(lambda: time.monotonic() > deadline, seconds + 60)
+
+    def exit_code(self):
+        self.until(lambda: self.process.poll() is not None)
+        size = -1
+        while size != len(self.output):
+            size = len(self.output)
+            self.pump(0.02)
+        return self.process.returncode

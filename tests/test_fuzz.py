@@ -1,0 +1,85 @@
+"""Thousands of random keys, clicks and resizes: no crash, and no lost edit."""
+
+import random
+
+import numpy as np
+import pytest
+from textual import events
+
+from tests.helpers import HOSTILE_NAMES, app, clusters, write_points
+from tui_nn.draw.colours import Depth
+from tui_nn.terminal.app import Display
+from tui_nn.training import saved
+from tui_nn.training.run import Run
+from tui_nn.ui.commands import COMMANDS
+
+LEAVING = {"q", "ctrl+c", "ctrl+q", "ctrl+z"}
+KEYS = sorted({key for command in COMMANDS for key in command.keys} - LEAVING)
+KEYS += ["enter", "escape", "down", "right", "tab", "g"] * 5 + ["[", "A", "é", "猫", "/"]
+SIZES = [(80, 24), (80, 24), (81, 25), (100, 30), (116, 24), (140, 40), (80, 60), (79, 23), (9, 3)]
+STARTS = {
+    "xor": (["xor"], Display()),
+    "regression": (["plane", "--points", "40"], Display(Depth.NONE)),
+    "own file": (["odd.csv"], Display(Depth.SIXTEEN, ascii_only=True)),
+    "lesson": (["lesson", "loop"], Display(Depth.TRUE)),
+    "race": (["race", "xor"], Display()),
+}
+
+
+def stumble(ui, chance):
+    width, height = ui.textual.size
+    x, y = chance.randrange(width), chance.randrange(height)
+    roll = chance.random()
+    if roll < 0.78:
+        ui.press(chance.choice(KEYS))
+    elif roll < 0.88:
+        ui.click(x, y)
+    elif roll < 0.91:
+        ui.mouse(events.MouseDown, x, y)
+        ui.mouse(events.MouseMove, chance.randrange(width), chance.randrange(height))
+        ui.mouse(events.MouseUp, x, y)
+    elif roll < 0.93:
+        ui.mouse(chance.choice([events.MouseScrollUp, events.MouseScrollDown]), x, y)
+    elif roll < 0.95:
+        ui.resize(*chance.choice(SIZES))
+    else:
+        ui.advance(0.25)
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_random_use_crashes_nothing_and_loses_no_edit(start, tmp_path, monkeypatch, seed=0):
+    write_points("odd.csv", clusters(HOSTILE_NAMES, each=6))
+    arguments, display = STARTS[start]
+    chance = random.Random(f"{start} {seed}")
+    first_points, last_points = {}, {}
+    with app(*arguments, display=display, files=True) as ui:
+        monkeypatch.setattr(ui.textual, "exit", lambda: None)  # the palette has Quit too
+        monkeypatch.setattr("tui_nn.training.run.Run.seek", near_seek())
+        for _ in range(700):
+            first_points.setdefault(ui.bench.board, ui.run.data)
+            before = ui.bench.board
+            stumble(ui, chance)
+            ui.bench.session.pace.speed = 8
+            assert ui.textual.return_code is None
+            assert not any(word in ui.text for word in (" nan ", " inf ", "\x1b"))
+            for board in {before, ui.bench.board}:
+                last_points[board] = board.run.data
+        boards = ui.bench.session.boards
+
+    for board, points in last_points.items():
+        assert board.run.data is points  # nothing changed it while another was on screen
+        assert board in boards or not board.revision
+        saved.save(board, tmp_path / "copy.json")
+        assert np.array_equal(saved.load(tmp_path / "copy.json").run.data.xy, points.xy)
+        seen = [points.xy]
+        while board.undo():
+            seen.append(board.run.data.xy)
+        assert any(np.array_equal(xy, first_points.get(board, points).xy) for xy in seen)
+
+
+def near_seek():
+    """Without the worker, a seek to a randomly typed epoch would hold the test up."""
+    seek = Run.seek
+    return lambda run, to: seek(
+        run, to._replace(epoch=min(to.epoch, run.furthest.position.epoch + 5))
+    )
