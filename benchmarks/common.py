@@ -53,17 +53,22 @@ class Probe:
         rows = self.terminal.screen.lines
         return re.findall(self.answer, self.terminal.line(rows - 3) + self.terminal.line(rows - 2))
 
-    def poll(self, timeout: float = 0.001) -> None:
+    def poll(self, timeout: float = 0.003) -> None:
         self.terminal.pump(timeout)
         now = time.monotonic()
+        if self.terminal.screen.dirty:
+            self.terminal.screen.dirty.clear()
+            self._look(now)
+        if self.keys and self._before is None and now - self._pressed_at > 0.21:
+            self._before, self._pressed_at = self._shown(), now
+            self.terminal.send(self.keys[len(self.latencies) % len(self.keys)])
+
+    def _look(self, now: float) -> None:
         if (epoch := re.search(r"epoch \d+/", self.terminal.line(0))) and epoch[0] != self._epoch:
             self._epoch, self.frames = epoch[0], self.frames + 1
         if self._before is not None and self._shown() != self._before:
             self.latencies.append(now - self._pressed_at)
             self._before = None
-        if self.keys and self._before is None and now - self._pressed_at > 0.21:
-            self._before, self._pressed_at = self._shown(), now
-            self.terminal.send(self.keys[len(self.latencies) % len(self.keys)])
 
     def watch(self, seconds: float) -> "Probe":
         deadline = time.monotonic() + seconds

@@ -76,7 +76,7 @@ def compare(
         report(work, f"skipped: {peer} is not installed")
         return
     mine(), theirs()  # imports and caches
-    our_times, their_times = zip(*((mine(), theirs()) for _ in range(7)), strict=True)
+    our_times, their_times = zip(*((mine(), theirs()) for _ in range(15)), strict=True)
     a, b = statistics.median(our_times), statistics.median(their_times)
     report(
         work,
@@ -89,6 +89,14 @@ def compare(
 def main() -> None:
     moons = open_board("moons", {}).board.run.data
     large = open_board("spirals3", parse_options(LARGE)).board.run.data
+    # micrograd goes first: once PyTorch is imported, garbage collection slows it several times.
+    compare(
+        "scalar moons epoch, against micrograd",
+        "micrograd",
+        15,
+        lambda: ours("moons", {"engine": "scalar", "epochs": 10}) / 10,
+        lambda: micrograd(moons),
+    )
     compare(
         "train moons, against scikit-learn",
         "sklearn",
@@ -102,13 +110,6 @@ def main() -> None:
         6,
         lambda: ours("moons", {}),
         lambda: pytorch(moons),
-    )
-    compare(
-        "scalar moons epoch, against micrograd",
-        "micrograd",
-        15,
-        lambda: ours("moons", {"engine": "scalar", "epochs": 10}) / 10,
-        lambda: micrograd(moons),
     )
     compare(
         "10,000 points, 2-64-64-3, against scikit-learn",

@@ -93,11 +93,8 @@ class Terminal:
             time.sleep(timeout)
         now = time.monotonic()
         while self._inbound and self._inbound[0][0] <= now:
-            self.show(self._inbound.popleft()[1])
+            self._stream.feed(self._inbound.popleft()[1])
         self._flush_outbound()
-
-    def show(self, data):
-        self._stream.feed(data)
 
     def _take(self, data, now):
         self.output += data

@@ -53,10 +53,12 @@ def glyphs(text: str) -> Sequence[str]:
     return cells
 
 
+@lru_cache(maxsize=1024)
 def width_of(text: str) -> int:
     return len(glyphs(plain(text)))
 
 
+@lru_cache(maxsize=1024)
 def shorten(text: str, width: int) -> str:
     cells = list(glyphs(plain(text)))
     if len(cells) <= width:
@@ -69,6 +71,11 @@ def shorten(text: str, width: int) -> str:
 def wrap(text: str, width: int) -> Sequence[str]:
     lines = Text("\n".join(map(plain, text.split("\n")))).wrap(Console(), max(width, 2))
     return [line.plain.rstrip() for line in lines]
+
+
+@lru_cache(maxsize=2048)
+def _written(text: str, pen: Pen) -> list[Cell]:
+    return [(glyph, pen) for glyph in glyphs(plain(text))]
 
 
 class Canvas:
@@ -121,7 +128,7 @@ class Canvas:
 
     def text(self, x: int, y: int, text: str, pen: Pen) -> int:
         """Returns the column after the text."""
-        cells = [(glyph, pen) for glyph in glyphs(plain(text))]
+        cells = _written(text, pen)
         self.put(x, y, cells)
         return x + len(cells)
 

@@ -6,7 +6,8 @@ plotext raises on inf and log(0), so every value is filtered, logged and clipped
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from tui_nn.draw.canvas import Canvas, Pen, Rows
 from tui_nn.draw.look import Look
@@ -86,15 +87,8 @@ def _plot(
     y_limits: tuple[float, float],
     look: Look,
 ) -> None:
-    import plotext
-
-    plotext.clear_figure()
-    plotext.limit_size(False, False)
-    plotext.plot_size(canvas.width, canvas.height)
-    plotext.theme("clear")
-    plotext.frame(False)
-    plotext.xticks([])
-    plotext.yticks([])
+    plotext = _blank_plot(canvas.width, canvas.height)
+    plotext.clear_data()
     plotext.xlim(*x_limits)
     plotext.ylim(*y_limits)
     for number, curve in enumerate(curves):
@@ -108,6 +102,21 @@ def _plot(
         for number, text in _COLOUR_OR_TEXT.findall(line):
             pen = curves[int(number) - 100].pen if number else pen if text else look.text
             x = canvas.text(x, row, text, pen)
+
+
+@lru_cache(maxsize=1)
+def _blank_plot(width: int, height: int) -> Any:
+    """plotext has one global figure, and setting it up costs a third of drawing it."""
+    import plotext
+
+    plotext.clear_figure()
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height)
+    plotext.theme("clear")
+    plotext.frame(False)
+    plotext.xticks([])
+    plotext.yticks([])
+    return plotext
 
 
 def _log(loss: float) -> float:

@@ -105,7 +105,7 @@ class Value:
 
     def relu(self) -> Value:
         if self.data <= 0:
-            return Value(0.0, (self,), (0.0,))
+            return Value(0.0)  # its slope is 0, so nothing would flow back: the tape stops here
         return Value(self.data, (self,), (1.0,))
 
     def __repr__(self) -> str:

@@ -4,16 +4,17 @@ Each works in place, and gives its slope in terms of a, which the forward pass h
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Floats
+from tui_nn.arrays import Floats
 
 
 class Activation(NamedTuple):
     apply: Callable[[Floats], object]  # z becomes a
-    slope: Callable[[Floats], Floats | Bools | float]  # da/dz
+    slope: Callable[[Floats], Floats | float]  # da/dz
     slope_formula: str
 
 
@@ -23,12 +24,15 @@ def _sigmoid(z: Floats) -> None:
 
 
 def _relu(z: Floats) -> None:
-    z.clip(0.0, np.inf, out=z)  # max(z, 0), at several times the speed of np.maximum
+    np.maximum(z, _zeros(z.shape), out=z)  # three times as fast as against the number 0
+
+
+_zeros = lru_cache(maxsize=16)(np.zeros)
 
 
 ACTIVATIONS = {
     "tanh": Activation(lambda z: np.tanh(z, out=z), lambda a: 1 - a * a, "1 - {a}²"),
-    "relu": Activation(_relu, lambda a: a > 0, "1 if {a} > 0, else 0"),
+    "relu": Activation(_relu, lambda a: (a > 0).astype(float), "1 if {a} > 0, else 0"),
     "sigmoid": Activation(_sigmoid, lambda a: a * (1 - a), "{a}(1 - {a})"),
     "linear": Activation(lambda z: None, lambda a: 1.0, "1"),
 }

@@ -18,11 +18,11 @@ def softmax(z: Floats) -> Floats:
 
 def cross_entropy(z: Floats, y: Floats) -> tuple[float, Floats]:
     """-log p of the right class, where p = softmax(z) and y is 1 for that class, else 0."""
-    shifted = z - z.max(axis=0)
+    shifted = z - np.maximum.reduce(z)
     e = np.exp(shifted)
-    total = e.sum(axis=0)
+    total = np.add.reduce(e)
     # log p = shifted - log(total), which stays finite where p itself would round to 0.
-    return float(np.log(total).sum() - np.vdot(shifted, y)), e / total - y
+    return float(np.add.reduce(np.log(total)) - np.vdot(shifted, y)), e / total - y
 
 
 def tanh_squared(z: Floats, y: Floats) -> tuple[float, Floats]:

@@ -52,18 +52,12 @@ def rmsprop(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> 
 
 def adam(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
     """Momentum and RMSprop together."""
-    memory = Memory(
-        t=memory.t + 1,
-        m=BETA1 * memory.m + (1 - BETA1) * g,
-        v=BETA2 * memory.v + (1 - BETA2) * g * g,
-    )
-    m_hat, v_hat = bias_corrected(memory)
-    return w - rate * m_hat / (np.sqrt(v_hat) + EPSILON), memory
-
-
-def bias_corrected(memory: Memory) -> tuple[Floats, Floats]:
-    """Adam's means start from zero, so at first they are too small, by a known factor."""
-    return memory.m / (1 - BETA1**memory.t), memory.v / (1 - BETA2**memory.t)
+    t = memory.t + 1
+    m = BETA1 * memory.m + (1 - BETA1) * g
+    v = BETA2 * memory.v + (1 - BETA2) * g * g
+    # Both means start from zero, so at first they are too small, by these factors.
+    m_bias, v_bias = 1 - BETA1**t, 1 - BETA2**t
+    return w - rate / m_bias * m / (np.sqrt(v / v_bias) + EPSILON), Memory(t, m, v)
 
 
 def adamw(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:

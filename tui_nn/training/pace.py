@@ -7,7 +7,6 @@ from tui_nn.errors import UserError
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
 AUTO_SECONDS = 10
-AUTO_SPEED_UP = 50  # the last epoch goes this many times faster than the first
 
 
 def parse_speed(text: str, called: str = "--speed") -> float | None:
@@ -32,8 +31,11 @@ class Pace:
         """Most of the learning happens early, so the automatic pace grows exponentially."""
         if self.speed is not None:
             return self.speed
-        growth = math.log(1 + AUTO_SPEED_UP) / AUTO_SECONDS
-        return max(1.0, growth * (min(epoch, total) + total / AUTO_SPEED_UP))
+        speed_up = max(
+            10.0, 6000 / max(total, 1)
+        )  # a short run has few epochs to show, so it starts slower
+        growth = math.log(1 + speed_up) / AUTO_SECONDS
+        return max(1.0, growth * (min(epoch, total) + total / speed_up))
 
     def shift(self, direction: int, epoch: int, total: int) -> None:
         """Go to the next fixed speed above or below the present one."""

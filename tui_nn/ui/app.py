@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from tui_nn.ui.dialogs import Dialog
 
 T = TypeVar("T")
-DRAWING_SHARE = 0.4  # of the time, at most, goes on frames that no key asked for
+TICK_SECONDS = 0.1  # training keeps its pace however rare the frames
+DRAWING_SHARE = 0.3  # of the time, at most, goes on frames that no key asked for
 
 
 @dataclass
@@ -54,7 +55,7 @@ class TuiNN(FrugalApp):
         self._requests: list[host.Dialog] = []
         self._recording: LiveRecording | None = None
         self._is_stale = self._is_urgent = self._pulse_is_queued = False
-        self._frame_due = 0.0
+        self._frame_due = self._frame_seconds = 0.0
         self._frame_timer: asyncio.TimerHandle | None = None
         self.animation_level = "none"
         self.register_theme(OWN_THEME)
@@ -143,17 +144,21 @@ class TuiNN(FrugalApp):
         loop = asyncio.get_running_loop()
         started = loop.time()
         is_due = started >= self._frame_due - 0.002
+        period = 1 / self._setup.fps
         if self._is_urgent or (self._is_stale and is_due and self.link_is_free):
             self._draw()
+            if is_due:
+                self._frame_seconds += (loop.time() - started - self._frame_seconds) / 8
+                gap = max(period, self._frame_seconds / DRAWING_SHARE)
+                self._frame_due = max(self._frame_due, started - period / 2) + gap
         elif self._is_stale and is_due:
             self.wait_for_link()
-        if is_due:
-            period = max(1 / self._setup.fps, (loop.time() - started) / DRAWING_SHARE)
-            self._frame_due = max(self._frame_due, started - period / 2) + period
         if self._frame_timer is not None:
             self._frame_timer.cancel()
         if self.bench.is_moving or self._is_stale:
-            self._frame_timer = loop.call_at(self._frame_due, self.wake)
+            is_ahead = self._frame_due > started + 0.002
+            when = self._frame_due if is_ahead else started + period / 2
+            self._frame_timer = loop.call_at(min(when, started + TICK_SECONDS), self.wake)
 
     def _draw(self) -> None:
         self._surface.show(self.bench.draw(*self.size).rows)

@@ -87,8 +87,9 @@ def _footer(bench: Workbench, canvas: Canvas, commands: list[Command]) -> None:
             hints.append((command, shorten(word, 12)))
         taken.update(command.keys)
     hints.sort(key=lambda hint: hint[0].rank)
-    while _width(hints) > canvas.width:
-        del hints[-3]  # help and quit always stay
+    excess = _width(hints) - canvas.width
+    while excess > 0:
+        excess -= _width([hints.pop(-3)])  # help and quit always stay
     _hints(bench, canvas.part(1), hints, bench.look.text)
 
 
@@ -97,7 +98,7 @@ def _label(command: Command) -> str:
 
 
 def _width(hints: list[tuple[Command, str]]) -> int:
-    return sum(width_of(f"{_label(command)} {word}  ") for command, word in hints)
+    return sum(len(_label(command)) + width_of(word) + 3 for command, word in hints)
 
 
 def _hints(bench: Workbench, canvas: Canvas, hints: list[tuple[Command, str]], pen: Pen) -> None:

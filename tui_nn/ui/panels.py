@@ -22,7 +22,7 @@ from tui_nn.ui.pictures import is_heavy
 if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
 
-CHART_SECONDS = 0.25  # between redraws of a chart while training; plotext is slow
+CHART_SECONDS = 0.3  # between redraws of a chart while training; plotext is slow
 BELOW_TEST_LOSS = 20  # the chart goes down to the best test loss divided by this
 Fact = tuple[str, Sequence[Span]]
 

@@ -29,4 +29,7 @@ class Surface(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         """The cells are already as they should look, so Textual's styling is skipped."""
         strips = [self._strips[y] if y < len(self._strips) else Strip([]) for y in crop.line_range]
-        return [strip.crop_extend(crop.x, crop.right, self.rich_style) for strip in strips]
+        if crop.x == 0 and all(strip.cell_length == crop.width for strip in strips):
+            return strips
+        style = self.rich_style  # between a resize and the next frame, or under a dialog's edge
+        return [strip.crop_extend(crop.x, crop.right, style) for strip in strips]

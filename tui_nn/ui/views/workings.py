@@ -164,7 +164,7 @@ class Workings:
                 self._head(f"layer {layer + 1}: δ = ∂loss/∂h × ({slope})")
                 for unit in self._units(layer):
                     h = trace.inputs[layer + 1][unit]
-                    working = f"{self._name(layer + 1, unit)}: {n(h.grad):>9} × {n(h.slopes[0])}"
+                    working = f"{self._name(layer + 1, unit)}: {n(h.grad):>9} × {n(sum(h.slopes))}"
                     self._sum(working, trace.sums[layer][unit].grad)
             self._rest(self._units(layer), len(trace.sums[layer]))
             if layer == self._layer:
@@ -252,7 +252,8 @@ class Workings:
 
     def _adam_moments(self) -> float:
         i, before, after = self._weight, self._step.memory_before, self._step.memory_after
-        m_hat, v_hat = (moment[i] for moment in optimizers.bias_corrected(after))
+        m_hat = after.m[i] / (1 - optimizers.BETA1**after.t)
+        v_hat = after.v[i] / (1 - optimizers.BETA2**after.t)
         self._head("moments: running means of g and g²")
         self._mean("m", optimizers.BETA1, before.m[i], "g", after.m[i])
         self._mean("v", optimizers.BETA2, before.v[i], "g²", after.v[i])
