@@ -86,7 +86,6 @@ def train(
     """`data` is a preset, a data file or a saved run. Settings are named as on the command line."""
     board = open_board(str(data), parse_options(settings), Columns(x, y, label)).board
     run = board.run
-    run.go_to(run.state.position)
     run.go_to(Position(run.goal))
     if run.has_diverged:
         raise ArithmeticError(run.advice())

@@ -39,6 +39,7 @@ async def play(tape: Tape, launch: Launch) -> Recording:
             )
     player = _Player(puppet, launch.fps or tape.fps, launch.ascii_only)
     async with puppet.running(tape.size):
+        puppet.app.bench.shows_keys = True
         for line, action in tape.actions:
             if puppet.app.return_code is not None:  # the tape pressed q
                 break

@@ -56,6 +56,8 @@ def train(data: Dataset, leg: Leg) -> Progress:
         progress = Progress(leg.state)
         previous = leg.state
         try:
+            if leg.state.position == Position(0) < leg.stop:
+                _observe(trainer, leg, progress)
             while progress.state.position < leg.stop:
                 started = perf_counter()
                 state = progress.state

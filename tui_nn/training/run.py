@@ -131,7 +131,9 @@ class Run:
                 self.job_towards(Position(min(self.epoch + epochs, self.goal))) if epochs else None
             )
         if not self._was_timed and self.is_light:
-            trial = Leg(self.settings, self.state._replace(position=Position(0)), Position(1))
+            trial = Leg(
+                self.settings, self.state._replace(position=Position(0)), Position(1), False
+            )
             return Job(self.data, [trial], is_trial=True)
         return None
 

@@ -32,6 +32,8 @@ def step(bench: Workbench) -> None:
 def travel(bench: Workbench, epochs: int) -> None:
     """Counted from where a seek is heading, so that quick presses add up."""
     run = bench.run
+    if run.is_empty and not (run.epoch or run.is_rewound):
+        return
     epoch, offset = run.destination or run.state.position
     run.seek(Position(max(0, epoch + epochs + (epochs < 0 and offset > 0))))
 

@@ -1,0 +1,25 @@
+# The pictures in the README and the manual. `sh docs/media/remake.sh` takes them again.
+Run moons
+Set ShowKeys off
+Hide
+
+Wait /epoch 1[3-9]\d/
+Sleep 300ms
+Screenshot moons.svg
+
+Type "v"
+Enter
+Wait /done/
+Screenshot race.svg
+Escape
+
+Type "1"
+Wait /done/
+Type "n"
+Screenshot network.svg
+Escape
+
+Space Space
+Type "rb"
+Right 2
+Screenshot steps.svg

@@ -1,0 +1,7 @@
+#!/bin/sh
+# Remake the demo cast and every picture from their tapes.
+set -eu
+cd "$(dirname "$0")"
+tui-nn record demo.tape -o demo.cast
+tui-nn record pictures.tape -o pictures.cast
+rm pictures.cast

@@ -1,0 +1,291 @@
+"""Each lesson is played to its end by keys, and what it says is checked against the run."""
+
+import re
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.helpers import ROOT, app, clusters, trained, write_points
+from tui_nn.draw import lines
+from tui_nn.draw.viewport import Camera
+from tui_nn.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.training.neurons import Unit, first_layer_sums, unit_values
+from tui_nn.ui.preferences import Preferences
+
+
+class Learner:
+    def __init__(self, ui):
+        self.ui = ui
+
+    @property
+    def progress(self):
+        return self.ui.bench.tutor.progress
+
+    def told(self, *claims):
+        """These words are in the step, and all of the step is on screen."""
+        step = self.progress.step
+        whole = " ".join(" ".join([step.text, step.then, *(a.why for a in step.answer)]).split())
+        assert all(claim in whole for claim in claims)
+        assert "reads on" not in self.ui.text
+
+    def go_on(self, *claims):
+        self.told(*claims)
+        assert not self.progress.is_waiting
+        self.ui.press("g")
+
+    def answer(self, right, *claims):
+        self.told()
+        for number in range(1, len(self.progress.step.answer) + 1):
+            self.ui.press(str(number))
+            assert f"{'✓' if number == right else '✗'} " in self.ui.text
+            self.told()
+        self.go_on(*claims)
+
+    def reach_goal(self, *keys):
+        self.told()
+        assert self.progress.is_waiting
+        self.ui.press(*keys)
+        self.ui.see(r"g (go on|finish)")
+
+
+@contextmanager
+def lesson(name):
+    with app("lesson", name) as ui:
+        yield ui, Learner(ui)
+        assert "Lesson finished" in ui.text
+
+
+def first_epoch(run, accuracy):
+    return next(row.epoch for row in run.history.rows if row.score >= accuracy)
+
+
+def regions(model, size=120):
+    grid = Camera.on(model.data).viewport(size, size // 2).grid()
+    return grid, model.predict(grid).reshape(size, size)
+
+
+def test_xor():
+    with lesson("xor") as (ui, learner):
+        assert np.bincount(ui.run.data.class_indices).tolist() == [10, 10]
+        assert "predicts" not in ui.text
+        learner.go_on("20 points", "ten of each")
+        learner.answer(3)
+        learner.reach_goal("space")
+        assert {row.score for row in ui.run.history.rows[5:]} == {0.5}
+        assert ui.run.metrics.loss >= ui.run.history.rows[0].loss
+        learner.go_on("10 of 20", "does not fall")
+        assert any(trained("xor", hidden=(2,), seed=seed).metrics.score == 1 for seed in range(3))
+        learner.answer(1, "Even two lines")
+        learner.answer(2, "A band along one diagonal")
+        learner.reach_goal("space")
+        assert first_epoch(ui.run, 1) == 12
+        assert all(b.score == 1 and b.loss < a.loss for a, b in pairwise(ui.run.history.rows[12:]))
+        band = ui.run.model.predict(np.array([[-1, 1], [0, 0], [1, -1], [1, 1], [-1, -1.0]]))
+        assert band.tolist() == [0, 0, 0, 1, 1]
+        learner.go_on("from epoch 12")
+        ui.press("x")
+        assert ui.run.metrics.score < 1
+        learner.go_on("press x to silence it")
+        start = ui.run.start
+        learner.reach_goal(*["enter", "l"] * 4, "c", "K", *["enter", "l"] * 4)
+        assert np.array_equal(ui.run.start, start)
+        learner.go_on("from its starting weights")
+        ui.press("tab", "down", "right")
+        assert ui.run.settings.hidden == (5,)
+        learner.go_on()
+        assert "8 points" in ui.text
+
+
+def test_loop():
+    with lesson("loop") as (ui, learner):
+        assert len(ui.run.start) == 17
+        learner.go_on("17 numbers")
+        assert re.search(r"x = 0.800000   y = 0.900000[\s\S]*= -0.079600", ui.text)
+        learner.reach_goal("right")
+        assert "(-0.079600 - 1)² = 1.165535" in ui.text
+        learner.go_on("(0.8, 0.9)", "-0.0796", "1.0796", "1.1655")
+        learner.answer(1, "0.226", "0.4")
+        learner.reach_goal("right")
+        assert "-2.145518 × 0.226028 = -0.484948" in ui.text
+        learner.go_on("-2.1455 × 0.2260 = -0.4849")
+        learner.reach_goal("right")
+        assert "0.400000 - 0.1 × -0.484948 = 0.448495" in ui.text
+        learner.go_on("from 0.4 to 0.4485")
+        learner.reach_goal("enter", "enter", "enter")
+        assert "point 4 of 20" in ui.text
+        learner.go_on()
+        learner.reach_goal("space")
+        assert ui.run.epoch * len(ui.run.data) == 3000
+        assert (round(ui.run.history.rows[0].loss, 2), round(ui.run.metrics.loss, 4)) == (
+            1.08,
+            0.0006,
+        )
+        learner.go_on("3,000 times", "from 1.08 to 0.0006")
+
+
+def test_moons():
+    with lesson("moons") as (ui, learner):
+        network = ui.run.model.network
+        assert (network.parameter_count, network.is_weight.sum(), sum(network.sizes)) == (
+            162,
+            128,
+            36,
+        )
+        learner.answer(3, "162", "34 biases")
+        learner.answer(1)
+        learner.reach_goal("space")
+        assert (first_epoch(ui.run, 1), ui.run.history.rows[20].score > 0.8) == (204, True)
+        learner.go_on("at epoch 204")
+        assert ui.run.epoch == 500
+        learner.go_on()
+
+        model = ui.run.model
+        assert (model.settings.hidden, ui.run.metrics.score) == ((6,), 1)
+        grid, classes = regions(model)
+        on_boundary = grid[lines.edges(classes).ravel()]
+        sides = (
+            first_layer_sums(model, on_boundary[np.argsort(on_boundary[:, 0], kind="stable")]) > 0
+        )
+        assert np.abs(np.diff(sides[:, ::8].astype(int))).sum(axis=1).max() >= 2
+        patterns = (first_layer_sums(model, grid) > 0).T @ 2 ** np.arange(6)
+        for pattern in np.unique(patterns):  # between grey lines, the output is flat as a plane
+            inside = np.column_stack(
+                [grid[patterns == pattern], np.ones((patterns == pattern).sum())]
+            )
+            (output,) = unit_values(model, inside[:, :2], [Unit(2, 0)])
+            assert inside @ np.linalg.lstsq(inside, output)[0] == pytest.approx(output, abs=1e-6)
+        learner.go_on("six units", "bends only where", "twice")
+
+        learner.answer(3)
+        learner.reach_goal("space")
+        ui.see("done")
+        assert max(row.score for row in ui.run.history.rows) < 0.9
+        assert np.abs(np.diff(regions(ui.run.model)[1], axis=0)).sum(axis=0).max() == 1
+        learner.go_on("below 90%", "One straight line")
+
+
+def test_optimizers():
+    with lesson("optimizers") as (ui, learner):
+        learner.go_on()
+        learner.answer(1)
+        learner.reach_goal("space")
+        adamw, sgd = ui.bench.session.race.lanes
+        assert np.array_equal(adamw.run.start, sgd.run.start)
+        assert (adamw.arrival.epoch, round(sgd.run.metrics.score, 2)) == (165, 0.94)
+        learner.go_on("165 epochs", "94%")
+        ui.press("tab", "right", "r")
+        ui.see("done")
+        learner.reach_goal("right", "r")
+        assert (ui.run.settings.lr, first_epoch(ui.run, 0.99)) == (1, 101)
+        learner.go_on("At rate 1 it needs 101 epochs")
+        learner.answer(2)
+        learner.reach_goal("tab", "right", "r", "right", "r", "right", "r")
+        learner.go_on("diverged")
+        assert (ui.run.status, ui.run.epoch + 1, ui.run.settings.lr) == ("diverged", 3, 100)
+        learner.reach_goal("<")
+        assert np.array_equal(ui.run.state.parameters, ui.run.start)
+        learner.go_on("three steps")
+        learner.reach_goal("tab", *["left"] * 4, "space")
+        assert ui.run.ghost.rows
+        learner.go_on()
+
+
+def test_overfitting():
+    with lesson("overfitting") as (ui, learner):
+        assert (len(ui.run.data.training_rows), ui.run.data.test.sum(), len(ui.run.start)) == (
+            100,
+            1000,
+            1218,
+        )
+        learner.go_on("100 points", "1,218", "1,000")
+        learner.answer(3)
+        learner.reach_goal("space")
+        end = ui.run.metrics
+        assert (end.score, end.loss < 0.001, end.test_loss > 1) == (1, True, True)
+        learner.go_on("from 0.25 to over 1")
+        learner.reach_goal("*")
+        assert (ui.run.epoch, round(ui.run.metrics.test_loss, 2)) == (41, 0.25)
+        learner.go_on("at epoch 41")
+        learner.answer(2)
+        learner.reach_goal("space")
+        assert (ui.run.metrics.score, ui.run.metrics.test_loss < 0.25) == (0.96, True)
+        learner.go_on("96 of the 100", "under 0.25")
+        assert trained("overfit", optimizer="adamw").metrics.test_loss > 1
+        learner.go_on("too gentle")
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_step_can_be_skipped_and_gone_back_to(name, tui_nn):
+    assert tui_nn("lesson", ROOT / f"tui_nn/lessons/built_in/{name}.toml", "--check")[0] == 0
+    count = len(load_lesson(name).steps)
+    with app("lesson", name) as ui:
+        boards = []
+        for _ in range(count - 1):
+            boards.append((ui.run.settings, len(ui.run.data)))
+            ui.press("g")
+        for number in range(count - 1, 0, -1):
+            ui.press("G")
+            assert f" {number}/{count}" in ui.text
+            assert (ui.run.settings, len(ui.run.data)) == boards.pop()
+
+
+def test_a_step_limits_the_controls_and_leaving_lifts_the_limits(tmp_path):
+    with app("lesson", "xor", preferences=Preferences(tmp_path / "p.json")) as ui:
+        ui.press("g", "enter", "space", "tab")
+        assert "paused  epoch 0/150  20 points" in ui.text
+        assert "leaves that out" in ui.text
+        ui.press("escape", "enter")
+        assert re.search(r"21 points[\s\S]*predicts", ui.text)
+        assert ui.run.settings.hidden == ()
+    with app(preferences=Preferences(tmp_path / "p.json")) as ui:
+        ui.press("t")
+        assert "at step 2" in ui.text
+        ui.press("enter")
+        assert " 2/9" in ui.text
+
+
+def test_a_lesson_leaves_the_users_own_board_alone():
+    with app("--paused") as ui:
+        ui.press("enter", "t", "enter", "escape", "1")
+        assert "21 points" in ui.text
+
+
+def test_the_example_in_the_manual_runs():
+    Path("class").mkdir()
+    write_points("class/heights.csv", clusters(["cat", "dog"]))
+    Path("class/my.toml").write_text(
+        (ROOT / "docs/lessons.md").read_text().split("```toml")[1].split("```")[0]
+    )
+    with lesson("class/my.toml") as (_, learner):
+        learner.answer(1)
+        learner.reach_goal("space")
+        learner.go_on()
+
+
+@pytest.mark.parametrize(
+    ("second_step", "place"),
+    [
+        ("", "key text: it is missing"),
+        ('text = "a"\nshade = false', "key shade: there is no such key"),
+        ('text = "a"\nview = "nets"', "key view: "),
+        ('text = "a"\nsettings = { lr = -1 }', "key settings.lr: "),
+        ('text = "a"\nsettings = { speed = 1 }', "key settings.speed: "),
+        ('text = "a"\ndata = "nothing"', "key data: "),
+        ('text = "a"\ngoal = { accuracy = 95 }', "key goal.accuracy: "),
+        ('text = "a"\ngoal = { run = "import os" }', "key goal.run: there is no such key"),
+        ('text = "a"\ncontrols = ["fly"]', "key controls: fly is not"),
+        ('text = "a"\nview = "race"', "key lanes: "),
+        ('text = "a"\n[[step.answer]]\ntext = "b"', "key answer 1.why: it is missing"),
+        ('text = "a"\n[[step.answer]]\ntext = "b"\nwhy = "c"', "key answer: a question needs"),
+    ],
+)
+def test_a_mistake_names_its_step_and_key(tui_nn, second_step, place):
+    Path("my.toml").write_text(
+        f'title = "t"\n[[step]]\ntext = "a"\ndata = "xor"\n[[step]]\n{second_step}'
+    )
+    code, _, error = tui_nn("lesson", "my.toml")
+    assert code == 2
+    assert error.startswith(f"my.toml, step 2, {place}")

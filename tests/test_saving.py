@@ -1,0 +1,208 @@
+"""Saved runs, exports and what `--resume` brings back."""
+
+import json
+import os
+import runpy
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import HOSTILE_NAMES, ROOT, board, clusters, write_points
+from tests.test_runs import eventful_board, weights
+from tui_nn import api, files
+from tui_nn.data import edits
+from tui_nn.errors import UserError
+from tui_nn.training import autosave, saved
+from tui_nn.training.trainer import Position
+
+FORMAT_1 = ROOT / "tests/saved/format-1.json"
+reuses_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+@reuses_folder
+@given(
+    name=st.sampled_from(["moons", "bumps", "penguins"]),
+    optimizer=st.sampled_from(["momentum", "rmsprop", "adamw"]),
+    stop=st.builds(Position, st.integers(0, 5), st.sampled_from([0, 64])),
+)
+def test_a_reopened_run_goes_on_exactly(name, optimizer, stop):
+    changes = {"optimizer": optimizer, "batch": 64, "lr": 0.01}
+    b = board(name, **changes)
+    b.run.go_to(stop)
+    saved.save(b, Path("run.json"))
+    reopened, unbroken = saved.load(Path("run.json")).run, board(name, epoch=8, **changes).run
+    reopened.go_to(Position(8))
+    assert weights(reopened) == weights(unbroken)
+    assert reopened.history.rows == unbroken.history.rows
+
+
+def test_rewind_and_restart_work_after_reopening():
+    b, seen = eventful_board()
+    b.run.go_to(Position(10))
+    saved.save(b, Path("run.json"))
+    reopened = saved.load(Path("run.json"))
+    assert reopened.run.is_rewound
+    for position in sorted(seen, reverse=True):
+        reopened.run.go_to(position)
+        assert weights(reopened.run) == seen[position]
+    reopened.restart()
+    assert weights(reopened.run) == seen[Position(0)]
+
+
+def test_a_format_1_file_opens_whole():
+    b = saved.load(FORMAT_1)
+    run = b.run
+    assert (run.epoch, run.furthest.position.epoch, run.goal) == (12, 20, 40)
+    assert (run.data.classes, len(run.data), len(b.source.points)) == (("no", "yes"), 25, 24)
+    assert [change.note for change in run.changes] == [
+        "",
+        "engine scalar, rate 0.05",
+        "points edited",
+    ]
+    recorded = list(run.history.rows)
+    for epoch in (3, 9, 19):
+        run.go_to(Position(epoch))
+        assert tuple(run.metrics) == pytest.approx(tuple(recorded[epoch]), rel=1e-9)
+
+
+def leaves(value, path=()):
+    children = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value[:2])
+        if isinstance(value, list)
+        else ()
+    )
+    return [path] * bool(path) + [
+        leaf for key, child in children for leaf in leaves(child, (*path, key))
+    ]
+
+
+@pytest.mark.parametrize("damage", [None, -1, 1e308, "x", []])
+def test_damage_anywhere_is_a_sentence_or_harmless(damage):
+    refused = 0
+    for *parents, key in leaves(json.loads(FORMAT_1.read_text())):
+        content = place = json.loads(FORMAT_1.read_text())
+        for parent in parents:
+            place = place[parent]
+        place[key] = damage
+        Path("run.json").write_text(json.dumps(content))
+        try:
+            run = saved.load(Path("run.json")).run
+        except UserError as error:
+            refused += "run.json is damaged" in str(error)
+        else:
+            run.go_to(Position(21))
+    assert refused > 50
+
+
+def test_newer_and_cut_off_files(tui_nn):
+    Path("new.json").write_text('{"format": "tui-nn run", "version": 2}')
+    Path("cut.json").write_bytes(FORMAT_1.read_bytes()[:500])
+    assert tui_nn("train", "new.json") == (
+        2,
+        "",
+        "new.json was saved by a newer tui-nn; upgrade tui-nn to open it.\n",
+    )
+    assert "cut.json is damaged" in tui_nn("train", "cut.json")[2]
+
+
+def test_a_failed_write_leaves_the_old_file(monkeypatch, tmp_path):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    Path("run.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(UserError, match="no space left"):
+        files.write_atomically(Path("run.json"), b"new")
+    assert Path("run.json").read_text() == "old"
+    assert {path.name for path in tmp_path.iterdir()} == {"run.json", "home"}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("xor", {}),
+        ("moons", {"loss": "hinge", "activation": "sigmoid"}),
+        ("penguins", {"features": "x,y,xx,yy,xy,sinx,siny", "activation": "relu"}),
+        ("bumps", {"hidden": "none", "features": "xy,sinx"}),
+        ("odd.csv", {"activation": "linear"}),
+    ],
+)
+def test_exported_python_gives_the_same_answers(name, changes):
+    write_points("odd.csv", clusters(HOSTILE_NAMES), '"{x}",\\N{y},"a\'\'\'b"')
+    run = api.train(name, epochs=40, **changes)
+    run.export("model.py")
+    predict = runpy.run_path("model.py")["predict"]
+    points = board(name).run.data.xy.tolist()
+    expected = run.predict(points)
+    assert [predict(x, y) for x, y in points] == (
+        expected if run.classes else pytest.approx(expected, rel=1e-9)
+    )
+    assert "tui_nn" not in Path("model.py").read_text()
+
+
+def test_an_exported_picture_keeps_names_as_text():
+    api.train(write_points("odd.csv", clusters(HOSTILE_NAMES)), epochs=5).export("plane.svg")
+    texts = [element.text for element in ElementTree.parse("plane.svg").iter()]
+    assert {"</svg>", "[red]", "\\x1b]0;owned\\x07"} <= set(texts)
+
+
+def test_exported_points_read_back_the_same():
+    api.train("penguins", epochs=0).export("points.csv")
+    original, copy = board("penguins").run.data, board("points.csv").run.data
+    assert (copy.classes, copy.columns) == (original.classes, original.columns)
+    for field in ("xy", "labels", "test"):
+        assert np.array_equal(getattr(copy, field), getattr(original, field))
+
+
+def test_the_python_guide_runs(capsys):
+    exec((ROOT / "docs/python.md").read_text().split("```python")[1].split("```")[0])
+    assert "['0', '1']" in capsys.readouterr().out
+
+
+def session(*boards):
+    autosave.Autosaver().close(list(boards))
+
+
+def with_a_point(name, x=0.0):
+    b = board(name)
+    b.edit(edits.add(b.run.data, np.array([[x, 0.0]]), 0))
+    return b
+
+
+def resumed():
+    return [(b.run.data.name, len(b.run.data), b.run.epoch) for b in autosave.resume()[0]]
+
+
+def test_resume_brings_back_every_board_in_order():
+    session(board("circles", epoch=7), with_a_point("xor"), board("moons", epoch=3))
+    assert resumed() == [("circles", 400, 7), ("xor", 21, 0), ("moons", 400, 3)]
+
+
+def test_plain_starts_destroy_and_hide_nothing():
+    session(with_a_point("moons"), with_a_point("xor"))
+    for _ in range(autosave.WATCHED_KEPT + 3):
+        session(board("xor", epoch=1))
+    assert resumed() == [("moons", 401, 0), ("xor", 21, 0)]
+    assert len(autosave.kept_boards()) == 2 + autosave.WATCHED_KEPT
+
+
+def test_two_copies_keep_their_own_edits():
+    first, second = autosave.Autosaver(), autosave.Autosaver()
+    first.close([with_a_point("xor", x=1.0)])
+    second.close([with_a_point("xor", x=2.0)])
+    assert [autosave.reopen(kept).run.data.xy[-1, 0] for kept in autosave.kept_boards()] == [2, 1]
+
+
+def test_a_damaged_autosave_falls_back_on_the_one_before():
+    session(with_a_point("xor", x=1.0))
+    session(with_a_point("xor", x=2.0))
+    autosave.kept_boards()[0].path.write_text("{")
+    (b,), (problem,) = autosave.resume()
+    assert b.run.data.xy[-1, 0] == 1
+    assert "damaged" in problem
