@@ -1,4 +1,4 @@
-"""Training speed against scikit-learn, PyTorch and micrograd. Peers that are missing are skipped."""
+"""Training speed against scikit-learn, PyTorch and micrograd. A missing peer is skipped."""
 
 import json
 import math

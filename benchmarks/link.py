@@ -38,7 +38,8 @@ def keys_on_slow_link(work: str, terminal) -> None:
     probe.finish()
     third = max(len(probe.latencies) // 3, 1)
     early, late = probe.p95(slice(third)), probe.p95(slice(-third, None))
-    figure = f"{probe.p95():.0f} ms (first third {early:.0f}, last {late:.0f}); {probe.frames / 30:.0f} frames/s"
+    figure = f"{probe.p95():.0f} ms (first third {early:.0f}, last {late:.0f})"
+    figure += f"; {probe.frames / 30:.0f} frames/s"
     report(f"{work}: key p95", figure, "300 ms", max(probe.p95(), late) < 300)
 
 

@@ -86,7 +86,7 @@ def long_run() -> None:
     grown = (psutil.Process().memory_info().rss - before) / 1e6
     report("a million epochs of moons: memory added", f"{grown:.0f} MB", "50 MB", grown < 50)
     late_chart = chart_seconds(run)
-    figure = f"{late_chart / early_chart:.2f}× ({late_chart * 1e3:.1f} ms against {early_chart * 1e3:.1f} ms)"
+    figure = f"{late_chart / early_chart:.2f}× ({late_chart * 1e3:.1f} ms)"
     report(
         "its chart, against one at epoch 1,000", figure, "no growth", late_chart < 1.3 * early_chart
     )

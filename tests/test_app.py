@@ -1,5 +1,6 @@
 """The main screen, driven by keys and clicks."""
 
+import os
 import re
 from pathlib import Path
 
@@ -33,9 +34,10 @@ def test_a_small_terminal_is_told_what_is_needed():
     with app() as ui:
         ui.resize(60, 20)
         assert "needs 80x24, and has 60x20" in ui.text
+        ui.press("X", "d")
         ui.resize(1, 1)
-        ui.resize(80, 24)
-        assert "epoch 0/150" in ui.text
+        ui.resize(80, 23)  # tmux's status bar
+        assert "epoch 0/150  20 points" in ui.text
 
 
 def test_xor_trains_in_about_ten_seconds_then_on_request_trains_on():
@@ -189,7 +191,7 @@ def test_a_bad_typed_value_is_explained_and_changes_nothing():
 
 def test_a_test_split_shows_both_scores_and_its_points_on_request():
     with app("penguins", "--speed", "max") as ui:
-        assert re.search(r"accuracy \d+/273[\s\S]*test loss [\s\S]*test accuracy \d+/69", ui.text)
+        assert re.search(r"accuracy \d+/240[\s\S]*test loss [\s\S]*test accuracy \d+/102", ui.text)
         assert "□" not in ui.text
         ui.press("T")
         assert "□" in ui.text
@@ -198,8 +200,8 @@ def test_a_test_split_shows_both_scores_and_its_points_on_request():
             re.search(rf"{name} +(.*)", ui.text)[1].replace("·", "0").split()
             for name in ui.run.data.classes
         ]
-        assert np.array(counts, int).sum(axis=1).tolist() == [30, 14, 25]
-        assert np.trace(np.array(counts, int)) == round(69 * ui.run.metrics.test_score)
+        assert np.array(counts, int).sum(axis=1).tolist() == [45, 20, 37]
+        assert np.trace(np.array(counts, int)) == round(102 * ui.run.metrics.test_score)
 
 
 def test_the_picker_previews_and_opens_presets_and_files():
@@ -237,6 +239,22 @@ def test_saving_asks_before_replacing_a_file_that_it_did_not_open():
         ui.press("s", "enter", "down", "enter", ".", "s", "enter")
         assert "Saved xor.json" in ui.text
     assert saved.load(Path("xor.json")).run.epoch == 1
+
+
+def test_saving_asks_again_if_another_program_has_written_the_file():
+    with app("--paused", files=True) as ui:
+        ui.press("s", "enter")
+        os.utime("xor.json", (0, 0))
+        ui.press("s", "enter")
+        assert "xor.json already exists" in ui.text
+
+
+def test_the_picker_walks_into_folders():
+    Path("class/week 1").mkdir(parents=True)
+    write_points("class/week 1/points.tr", clusters("ab"))
+    with app("--paused", files=True) as ui:
+        ui.press("o", *"class/", "enter", "enter")
+        assert re.search("points.tr .* 24 points", ui.text)
 
 
 def test_the_app_will_not_export_over_the_data_file():

@@ -45,7 +45,8 @@ def test_the_table(tui_nn):
 
 
 def test_train_imports_no_textual():
-    script = "import sys; from tui_nn import cli; cli.run(['train', 'xor']); print('textual' in sys.modules)"
+    script = "import sys; from tui_nn import cli; cli.run(['train', 'xor'])"
+    script += "; print('textual' in sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
@@ -104,7 +105,7 @@ def test_the_data_file_is_never_written_over(tui_nn, command):
     tui_nn("train", "points.csv", "--epochs", 1, "--save", "run.json")
     code, _, error = tui_nn(*command.split())
     assert (code, Path("points.csv").read_bytes()) == (2, content)
-    assert "already exists" in error
+    assert "is your data file" in error
 
 
 def test_predict_writes_a_row_for_each_row_with_labels_as_text(tui_nn):
@@ -166,3 +167,31 @@ def test_a_bad_race(tui_nn, lanes, cause):
 
 def test_list(tui_nn):
     assert {"checkerboard", "scalar", "overfitting"} <= set(tui_nn("list")[1].split())
+
+
+def test_predict_keeps_empty_rows_and_refuses_other_quantities(tui_nn):
+    tui_nn("train", "penguins", "--save", "run.json")
+    Path("gaps.csv").write_text("bill_depth_mm,bill_length_mm\n18,39\n,\n15,48\n,\n")
+    _, *rows = csv.reader(tui_nn("predict", "run.json", "gaps.csv")[1].splitlines())
+    assert [row[2] for row in rows] == ["Adelie", "", "Gentoo"]
+    Path("other.csv").write_text("bill_length_mm,body_mass_g\n39,3900\n")
+    code, _, error = tui_nn("predict", "run.json", "other.csv")
+    assert (code, "--x and --y" in error) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("area,rooms,price", lambda i: (50.5 + 1.7 * i, 1 + i % 5, 1000.5 + 37 * i)),
+        ("x,x2,y", lambda i: (0.3 * i, 0.09 * i * i, i % 2)),
+    ],
+)
+def test_a_label_that_could_be_either_column_is_asked_for(tui_nn, header, row):
+    code, _, error = tui_nn("train", write_points("points.csv", map(row, range(40)), header))
+    assert (code, "--label" in error) == (2, True)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-200, 0), (1, 1.7e12), (1e90, 0)])
+def test_a_file_is_learnt_whatever_its_units(report, scale, offset):
+    rows = [(x * scale + offset, y * scale, name) for x, y, name in clusters("abc")]
+    assert report("train", write_points("points.csv", rows))["history"][-1]["test_accuracy"] == 1

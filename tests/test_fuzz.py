@@ -12,11 +12,23 @@ from tui_nn.terminal.app import Display
 from tui_nn.training import saved
 from tui_nn.training.run import Run
 from tui_nn.ui.commands import COMMANDS
+from tui_nn.ui.frame import fits
 
 LEAVING = {"q", "ctrl+c", "ctrl+q", "ctrl+z"}
 KEYS = sorted({key for command in COMMANDS for key in command.keys} - LEAVING)
 KEYS += ["enter", "escape", "down", "right", "tab", "g"] * 5 + ["[", "A", "é", "猫", "/"]
-SIZES = [(80, 24), (80, 24), (81, 25), (100, 30), (116, 24), (140, 40), (80, 60), (79, 23), (9, 3)]
+SIZES = [
+    (80, 24),
+    (80, 24),
+    (81, 25),
+    (100, 30),
+    (116, 24),
+    (140, 40),
+    (80, 60),
+    (80, 22),
+    (79, 23),
+    (9, 3),
+]
 STARTS = {
     "xor": (["xor"], Display()),
     "regression": (["plane", "--points", "40"], Display(Depth.NONE)),
@@ -29,7 +41,7 @@ STARTS = {
 def stumble(ui, chance):
     width, height = ui.textual.size
     x, y = chance.randrange(width), chance.randrange(height)
-    roll = chance.random()
+    roll = chance.random() if fits(width, height) else chance.choice([0, 0.8, 0.94])
     if roll < 0.78:
         ui.press(chance.choice(KEYS))
     elif roll < 0.88:

@@ -76,7 +76,8 @@ def test_xor():
         learner.reach_goal("space")
         assert {row.score for row in ui.run.history.rows[5:]} == {0.5}
         assert ui.run.metrics.loss >= ui.run.history.rows[0].loss
-        learner.go_on("10 of 20", "does not fall")
+        assert len(set(ui.run.model.predict(ui.run.data.xy))) == 1
+        learner.go_on("one colour", "10 of 20", "does not fall")
         assert any(trained("xor", hidden=(2,), seed=seed).metrics.score == 1 for seed in range(3))
         learner.answer(1, "Even two lines")
         learner.answer(2, "A band along one diagonal")
@@ -180,17 +181,25 @@ def test_optimizers():
         ui.see("done")
         learner.reach_goal("right", "r")
         assert (ui.run.settings.lr, first_epoch(ui.run, 0.99)) == (1, 101)
-        learner.go_on("At rate 1 it needs 101 epochs")
+        learner.go_on("At rate 1, for example, it needs 101 epochs")
         learner.answer(2)
         learner.reach_goal("tab", "right", "r", "right", "r", "right", "r")
-        learner.go_on("diverged")
-        assert (ui.run.status, ui.run.epoch + 1, ui.run.settings.lr) == ("diverged", 3, 100)
+        wild = trained("moons", optimizer="sgd", lr=10.0)
+        assert first_epoch(wild, 0.99) < 101
+        assert max(row.loss for row in wild.history.rows) > 10
+        learner.go_on("At 10 it is wild, but faster", "diverged")
+        assert (ui.run.status, ui.run.epoch, ui.run.settings.lr) == ("diverged", 2, 100)
         learner.reach_goal("<")
         assert np.array_equal(ui.run.state.parameters, ui.run.start)
-        learner.go_on("three steps")
+        learner.go_on("than epoch 2")
         learner.reach_goal("tab", *["left"] * 4, "space")
         assert ui.run.ghost.rows
         learner.go_on()
+
+
+def sureness_when_wrong(model):
+    wrong = model.data.test & (model.predict(model.data.xy) != model.data.labels)
+    return model.probabilities(model.data.xy[wrong]).max(axis=0).mean()
 
 
 def test_overfitting():
@@ -205,10 +214,13 @@ def test_overfitting():
         learner.reach_goal("space")
         end = ui.run.metrics
         assert (end.score, end.loss < 0.001, end.test_loss > 1) == (1, True, True)
+        sure_at_the_end = sureness_when_wrong(ui.run.model)
         learner.go_on("from 0.25 to over 1")
         learner.reach_goal("*")
         assert (ui.run.epoch, round(ui.run.metrics.test_loss, 2)) == (41, 0.25)
-        learner.go_on("at epoch 41")
+        assert [ui.run.metrics.test_score, end.test_score] == pytest.approx([0.9, 0.9], abs=0.015)
+        assert sureness_when_wrong(ui.run.model) < 0.85 < 0.9 < sure_at_the_end
+        learner.go_on("At epoch 41", "90%", "doubts its mistakes")
         learner.answer(2)
         learner.reach_goal("space")
         assert (ui.run.metrics.score, ui.run.metrics.test_loss < 0.25) == (0.96, True)
@@ -234,7 +246,7 @@ def test_every_step_can_be_skipped_and_gone_back_to(name, tui_nn):
 
 def test_a_step_limits_the_controls_and_leaving_lifts_the_limits(tmp_path):
     with app("lesson", "xor", preferences=Preferences(tmp_path / "p.json")) as ui:
-        ui.press("g", "enter", "space", "tab")
+        ui.press("enter", "enter", "n", "space", "tab")
         assert "paused  epoch 0/150  20 points" in ui.text
         assert "leaves that out" in ui.text
         ui.press("escape", "enter")
@@ -245,6 +257,22 @@ def test_a_step_limits_the_controls_and_leaving_lifts_the_limits(tmp_path):
         assert "at step 2" in ui.text
         ui.press("enter")
         assert " 2/9" in ui.text
+
+
+def test_a_drawing_survives_going_back_and_leaving():
+    with app("lesson", "xor") as ui:
+        ui.press(*"g" * 7, "enter", "l", "enter", "g", "G")
+        assert "2 points" in ui.text
+        ui.press("escape", "t", "enter")
+        assert re.search(r"2 points[\s\S]* 8/9", ui.text)
+        ui.press("u", "u")
+        assert " 0 points" in ui.text
+
+
+def test_going_back_shows_the_stage_that_the_text_speaks_of():
+    with app("lesson", "loop") as ui:
+        ui.press(*"gggggG", "right")
+        assert "g go on" in ui.text
 
 
 def test_a_lesson_leaves_the_users_own_board_alone():
@@ -270,7 +298,13 @@ def test_the_example_in_the_manual_runs():
     [
         ("", "key text: it is missing"),
         ('text = "a"\nshade = false', "key shade: there is no such key"),
-        ('text = "a"\nview = "nets"', "key view: "),
+        ('text = "a"\nview = "nets"', "key view: it must be plane, network,"),
+        ('text = "a"\nthen = "b"', "key then: "),
+        ('text = "a"\ngoal = {}', "key goal: "),
+        ('text = "a"\ncontrols = []\ngoal = { epoch = 5 }', "key controls: the goal needs"),
+        ('text = "a"\nview = "network"\nshading = false', "key shading: "),
+        ('text = "a"\ndata = "xor"\nsettings = { weight-decay = 1 }', "key settings: "),
+        ('text = "a"\nview = "race"\nlanes = [{}, { lr = 0 }]', "key lanes 2.lr: lr must"),
         ('text = "a"\nsettings = { lr = -1 }', "key settings.lr: "),
         ('text = "a"\nsettings = { speed = 1 }', "key settings.speed: "),
         ('text = "a"\ndata = "nothing"', "key data: "),

@@ -91,7 +91,7 @@ def test_the_screen_equals_a_full_repaint_through_dialogs_themes_and_resizes(dis
 
 
 def simulate(rate, round_trip, frame_bytes=2500, answers=lambda number: True, **options):
-    """Offer 30 frames a second for 20 s. Gives the frames sent, and each one's wait in the queue."""
+    """Offer 30 frames a second for 20 s. Gives the frames sent, and how long each queued."""
     now, free_at, receipts, waits = 0.0, 0.0, [], []
     link = Link(lambda: now, **{"asks": True, "budget": None, **options})
     for tick in range(20_000):
@@ -160,6 +160,10 @@ def test_a_tail_that_comes_after_the_wait_for_it_is_still_no_key():
     assert guard.feed(b"\x1b", 0) == []
     assert guard.release_escape() == ["\x1b"]
     assert guard.feed(b"[2;1Rq", 3) == ["\x1b[2;1R", "q"]
+
+
+def test_ctrl_c_gets_through_a_paste_that_never_ends():
+    assert SequenceGuard().feed(b"\x1b[200~abc\x03", 0)[-1] == "\x03"
 
 
 def test_escape_then_a_key_is_both_and_stray_bytes_are_nothing():

@@ -16,6 +16,7 @@ BROKEN = {
     "raises_on_import": "raise ImportError('no GPU here')",
     "raises_at_work": "def engine(network):\n    return lambda *_: 1 / 0",
     "wrong_shape": "def engine(network):\n    return lambda *_: (1.0, [0.0])",
+    "nan": "def engine(network):\n    return lambda p, *_: (0.5, p * float('nan'))",
     "exits": "raise SystemExit(3)",
 }
 
@@ -44,7 +45,7 @@ def test_the_guide_is_a_working_engine(install):
     autograd_example, engine, check = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
     project = tomllib.loads(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])["project"]
     ((name, target),) = project["entry-points"]["tui_nn.engines"].items()
-    install(name, target, engine)
+    install(name, target, engine + "print('loaded')")
     assert run(sys.executable, "-c", check).returncode == 0
     assert float(run(sys.executable, "-c", autograd_example).stdout) == pytest.approx(
         -0.10284, 1e-3

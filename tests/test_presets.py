@@ -58,7 +58,7 @@ def test_penguins_are_all_there():
     data = board("penguins").run.data
     counts = dict(zip(data.classes, np.bincount(data.class_indices).tolist(), strict=True))
     assert counts == {"Adelie": 151, "Chinstrap": 68, "Gentoo": 123}
-    assert np.bincount(data.class_indices[data.test]).tolist() == [30, 14, 25]
+    assert np.bincount(data.class_indices[data.test]).tolist() == [45, 20, 37]
 
 
 def test_points_split_and_weights_have_streams_of_their_own():

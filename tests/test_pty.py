@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -120,8 +121,6 @@ def test_a_killed_worker_is_replaced():
         terminal.see("epoch [1-9]")
         terminal.family[1].kill()
         terminal.send("+" * 12)
-        terminal.see("done|Nothing is lost")
-        terminal.send(" " * ("done" not in terminal.text))
         terminal.see(r"done[\s\S]*loss 0.000623")
 
 
@@ -193,6 +192,17 @@ def test_on_a_slow_link_frames_are_dropped_and_the_last_is_drawn():
         assert len(slow.output) < 80_000
 
 
+def test_sigterm_ends_an_app_that_the_shell_has_suspended():
+    with Terminal(["bash", "--norc", "-i"]) as terminal:
+        terminal.send(shlex.join(TUI_NN) + ENTER)
+        terminal.see("q quit")
+        _, *family = terminal.family
+        terminal.send("\x1a")
+        terminal.see("Stopped")
+        terminal.send("kill %1" + ENTER)
+        terminal.until(lambda: all(map(is_gone, family)))
+
+
 def test_after_suspend_and_resize_the_screen_is_whole():
     with start("--paused") as terminal:
         terminal.see(r"cost \d")
@@ -249,7 +259,7 @@ def test_a_home_that_cannot_be_written_does_not_stop_the_app():
     Path("blocked").write_text("a file, where the state folder should be")
     with start(env={"XDG_STATE_HOME": os.path.realpath("blocked")}) as terminal:
         terminal.send(ENTER)
-        terminal.see("save with s")
+        terminal.see(r"no autosave[\s\S]*Cannot write")
         terminal.send("q")
         assert terminal.exit_code() == 0
 

@@ -94,7 +94,7 @@ def test_reseeding_keeps_the_points():
 EDITS = {
     "add": lambda b: b.edit(edits.add(b.run.data, np.array([[0.5, 0.5]]), 1)),
     "new class": lambda b: b.edit(edits.add(b.run.data, np.zeros((1, 2)), len(b.run.data.classes))),
-    "clear": lambda b: b.edit(edits.clear(b.run.data)),
+    "clear": lambda b: b.clear(),
     "restore": lambda b: b.restore(),
     "split": lambda b: b.configure({"test_fraction": b.run.settings.test_fraction + 0.05}),
     "more points": lambda b: b.configure({"points": b.run.settings.points + 1}),
@@ -200,3 +200,23 @@ def test_the_command_line_reproduces_the_settings(name, changes):
     for run in (b.run, copy.run):
         run.go_to(Position(5))
     assert weights(copy.run) == weights(b.run)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda b: b.configure({"engine": "scalar"}),
+        lambda b: b.configure({"hidden": (3,)}),
+        lambda b: b.restart(),
+        lambda b: b.edit(edits.flip(b.run.data, 0)),
+        lambda b: b.set_weights(np.array([0]), np.array([1.0])),
+    ],
+)
+def test_points_edited_later_survive_a_change_after_a_rewind(change):
+    b = board("xor", epoch=5)
+    b.trains_through_edits = True
+    b.edit(edits.add(b.run.data, np.zeros((3, 2)), 0))
+    b.run.go_to(Position(2))
+    change(b)
+    while len(b.run.data) != 23:
+        assert b.undo()

@@ -153,8 +153,8 @@ def test_an_exported_picture_keeps_names_as_text():
 
 
 def test_exported_points_read_back_the_same():
-    api.train("penguins", epochs=0).export("points.csv")
-    original, copy = board("penguins").run.data, board("points.csv").run.data
+    api.train("penguins", epochs=0, test_fraction=0.2).export("points.csv")
+    original, copy = board("penguins", test_fraction=0.2).run.data, board("points.csv").run.data
     assert (copy.classes, copy.columns) == (original.classes, original.columns)
     for field in ("xy", "labels", "test"):
         assert np.array_equal(getattr(copy, field), getattr(original, field))
@@ -203,6 +203,34 @@ def test_a_damaged_autosave_falls_back_on_the_one_before():
     session(with_a_point("xor", x=1.0))
     session(with_a_point("xor", x=2.0))
     autosave.kept_boards()[0].path.write_text("{")
-    (b,), (problem,) = autosave.resume()
+    (b,), (problem, _) = autosave.resume()
     assert b.run.data.xy[-1, 0] == 1
     assert "damaged" in problem
+
+
+def test_a_run_set_up_by_flags_is_work_too():
+    session(with_a_point("xor"))
+    session(board("xor", epoch=9, hidden=(8,)))
+    session(board("xor", epoch=1, engine="scalar"))
+    assert resumed() == [("xor", 20, 9)]
+    assert autosave.resume()[1] == ["Earlier versions are listed under o."]
+
+
+def test_two_boards_of_one_name_and_wiped_points_get_files_of_their_own():
+    saver, first, second = (
+        autosave.Autosaver(),
+        with_a_point("circles"),
+        board("circles", points=10),
+    )
+    saver.note([first, second])
+    first.configure({"points": 20})
+    assert "u brings them back" in first.news[0]
+    saver.close([first, second])
+    assert sorted(len(autosave.reopen(k).run.data) for k in autosave.kept_boards()) == [10, 20, 401]
+
+
+def test_resuming_and_changing_nothing_writes_nothing():
+    session(with_a_point("xor"))
+    boards, _ = autosave.resume()
+    autosave.Autosaver(boards).close(boards)
+    assert len(autosave.kept_boards()) == 1

@@ -77,6 +77,8 @@ def test_a_tape_shows_its_keys(tui_nn):
         ("Sleep soon", "a time is written"),
         ('Type "d', "quotation mark"),
         ("Type", "needs more"),
+        ("Caption Watch it", "quotation marks"),
+        ("Output demo.gif", "record -o"),
         ("Right 0", "from 1 to"),
         ("Wait done", "between slashes"),
         ("Wait /(/", "not a valid pattern"),
@@ -105,6 +107,13 @@ def test_a_wait_that_never_matches_times_out(tui_nn):
         "bad.tape, line 1: /never/ did not appear within 2 s.\n",
     )
     assert not Path("bad.cast").exists()
+
+
+def test_a_tape_waits_for_the_screens_own_words_and_goes_no_further_than_q(tui_nn):
+    Path("a.tape").write_text(
+        "Run tui-nn --speed 500\nWait /epoch 150/150/\nType “q”\nSleep 1 s\nEnter"
+    )
+    assert tui_nn("record", "a.tape")[2].startswith("a.tape, line 5: the app has already quit")
 
 
 def test_a_tape_as_people_save_it():

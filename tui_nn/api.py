@@ -66,25 +66,26 @@ class Trained:
         return self._board.run.model.probabilities(_pairs(points)).T
 
     def save(self, path: str | Path) -> None:
-        files.check_target(Path(path), saved.SIGNATURE)
+        self._board.check_target(Path(path), saved.SIGNATURE)
         saved.save(self._board, Path(path))
 
     def export(self, path: str | Path) -> None:
         """The points (.csv), a picture (.svg) or a standalone predict(x, y) (.py)."""
         make, signature = exporter(path := Path(path))
-        files.check_target(path, signature)
+        self._board.check_target(path, signature)
         files.write_atomically(path, make(self._board.run.model).encode())
 
 
 def train(
     data: str | Path,
-    x: str | None = None,
-    y: str | None = None,
-    label: str | None = None,
+    x: str | int | None = None,
+    y: str | int | None = None,
+    label: str | int | None = None,
     **settings: object,
 ) -> Trained:
     """`data` is a preset, a data file or a saved run. Settings are named as on the command line."""
-    board = open_board(str(data), parse_options(settings), Columns(x, y, label)).board
+    columns = Columns(*(None if column is None else str(column) for column in (x, y, label)))
+    board = open_board(str(data), parse_options(settings), columns).board
     run = board.run
     run.go_to(Position(run.goal))
     if run.has_diverged:

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from tui_nn.errors import UserError
 
@@ -36,6 +37,18 @@ def read_text(path: Path) -> str:
         return read_bytes(path, limit_mb=1).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
+
+
+class Version(NamedTuple):
+    """A file as it was at one moment. If it no longer equals this, someone else has written it."""
+
+    path: Path
+    modified: int
+
+    @classmethod
+    def of(cls, path: Path) -> "Version":
+        with explained("read", path):
+            return cls(path.resolve(), path.stat().st_mtime_ns)
 
 
 def starts_with(path: Path, signature: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
@@ -48,6 +49,11 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
     except click.ClickException as error:
+        meant = [c for word in arguments for c in get_close_matches(word, COMMANDS, 1, 0.8)]
+        if name == "tui-nn" and meant and "extra argument" in error.message:
+            return complain(
+                f"A command comes first, as in tui-nn {meant[0]} ... (see tui-nn --help)."
+            )
         return complain(f"{error.format_message().rstrip('.')} (see {name} --help).")
     except UserError as error:
         return complain(str(error))

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tui_nn.cli import flags
+from tui_nn.errors import UserError
 from tui_nn.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.text import count
 from tui_nn.training.autosave import state_folder
 from tui_nn.training.opening import open_board
 from tui_nn.ui.launch import Launch
@@ -21,13 +23,15 @@ if TYPE_CHECKING:
 @click.option("--check", is_flag=True, help="Only check the lesson's file for mistakes")
 def command(name: str | None, restart: bool, check: bool, **values: Any) -> Launch | None:
     """Take a lesson. NAME is a built-in one, or a teacher's TOML file."""
+    if name is None and (check or restart):
+        raise UserError("Name a lesson, or its file, as in tui-nn lesson my.toml --check.")
     if name is None:
         print_lessons()
         click.echo(f"\nStart with: tui-nn lesson {BUILT_IN[0]}")
         return None
     lesson = load_lesson(name)
     if check:
-        click.echo(f"No mistakes in its {len(lesson.steps)} steps.")
+        click.echo(f"No mistakes in its {count(len(lesson.steps), 'step')}.")
         return None
 
     def begin(bench: "Workbench") -> None:

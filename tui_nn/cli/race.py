@@ -30,7 +30,7 @@ _LANE = click.Command("--lane", params=flags.SETTINGS, add_help_option=False)
 def command(
     data: str, lanes: tuple[str, ...], target: str | None, as_json: bool, **values: Any
 ) -> "Launch | int":
-    """Race two to four lanes on DATA; without --lane, four optimizers. Other options apply to all."""
+    """Race two to four lanes on DATA (by default, optimizers). Other options apply to all."""
     board, summary = open_board(data, flags.changes(values), flags.columns(values))
     changes = [_lane_changes(n, lane) for n, lane in enumerate(lanes, 1)]
     score = flags.bounded("--target", target, 0, 1)

@@ -27,6 +27,10 @@ def command(tape_path: Path, output: Path | None) -> int:
     """Play a tape against the app, with no terminal. The same tape gives the same bytes."""
     tape = read_tape(tape_path)
     output = output or tape_path.with_suffix(".cast")
+    if output.suffix.lower() in (".gif", ".mp4", ".webm", ".svg", ".png") or output.name == "-":
+        raise UserError(
+            "The output is an asciicast file, such as demo.cast; agg makes a GIF of that."
+        )
     launch = _launch(tape)
     files.check_target(output, cast.SIGNATURE)
     for line, action in tape.actions:

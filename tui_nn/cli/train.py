@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from tui_nn import files
 from tui_nn.cli import complain, flags
 from tui_nn.cli.progress import ProgressBar
 from tui_nn.draw.viewport import ticks
@@ -36,15 +35,12 @@ def command(
     data: str, as_json: bool, log_every: int | None, save: Path | None, **values: Any
 ) -> int:
     """Train without a screen. DATA is a preset, a data file or a saved run."""
-    changes = flags.changes(values)
+    board, summary = open_board(data, flags.changes(values), flags.columns(values))
     if save is not None:
-        files.check_target(save, saved.SIGNATURE)
-    board, summary = open_board(data, changes, flags.columns(values))
+        board.check_target(save, saved.SIGNATURE)
     run = board.run
     if run.is_empty:
         raise UserError(f"{data} has no points to train on; add some in the app first.")
-    if changes.get("epochs", run.epoch) < run.epoch:
-        raise UserError(f"--epochs is the total, and {data} is already at epoch {run.epoch}.")
     if summary:
         click.echo(plain(summary), err=True)
 
@@ -60,8 +56,9 @@ def command(
     except KeyboardInterrupt:
         is_interrupted = True
     if save is not None:
+        verb = "Replaced" if save.exists() else "Saved"
         saved.save(board, save)
-        click.echo(plain(f"Saved {save}, at epoch {run.epoch}."), err=True)
+        click.echo(plain(f"{verb} {save}, at epoch {run.epoch}."), err=True)
     if is_interrupted:
         return 130
     if as_json:

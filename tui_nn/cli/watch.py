@@ -36,15 +36,12 @@ def command(data: str | None, resume: bool, **values: Any) -> Launch:
     if resume:
         if data is not None:
             raise UserError("--resume brings back your own boards, so leave DATA out.")
-        boards, problems = autosave.resume()
-        if not boards:
-            boards, problems = (
-                [open_board("xor", {}).board],
-                [*problems, "There is nothing to resume."],
-            )
-        boards[0].configure(changes)
-        boards[0].news += problems
-        return flags.launch(boards, values)
+        boards, news = autosave.resume()
+        launch = flags.launch(boards or [open_board("xor", {}).board], values)
+        launch.is_resumed = bool(boards) and not changes
+        launch.boards[0].configure(changes)
+        launch.boards[0].news += news if boards else [*news, "There is nothing to resume."]
+        return launch
 
     name = "xor" if data is None else data
     try:
@@ -59,7 +56,7 @@ def _with_column_picker(name: str, question: ChooseColumns, values: flags.Values
     """The picker opens over XOR, which is what is left if the user cancels."""
 
     def ask(bench: "Workbench") -> None:
-        from tui_nn.ui.file_actions import choose_columns
+        from tui_nn.ui.opener import choose_columns
 
         choose_columns(bench, name, flags.changes(values), flags.columns(values), question)
 

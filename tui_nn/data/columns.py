@@ -1,5 +1,6 @@
 """Which columns hold x, y and the label: what the user said, then the names, then the values."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
@@ -42,7 +43,11 @@ def choose_columns(
         free = useful
     target = target or _plain_label(free, wanted)
     free = _numeric([column for column in free if column is not target])
-    if target and (pair := _complete(across, up, free)):
+    if (
+        target
+        and (pair := _complete(across, up, free))
+        and (label or not _is_doubtful(table, *pair, target))
+    ):
         return *pair, target
 
     filled = [column for column in table.columns if column.distinct]
@@ -75,12 +80,20 @@ def choose_coordinates(
     wanted = [across, up].count(None)
     if label is None and len(free) == wanted + 1:
         label = _plain_label(free, len(free))
-    if pair := _complete(across, up, _numeric([c for c in free if c is not label])):
+    pair = _complete(across, up, _numeric([c for c in free if c is not label]))
+    if pair and not any(map(_is_another_quantity, pair, trained, (x, y))):
         return pair
     raise UserError(
         f"It is not plain which columns of {table.name} stand for {trained[0]} and {trained[1]}; "
         f"choose from {_listed(table)} with --x and --y."
     )
+
+
+def _is_another_quantity(column: Column, trained: str, chosen: str | None) -> bool:
+    """Both have telling names, and they differ: body mass is not bill depth."""
+    given, known = names.key(column.name), names.key(trained)
+    is_telling = [not re.fullmatch(r"[xy][12]?|column \d+", name) for name in (given, known)]
+    return chosen is None and all(is_telling) and given != known
 
 
 def _find_all(table: Table, *choices: str | None) -> list[Column | None]:
@@ -132,6 +145,18 @@ def _plain_label(free: list[Column], wanted: int) -> Column | None:
     last = free[-1]
     outdone = last in classes and any(len(c.distinct) < len(last.distinct) for c in classes)
     return None if outdone else last
+
+
+def _is_doubtful(table: Table, across: Column, up: Column, label: Column) -> bool:
+    """`area,rooms,price` and `x,x2,y` with y of 0 or 1 can each be read in two ways."""
+    if label.heading is None or not label.is_numeric or _is_called_label(label):
+        return False
+    last = max(across, up, label, key=table.columns.index)
+    if last is label or names.stem(label.name) in names.VALUE:
+        return False
+    if names.coordinate_pair([across.name, up.name]):
+        return len(last.distinct) == 2 and not _looks_like_classes(label)
+    return len(label.distinct) > 3
 
 
 def _complete(

@@ -26,7 +26,8 @@ class Spread(NamedTuple):
         if not training.any():
             return cls(-1.0, 1.0, 0.0, 1.0)
         sample = values[training]
-        deviation = float(sample.std()) if np.ptp(sample) else 0.0
+        extent = float(np.ptp(sample))  # dividing by it keeps tiny values' squares from vanishing
+        deviation = extent * float((sample / extent).std()) if extent else 0.0
         return cls(float(values.min()), float(values.max()), float(sample.mean()), deviation or 1.0)
 
 

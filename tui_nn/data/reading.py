@@ -56,7 +56,10 @@ def read_coordinates(
     table: Table, columns: tuple[str, str, str], x: str | None = None, y: str | None = None
 ) -> Floats:
     """(rows, 2), with NaN for a gap. `columns` are the names that the network was trained on."""
-    return np.column_stack([_numbers(table, c) for c in choose_coordinates(table, columns, x, y)])
+    xy = np.column_stack([_numbers(table, c) for c in choose_coordinates(table, columns, x, y)])
+    # An empty row inside the table keeps its place, so that answers line up with their rows.
+    inside = [line for line in table.empty_lines if table.lines[0] < line < table.lines[-1]]
+    return np.insert(xy, np.searchsorted(table.lines, inside), np.nan, axis=0)
 
 
 def _numbers(table: Table, column: Column) -> Floats:

@@ -24,7 +24,7 @@ _SAMPLE_CHARACTERS = 50_000
 
 
 def split_rows(name: str, text: str) -> tuple[str, list[Row]]:
-    """The separator, and every row that is not blank."""
+    """The separator, and every line that has a cell or a separator."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > _MAX_LINES:
         raise too_many_rows(name)
@@ -70,7 +70,7 @@ def _rows(name: str, lines: list[str], separator: str) -> Iterator[Row]:
             # Quoted text may run over several lines, but it must not swallow rows of data.
             if reader.line_num > line and _swallows_data(row):
                 raise csv.Error
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := [cell.strip() for cell in row]) or len(cells) > 1:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error:

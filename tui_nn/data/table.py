@@ -49,6 +49,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     lines: Sequence[int]  # where each row is in the file, counting from 1
+    empty_lines: Sequence[int]  # those of nothing but separators
     decimal: str  # "." or ","
 
 
@@ -59,6 +60,8 @@ def read_table(path: Path) -> Table:
 
 def parse_table(name: str, text: str) -> Table:
     separator, rows = split_rows(name, unicodedata.normalize("NFC", text))
+    empty_lines = [line for line, cells in rows if not any(cells)]
+    rows = [row for row in rows if any(row[1])] if empty_lines else rows
     if not rows:
         raise UserError(f"{name} is empty; choose a file with an x, a y and a label in each row.")
     header, rows = find_header(name, rows, separator)
@@ -80,7 +83,7 @@ def parse_table(name: str, text: str) -> Table:
     ]
     with_marks = (cells for cells in body if "." in (joined := "".join(cells)) or "," in joined)
     decimal = decimal_mark(chain.from_iterable(islice(with_marks, _SAMPLE_ROWS)), separator)
-    return Table(name, _columns(header, body), [line for line, _ in rows], decimal)
+    return Table(name, _columns(header, body), [line for line, _ in rows], empty_lines, decimal)
 
 
 def _decode(name: str, content: bytes) -> str:

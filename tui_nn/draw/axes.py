@@ -11,7 +11,7 @@ def draw_axes(canvas: Canvas, camera: Camera, look: Look) -> tuple[Canvas, Viewp
     for _ in range(2):  # long labels need a wider gutter, which changes the viewport a little
         view = camera.viewport(canvas.width - gutter, canvas.height - 1)
         y_ticks = ticks(view.top - view.rows * view.cell_height, view.top, max(3, view.rows // 3))
-        needed = min(max([4, *(len(_label(y)) for y in y_ticks)]) + 1, 13)
+        needed = min(max([4, *(len(_label(y)) for y in y_ticks)]) + 1, 17)
         if needed <= gutter:
             break
         gutter = needed
@@ -31,4 +31,4 @@ def draw_axes(canvas: Canvas, camera: Camera, look: Look) -> tuple[Canvas, Viewp
 
 
 def _label(value: float) -> str:
-    return f"{value + 0.0:.10g}"
+    return f"{value + 0.0:.15g}"

@@ -5,7 +5,7 @@ plotext raises on inf and log(0), so every value is filtered, logged and clipped
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -21,15 +21,15 @@ class Curve(NamedTuple):
     points: Sequence[tuple[int, float]]  # (epoch, value)
     pen: Pen
     plain_marker: str = "*"  # tells curves apart where dots or colours cannot
+    shares_cells: bool = True  # where such curves overlap, they take turns to colour the cells
 
 
 def sparkline(losses: Iterable[float], width: int, height: int, look: Look) -> Rows:
     """Logarithmic, so that a fall from 0.01 to 0.001 shows as plainly as one from 1 to 0.1."""
     logs = [_log(loss) for loss in losses if math.isfinite(loss)][:width]
-    low, high = min(logs, default=0), max(logs, default=0)
-    eighths = [
-        1 + round((8 * height - 1) * ((v - low) / (high - low) if high > low else 1)) for v in logs
-    ]
+    high = max(logs, default=0)
+    low = min([*logs, high - 0.5])  # or a tiny change would fill the whole height
+    eighths = [1 + round((8 * height - 1) * (value - low) / (high - low)) for value in logs]
     bars = " ▁▂▃▄▅▆▇█"
     return [
         [(bars[min(max(n - 8 * row, 0), 8)], look.accent) for n in eighths]
@@ -91,12 +91,22 @@ def _plot(
     plotext.clear_data()
     plotext.xlim(*x_limits)
     plotext.ylim(*y_limits)
-    for number, curve in enumerate(curves):
-        if points := [point for point in curve.points if point[0] <= x_limits[1]]:
-            is_plain = look.ascii_only or (not look.has_colour and curve.plain_marker != "*")
-            marker = curve.plain_marker if is_plain else "braille"
-            # The colour only carries the curve's number, which picks its pen below.
-            plotext.plot(*map(list, zip(*points, strict=True)), marker=marker, color=100 + number)
+    visible = [[point for point in curve.points if point[0] <= x_limits[1]] for curve in curves]
+    sharing = [n for n, curve in enumerate(curves) if curve.shares_cells and visible[n]]
+
+    def draw(how: Callable[..., object], number: int, points: list[tuple[int, float]]) -> None:
+        marker = curves[number].plain_marker
+        is_plain = look.ascii_only or (not look.has_colour and marker != "*")
+        if points:  # the colour only carries the curve's number, which picks its pen below
+            x, y = map(list, zip(*points, strict=True))
+            how(x, y, marker=marker if is_plain else "braille", color=100 + number)
+
+    for number, points in enumerate(visible):
+        draw(plotext.plot, number, points)
+    stretch = 2 * x_limits[1] / canvas.width  # epochs in two cells
+    for turn, number in enumerate(sharing[:-1]):
+        mine = [point for point in visible[number] if point[0] // stretch % len(sharing) == turn]
+        draw(plotext.scatter, number, mine)
     for row, line in enumerate(plotext.build().splitlines()):
         x, pen = 0, look.text
         for number, text in _COLOUR_OR_TEXT.findall(line):

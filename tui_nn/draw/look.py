@@ -9,6 +9,12 @@ from tui_nn.draw.colours import XTERM, Depth, blend, channels
 WHITE, BLACK = 0xFFFFFF, 0x000000
 
 
+_SPELLINGS = {
+    "←→": "left/right", "↑↓": "up/down", " → ": " -> ", "δ": "delta", "²": "^2", "Σ": "sum",
+    "×": "*", "·": "*", "√v'": "sqrt(v')", "√v": "sqrt(v)", "ε": "eps",
+}  # fmt: skip
+
+
 class Scheme(NamedTuple):
     """A theme's colours for everything around the plane."""
 
@@ -27,7 +33,9 @@ class Look:
         self.palette = palettes.palette_for(depth)
         paper, ink, accent, good, bad = scheme or Scheme()
         self.is_dark = sum(channels(paper)) < 384
-        muted, faint, panel = (blend(paper, ink, share) for share in (0.62, 0.3, 0.13))
+        muted, faint, panel = (
+            blend(paper, ink, share) for share in (0.62 if self.is_dark else 0.85, 0.3, 0.13)
+        )
         if depth is Depth.SIXTEEN:
             picks = (0, 15, 11, 10, 9, 7, 8, 0) if self.is_dark else (15, 0, 4, 2, 1, 8, 8, 7)
             paper, ink, accent, good, bad, muted, faint, panel = (XTERM[i] for i in picks)
@@ -47,6 +55,13 @@ class Look:
     def has_colour(self) -> bool:
         return self.depth is not Depth.NONE
 
+    def spell(self, text: str) -> str:
+        """Mathematics and arrows in words, where a single ASCII stand-in would mislead."""
+        if self.ascii_only:
+            for symbol, words in _SPELLINGS.items():
+                text = text.replace(symbol, words)
+        return text
+
     def mark(self, class_index: int, is_test: bool = False) -> str:
         if self.ascii_only:
             glyph = palettes.ASCII_MARKS[class_index]
@@ -59,7 +74,8 @@ class Look:
         ink = palette.strongest(class_index) if self.is_dark else palette.marks[class_index]
         if self.depth is Depth.SIXTEEN:
             ink = palette.shades[class_index * palette.levels + (1 if self.is_dark else 2)]
-        return self.text._replace(ink=self.text.ink if ink == self.text.paper else ink)
+        is_lost = ink == self.text.paper or (not self.is_dark and ink in (XTERM[3], XTERM[11]))
+        return self.text._replace(ink=self.text.ink if is_lost else ink)
 
     def swatch(self, class_index: int) -> Cell:
         """A class's mark, and without colour its region's texture too, as a legend shows it."""

@@ -19,9 +19,15 @@ class PlaneStyle:
     shaded: bool = True  # False hides everything that gives the prediction away
     hard: bool = False
     points: bool = True
+    only_wrong: bool = False  # for a picture too small for all of them
     test_points: bool = False
     boundary: bool = False
     unit_lines: bool = False
+
+
+def thumbnail_style(model: Model, cell_count: int) -> PlaneStyle:
+    """Where the points would hide the shading, only the misclassified ones are drawn."""
+    return PlaneStyle(only_wrong=len(model.data.training_rows) > cell_count and cell_count < 400)
 
 
 def paint_plane(model: Model, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
@@ -81,8 +87,11 @@ def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneS
             wrong[shown] = model.predict(data.xy[shown]) != data.labels[shown]
 
     top = np.full(len(rows) * len(rows[0]), -1)
-    for layer in (shown[~wrong[shown]], shown[wrong[shown]]):
+    for layer in (shown[~wrong[shown]], shown[wrong[shown]])[style.only_wrong :]:
         top[cells[layer]] = layer
+    wrong_pens = [look.wrong] * len(data.classes)
+    if len(data.classes) > 3 and palette.levels > 2:  # too many to tell apart by glyph alone
+        wrong_pens = [look.wrong._replace(ink=palette.strongest(k)) for k in range(len(wrong_pens))]
     occupied = np.flatnonzero(top >= 0)
     points = top[occupied]
     facts = (occupied, points, classes[points], wrong[points], data.test[points])
@@ -96,5 +105,5 @@ def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneS
         ink = palette.marks[class_index]
         if look.depth is Depth.SIXTEEN and paper == palette.shades[0]:
             ink = palette.strongest(class_index) if ink != BLACK else ink  # white would vanish
-        pen = look.wrong if is_wrong else Pen(ink, paper, bold=not look.has_colour)
+        pen = wrong_pens[class_index] if is_wrong else Pen(ink, paper, bold=not look.has_colour)
         rows[row][column] = look.mark(class_index, is_test), pen

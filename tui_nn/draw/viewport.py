@@ -95,7 +95,7 @@ class Camera:
 
 def _extent(spread: Spread) -> float:
     extent = spread.high - spread.low
-    return max(extent, abs(spread.high) * 1e-9, 1e-290) if extent else abs(spread.high) or 2.0
+    return max(extent, abs(spread.high) * 1e-12, 1e-290) if extent else abs(spread.high) or 2.0
 
 
 def ticks(low: float, high: float, at_most: int) -> list[float]:
@@ -106,7 +106,7 @@ def ticks(low: float, high: float, at_most: int) -> list[float]:
     power = 10.0 ** math.floor(math.log10(least))
     step = next(power * n for n in (1, 2, 5, 10, 20) if power * n >= least)
     multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
-    return [float(f"{n * step:.14g}") for n in multiples]
+    return [float(f"{n * step:.15g}") for n in multiples]
 
 
 def coordinate(value: float, resolution: float) -> str:

@@ -1,5 +1,8 @@
 """Finding engines by name: the two built in, and any that other packages add."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -41,25 +44,32 @@ def load_engine(name: str) -> Engine:
     if name not in _plug_ins():
         raise EngineError(f"There is no engine called {name}; use {listing(engine_names())}.")
 
-    def failure(error: BaseException) -> EngineError:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        return EngineError(f"The {name} engine failed ({cause}); use another engine.")
-
-    try:
+    with _guard(name):
         engine: Engine = _plug_ins()[name].load()
-    except (Exception, SystemExit) as error:
-        raise failure(error) from error
 
     def guarded(network: Network) -> GradientFunction:
         build = cache(lambda: engine(network))
 
         def function(parameters: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floats]:
-            try:
+            with _guard(name):
                 loss, gradient = build()(parameters.copy(), inputs.copy(), targets.copy())
-                return float(loss), np.array(gradient, dtype=float).reshape(parameters.shape)
-            except (Exception, SystemExit) as error:
-                raise failure(error) from error
+                loss, gradient = float(loss), np.array(gradient, float).reshape(parameters.shape)
+                if not np.isfinite(loss + gradient.sum()):  # its fault, or has the run diverged?
+                    true_loss, true_gradient = NumpyEngine(network)(parameters, inputs, targets)
+                    if np.isfinite(true_loss + true_gradient.sum()):
+                        raise ArithmeticError("it returned NaN or infinity")
+                return loss, gradient
 
         return function
 
     return guarded
+
+
+@contextmanager
+def _guard(name: str) -> Iterator[None]:
+    try:
+        with redirect_stdout(sys.stderr):  # stdout is for results
+            yield
+    except (Exception, SystemExit) as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise EngineError(f"The {name} engine failed ({cause}); use another engine.") from error

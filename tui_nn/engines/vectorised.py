@@ -18,7 +18,7 @@ THIN = 3  # rows
 
 
 class _Layer(NamedTuple):
-    """On small networks, allocating and slicing cost more than arithmetic, so this does them once."""
+    """On small networks, allocating and slicing cost more than arithmetic, so we do them once."""
 
     matrix: Floats  # (units, inputs + 1)
     weights_back: Floats  # (inputs, units): the same without its biases, transposed

@@ -8,21 +8,31 @@ from tui_nn.training.options import parse_options
 from tui_nn.training.session import Session
 
 Value = str | int | float | bool | list[int | str]
-Count = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+Status = Literal["done", "diverged", "paused", "training"]
 Stage = Literal["forward", "loss", "backward", "update"]
 
 
 class Goal(Struct, forbid_unknown_fields=True):
     epoch: Count | None = None
     accuracy: Annotated[float, Meta(ge=0, le=1)] | None = None
-    before_epoch: Count | None = None  # by which the accuracy must have been reached
+    before_epoch: Annotated[int, Meta(ge=1)] | None = (
+        None  # by which the accuracy must have been reached
+    )
     points_added: Count | None = None
     classes: Count | None = None  # that have at least one point
-    status: Literal["done", "diverged", "paused", "training"] | None = None
+    status: Status | None = None
     settings: dict[str, Value] | None = None
     rewound: bool | None = None
+    best_test: bool | None = None
     stage: Stage | None = None
     steps: Count | None = None  # applied since epoch 0 began
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(
+            self.epoch or self.accuracy or self.steps or self.status in ("done", "diverged")
+        )
 
     def is_met(self, session: Session, points_before: int, stage: str | None) -> bool:
         run, live = session.run, session.live
@@ -40,6 +50,8 @@ class Goal(Struct, forbid_unknown_fields=True):
                 self.status is None or live.status == self.status,
                 all(getattr(run.settings, field) == value for field, value in wanted.items()),
                 self.rewound is None or run.is_rewound == self.rewound,
+                self.best_test is None
+                or (run.epoch == run.history.best_test_epoch()) == self.best_test,
                 self.stage is None or stage == self.stage,
                 self.steps is None or _steps_taken(session) >= self.steps,
             )

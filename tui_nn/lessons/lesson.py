@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tui_nn.lessons.goals import Count, Goal, Value
+from tui_nn.lessons.goals import Count, Goal, Stage, Value
 from tui_nn.training.board import Board
 from tui_nn.training.opening import Columns, open_board
 from tui_nn.training.options import parse_options
 from tui_nn.training.presets import PRESETS
 
 CONTROLS = ("play", "rewind", "restart", "edit", "settings", "views")
+View = Literal["plane", "network", "hidden", "steps", "race"]
+Lines = Literal["none", "boundary", "units"]
 Words = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -34,10 +36,11 @@ class Step(Struct, forbid_unknown_fields=True):
     epoch: Count | None = None
     play: bool = False
 
-    view: Literal["plane", "network", "hidden", "steps", "race"] = "plane"
+    view: View = "plane"
+    stage: Stage | None = None
     lanes: list[dict[str, Value]] = []
     shading: bool = True
-    lines: Literal["none", "boundary", "units"] = "none"
+    lines: Lines = "none"
     test_points: bool = False
     controls: list[str] | None = None
 
@@ -47,6 +50,8 @@ class Step(Struct, forbid_unknown_fields=True):
 
     def offers(self, control: str) -> bool:
         """`control` is one of CONTROLS, or a setting's name."""
+        if control == "views" and not self.shading:  # they would give the prediction away
+            return False
         if self.controls is None or control in self.controls:
             return True
         if control == "settings":
@@ -61,10 +66,11 @@ class Lesson:
     steps: list[Step]
     folder: Path  # data files are looked for here
 
-    def new_board(self, step: Step) -> Board:
+    def new_board(self, step: Step, with_settings: bool = True) -> Board:
         assert step.data is not None
         name = step.data if step.data in PRESETS else str(self.folder / step.data)
-        return open_board(name, self.changes(step), Columns(*step.columns or ())).board
+        changes = self.changes(step) if with_settings else {}
+        return open_board(name, changes, Columns(*step.columns or ())).board
 
     def changes(self, step: Step) -> dict[str, object]:
         changes = parse_options(step.settings)

@@ -1,6 +1,5 @@
 """A learner's way through one lesson, acted out on the live session."""
 
-from tui_nn.data import edits
 from tui_nn.lessons.lesson import Answer, Lesson, Step
 from tui_nn.training.board import Board
 from tui_nn.training.options import parse_options
@@ -42,32 +41,41 @@ class LessonProgress:
     def go_to(self, index: int) -> None:
         """The next step builds on the board as it is. Any other is rebuilt from its data."""
         steps, session = self.lesson.steps, self._session
-        first = index
-        if index != self.index + 1:
-            first = max(i for i in range(index + 1) if steps[i].data)
-        board = session.board
-        for step in steps[first : index + 1]:
-            if step.data:
-                board = self.lesson.new_board(step)
-                board.key, board.path = f"lesson {self.lesson.key}", None
-            self._set_up(step, board)
-        session.show(board)
-        if steps[index].lanes and not board.run.is_empty:
-            session.race = Race(board, [parse_options(lane) for lane in steps[index].lanes])
+        if index == self.index + 1 and not steps[index].data:
+            self._set_up(steps[index], session.board)
+            self._points_before = len(session.run.data)
+            session.race = None
+        else:
+            self._rebuild(index)
+        if steps[index].lanes and not session.run.is_empty:
+            session.race = Race(session.board, [parse_options(lane) for lane in steps[index].lanes])
         session.live.paused = not steps[index].play
         self.index, self.chosen, self.goal_is_met = index, None, False
+
+    def _rebuild(self, index: int) -> None:
+        steps, boards = self.lesson.steps, self._session.boards
+        first = max(i for i in range(index + 1) if steps[i].data)
+        board = self.lesson.new_board(steps[first])
+        board.key, board.file, board.revision = f"lesson {self.lesson.key} {first}", None, 0
+        for step in steps[first : index + 1]:
+            self._set_up(step, board)
         self._points_before = len(board.run.data)
+        earlier = next((b for b in boards if b.key == board.key and b.has_own_points), None)
+        if earlier is not None and steps[index].offers("edit"):  # the learner's drawing comes along
+            board.edit(earlier.latest_data)
+            boards.remove(earlier)
+        self._session.show(board)
 
     def _set_up(self, step: Step, board: Board) -> None:
-        revision = board.revision
+        is_untouched = not board.revision
         if not step.data:
             board.configure(self.lesson.changes(step))
         if step.clear:
-            board.edit(edits.clear(board.run.data))
+            board.clear()
         if step.restart:
             board.restart()
         if step.epoch is not None:
             board.run.seek(Position(step.epoch))
         board.run.version += 1
-        if not revision:  # what the lesson changed is not the learner's work
-            board.revision = 0
+        if is_untouched:  # what the lesson changed is not the learner's work, nor theirs to undo
+            board.forget_edits()

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,7 +13,8 @@ from msgspec import Meta, Struct
 from tui_nn import files
 from tui_nn.engines.registry import load_engine
 from tui_nn.errors import UserError
-from tui_nn.lessons.lesson import CONTROLS, Lesson, Step
+from tui_nn.lessons.goals import Goal, Stage, Status
+from tui_nn.lessons.lesson import CONTROLS, Lesson, Lines, Step, View
 from tui_nn.text import listing
 from tui_nn.training.board import Board
 from tui_nn.training.options import OPTIONS, parse_options
@@ -21,6 +22,12 @@ from tui_nn.training.race import Race
 
 BUILT_IN = ("xor", "loop", "moons", "optimizers", "overfitting")
 _FOLDER = Path(__file__).parent / "built_in"
+
+
+_PLAINER = {
+    "str": "text", "int": "a whole number", "float": "a number", "bool": "true or false",
+    "array": "a list", "object": "a table",
+}  # fmt: skip
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -59,34 +66,49 @@ def rehearse(lesson: Lesson, name: str) -> None:
     board: Board | None = None
     for number, step in enumerate(lesson.steps, 1):
         place = f"{name}, step {number}, key "
-        for setting, value in step.settings.items():
-            with _blame(f"{place}settings.{setting}"):
-                if engine := parse_options({setting: value}).get("engine"):
-                    load_engine(engine)
-        with _blame(place + ("data" if board is None or step.data else "settings")):
-            if step.data:
-                board = lesson.new_board(step)
-            elif board is None:
-                raise UserError('the first step must name its data, such as data = "xor".')
-            else:
-                board.configure(lesson.changes(step))
-        with _blame(place + "lanes"):
-            if (step.view == "race") != bool(step.lanes):
-                raise UserError('lanes and view = "race" go together.')
-            if step.lanes:
+        for key, mistake in _contradictions(step, is_first=number == 1):
+            raise UserError(f"{place}{key}: {mistake}.")
+        tables = {"settings": step.settings, "goal.settings": step.goal and step.goal.settings}
+        tables |= {f"lanes {n}": lane for n, lane in enumerate(step.lanes, 1)}
+        for key, table in tables.items():
+            for setting, value in (table or {}).items():
+                with _blame(f"{place}{key}.{setting}"):
+                    load_engine(parse_options({setting: value}).get("engine", "numpy"))
+        if step.data:
+            with _blame(place + "data"):
+                lesson.new_board(step, with_settings=False)
+        with _blame(place + "settings"):
+            board = lesson.new_board(step) if step.data or board is None else board
+            board.configure(lesson.changes(step))
+        if step.lanes:
+            with _blame(place + "lanes"):
                 Race(board, [parse_options(lane) for lane in step.lanes])
-        with _blame(place + "controls"):
-            if unknown := sorted(set(step.controls or ()) - {*CONTROLS, *OPTIONS}):
-                raise UserError(f"{unknown[0]} is not {', '.join(CONTROLS)} or a setting's name.")
-        with _blame(place + "answer"):
-            if step.answer and (len(step.answer) < 2 or not any(a.right for a in step.answer)):
-                raise UserError("a question needs two answers or more, one with right = true.")
-        with _blame(place + "goal"):
-            parse_options((step.goal and step.goal.settings) or {})
-            if step.goal and step.goal.before_epoch is not None and step.goal.accuracy is None:
-                raise UserError("before_epoch says by when an accuracy is due, so give one.")
-            if step.goal and step.goal.stage and step.view != "steps":
-                raise UserError('a stage can only be reached with view = "steps".')
+
+
+def _contradictions(step: Step, is_first: bool) -> Iterator[tuple[str, str]]:
+    goal = step.goal
+    if is_first and not step.data:
+        yield "data", 'the first step must name its data, such as data = "xor"'
+    if step.columns and not step.data:
+        yield "columns", "they choose from a data file, so name one in this step"
+    if (step.view == "race") != bool(step.lanes):
+        yield "lanes", 'lanes and view = "race" go together'
+    if step.view != "plane" and not step.shading:
+        yield "shading", "only the plane view can hide it"
+    if step.view != "steps" and (step.stage or (goal and goal.stage)):
+        yield "stage" if step.stage else "goal.stage", 'a stage needs view = "steps"'
+    for unknown in sorted(set(step.controls or ()) - {*CONTROLS, *OPTIONS}):
+        yield "controls", f"{unknown} is not {', '.join(CONTROLS)} or a setting's name"
+    if step.answer and (len(step.answer) < 2 or not any(a.right for a in step.answer)):
+        yield "answer", "a question needs two answers or more, one with right = true"
+    if step.then and goal is None:
+        yield "then", "it is shown when a goal is met, and this step has none"
+    if goal == Goal():
+        yield "goal", "it needs a condition, such as { accuracy = 1.0 }"
+    if goal and goal.before_epoch and goal.accuracy is None:
+        yield "goal.before_epoch", "it says by when an accuracy is due, so give one"
+    if goal and goal.needs_training and not (step.play or step.epoch or step.offers("play")):
+        yield "controls", 'the goal needs training, so offer "play", or set play = true'
 
 
 @contextmanager
@@ -94,7 +116,7 @@ def _blame(place: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"{place}: {error}") from None
+        raise UserError(f"{place}: {str(error).removeprefix('--')}") from None
     except msgspec.ValidationError as error:
         raise UserError(f"{place}{_in_our_words(str(error))}.") from None
 
@@ -106,5 +128,10 @@ def _in_our_words(message: str) -> str:
     if field := re.fullmatch(r"Object (contains unknown|missing required) field `(.*)`", cause):
         keys.append(field[2])
         cause = "there is no such key" if field[1].endswith("unknown") else "it is missing"
-    cause = cause.replace("`", "").replace(" | null", "").replace("enum value", "value")
+    if cause.startswith("Invalid enum"):
+        words = {"view": View, "lines": Lines, "stage": Stage, "status": Status}
+        cause = f"it must be {listing(get_args(words[path.rpartition('.')[2].strip('`')]))}"
+    cause = cause.replace("`", "").replace(" | null", "")
+    for theirs, ours in _PLAINER.items():
+        cause = re.sub(rf"\b{theirs}(?!\w)", ours, cause)
     return f", key {'.'.join(filter(None, keys))}: {cause[0].lower()}{cause[1:]}"

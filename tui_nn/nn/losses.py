@@ -68,7 +68,7 @@ def probabilities(loss: str, z: Floats) -> Floats:
 
 
 def decide(loss: str, z: Floats) -> Floats:
-    """Each point's predicted class number, or its predicted value. A tie goes to the first class."""
+    """Each point's predicted class number, or its value. A tie goes to the first class."""
     if loss == "squared":
         return z.ravel()
     choice = z.argmax(axis=0) if loss == "cross-entropy" else z[0] > 0

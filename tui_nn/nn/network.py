@@ -55,7 +55,7 @@ class Network:
 
     @cached_property
     def chunk(self) -> int:
-        """How many points to work on at once, so that memory is bounded and the cache stays warm."""
+        """How many points to work on at once, to bound memory and keep the cache warm."""
         return max(256, 65_536 // sum(self.sizes))
 
     def __str__(self) -> str:

@@ -41,8 +41,10 @@ async def play(tape: Tape, launch: Launch) -> Recording:
     async with puppet.running(tape.size):
         puppet.app.bench.shows_keys = True
         for line, action in tape.actions:
-            if puppet.app.return_code is not None:  # the tape pressed q
-                break
+            has_quit = puppet.app.return_code is not None
+            if has_quit and not isinstance(action, actions.Sleep | actions.Visible):
+                with tape.blame(line):
+                    raise UserError("the app has already quit, at a q or Ctrl+C before this.")
             if not await player.perform(action):
                 assert isinstance(action, actions.Wait)
                 failure = f"/{action.pattern.pattern}/ did not appear within {action.timeout:g} s"

@@ -16,7 +16,11 @@ MAX_REPEATS = 1000
 KEYS = ("space", "enter", "tab", "escape", "backspace", "delete", "up", "down", "left", "right",
         "pageup", "pagedown", "home", "end", "shift+tab")  # fmt: skip
 _WORD = re.compile(
-    r"""\s*(?:#.*|"([^"]*)"|'([^']*)'|`([^`]*)`|(/(?:\\.|[^/\\])*/(?=\s|$)|[^\s"'`]+))"""
+    r"""\s*(?:\#.*
+        | "([^"]*)" | '([^']*)' | `([^`]*)` | “([^”]*)”
+        | (/.+?/(?=\s|$) | [^\s"'`“]+(?:(?<=\d)\s+(?:ms|s)\b)?)  # a pattern, a word, or "2 s"
+    )""",
+    re.VERBOSE,
 )
 
 
@@ -95,6 +99,7 @@ def _read_line(tape: Tape, number: int, line: str) -> None:
             raise UserError("a tape has only one Run.")
         try:
             tape.arguments, tape.run_line = shlex.split(line, comments=True)[1:], number
+            tape.arguments = tape.arguments[tape.arguments[:1] == ["tui-nn"] :]
         except ValueError:
             raise UserError("a quotation mark is not closed.") from None
         return
@@ -102,6 +107,8 @@ def _read_line(tape: Tape, number: int, line: str) -> None:
     while words:  # as in VHS, a line may hold several commands
         if (action := _take_command(tape, number, words)) is not None:
             tape.actions.append((number, action))
+        if words and isinstance(action, Caption | Marker):
+            raise UserError("put the words between quotation marks.")
 
 
 def _words(line: str) -> list[str]:
@@ -116,7 +123,9 @@ def _words(line: str) -> list[str]:
 
 def _take_command(tape: Tape, number: int, words: list[str]) -> Action | None:
     written, _, at = words.pop(0).partition("@")
-    verb = written.lower().removesuffix("+screen")
+    verb = {"esc": "escape", "wait+screen": "wait", "wait+line": "wait"}.get(
+        written.lower(), written.lower()
+    )
 
     def argument(example: str) -> str:
         if not words:
@@ -146,6 +155,8 @@ def _take_command(tape: Tape, number: int, words: list[str]) -> Action | None:
             return Caption(argument('"Watch it bend"'))
         case "marker":
             return Marker(argument('"moons"'))
+        case "output":
+            raise UserError("a tape has no Output; name the cast with tui-nn record -o.")
         case "set":
             return _set(tape, number, argument("Size 100x30"), argument("Size 100x30"))
     raise UserError(
@@ -160,7 +171,7 @@ def _set(tape: Tape, number: int, name: str, value: str) -> Action | None:
             _require_start(tape, "Set Size")
             size = re.fullmatch(r"(\d{2,3})[x×](\d{2,3})", value.lower())
             if not (size and 80 <= int(size[1]) <= 400 and 24 <= int(size[2]) <= 200):
-                raise UserError(f"a size goes from 80x24 to 400x200, not {value}.")
+                raise UserError(f"a size is written 100x30, from 80x24 to 400x200, not {value}.")
             tape.size = int(size[1]), int(size[2])
         case "framerate":
             _require_start(tape, "Set Framerate")
@@ -169,7 +180,7 @@ def _set(tape: Tape, number: int, name: str, value: str) -> Action | None:
             tape.fps = int(value)
         case "theme":
             _require_start(tape, "Set Theme")
-            tape.theme, tape.theme_line = value.lower(), number
+            tape.theme, tape.theme_line = value.lower().replace(" ", "-"), number
         case "typingspeed":
             tape.typing_speed = _seconds(value)
         case "waittimeout":
@@ -189,7 +200,7 @@ def _require_start(tape: Tape, command: str) -> None:
 
 
 def _seconds(text: str) -> float:
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)(ms|s|m)?", text.lower())
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m)?", text.lower())
     seconds = float(match[1]) * {"ms": 0.001, "m": 60}.get(match[2], 1) if match else -1
     if not 0 <= seconds <= MAX_SECONDS:
         raise UserError(f"a time is written 2s or 500ms, up to an hour, not {text}.")

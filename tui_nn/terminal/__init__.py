@@ -1,1 +1,1 @@
-"""Being a good guest in any terminal, on any link. Only this package uses Textual's private names."""
+"""Behaving well in any terminal, on any link. Only this package uses Textual's private names."""

@@ -105,7 +105,7 @@ class FrugalApp(App[None]):
     async def settle(self) -> None:
         """Let every message be handled and every layout be done, without waiting on a clock."""
         quiet_turns = 0
-        while quiet_turns < 8:
+        while quiet_turns < 8 and self.return_code is None:
             await asyncio.sleep(0)
             if self._resize_event is not None:
                 self._check_resize()

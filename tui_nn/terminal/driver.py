@@ -50,9 +50,11 @@ class GuardedDriver(LinuxDriver):
         self._peer = cast(Peer, app)
         self._guard = keyboard.SequenceGuard()
         self._escape_timer: TimerHandle | None = None
-        self._is_open = False
+        self._is_open = self._is_leaving = False
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
             self._loop.add_signal_handler(number, self._leave, number)
+            # The loop hears of it too late if we are suspended: by then SIGCONT has been handled.
+            signal.signal(number, lambda *_: setattr(self, "_is_leaving", True))
 
     @property
     def is_backed_up(self) -> bool:
@@ -65,7 +67,7 @@ class GuardedDriver(LinuxDriver):
             super().write(data.replace(_ALL_MOTION, _DRAGS_ONLY))
 
     def start_application_mode(self) -> None:
-        if self._is_open:  # SIGCONT after a stop that we never saw
+        if self._is_open or (self._is_leaving and self._writer_thread is not None):
             return
         self._key_thread = None
         super().start_application_mode()  # type: ignore[no-untyped-call]
@@ -76,14 +78,15 @@ class GuardedDriver(LinuxDriver):
 
     def stop_application_mode(self) -> None:
         if self._is_open:
-            self._is_open = False
             self.write("\x1b[0m")
             super().stop_application_mode()
+            self._is_open = False
 
     def disable_input(self) -> None:
-        self._loop.remove_reader(self.fileno)
-        self._collect_receipts()
-        super().disable_input()
+        if self._is_open:  # in the background, touching the terminal would stop us again
+            self._loop.remove_reader(self.fileno)
+            self._collect_receipts()
+            super().disable_input()
 
     def _collect_receipts(self) -> None:
         """Those still on their way would otherwise be typed into the shell."""
@@ -144,7 +147,9 @@ def parse_token(token: str) -> list[Any]:
     if token == keyboard.ESC:
         return [events.Key("escape", token)]
     if token.startswith(keyboard.PASTE_START):
-        return [events.Paste(token[len(keyboard.PASTE_START) : -len(keyboard.PASTE_END)])]
+        return [
+            events.Paste(token.removeprefix(keyboard.PASTE_START).removesuffix(keyboard.PASTE_END))
+        ]
     if len(token) > _LONGEST_SEQUENCE:
         return []
     try:

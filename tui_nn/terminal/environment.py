@@ -13,7 +13,8 @@ def require_terminal() -> None:
     streams = (sys.stdin, sys.stdout)
     if not all(s is not None and s.isatty() for s in streams) or os.environ.get("TERM") == "dumb":
         raise UserError(
-            "The app needs a terminal (over SSH, use ssh -t); to train without one, run tui-nn train."
+            "The app needs a terminal (over SSH, use ssh -t); without one, "
+            "use tui-nn train, or race with --json."
         )
 
 
@@ -36,7 +37,7 @@ def is_multiplexed() -> bool:
 
 
 def is_under_asciinema() -> bool:
-    """It keeps all that is written, and a player would send our queries to the viewer's terminal."""
+    """It keeps all output, so a player would send our queries to the viewer's terminal."""
     return _any_set("ASCIINEMA_REC", "ASCIINEMA_SESSION")
 
 

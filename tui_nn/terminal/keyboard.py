@@ -7,7 +7,7 @@ those would be commands, so Textual's parser is only ever shown complete sequenc
 import codecs
 import re
 
-ESC = "\x1b"
+ESC, CTRL_C = "\x1b", "\x03"
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 ESCAPE_SECONDS = 0.25  # a lone ESC is the escape key if nothing follows in this time
 PATIENCE_SECONDS = 10.0  # for the rest of a sequence that has certainly begun
@@ -62,8 +62,9 @@ class SequenceGuard:
     def _next_length(text: str) -> int:
         """Of the first token, or 0 if more must arrive to tell."""
         if text.startswith(PASTE_START):
-            end = text.find(PASTE_END)
-            return 0 if end < 0 else end + len(PASTE_END)
+            if (end := text.find(PASTE_END)) >= 0:
+                return end + len(PASTE_END)
+            return max(text.find(CTRL_C), 0)  # the way out, should the paste's end be lost
         if whole := _WHOLE.match(text):
             return whole.end()
         if begun := _BEGUN.match(text):

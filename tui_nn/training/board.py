@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tui_nn import files
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data import edits
 from tui_nn.data.points import Dataset
 from tui_nn.training.options import OPTIONS, Changes, Effect, as_flags, differing
 from tui_nn.training.run import Run
@@ -33,9 +35,11 @@ class Board:
         self.source = source
         self.run = run
         self.key = key or source.name  # boards with the same key are versions of one another
-        self.path: Path | None = None  # the saved run that it was opened from or saved to
+        self.file: files.Version | None = None  # the saved run that it came from or went to
         self.trains_through_edits = False
         self.revision = 0  # counts what the user has changed
+        self.has_own_points = False
+        self.wipes = 0  # times that those were replaced wholesale
         self.news: list[str] = []  # what happened that the user did not ask for, and should hear
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
@@ -44,13 +48,22 @@ class Board:
     def new(cls, source: Source, changes: Changes) -> "Board":
         if "seed" in changes:
             changes = {"data_seed": changes["seed"], **changes}
+        if source.points is not None and changes.keys() & {"hidden", "optimizer", "init"}:
+            changes = {"l2": 0.0, **changes}  # a design of one's own gets no unasked-for penalty
         settings = source.revise(source.defaults, changes)
         data = source.dataset(settings)
         settings.check_against(data)
-        return cls(source, Run(settings, data, starting_parameters(settings, data)))
+        board = cls(source, Run(settings, data, starting_parameters(settings, data)))
+        board.revision = len(changes.keys() - {"engine"})
+        return board
+
+    @property
+    def latest_data(self) -> Dataset:
+        """With every edit, even when the run has been rewound to before some."""
+        return self.run.changes[-1].data
 
     def restart(self) -> None:
-        self._begin(self.run.settings, self.run.data)
+        self._begin(self.run.settings, self.latest_data)
 
     def reseed(self) -> None:
         """Start again from new random weights, on the same points."""
@@ -59,7 +72,7 @@ class Board:
         self.configure({"seed": (settings.seed + 1) % 2**32, "init": scheme})
 
     def configure(self, changes: Changes) -> None:
-        before, data = self.run.settings, self.run.data
+        before, data = self.run.settings, self.latest_data
         settings = self.source.revise(before, changes)
         settings.check_against(data)
         changed = [option for option in differing(before, settings) if option.name != "epochs"]
@@ -68,6 +81,7 @@ class Board:
             redrawn = {option.name for option in changed} & {"points", "noise", "data-seed"}
             if redrawn and self.source.is_generated:
                 data = self.source.dataset(settings)
+                self._note_wipe()
             else:
                 data = data.hold_out(settings.test_fraction, settings.data_seed)
             moved = {o.field: getattr(settings, o.field) for o in changed}
@@ -75,22 +89,46 @@ class Board:
         elif Effect.RESTART in effects:
             self._begin(settings, data)
         elif changed:
+            self._keep_later_edits()
             self.run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in changed), settings)
         if "epochs" in changes:
             self.run.set_goal(settings.epochs)
-        self.revision += bool(changed)
+        self.revision += any(option.name != "engine" for option in changed)
 
     def edit(self, data: Dataset, continuing: bool = False) -> None:
-        """Take these points. A `continuing` edit, such as a brush stroke, is undone with the last."""
+        """Take these points. A `continuing` edit, as in a brush stroke, is undone with the last."""
         self._do(PointsEdit(data, {}), continuing)
+        self.has_own_points = True
+
+    def clear(self) -> None:
+        self._note_wipe()
+        self._do(PointsEdit(edits.clear(self.run.data), {}))
 
     def restore(self) -> None:
-        self.edit(self.source.dataset(self.run.settings))
+        self._note_wipe()
+        self._do(PointsEdit(self.source.dataset(self.run.settings), {}))
 
     def set_weights(self, indices: Ints, values: Floats) -> None:
+        self._keep_later_edits()
         self._do(WeightsEdit(indices, values))
 
+    def forget_edits(self) -> None:
+        """Take the board as it is for its beginning."""
+        self.revision, self._undo, self._redo = 0, [], []
+
+    def _note_wipe(self) -> None:
+        if self.has_own_points:
+            self.has_own_points, self.wipes = False, self.wipes + 1
+            self.news.append("Your edited points are replaced; u brings them back.")
+
+    def _keep_later_edits(self) -> None:
+        """A new future drops the points that were edited in the old one."""
+        if self.run.data is not self.latest_data:
+            self._undo.append(PointsEdit(self.latest_data, {}))
+            self._note_wipe()
+
     def adopt(self, run: Run) -> None:
+        self._keep_later_edits()
         self._replace_run(run)
         self.revision += 1
 
@@ -99,6 +137,10 @@ class Board:
 
     def redo(self) -> bool:
         return self._travel(self._redo, self._undo)
+
+    def check_target(self, path: Path, signature: bytes | None) -> None:
+        self.source.protect(path)
+        files.check_target(path, signature)
 
     def command_line(self) -> str:
         """The command that starts a fresh run with the settings now in force."""
@@ -109,6 +151,8 @@ class Board:
         options = differing(implied, settings)
         if settings.init == PRESET_WEIGHTS and any(o.effect is Effect.RESTART for o in options):
             options.append(OPTIONS["init"])  # or the preset's weights would give way
+        if points is not None and OPTIONS["l2"] not in options:
+            options.append(OPTIONS["l2"])
         words = ["tui-nn", self.source.name]
         if points is not None:
             for flag, column in zip(("--x", "--y", "--label"), points.columns, strict=True):
@@ -128,7 +172,7 @@ class Board:
         if not source:
             return False
         target.append(self._apply(source[-1]))
-        source.pop()
+        self.has_own_points |= isinstance(source.pop(), PointsEdit)
         return True
 
     def _apply(self, edit: Edit) -> Edit:
@@ -142,7 +186,7 @@ class Board:
             run.alter("weights edited", parameters=parameters)
             return reverse
 
-        before, data = run.settings, run.data
+        before, data = run.settings, self.latest_data
         settings = replace(before, **edit.settings)
         if settings.loss not in losses_for(edit.data):
             settings = replace(settings, loss=losses_for(edit.data)[0])
@@ -165,5 +209,5 @@ class Board:
 
     def _replace_run(self, run: Run) -> None:
         self.run = run
-        for edits in (self._undo, self._redo):  # edited weights belonged to the old run
-            edits[:] = [edit for edit in edits if isinstance(edit, PointsEdit)]
+        for stack in (self._undo, self._redo):  # edited weights belonged to the old run
+            stack[:] = [edit for edit in stack if isinstance(edit, PointsEdit)]

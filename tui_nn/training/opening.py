@@ -25,7 +25,7 @@ class Columns(NamedTuple):
 
 class Opened(NamedTuple):
     board: Board
-    summary: str = ""  # what was read from a data file
+    summary: str = ""  # what the user should know of how it was read
 
 
 def open_board(name: str, changes: Changes, columns: Columns | None = None) -> Opened:
@@ -39,6 +39,8 @@ def open_board(name: str, changes: Changes, columns: Columns | None = None) -> O
                 f"did you mean {close[0]}?" if close else f"the presets are {', '.join(PRESETS)}."
             )
             raise UserError(f"There is no preset or file called {name}; {hint}")
+    if command := {".tape": "record", ".toml": "lesson"}.get(path.suffix.lower()):
+        raise UserError(f"{path.name} is not data; run it with tui-nn {command} {name}.")
     if not (is_preset or is_saved_run(path)):
         return _open_data_file(path, changes, columns)
     if any(columns):
@@ -46,9 +48,12 @@ def open_board(name: str, changes: Changes, columns: Columns | None = None) -> O
     if is_preset:
         return Opened(Board.new(Source(name.lower()), changes))
     board = saved.load(path)
-    board.path = path.resolve()
-    board.key = str(board.path)
+    board.file, board.key, run = files.Version.of(path), str(path.resolve()), board.run
     board.configure(changes)
+    if board.run is not run:
+        return Opened(board, f"These settings start {path.name} again, from epoch 0.")
+    if changes.get("epochs", run.epoch) < run.epoch:
+        raise UserError(f"--epochs is the total, and {path.name} is already at epoch {run.epoch}.")
     return Opened(board)
 
 

@@ -1,6 +1,7 @@
 """Each setting, described once: for its flag, its row in the panel, lessons and saved runs."""
 
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -93,7 +94,7 @@ OPTIONS = {option.name: option for option in (
            "What computes the gradients: numpy, scalar or a plug-in"),
     Option("optimizer", "optimizer", LIVE, one_of(OPTIMIZERS), " ".join(OPTIMIZERS),
            "The rule that turns a gradient into a step"),
-    Option("lr", "rate", LIVE, number(0, 1e300, above=True), _RATES,
+    Option("lr", "rate", LIVE, number(0, sys.float_info.max, above=True), _RATES,
            "Learning rate: the size of each step"),
     Option("batch", "batch", LIVE, parsers.batch, "1 2 4 8 16 32 64 128 256 512 all",
            "Points in each step, or all"),

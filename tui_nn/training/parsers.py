@@ -21,7 +21,7 @@ def whole(low: int, high: int) -> Callable[[str], int]:
 
 
 def number(low: float, high: float, above: bool = False) -> Callable[[str], float]:
-    wanted = f"a number {f'above {low:g}, up' if above else f'from {low:g}'} to {high:g}"
+    wanted = f"a number above {low:g}" if above else f"a number from {low:g} to {high:g}"
 
     def parse(text: str) -> float:
         try:

@@ -44,7 +44,7 @@ PRESETS = {preset.name: preset for preset in (
     Preset("bumps", "Regression: hills and hollows", generators.BUMPS,
            Settings(loss="squared", noise=0.02, epochs=600)),
     Preset("penguins", "Real data: three species, by their bills", None,
-           Settings(l2=0.001)),
+           Settings(l2=0.001, test_fraction=0.3)),
     Preset("overfit", "Few noisy points and too large a network", generators.MOONS,
            replace(_AS_IS, hidden=(32, 32), activation="relu", init="he", optimizer="adam",
                    lr=0.01, epochs=2000, points=1100, noise=0.3, test_fraction=0.909)),
@@ -55,7 +55,9 @@ PRESETS = {preset.name: preset for preset in (
 def settings_for_file(data: Dataset) -> Settings:
     """Defaults that learn most files well, in seconds, whatever their size."""
     width = 16 if len(data.classes) <= 5 else 32
-    settings = Settings(hidden=(width, width), loss=losses_for(data)[0])
+    # The fewer the points, the easier they are to memorise, so the larger the penalty.
+    l2 = float(f"{min(0.5 / len(data), 0.005) / max(len(data.classes) - 1, 1):.1g}")
+    settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=l2)
     if len(data) <= 2500:
         return settings
     # Small batches take many steps an epoch, so fewer epochs and a gentler rate will do.

@@ -1,5 +1,6 @@
 """A race: several runs on the same points, kept level epoch by epoch."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -33,7 +34,7 @@ class Race:
         self.data = board.run.data
         if board.run.is_empty:
             raise UserError("There is nothing to race on; add some points first.")
-        self.lanes = [Lane(lane_name(changes), _lane_run(board, changes)) for changes in lanes]
+        self.lanes = [_lane(number, board, changes) for number, changes in enumerate(lanes, 1)]
         self.goal = board.run.settings.epochs
         self.paused = False
         self.version = 0
@@ -96,6 +97,15 @@ class Race:
             lane.seconds += progress.seconds
 
 
+def _lane(number: int, board: Board, changes: Changes) -> Lane:
+    try:
+        run = _lane_run(board, changes)
+    except UserError as error:
+        raise UserError(f"Lane {number}: {error}") from None
+    rate = {"lr": run.settings.lr} if "optimizer" in changes else {}  # it decides such a race
+    return Lane(lane_name({**changes, **rate}), run)
+
+
 def _lane_run(board: Board, changes: Changes) -> Run:
     for option in SHARED:
         if option.field in changes:
@@ -122,6 +132,8 @@ def ready_races(settings: Settings) -> dict[str, list[Changes]]:
     """Each optimizer has a rate of its own: one rate for all would be no fair race."""
     rates = [float(f"{settings.lr * factor:.3g}") for factor in (0.1, 1, 10, 100)]
     optimizers = [("adamw", 0.01), ("momentum", 0.1), ("sgd", 0.1), ("sgd", 1.0)]
+    if (settings.batch or math.inf) < 8:  # the gradient of a few points is too rough for such rates
+        optimizers = [("adamw", 0.01), ("momentum", 0.02), ("sgd", 0.02), ("sgd", 0.1)]
     depth = max(len(settings.hidden), 1)
     return {
         "optimizers": [{"optimizer": name, "lr": rate} for name, rate in optimizers],

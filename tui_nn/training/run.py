@@ -162,8 +162,7 @@ class Run:
             self.furthest = self.state
             self.explodes |= progress.diverged
         self.checkpoints.offer(self.state, progress.seconds)
-        if self.epoch > self.goal:
-            self.goal = max(self.epoch, self.goal + self.settings.epochs)
+        self.goal = max(self.goal, self.epoch)
 
     def _time(self, leg: Leg, progress: Progress) -> None:
         epochs = progress.state.position.epoch - leg.state.position.epoch

@@ -145,6 +145,8 @@ def _encode_points(data: Dataset) -> Raw:
 
 def load(path: Path) -> Board:
     content = files.read_bytes(path, limit_mb=1000)
+    if not content.lstrip().startswith(b"{"):
+        raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")
     try:
         header = msgspec.json.decode(content, type=_Header)
         _require(header.format == FORMAT and header.version >= 1, "it is in another format")

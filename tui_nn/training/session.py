@@ -36,6 +36,8 @@ class Session:
         self._runner = runner
         self._in_flight: _InFlight | None = None
         self._broken_engines: set[str] = set()
+        self._has_just_failed = False
+        self._halted: tuple[Run | Race, int] | None = None  # no more tries until it is changed
 
     @property
     def board(self) -> Board:
@@ -65,8 +67,8 @@ class Session:
         for other in list(self.boards):
             if other is board or (other.key == board.key and not other.revision):
                 self.boards.remove(other)
-        while any(other.key == board.key for other in self.boards):
-            board.key += "+"
+            elif other.key == board.key:
+                other.key += "+"
         self.boards.insert(0, board)
         self.race = None
 
@@ -98,6 +100,7 @@ class Session:
                 self._recover(outcome)
             else:
                 self.live.absorb(job, outcome)
+                self._has_just_failed = False
             advanced = True
         return advanced
 
@@ -105,7 +108,7 @@ class Session:
         live, flight = self.live, self._in_flight
         if flight and flight.owner is live and flight.version == live.version:
             return True
-        job = live.plan(self._epochs_due())
+        job = None if self._halted == (live, live.version) else live.plan(self._epochs_due())
         if job is not None:
             job = self._with_working_engines(job)
         if job or flight:
@@ -132,12 +135,18 @@ class Session:
         return job._replace(legs=legs)
 
     def _recover(self, failure: Failure) -> None:
-        if failure.engine in BUILT_IN:  # the worker was killed from outside
-            self.live.paused = True
-            self.run.destination = None
-            self.board.news.append(f"{failure.message} Nothing is lost; space goes on.")
+        if failure.engine in BUILT_IN:  # the worker was killed; a new one gets one more try
+            if self._has_just_failed:
+                self.live.paused, self.run.destination = True, None
+                self.board.news.append(f"{failure.message} Nothing is lost; space goes on.")
+                self._halted = self.live, self.live.version
+            self._has_just_failed = True
             return
+        names = self.engines
+        following = names[names.index(failure.engine) + 1 :] if failure.engine in names else []
         self._broken_engines.add(failure.engine)
+        stand_in = "numpy"
         if self.run.settings.engine == failure.engine and not self.run.is_rewound:
-            self.board.configure({"engine": "numpy"})
-        self.board.news.append(f"{failure.message} The numpy engine takes over.")
+            stand_in = [*following, stand_in][0]
+            self.board.configure({"engine": stand_in})
+        self.board.news.append(f"{failure.message} Switched to {stand_in}.")

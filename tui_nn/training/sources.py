@@ -1,5 +1,6 @@
 """Where a board's points and starting weights come from."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -45,16 +46,9 @@ class Source:
 
     def protect(self, target: Path) -> None:
         """Refuse to write to the file that the points were read from."""
-        original = Path(self.name)
-        if (
-            self.points is not None
-            and original.exists()
-            and target.exists()
-            and original.samefile(target)
-        ):
-            raise UserError(
-                f"{target.name} is your data file, which is never changed; choose another name."
-            )
+        with suppress(OSError, ValueError):  # either file may not be there
+            if self.points is not None and target.samefile(self.name):
+                raise UserError(f"{target.name} is your data file; choose another name.")
 
     def revise(self, settings: Settings, changes: Changes) -> Settings:
         """Apply changes, with what follows from them. Refuse those that would do nothing."""

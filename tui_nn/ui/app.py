@@ -94,6 +94,8 @@ class TuiNN(FrugalApp):
             self.bench.press(key or "")
         elif key == "ctrl+c":
             self.exit()
+        elif key == "ctrl+z":
+            self.action_suspend_process()
         elif key == "escape":
             self._dialog.cancel()
         else:
@@ -161,6 +163,8 @@ class TuiNN(FrugalApp):
             self._frame_timer = loop.call_at(min(when, started + TICK_SECONDS), self.wake)
 
     def _draw(self) -> None:
+        if not self.size.area:  # the terminal has not been measured yet
+            return
         self._surface.show(self.bench.draw(*self.size).rows)
         if self._is_urgent:
             self.urgent_rows = self.bench.urgent_rows
@@ -170,9 +174,11 @@ class TuiNN(FrugalApp):
     def _autosave(self) -> None:
         if (autosaver := self._setup.autosaver) is not None:
             autosaver.note(self.bench.session.boards)
-            if self.bench.board.revision and (problem := autosaver.take_problem()):
-                self.bench.say(f"{problem} Edits will not outlast the app unless you save with s.")
+            is_failing = bool(self.bench.board.revision and autosaver.problem)
+            if is_failing and not self.bench.cannot_autosave:
+                self.bench.say(f"{autosaver.problem} To keep your edits, save with s.")
                 self._is_stale = True
+            self.bench.cannot_autosave = is_failing
 
     # What the workbench asks of its host.
 

@@ -22,7 +22,7 @@ from tui_nn.text import plain
 from tui_nn.ui.host import Ask, Choice, Choose, Read
 from tui_nn.ui.surface import Surface
 
-WIDTH = 74
+WIDTH = 80  # any narrower, and scraps of the screen show beside it
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 40, 15
 Finish = Callable[[Callable[[], object]], None]  # closes the dialog, then does this for the user
 
@@ -47,9 +47,10 @@ class Dialog(ModalScreen[None]):
         background: $accent; color: $background; text-style: bold;
     }}
     Dialog OptionList, Dialog VerticalScroll {{
-        scrollbar-size-vertical: 1; scrollbar-background: $background; scrollbar-color: $foreground 40%;
+        scrollbar-size-vertical: 1; scrollbar-background: $background;
+        scrollbar-color: $foreground 40%;
     }}
-    Dialog VerticalScroll {{ height: auto; max-height: 85vh; }}
+    Dialog VerticalScroll {{ height: auto; max-height: 84vh; }}
     Dialog Surface {{ width: {PREVIEW_WIDTH}; height: {PREVIEW_HEIGHT}; margin-left: 1; }}
     Dialog #note {{ color: $foreground 62%; }}
     Dialog #note.error {{ color: $error; text-style: bold; }}
@@ -113,7 +114,7 @@ class Chooser(Dialog):
     def __init__(self, request: Choose, look: Callable[[], Look], finish: Finish) -> None:
         super().__init__(request.title, "↑↓ enter esc", finish)
         self._request, self._look = request, look
-        self._line = _Line("", request.hint, is_selected=False)
+        self._line = _Line(request.query, request.hint, is_selected=False)
         self._list = OptionList()
         self._list.can_focus = False
         self._preview = Surface() if any(choice.preview for choice in request.choices) else None
@@ -237,7 +238,7 @@ class Page(Dialog):
         table.add_column(overflow="fold")
         for index, (heading, rows) in enumerate(self._request.sections):
             if heading:
-                table.add_row("", Text("\n" * bool(index) + heading, "bold"))
+                table.add_row("", Text("\n" * bool(index) + f"{heading} ".ljust(56, "─"), "bold"))
             for key, meaning in rows:
                 table.add_row(Text(key), Text(plain(meaning)))
         with self._box, self._scroller:

@@ -26,6 +26,7 @@ class Choose:
     for_query: Callable[[str], Sequence[Choice]] = lambda query: ()  # listed ahead of the matches
     cancel: Callable[[], object] = lambda: None
     start: int = 0
+    query: str = ""
 
 
 @dataclass(frozen=True)

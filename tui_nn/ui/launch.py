@@ -32,6 +32,7 @@ class Launch:
     ascii_only: bool = False
     record: str | None = None
     shows_keys: bool = False
+    is_resumed: bool = False  # the boards are in the state folder already
 
     def open(self, bench: "Workbench") -> None:
         bench.shows_keys = self.shows_keys
@@ -52,7 +53,8 @@ def run_live(launch: Launch) -> int:
         session = Session(launch.boards, runner, time.monotonic, Pace(launch.speed))
         ascii_only = launch.ascii_only or not environment.speaks_utf8()
         display = Display(environment.colour_depth(), ascii_only, launch.max_bandwidth)
-        preferences, autosaver = Preferences(state_folder() / "preferences.json"), Autosaver()
+        preferences = Preferences(state_folder() / "preferences.json")
+        autosaver = Autosaver(launch.boards if launch.is_resumed else None)
         app = TuiNN(Setup(session, display, launch.open, launch.fps or 30, preferences, autosaver))
         runner.on_outcome = app.wake
         if launch.record:

@@ -32,7 +32,9 @@ def show_help(bench: Workbench, commands: list[Command], headings: dict[str, str
     for scope in sorted(headings, key=lambda scope: scope not in active):
         if headings[scope]:
             sections.append((headings[scope], []))
-        sections[-1][1].extend((c.label, c.title) for c in commands if c.scope == scope and c.keys)
+        sections[-1][1].extend(
+            (bench.look.spell(c.label), c.title) for c in commands if c.scope == scope and c.keys
+        )
     bench.host.open_dialog(Read("Help", sections))
 
 
@@ -43,17 +45,17 @@ def _key_to_plane(bench: Workbench) -> list[tuple[str, str]]:
         (f"{look.mark(0)} {look.mark(1)}", "The points to be learnt, with a glyph for each class"),
         ("shading", "The network's answer there; pale where it is unsure"),
         (wrong, "A point that the network gets wrong"),
+        ("charts", "The loss, on a log scale; ◆ marks a change that you made"),
     ]
 
 
 def show_command_line(bench: Workbench) -> None:
     line = bench.board.command_line()
     bench.host.copy_to_clipboard(line)
-    rows = [
-        ("", line),
-        ("", ""),
-        ("", "Copied, if your terminal allows that. Edited points need s."),
-    ]
+    note = "It is copied too, if your terminal allows that."
+    if bench.board.has_own_points:
+        note += " It leaves out your edits to the points; to keep those, save the run with s."
+    rows = [("", line), ("", ""), ("", note)]
     bench.host.open_dialog(Read("Command line", [("", rows)]))
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
-from tui_nn.draw import charts
+import numpy as np
+
+from tui_nn.draw import charts, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Span, shorten, width_of
 from tui_nn.draw.charts import Curve
 from tui_nn.draw.plane import PlaneStyle, paint_plane
@@ -133,22 +135,38 @@ def summary(bench: Workbench, roomy: bool = False) -> list[Fact]:
 def legend(bench: Workbench, width: int, height: int) -> Rows:
     """As many classes as fit; the confusion matrix has them all."""
     look, data = bench.look, bench.run.data
-    names = [f"{v:.3g}" for v in data.spreads[2][:2]] if data.is_regression else data.classes
-    items = [[look.swatch(i), (f" {shorten(name, 12)}", look.text)] for i, name in enumerate(names)]
-    if not data.is_regression:
-        items.append([(look.mark(0), look.wrong), (" wrong", look.muted)])
+    items = [
+        [look.swatch(i), (f" {shorten(name, width - 11)}", look.text)]
+        for i, name in enumerate(data.classes)
+    ]
+    extras = [
+        _colour_scale(bench)
+        if data.is_regression
+        else [(look.mark(0), look.wrong), (" wrong", look.muted)]
+    ]
     if data.test.any():
         shown = f" {look.mark(0, is_test=True)} test" if bench.style.test_points else " test points"
-        items.append([("T", look.accent), (shown, look.muted)])
-    canvas = Canvas(width, height, look.text)
-    x = y = 0
-    for index, item in enumerate(items):
-        size = sum(width_of(text) for text, _ in item)
-        if x + size > width:
+        extras.append([("T", look.accent), (shown, look.muted)])
+    more = [("i", look.accent), (" more", look.muted)]
+    shorter = ([*items[:kept], more] for kept in reversed(range(len(items))))
+    layouts = (
+        _flow(option, width, look.text) for option in chain([items + extras, items], shorter)
+    )
+    return next(rows for rows in layouts if len(rows) <= height)
+
+
+def _colour_scale(bench: Workbench) -> list[Span]:
+    look, (low, high) = bench.look, bench.run.data.spreads[2][:2]
+    shades = shading.signed_shade(np.tile(np.linspace(-1, 1, 7), (2, 1)), look.palette.levels)
+    (scale,) = shading.half_blocks(shades, look)
+    return [(f"{low:.3g} ", look.text), *scale, (f" {high:.3g}", look.text)]
+
+
+def _flow(items: list[list[Span]], width: int, pen: Pen) -> Rows:
+    canvas, x, y = Canvas(width, len(items), pen), 0, 0
+    for item in items:
+        if x and x + sum(width_of(text) for text, _ in item) > width:
             x, y = 0, y + 1
-        if y == height - 1 and index < len(names) - 1 and x + size + 8 > width:
-            canvas.spans(x, y, [("i", look.accent), (" more", look.muted)])
-            break
         x = canvas.spans(x, y, item) + 2
     return canvas.rows[: y + 1]
 
@@ -179,8 +197,10 @@ def chart(bench: Workbench, canvas: Canvas, of_scores: bool = False) -> None:
     )
     axis, title = canvas.height - 2, "R²" if run.data.is_regression else "accuracy"
     title = title if of_scores else "loss"
+    if canvas.width - charts.GUTTER >= len(f"0 {title} by epoch {last}") + 1:
+        title += " by epoch"
     canvas.text(
-        (charts.GUTTER + canvas.width - len(title) - len(str(last))) // 2,
+        (charts.GUTTER + 1 + canvas.width - len(title) - len(str(last))) // 2,
         axis + 1,
         title,
         look.muted,
@@ -221,10 +241,10 @@ def _curves(bench: Workbench, width: int, of_scores: bool) -> list[Curve]:
     floor = -math.inf if of_scores else best_test / BELOW_TEST_LOSS
     curves = [
         *(
-            Curve(points(run.ghost.sample(dots), pick), look.faint, "·")
+            Curve(points(run.ghost.sample(dots), pick), look.faint, "·", False)
             for pick in (test, training)
         ),
-        *(Curve(points(ahead, pick), look.muted, ":") for pick in (test, training)),
+        *(Curve(points(ahead, pick), look.muted, ":", False) for pick in (test, training)),
         Curve(points(past, test), look.class_pen(0), "t"),
         Curve(points(past, training), look.accent),
     ]

@@ -1,4 +1,4 @@
-"""The little that is remembered between sessions besides boards: the theme, and lessons' progress."""
+"""What is remembered between sessions besides boards: the theme, and lessons' progress."""
 
 from contextlib import suppress
 from pathlib import Path

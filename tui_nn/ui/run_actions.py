@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tui_nn.data import edits
 from tui_nn.errors import UserError
 from tui_nn.training.options import OPTIONS
+from tui_nn.training.pace import FLAT_OUT
 from tui_nn.training.trainer import Position
 from tui_nn.ui.host import Ask
 
@@ -60,7 +60,10 @@ def ask_epoch(bench: Workbench) -> None:
 
 def shift_speed(bench: Workbench, direction: int) -> None:
     live = bench.session.live
-    bench.session.pace.shift(direction, live.epoch, live.settings.epochs)
+    pace = bench.session.pace
+    pace.shift(direction, live.epoch, live.settings.epochs)
+    if bench.is_scripted and pace.speed == FLAT_OUT:  # that has no meaning on a virtual clock
+        pace.shift(-1, live.epoch, live.settings.epochs)
 
 
 def automatic_speed(bench: Workbench) -> None:
@@ -81,10 +84,6 @@ def undo(bench: Workbench) -> None:
 def redo(bench: Workbench) -> None:
     if not bench.board.redo():
         raise UserError("There is no edit to redo.")
-
-
-def clear(bench: Workbench) -> None:
-    bench.board.edit(edits.clear(bench.run.data))
 
 
 def restore(bench: Workbench) -> None:

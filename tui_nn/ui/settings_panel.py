@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.nn.features import FORMULAS
+from tui_nn.training.options import OPTIONS
 from tui_nn.ui.host import Ask
 from tui_nn.ui.settings_rows import Row, settings_rows, toggle_feature
 
@@ -45,6 +46,8 @@ class SettingsPanel:
 
     def focus(self, label: str | None = None) -> None:
         self._bench.editor.drop_tools()
+        if label is None and self._bench.run.explodes:
+            label = OPTIONS["lr"].label
         self.has_focus, self._label = bool(self.rows), label or self._label
 
     def blur(self) -> None:

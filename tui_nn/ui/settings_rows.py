@@ -91,18 +91,28 @@ def _view_rows(bench: Workbench) -> Iterator[Row]:
     def row(label: str, value: str, help: str, nudge: Callable[[int], object]) -> Row:
         return Row("View", label, value, help, "views", nudge)
 
-    style = bench.style
-    speed = row("speed", str(bench.session.pace), "Epochs a second, max or auto",
-                partial(run_actions.shift_speed, bench))  # fmt: skip
+    style, shift_speed = bench.style, partial(run_actions.shift_speed, bench)
+    speed = row("speed", str(bench.session.pace), "Epochs a second, max or auto", shift_speed)
     yield speed._replace(submit=set_speed)
-    yield row("shading", "hard" if style.hard else "soft", "Soft shading shows how sure the network is",
-              lambda _: bench.restyle(hard=not style.hard))  # fmt: skip
-    yield row("lines", run_actions.lines_name(bench),
-              "The boundary, and where each first-layer unit crosses zero",
-              partial(run_actions.cycle_lines, bench))  # fmt: skip
+    yield row(
+        "shading",
+        "hard" if style.hard else "soft",
+        "Soft shading shows how sure the network is",
+        lambda _: bench.restyle(hard=not style.hard),
+    )
+    yield row(
+        "lines",
+        run_actions.lines_name(bench),
+        "The boundary, and where each first-layer unit crosses zero",
+        partial(run_actions.cycle_lines, bench),
+    )
     if bench.run.data.test.any():
-        yield row("test points", "shown" if style.test_points else "hidden", "Shown, they are hollow",
-                  lambda _: run_actions.toggle_test_points(bench))  # fmt: skip
+        yield row(
+            "test points",
+            "shown" if style.test_points else "hidden",
+            "Draw them too, with hollow marks",
+            lambda _: run_actions.toggle_test_points(bench),
+        )
 
 
 def toggle_feature(bench: Workbench, name: str) -> None:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tui_nn.draw.canvas import Canvas, Span, shorten, wrap
+from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, wrap
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.lessons.lesson import Lesson
 from tui_nn.lessons.progress import LessonProgress
 from tui_nn.lessons.reading import BUILT_IN, load_lesson
 from tui_nn.ui import run_actions
 from tui_nn.ui.host import Choice, Choose
+from tui_nn.ui.views.main import MainView
 from tui_nn.ui.views.network import NetworkView
 from tui_nn.ui.views.race import RaceView
 from tui_nn.ui.views.steps import StepsView
@@ -20,16 +23,18 @@ if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
 
 BESIDE_ANY_VIEW = 116  # columns
-STRIP_ROWS = 6  # at most, where the text goes under a view that needs the whole width
+STRIP_ROWS = 8  # at most, where the text goes under a view that needs the whole width
 Line = tuple[list[Span], int | None]  # and the answer that a click on it gives
 
 
 def choose_lesson(bench: Workbench) -> None:
     choices, start = [], None
-    for number, lesson in enumerate(map(load_lesson, BUILT_IN)):
+    own = [bench.last_lesson] if bench.last_lesson and bench.last_lesson.key not in BUILT_IN else []
+    for number, lesson in enumerate([*own, *map(load_lesson, BUILT_IN)]):
         progress = bench.preferences.progress_in(lesson.key, len(lesson.steps))
         start = number if start is None and progress != "finished" else start
-        label = f"{number + 1} {lesson.key:<12} {lesson.title}"
+        start = number if lesson == bench.last_lesson and progress != "finished" else start
+        label = f"{Path(lesson.key).stem:<12} {lesson.title}"
         choices.append(Choice(label, partial(begin_lesson, bench, lesson), progress))
     bench.host.open_dialog(Choose("Lessons: predict, then watch", choices, start=start or 0))
 
@@ -38,6 +43,7 @@ def begin_lesson(bench: Workbench, lesson: Lesson, from_the_start: bool = False)
     """Where the learner left off, or from the start if they finished."""
     done = 0 if from_the_start else bench.preferences.steps_done(lesson.key)
     bench.show()
+    bench.last_lesson = lesson
     bench.tutor = Tutor(bench, lesson, done if done < len(lesson.steps) else 0)
 
 
@@ -68,11 +74,9 @@ class Tutor:
             bench.preferences.remember_steps(progress.lesson.key, index)
             self._leave("Lesson finished. This board is yours now; t lists the lessons.")
         elif index >= 0:
-            stays = direction > 0 and not progress.lesson.steps[index].data
-            stage = bench.view.stage if stays and isinstance(bench.view, StepsView) else None
             bench.show()
             progress.go_to(index)
-            self._stage(stage)
+            self._stage()
 
     def answer(self, index: int) -> None:
         if index < len(self.progress.step.answer):
@@ -82,18 +86,29 @@ class Tutor:
         self._page += 1
 
     def escape(self) -> None:
-        editor = self._bench.editor
+        """Closes whatever the learner opened within the step, and failing that, the lesson."""
+        editor, view, wanted = self._bench.editor, self._bench.view, self.progress.step.view
         if editor.is_brushing or editor.carried_row is not None:
             editor.drop_tools()
+        elif isinstance(view, NetworkView) and wanted == "network" and not view.is_on_first_page:
+            view.turn_to(0)
+        elif wanted == "plane" and not isinstance(view, MainView):
+            self._bench.show()
         else:
             self._leave("You left the lesson, and keep its board; t takes you back.")
+
+    @property
+    def enter_goes_on(self) -> bool:
+        """Where enter has nothing else to do."""
+        is_idle = isinstance(self._bench.view, MainView) and not self.offers("edit")
+        return is_idle and not self.progress.is_waiting
 
     def _leave(self, farewell: str) -> None:
         self._bench.tutor = None
         self._bench.restyle(shaded=True)
         self._bench.say(farewell)
 
-    def _stage(self, stage: str | None = None) -> None:
+    def _stage(self) -> None:
         bench, progress, step = self._bench, self.progress, self.progress.step
         bench.preferences.remember_steps(progress.lesson.key, progress.index)
         bench.style = PlaneStyle(shaded=step.shading, test_points=step.test_points)
@@ -102,7 +117,7 @@ class Tutor:
         if bench.session.race is not None:
             bench.view = RaceView(bench, bench.session.race)
         elif step.view == "steps":
-            bench.view = StepsView(bench, stage or "forward")
+            bench.view = StepsView(bench, step.stage or "forward")
         elif step.view in ("network", "hidden"):
             bench.view = NetworkView(bench, page=2 if step.view == "hidden" else 0)
 
@@ -152,40 +167,40 @@ class Tutor:
         look, progress, step = self._bench.look, self.progress, self.progress.step
         gap: list[Line] = [([], None)] * spaced
 
-        def prose(text: str) -> list[Line]:
+        def prose(paragraphs: list[str], pen: Pen) -> list[Line]:
             lines: list[Line] = []
-            for paragraph in text.strip().split("\n\n"):
-                lines += gap + [
-                    ([(line, look.text)], None) for line in wrap(" ".join(paragraph.split()), width)
-                ]
+            for paragraph in paragraphs:
+                wrapped = wrap(look.spell(" ".join(paragraph.split())), width)
+                lines += gap + [([(line, pen)], None) for line in wrapped]
             return lines
 
-        def item(number: int) -> list[Line]:
-            answer = step.answer[number]
-            pen = look.text if progress.chosen is None else look.muted
-            if answer is progress.chosen:
-                pen = look.good if answer.right else look.bad
-            mark = ("✓" if answer.right else "✗") if answer is progress.chosen else str(number + 1)
-            return [
-                (
-                    [
-                        (
-                            f"{' ' if row else mark} ",
-                            pen if answer is progress.chosen else look.accent,
-                        ),
-                        (line, pen),
-                    ],
-                    number,
-                )
-                for row, line in enumerate(wrap(answer.text, width - 2))
-            ]
-
-        answers = [line for number in range(len(step.answer)) for line in item(number)]
-        if progress.chosen is not None:  # the reason takes the question's place
-            lines = gap + answers + prose(progress.chosen.why)
-        else:
-            text = step.then if progress.goal_is_met and step.then else step.text
-            lines = prose(text) + (gap + answers if answers else [])
+        text = _paragraphs(step.then if progress.goal_is_met and step.then else step.text)
+        answers = [
+            line for number in range(len(step.answer)) for line in self._answer(number, width)
+        ]
+        if progress.chosen is None:
+            lines = prose(text, look.text) + (gap + answers if answers else [])
+        else:  # the reason takes the place of all but the question itself
+            reason = prose(_paragraphs(progress.chosen.why), look.text)
+            lines = prose(text[-1:], look.muted) + gap + answers + reason
         if spaced and not progress.is_waiting:
             lines += [*gap, ([("g", look.accent), (f" to {self.go_word}", look.muted)], None)]
         return lines
+
+    def _answer(self, number: int, width: int) -> list[Line]:
+        look, answer, chosen = (
+            self._bench.look,
+            self.progress.step.answer[number],
+            self.progress.chosen,
+        )
+        mark, pen = (f"{number + 1} ", look.accent), look.text if chosen is None else look.muted
+        if chosen is not None and answer.right:
+            mark, pen = ("✓ ", look.good), look.good
+        elif answer is chosen:
+            mark, pen = ("✗ ", look.bad), look.bad
+        lines = enumerate(wrap(answer.text, width - 2))
+        return [([("  ", pen) if row else mark, (line, pen)], number) for row, line in lines]
+
+
+def _paragraphs(text: str) -> list[str]:
+    return re.split(r"\n\s*\n", text.strip())

@@ -7,6 +7,7 @@ from tui_nn.draw.canvas import Canvas, Hotspot
 from tui_nn.draw.look import Look
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.errors import UserError
+from tui_nn.lessons.lesson import Lesson
 from tui_nn.training.board import Board
 from tui_nn.training.run import Run
 from tui_nn.training.session import Session
@@ -39,15 +40,17 @@ class Workbench:
         self.view: View = MainView(self)
         self.settings: SettingsPanel = SettingsPanel(self)
         self.tutor: Tutor | None = None
+        self.last_lesson: Lesson | None = None
         self.notice = ""
         self.caption = ""
-        self.shows_keys = False
+        self.cannot_autosave = self.shows_keys = False
         self.key_badge = ""
         self.urgent_rows: list[int] = []  # where the effect of a key is likeliest to show
         self._noticed_at = self._pressed_at = 0.0
         self._editors: dict[Board, Editor] = {}
         self._hotspots: list[Hotspot] = []
         self._held: Hotspot | None = None
+        self._is_legible = True  # when the window is too small, keys would act unseen
 
     @property
     def board(self) -> Board:
@@ -96,7 +99,7 @@ class Workbench:
     def press(self, key: str) -> None:
         command = next((c for c in self.commands() if key in c.keys), None)
         self.notice = ""
-        if command is None:
+        if command is None or not (self._is_legible or "q" in command.keys):
             return
         if self.shows_keys:
             self.key_badge, self._pressed_at = f"{key}  {command.title}", self.session.clock()
@@ -109,9 +112,7 @@ class Workbench:
         """Do something for the user. A refusal becomes a notice."""
         try:
             if not self.offers(control):
-                raise UserError(
-                    "This step of the lesson leaves that out; escape leaves the lesson."
-                )
+                raise UserError("This step leaves that out: g goes on, escape leaves the lesson.")
             action()
         except UserError as error:
             self.say(str(error))
@@ -163,5 +164,5 @@ class Workbench:
         self.urgent_rows = [0, height - 2, height - 1]
         frame.draw(self, canvas)
         self.urgent_rows += previous_cursor_row
-        self._hotspots = canvas.hotspots
+        self._hotspots, self._is_legible = canvas.hotspots, frame.fits(width, height)
         return canvas

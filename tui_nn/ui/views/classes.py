@@ -1,4 +1,4 @@
-"""The full legend, as a confusion matrix: a row for each true class, a column for each prediction."""
+"""The full legend, as a confusion matrix: true classes down, predicted classes across."""
 
 from __future__ import annotations
 

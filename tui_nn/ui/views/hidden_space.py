@@ -58,12 +58,14 @@ class HiddenSpacePage:
     def status(self) -> list[Span]:
         look, model = self._bench.look, self._bench.run.model
         across, up = (unit_name(model, unit) for unit in self._axes)
+        if across == up:
+            return [(f"This layer has only {across}, so the points lie on a line.", look.muted)]
         return [
             ("←→ across: ", look.muted),
             (across, look.text),
             ("  ↑↓ up: ", look.muted),
             (up, look.text),
-            ("  Each point, where these two units put it.", look.muted),
+            ("  Where these two put each point.", look.muted),
         ]
 
     def draw(self, canvas: Canvas) -> None:

@@ -38,11 +38,18 @@ class LayersPage:
 
     def status(self) -> list[Span]:
         look = self._bench.look
-        negative, positive = ("blue", "amber") if look.has_colour else (". and dashes", "/")
+        if look.ascii_only or not look.has_colour:
+            pictures = (
+                "Blue is negative, amber positive"
+                if look.has_colour
+                else "In pictures . is negative, / positive"
+            )
+            signs = "show their sign; . is weak" if look.ascii_only else "are dashed if negative"
+            return [(f"{pictures}. Wires {signs}.", look.muted)]
         return [
-            (negative, look.class_pen(0)),
+            ("blue", look.class_pen(0)),
             (" is negative, ", look.muted),
-            (positive, look.class_pen(1)),
+            ("amber", look.class_pen(1)),
             (" positive; a brighter wire is a larger weight", look.muted),
         ]
 

@@ -9,6 +9,7 @@ import numpy as np
 from tui_nn.draw import shading
 from tui_nn.draw.axes import draw_axes
 from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.draw.colours import XTERM, Depth
 from tui_nn.draw.viewport import coordinate
 from tui_nn.ui import panels
 from tui_nn.ui.views import View
@@ -36,15 +37,23 @@ class MainView(View):
 
     def _draw_plane(self, canvas: Canvas) -> Canvas:
         bench, editor = self.bench, self.bench.editor
+        x_name, y_name, _ = bench.run.data.columns
+        if (x_name, y_name) != ("x", "y"):
+            names, canvas = canvas.part(1, canvas.height - 1), canvas.part(height=canvas.height - 1)
+            names.text(0, 0, f"↑ {shorten(y_name, names.width // 2 - 3)}", bench.look.muted)
+            x_name = f"{shorten(x_name, names.width // 2 - 3)} →"
+            names.text_before(names.width, 0, x_name, bench.look.muted)
         plane, viewport = draw_axes(canvas, editor.camera, bench.look)
         editor.size = plane.width, plane.height
         panels.plane(bench, plane, bench.run.model, viewport=viewport)
         column, row = editor.cell
         bench.urgent_rows.append(plane.top + row)
         if not bench.settings.has_focus:
-            glyph = plane.cell(column, row)[0]
+            (glyph, under), pen = plane.cell(column, row), bench.look.cursor
+            if under.paper == bench.look.wrong.paper:
+                pen = pen._replace(ink=XTERM[9 if bench.look.depth is Depth.SIXTEEN else 196])
             is_point = glyph.isalpha() or "■" <= glyph <= "♧"
-            plane.text(column, row, glyph if is_point else "+", bench.look.cursor)
+            plane.text(column, row, glyph if is_point else "+", pen)
         plane.on_mouse(self._click, editor.drag_to, editor.zoom)
         return plane
 
@@ -68,7 +77,9 @@ class MainView(View):
             bench.settings.draw(canvas.part(0, chart_rows))
             return
 
-        legend = panels.legend(bench, canvas.width, 5 if is_tall else 2)
+        room = canvas.width, 5 if is_tall else 2
+        subject = (bench.run.data, bench.look, bench.style, room)
+        legend = bench.pictures.get("legend", subject, lambda: panels.legend(bench, *room))
         canvas.paste(legend, 0, canvas.height - len(legend))
         summary = panels.summary(bench, roomy=is_tall)
         if has_settings_column:
@@ -82,24 +93,26 @@ class MainView(View):
         panels.chart(bench, canvas.part(0, loss_rows, height=rows - loss_rows), of_scores=True)
 
     def draw_with_lesson(self, canvas: Canvas, tutor: Tutor) -> Canvas:
-        """For narrow terminals: the lesson takes the side, and the panels go along the bottom."""
-        bench, width = self.bench, max(30, canvas.width * 3 // 10)
-        rows = max(7, canvas.height // 4) if bench.style.shaded or bench.settings.has_focus else 0
-        top = canvas.part(height=canvas.height - rows)
-        is_short = tutor.height_for(width) <= top.height
-        tutor.draw((top if is_short else canvas).part(canvas.width - width - 1, 0, width))
+        """For narrow terminals: the lesson takes the side, and leaves what it can to the panels."""
+        bench, settings = self.bench, self.bench.settings
+        width = max(31, canvas.width * 3 // 10)
+        side = canvas.part(canvas.width - width - 1, 0, width)
+        score_rows = (4 + 2 * bool(bench.run.data.test.any())) * bench.style.shaded
+        panel_rows = min(len(settings.rows) + 1, 8) * settings.has_focus
+        text_rows = min(tutor.height_for(width), side.height - score_rows - panel_rows)
+        tutor.draw(side.part(height=text_rows))
 
-        bottom = canvas.part(1, top.height, canvas.width - (2 if is_short else width + 3))
-        panels.metrics(bench, bottom.part(width=24))
-        middle = bottom.part(25, 0, bottom.width - 25 - is_short * (SETTINGS_WIDTH + 1))
-        last = bottom.part(bottom.width - SETTINGS_WIDTH) if is_short else middle
-        if is_short or not bench.settings.has_focus:
+        middle = side.part(0, text_rows, height=side.height - text_rows - score_rows)
+        middle = middle.part(0, int(middle.height > max(panel_rows, 5)))
+        if settings.has_focus:
+            settings.draw(middle)
+        elif middle.height >= 5:
             panels.chart(bench, middle)
-        if bench.settings.has_focus:
-            bench.settings.draw(last)
-        elif is_short:
-            panels.facts(bench, last, panels.summary(bench))
-        return self._draw_plane(top.part(width=canvas.width - width - 2))
+        if score_rows:
+            scores, run = side.part(0, side.height - score_rows), bench.run
+            rule = f"{run.model.network}, {run.settings.optimizer} at {run.settings.lr:g}"
+            scores.text(0, panels.metrics(bench, scores), shorten(rule, width), bench.look.muted)
+        return self._draw_plane(canvas.part(width=canvas.width - width - 2))
 
     def status(self) -> list[Span]:
         bench, editor, look = self.bench, self.bench.editor, self.bench.look

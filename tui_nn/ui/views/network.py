@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Canvas, Span, shorten
-from tui_nn.draw.plane import PlaneStyle
+from tui_nn.draw.plane import thumbnail_style
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FORMULAS
 from tui_nn.text import fixed
@@ -59,6 +59,10 @@ class NetworkView(View):
     def choose_source(self, source: int) -> None:
         self._source, self._page = source, 1
 
+    @property
+    def is_on_first_page(self) -> bool:
+        return self._page == 0
+
     def turn(self, direction: int) -> None:
         self.turn_to(self._page + direction)
 
@@ -98,13 +102,16 @@ class NetworkView(View):
     def _draw_side(self, canvas: Canvas, gradient: Floats | None) -> None:
         bench, model = self.bench, self.bench.run.model
         rows = min(canvas.width // 3, canvas.height * 2 // 5)
-        has_room = len(model.data.training_rows) * 2 < canvas.width * rows
-        panels.plane(bench, canvas.part(height=rows), model, PlaneStyle(points=has_room))
+        panels.plane(
+            bench, canvas.part(height=rows), model, thumbnail_style(model, canvas.width * rows)
+        )
         canvas = canvas.part(0, rows)
         canvas = canvas.part(
             0, panels.metrics(bench, canvas, spark_height=0) + (canvas.height > 12)
         )
-        canvas = canvas.part(0, canvas.paragraph(0, self._formula(), bench.look.strong))
+        canvas = canvas.part(
+            0, canvas.paragraph(0, bench.look.spell(self._formula()), bench.look.strong)
+        )
         if self.unit.column > 0:
             self._draw_weights(canvas, gradient)
 
@@ -115,10 +122,9 @@ class NetworkView(View):
             return (
                 f"input {name} = {FORMULAS[name]}" + ", standardised" * model.settings.standardize
             )
-        total = "Σ w × input + bias"
-        if unit.column == len(network.sizes) - 1:
-            return f"{name} = {total}"
-        return f"{name} = {network.activation}({total.replace(' × ', '·').replace('input', 'in')})"
+        if unit.column < len(network.sizes) - 1:
+            return f"{name} = {network.activation}(Σ w·in + bias)"
+        return f"{name} = Σ w·in + bias" + ", and o = tanh(out)" * (network.loss == "tanh-squared")
 
     def _draw_weights(self, canvas: Canvas, gradient: Floats | None) -> None:
         look, model, unit = self.bench.look, self.bench.run.model, self.unit

@@ -63,7 +63,7 @@ class NeuronPage:
             (unit_name(self._bench.run.model, unit), look.text),
             (" is dead" * (unit in self._view.dead), look.bad),
             (
-                f"  ↑↓ choose a weight, ←→ change it by {NUDGE}; the line is the boundary",
+                f"  ↑↓ choose a weight, ←→ change it by {NUDGE} (dotted: boundary)",
                 look.muted,
             ),
         ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
-from tui_nn.draw.plane import PlaneStyle
+from tui_nn.draw.plane import thumbnail_style
 from tui_nn.text import duration, fixed
 from tui_nn.training.options import Changes
 from tui_nn.training.race import DEFAULT_TARGET, Lane, Race, lane_name, ready_races
@@ -18,6 +18,8 @@ from tui_nn.ui.views import View
 
 if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
+
+LANE_COLOURS = (2, 4, 6, 3)  # of the palette; not blue and amber, which are the classes'
 
 
 def choose_race(bench: Workbench) -> None:
@@ -81,19 +83,13 @@ class RaceView(View):
         plane_rows = min((canvas.height - table_rows) // 2, width * 2 // 5 + 1)
         for index, lane in enumerate(lanes):
             box = canvas.part(1 + index * width, 0, width - 1, plane_rows)
-            pen = look.class_pen(index)._replace(reverse=index == self._chosen)
-            title = f"{index + 1} {lane.name}"
-            box.text(
-                0,
-                0,
-                shorten(
-                    title if len(title) <= box.width else title.replace(" rate ", " "), box.width
-                ),
-                pen,
+            pen = look.class_pen(LANE_COLOURS[index])._replace(reverse=index == self._chosen)
+            name = lane.name.replace(" rate ", " ") if width < 26 else lane.name
+            box.text(0, 0, shorten(f"{index + 1} {name}", box.width), pen)
+            model, picture = lane.run.model, box.part(0, 1)
+            panels.plane(
+                bench, picture, model, thumbnail_style(model, picture.width * picture.height)
             )
-            # In a small picture, points would hide the shading that tells the lanes apart.
-            has_room = len(lane.run.data.training_rows) * 2 < box.width * box.height
-            panels.plane(bench, box.part(0, 1), lane.run.model, PlaneStyle(points=has_room))
             box.on_click(partial(self._pick, index))
         self._draw_chart(
             canvas.part(1, plane_rows, canvas.width - 2, canvas.height - plane_rows - table_rows)
@@ -112,7 +108,7 @@ class RaceView(View):
             curves = [
                 charts.Curve(
                     [(row.epoch, row.loss) for row in lane.run.history.sample(2 * canvas.width)],
-                    look.class_pen(index),
+                    look.class_pen(LANE_COLOURS[index]),
                     str(index + 1),
                 )
                 for index, lane in enumerate(race.lanes)
@@ -123,19 +119,24 @@ class RaceView(View):
         subject = [lane.run.metrics for lane in race.lanes]
         place = ("race chart", size, look, race, last)
         canvas.paste(bench.pictures.get(place, subject, make, panels.refresh_period(bench)))
-        canvas.text(canvas.width // 2, canvas.height - 1, "loss", look.muted)
+        canvas.text(canvas.width // 2 - 4, canvas.height - 1, "loss by epoch", look.muted)
 
     def _draw_table(self, canvas: Canvas) -> None:
         look, race = self.bench.look, self._race
         score = "R²" if race.data.is_regression else "accuracy"
         target = f"R² {race.target:g}" if race.data.is_regression else f"{race.target * 100:g}%"
-        headings = ["loss", score, f"epochs to {target}", "" if self.bench.is_scripted else "time"]
-        name_width = min(canvas.width - 50, 44)
-        ends = [name_width + end for end in (10, 20, 40, 50)]
+        headings = [
+            "loss",
+            score,
+            f"epochs to {target}",
+            "" if self.bench.is_scripted else "time to it",
+        ]
+        name_width = min(canvas.width - 52, 44)
+        ends = [name_width + end for end in (10, 20, 39, 52)]
         for end, heading in zip(ends, headings, strict=True):
             canvas.text_before(end, 0, heading, look.muted)
         for index, lane in enumerate(race.lanes):
-            row, pen = canvas.part(0, index + 1, height=1), look.class_pen(index)
+            row, pen = canvas.part(0, index + 1, height=1), look.class_pen(LANE_COLOURS[index])
             name = shorten(f"{index + 1} {lane.name}", name_width - 2)
             row.spans(0, 0, [("▶ " if index == self._chosen else "  ", look.accent), (name, pen)])
             for end, (text, text_pen) in zip(ends, self._results(lane), strict=False):
@@ -152,6 +153,9 @@ class RaceView(View):
         if lane.run.has_diverged:
             return [*results, (f"diverged at {lane.run.epoch}", look.bad)]
         if lane.arrival is None:
-            return [*results, ("not yet", look.muted)]
+            return [
+                *results,
+                ("not reached" if self._race.status == "done" else "not yet", look.muted),
+            ]
         seconds = "" if self.bench.is_scripted else duration(lane.arrival.seconds)
         return [*results, (str(lane.arrival.epoch), look.good), (seconds, look.text)]

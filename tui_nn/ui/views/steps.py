@@ -57,11 +57,14 @@ class StepsView(View):
 
     @property
     def _weight(self) -> int:
-        """At first, the output's first weight: its chain rule is the shortest."""
+        """At first, the output's first weight with any input: its chain rule is the shortest."""
         network = self.bench.run.model.network
         if self._followed and self._followed[0] == network:
             return self._followed[1]
-        return network.index(len(network.shapes) - 1, 0, 0)
+        is_current = self._step is not None and self._step.before.network == network
+        inputs = self._step.trace.inputs[-1] if self._step and is_current else []
+        source = next((i for i, value in enumerate(inputs) if value.data), 0)
+        return network.index(len(network.shapes) - 1, 0, source)
 
     def turn(self, direction: int) -> None:
         self._turn_to(min(max(STAGES.index(self.stage) + direction, 0), len(STAGES) - 1))
@@ -175,9 +178,9 @@ class StepsView(View):
         for y, spans in enumerate(lines[top : top + canvas.height]):
             canvas.spans(0, y, spans)
         if top:
-            canvas.text_before(canvas.width, 0, " pgup", look.accent)
+            canvas.text_before(canvas.width, 0, "↑", look.accent)
         if top + canvas.height < len(lines):
-            canvas.text_before(canvas.width, canvas.height - 1, " pgdn", look.accent)
+            canvas.text_before(canvas.width, canvas.height - 1, "↓", look.accent)
         canvas.on_mouse(wheel=lambda direction: self.follow(-direction))
 
 
@@ -189,7 +192,6 @@ def _picture(step: Step, viewport: Viewport, look: Look, previews: bool) -> Rows
             ink = look.palette.alarm if look.has_colour else BLACK
             overlay(rows, boundary(step.after, viewport), look, ink, "#")
     cells = viewport.flat_cells_of(step.before.data.xy)
-    if len(cells) * 2 > viewport.columns * viewport.rows and previews:
-        return rows  # so many points would hide the lines
-    mark_points(rows, step.before, cells, look, PlaneStyle())
+    is_crowded = previews and len(cells) > 100  # so many points would hide the lines
+    mark_points(rows, step.before, cells, look, PlaneStyle(only_wrong=is_crowded))
     return rows

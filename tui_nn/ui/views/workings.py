@@ -44,15 +44,19 @@ class Workings:
         return self._lines
 
     def _say(self, prose: str) -> None:
-        self._lines += [[(line, self._look.muted)] for line in wrap(prose, self._width)]
+        self._lines += [
+            [(line, self._look.muted)] for line in wrap(self._look.spell(prose), self._width)
+        ]
 
     def _head(self, heading: str) -> None:
         self._lines += [[]] * self._spaced
-        self._lines.append([(heading, self._look.strong)])
+        self._lines += [
+            [(line, self._look.strong)] for line in wrap(self._look.spell(heading), self._width)
+        ]
 
     def _sum(self, working: str, result: float | None = None, is_followed: bool = False) -> None:
         pen = self._look.accent if is_followed else self._look.text
-        spans = [(f"{'›' if is_followed else ' '} {working}", pen)]
+        spans = [(f"{'›' if is_followed else ' '} {self._look.spell(working)}", pen)]
         if result is not None:
             answer = (f" = {n(result)}", self._look.accent if is_followed else self._look.good)
             if len(spans[0][0]) + len(answer[0]) > self._width:
@@ -143,19 +147,19 @@ class Workings:
             return
         o = math.tanh(z[0]) if kind == "tanh-squared" else z[0]
         self._sum(
-            "target y" + ", standardised" * (kind == "squared" and self._settings.standardize), y[0]
+            "target t" + ", standardised" * (kind == "squared" and self._settings.standardize), y[0]
         )
         self._sum("output o", o)
         if kind == "hinge":
-            self._head("loss = max(0, 1 - y × o)")
+            self._head("loss = max(0, 1 - t × o)")
             self._sum(f"max(0, 1 - {y[0]:g} × {n(o)})", loss)
         else:
-            self._head("loss = (o - y)²")
+            self._head("loss = (o - t)²")
             self._sum(f"({n(o)} - {y[0]:g})²", loss)
 
     def _backward(self) -> None:
         trace = self._trace
-        self._say("Blame flows back: δ = ∂loss/∂sum for each unit.")
+        self._say("A unit's blame δ is how the loss changes as its sum rises: ∂loss/∂sum.")
         for layer in reversed(range(len(trace.sums))):
             if layer == self._last:
                 self._output_blame()
@@ -176,15 +180,15 @@ class Workings:
         z = sums[0].data
         if kind == "cross-entropy":
             p = softmax(np.array([v.data for v in sums]))
-            self._head("output: δ = p - y")
+            self._head("output: δ = p - t, and t is 1 for its class")
             for i in self._units(self._last):
                 self._sum(f"out{i + 1}: {n(p[i])} - {y[i]:g}", sums[i].grad)
             return
         o = math.tanh(z)
         formula, working = {
-            "tanh-squared": ("2(o - y)(1 - o²)", f"2 × {n(o - y[0])} × {n(1 - o * o)}"),
-            "hinge": ("-y if y × o < 1, else 0", f"y × o is {n(y[0] * z)}, so δ"),
-            "squared": ("2(o - y)", f"2 × {n(z - y[0])}"),
+            "tanh-squared": ("2(o - t)(1 - o²)", f"2 × {n(o - y[0])} × {n(1 - o * o)}"),
+            "hinge": ("-t if t × o < 1, else 0", f"t × o is {n(y[0] * z)}, so δ"),
+            "squared": ("2(o - t)", f"2 × {n(z - y[0])}"),
         }[kind]
         self._head(f"output: δ = {formula}")
         self._sum(working, sums[0].grad)
