@@ -89,6 +89,9 @@ class LayersPage:
                 box = canvas.part(x, top(unit), width, height + 1)
                 self._draw_name(box, unit)
                 box.paste((pictures or {}).get(unit, []), 0, 1)
+                if not look.has_colour:  # a pale picture would have no edge
+                    for edge in (0, width - 1):
+                        box.paste([[("│", look.faint)]] * height, edge, 1)
                 box.on_click(partial(self._view.choose, unit))
             if place:
                 gap = canvas.part(x - pitch + width, 0, pitch - width)
@@ -106,7 +109,10 @@ class LayersPage:
         before = "←" * (column == columns[0] > 0)
         after = "→" * (column == columns[-1] < len(sizes) - 1)
         more = "↑" * (rows[0] > 0) + "↓" * (rows[-1] < sizes[column] - 1)
-        canvas.spans(0, 0, [(before, look.accent), (name, look.muted), (after + more, look.accent)])
+        name = f"L{column}" if canvas.width < len(f"{before}{name} {after}{more}") else name
+        canvas.spans(
+            0, 0, [(before, look.accent), (name, look.muted), (f" {after}{more}", look.accent)]
+        )
 
     def _draw_name(self, canvas: Canvas, unit: Unit) -> None:
         look, model = self._bench.look, self._bench.run.model

@@ -109,6 +109,10 @@ class NetworkView(View):
         canvas = canvas.part(
             0, panels.metrics(bench, canvas, spark_height=0) + (canvas.height > 12)
         )
+        if canvas.height >= 18:
+            rows = canvas.height // 2 - 1
+            panels.chart(bench, canvas.part(height=rows))
+            canvas = canvas.part(0, rows + 1)
         canvas = canvas.part(
             0, canvas.paragraph(0, bench.look.spell(self._formula()), bench.look.strong)
         )
