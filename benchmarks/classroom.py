@@ -18,7 +18,7 @@ def main() -> None:
             for _ in range(COPIES)
         ]
         for terminal in terminals:
-            terminal.see("cursor")
+            terminal.see("q quit")
         for terminal in terminals:
             terminal.send(" ")
         probes = [Probe(terminal) for terminal in terminals]

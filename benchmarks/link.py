@@ -28,7 +28,7 @@ def whole_run(**options) -> tuple[int, int]:
 
 def keys_on_slow_link(work: str, terminal) -> None:
     """The run is restarted whenever it ends, so that the link stays under load."""
-    terminal.see("cursor")
+    terminal.see("q quit")
     probe, deadline, restarted_at = Probe(terminal), time.monotonic() + 30, 0.0
     while time.monotonic() < deadline:
         probe.poll()
@@ -66,7 +66,7 @@ def main() -> None:
             keys_on_slow_link(work, terminal)
 
     with running(["moons"], round_trip=0.1) as terminal:
-        terminal.see("cursor")
+        terminal.see("q quit")
         probe, started = Probe(terminal, keys=()), time.monotonic()
         while "done" not in terminal.line(0):
             probe.poll()

@@ -21,7 +21,7 @@ LARGEST = ["--hidden", ",".join(["128"] * 10)]
 
 def flat_out(work: str, arguments: list[str], wants_frames: bool = False) -> None:
     with running([*arguments, "--speed", "max", *ENDLESS]) as terminal:
-        terminal.see("cursor")
+        terminal.see("q quit")
         terminal.pump_for(1)
         if wants_frames:  # without keys, since each of those draws a frame of its own
             rate = Probe(terminal, keys=()).watch(SECONDS).frames / SECONDS
@@ -39,7 +39,7 @@ def flat_out(work: str, arguments: list[str], wants_frames: bool = False) -> Non
 
 def view(work: str, arguments: list[str], opening: str, probe: dict[str, object]) -> None:
     with running([*arguments, "--speed", "max", *ENDLESS]) as terminal:
-        terminal.see("cursor")
+        terminal.see("q quit")
         terminal.send(opening)
         terminal.pump_for(1.5)
         p95 = Probe(terminal, **probe).watch(SECONDS).p95()

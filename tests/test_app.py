@@ -308,3 +308,12 @@ def test_help_and_the_manual_list_every_key():
         for command in (command for command in COMMANDS if command.keys):
             assert command.title in ui.text
             assert command.needs_key or f"`{command.label}`" in manual
+
+
+def test_a_palette_entry_that_has_gone_stale_does_nothing():
+    with app("race", "xor") as ui:
+        ui.press("ctrl+p", *"again")
+        ui.bench.session.show_preset("moons")  # as when a file that was being read arrives
+        ui.advance(0.25)
+        ui.press("enter")
+        assert "400 points" in ui.text

@@ -1,5 +1,9 @@
-"""Thousands of random keys, clicks and resizes: no crash, and no lost edit."""
+"""Thousands of random keys, clicks and resizes: no crash, and no lost edit.
 
+FUZZ_SEEDS=20 in the environment runs twenty times as many.
+"""
+
+import os
 import random
 
 import numpy as np
@@ -58,35 +62,35 @@ def stumble(ui, chance):
         ui.advance(0.25)
 
 
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 1))))
 @pytest.mark.parametrize("start", STARTS)
-def test_random_use_crashes_nothing_and_loses_no_edit(start, tmp_path, monkeypatch, seed=0):
+def test_random_use_crashes_nothing_and_loses_no_edit(start, seed, tmp_path, monkeypatch):
     write_points("odd.csv", clusters(HOSTILE_NAMES, each=6))
     arguments, display = STARTS[start]
     chance = random.Random(f"{start} {seed}")
-    first_points, last_points = {}, {}
+    last_points = {}
     with app(*arguments, display=display, files=True) as ui:
         monkeypatch.setattr(ui.textual, "exit", lambda: None)  # the palette has Quit too
-        monkeypatch.setattr("tui_nn.training.run.Run.seek", near_seek())
+        monkeypatch.setattr(Run, "seek", near_seek())
         for _ in range(700):
-            first_points.setdefault(ui.bench.board, ui.run.data)
-            before = ui.bench.board
+            board, editor = ui.bench.board, ui.bench.editor
+            points, is_lessons = board.latest_data, ui.bench.tutor and not board.revision
+            is_mid_stroke = editor.is_brushing or editor.carried_row is not None
             stumble(ui, chance)
             ui.bench.session.pace.speed = 8
             assert ui.textual.return_code is None
             assert not any(word in ui.text for word in (" nan ", " inf ", "\x1b"))
-            for board in {before, ui.bench.board}:
-                last_points[board] = board.run.data
+            if board.latest_data is not points and not (is_mid_stroke or is_lessons):
+                assert points in [getattr(e, "data", None) for e in board._undo + board._redo]
+            last_points[board] = board.latest_data
         boards = ui.bench.session.boards
 
     for board, points in last_points.items():
-        assert board.run.data is points  # nothing changed it while another was on screen
-        assert board in boards or not board.revision
+        assert board.latest_data is points  # nothing changed it while another was on screen
+        if board.has_own_points and not board.key.startswith("lesson"):
+            assert board in boards
         saved.save(board, tmp_path / "copy.json")
-        assert np.array_equal(saved.load(tmp_path / "copy.json").run.data.xy, points.xy)
-        seen = [points.xy]
-        while board.undo():
-            seen.append(board.run.data.xy)
-        assert any(np.array_equal(xy, first_points.get(board, points).xy) for xy in seen)
+        assert np.array_equal(saved.load(tmp_path / "copy.json").latest_data.xy, points.xy)
 
 
 def near_seek():

@@ -269,6 +269,12 @@ def test_a_drawing_survives_going_back_and_leaving():
         assert " 0 points" in ui.text
 
 
+def test_a_resumed_step_is_at_its_epoch_even_with_edited_points():
+    with app("lesson", "xor") as ui:
+        ui.press(*"g" * 6, "escape", "n", "enter", "t", "enter")
+        assert "epoch 150/150  21 points" in ui.text
+
+
 def test_going_back_shows_the_stage_that_the_text_speaks_of():
     with app("lesson", "loop") as ui:
         ui.press(*"gggggG", "right")

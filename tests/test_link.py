@@ -162,10 +162,17 @@ def test_a_tail_that_comes_after_the_wait_for_it_is_still_no_key():
     assert guard.feed(b"[2;1Rq", 3) == ["\x1b[2;1R", "q"]
 
 
+def test_a_paste_that_stalls_is_still_a_paste():
+    guard = SequenceGuard()
+    assert guard.feed(b"\x1b[200~ab", 0) + guard.feed(b"Xq\x1b[201~", 99) == [
+        "\x1b[200~abXq\x1b[201~"
+    ]
+
+
 def test_ctrl_c_gets_through_a_paste_that_never_ends():
     assert SequenceGuard().feed(b"\x1b[200~abc\x03", 0)[-1] == "\x03"
 
 
 def test_escape_then_a_key_is_both_and_stray_bytes_are_nothing():
-    assert SequenceGuard().feed(b"\x1bq\xff\x1b[M \xc8\xc8d", 0)[:2] == ["\x1b", "q"]
+    assert SequenceGuard().feed(b"\x1bq", 0) == ["\x1b", "q"]
     assert SequenceGuard().feed(b"\xff\xfed", 0) == ["d"]

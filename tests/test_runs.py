@@ -36,6 +36,7 @@ def eventful_board():
     for epoch in range(31):
         b.run.go_to(Position(epoch))
         events.get(epoch, lambda: None)()
+        b.run.measure_here()
         seen[b.run.state.position] = weights(b.run)
     return b, seen
 
@@ -208,6 +209,7 @@ def test_the_command_line_reproduces_the_settings(name, changes):
         lambda b: b.configure({"engine": "scalar"}),
         lambda b: b.configure({"hidden": (3,)}),
         lambda b: b.restart(),
+        lambda b: b.undo(),
         lambda b: b.edit(edits.flip(b.run.data, 0)),
         lambda b: b.set_weights(np.array([0]), np.array([1.0])),
     ],
@@ -216,7 +218,40 @@ def test_points_edited_later_survive_a_change_after_a_rewind(change):
     b = board("xor", epoch=5)
     b.trains_through_edits = True
     b.edit(edits.add(b.run.data, np.zeros((3, 2)), 0))
+    b.run.go_to(Position(7))
+    b.set_weights(np.array([1]), np.array([0.0]))
     b.run.go_to(Position(2))
     change(b)
+    assert len(b.run.data) == 23 or (b.wipes == 1 and "u brings them back" in b.news[0])
     while len(b.run.data) != 23:
         assert b.undo()
+
+
+def test_undo_goes_on_when_given_weights_no_longer_fit():
+    b = board("xor")
+    b.edit(edits.add(b.run.data, np.zeros((1, 2)), 2))
+    b.configure({"hidden": (8,)})
+    assert b.undo()
+    assert (len(b.run.data), b.run.model.network.sizes) == (20, (2, 8, 1))
+
+
+def test_no_change_leaves_a_hole_in_the_curve():
+    b, _ = eventful_board()
+    b.run.go_to(Position(30, 7))
+    b.set_weights(np.array([0]), np.array([1.0]))
+    b.run.metrics = None  # as after reopening
+    b.configure({"lr": 0.01})
+    b.run.go_to(Position(32))
+    assert [row.epoch for row in b.run.history.rows] == list(range(33))
+
+
+def test_training_through_edits_is_bounded(monkeypatch):
+    monkeypatch.setattr("tui_nn.training.board.LOGGED_POINTS", 50)
+    b = board("xor")
+    b.trains_through_edits, epochs = True, []
+    for _ in range(3):
+        b.run.go_to(Position(b.run.epoch + 1))
+        b.edit(edits.flip(b.run.data, 0))
+        epochs.append(b.run.epoch)
+    assert epochs == [1, 2, 0]
+    assert "starts again" in b.news[0]

@@ -234,3 +234,15 @@ def test_resuming_and_changing_nothing_writes_nothing():
     boards, _ = autosave.resume()
     autosave.Autosaver(boards).close(boards)
     assert len(autosave.kept_boards()) == 1
+
+
+def test_a_failed_autosave_is_tried_again():
+    blocker, saver, b = autosave.state_folder(), autosave.Autosaver(), with_a_point("xor")
+    blocker.parent.mkdir(parents=True)
+    blocker.write_text("in the way")
+    saver.note([b])
+    while saver.problem is None:
+        os.sched_yield()
+    blocker.unlink()
+    saver.close([b])
+    assert (saver.problem, resumed()) == (None, [("xor", 21, 0)])

@@ -49,7 +49,7 @@ class LessonProgress:
             self._rebuild(index)
         if steps[index].lanes and not session.run.is_empty:
             session.race = Race(session.board, [parse_options(lane) for lane in steps[index].lanes])
-        session.live.paused = not steps[index].play
+        session.live.pause(not steps[index].play)
         self.index, self.chosen, self.goal_is_met = index, None, False
 
     def _rebuild(self, index: int) -> None:
@@ -62,7 +62,9 @@ class LessonProgress:
         self._points_before = len(board.run.data)
         earlier = next((b for b in boards if b.key == board.key and b.has_own_points), None)
         if earlier is not None and steps[index].offers("edit"):  # the learner's drawing comes along
+            destination = board.run.destination
             board.edit(earlier.latest_data)
+            board.run.destination = destination
             boards.remove(earlier)
         self._session.show(board)
 
@@ -76,6 +78,5 @@ class LessonProgress:
             board.restart()
         if step.epoch is not None:
             board.run.seek(Position(step.epoch))
-        board.run.version += 1
         if is_untouched:  # what the lesson changed is not the learner's work, nor theirs to undo
             board.forget_edits()

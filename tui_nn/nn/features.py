@@ -20,5 +20,8 @@ FORMULAS = {
 def features(names: Sequence[str], xy: Floats) -> Floats:
     """(points, 2) to (points, features), stored feature by feature."""
     x, y = xy.T
-    every = dict(zip(FORMULAS, (x, y, x * x, y * y, x * y, np.sin(x), np.sin(y)), strict=True))
-    return np.stack([every[name] for name in names]).T
+    products = {"x": x, "y": y, "xx": x * x, "yy": y * y, "xy": x * y}
+    rows = [
+        products[n] if n in products else np.sin(products[n.removeprefix("sin")]) for n in names
+    ]
+    return np.stack(rows).T

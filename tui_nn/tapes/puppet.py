@@ -23,9 +23,10 @@ class Puppet:
         self.now = 0.0
         session = Session(launch.boards, InlineRunner(), lambda: self.now, Pace(launch.speed))
         display = display or Display(ascii_only=launch.ascii_only)
-        setup = Setup(session, display, launch.open, is_scripted=True)
+        setup = Setup(session, display, launch.open, is_stepped=True)
         setup.preferences = preferences or setup.preferences
         self.app = TuiNN(setup)
+        self.app.bench.is_scripted = True
 
     @asynccontextmanager
     async def running(self, size: tuple[int, int]) -> AsyncIterator["Puppet"]:

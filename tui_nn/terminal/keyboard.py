@@ -36,27 +36,27 @@ class SequenceGuard:
 
     def feed(self, data: bytes, now: float) -> list[str]:
         """Returns single characters, whole sequences and whole pastes."""
-        if now - self._heard_at > PATIENCE_SECONDS:
+        if now - self._heard_at > PATIENCE_SECONDS and not self._pending.startswith(PASTE_START):
             self._pending = self._cut_off = ""
         self._heard_at = now
-        text, self._pending = self._pending + self._decoder.decode(data), ""
-        tokens: list[str] = []
-        while text:
-            if self._cut_off and text[0] != ESC:
-                if self._cut_off != ESC or text[0] in "[O":
-                    text = self._cut_off + text
-                self._cut_off = ""
-            length = self._next_length(text)
-            if not length:
-                self._pending = text
-                break
+        text, tokens = self._pending + self._decoder.decode(data), list[str]()
+        while length := self._next_length(text := self._rejoin(text)):
             token, text = text[:length], text[length:]
-            if token != ESC and _BEGUN.fullmatch(token):
-                self._cut_off = token if text[0] == ESC else ""
-            elif not "\ud800" <= token <= "\udfff":  # a byte that is not UTF-8
+            is_head = _BEGUN.fullmatch(token) is not None  # so something else comes after it
+            if is_head and text[0] == ESC:
+                self._cut_off = token
+            is_stray_byte = "\ud800" <= token <= "\udfff"
+            if token == ESC or not (is_head or is_stray_byte):
                 tokens.append(token)
-                self._cut_off = ESC if token == ESC and text[0] == ESC else self._cut_off
+        self._pending = text
         return tokens
+
+    def _rejoin(self, text: str) -> str:
+        """Put a cut-off head back before what can only be its tail."""
+        if not self._cut_off or not text or text[0] == ESC:
+            return text
+        head, self._cut_off = self._cut_off, ""
+        return head + text if head != ESC or text[0] in "[O" else text
 
     @staticmethod
     def _next_length(text: str) -> int:
@@ -69,4 +69,4 @@ class SequenceGuard:
             return whole.end()
         if begun := _BEGUN.match(text):
             return 0 if begun.end() == len(text) else begun.end()
-        return 1
+        return min(len(text), 1)

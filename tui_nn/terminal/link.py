@@ -31,7 +31,7 @@ class _Sent(NamedTuple):
 
 class Link:
     def __init__(self, clock: Callable[[], float], asks: bool, budget: float | None) -> None:
-        """`budget` always applies. With None, the default one applies until receipts come."""
+        """`budget` is bytes a second. With None, the default one applies until receipts come."""
         self._clock, self._asks, self._budget = clock, asks, budget
         self.answers = False
         self._sent: deque[_Sent] = deque(maxlen=1000)

@@ -57,14 +57,17 @@ class Shadow:
         return "".join(parts)
 
     def _row(self, y: int, cells: list[_Coded]) -> str:
-        shown, parts = self._shown[y], []
+        shown, parts, last = self._shown[y], [], None
         for x, cell in enumerate(cells):
             if cell == shown[x] or not cell.glyph:
                 continue
-            parts += [self._move(x, y, cells), self._change_pen(cell), cell.glyph]
-            is_wide = x + 1 < len(cells) and not cells[x + 1].glyph
-            # Terminals differ on the width of wide characters, and on the last column.
-            self._cursor = None if is_wide or x + 1 == len(cells) else (x + 1, y)
+            if self._cursor != (x, y):
+                parts.append(self._move(x, y, cells))
+            if cell is not last:
+                parts.append(self._change_pen(last := cell))
+            parts.append(cell.glyph)
+            # Terminals differ on the last column, and on the width of wide characters.
+            self._cursor = (x + 1, y) if x + 1 < len(cells) and cells[x + 1].glyph else None
         self._shown[y] = list(cells)
         return "".join(parts)
 

@@ -23,6 +23,7 @@ from tui_nn.errors import UserError
 from tui_nn.training import saved
 from tui_nn.training.board import Board
 from tui_nn.training.presets import PRESETS
+from tui_nn.training.trainer import Position
 
 PROGRESS_SECONDS = 2.0  # between saves while a board only trains; ten times that for a large one
 WATCHED_KEPT = 10
@@ -97,15 +98,21 @@ def _file_stem(board: Board) -> str:
     return f"{name}-{hashlib.sha256(os.fsencode(key)).hexdigest()[:6]}"
 
 
-def _fingerprint(board: Board, is_first: bool) -> tuple[object, ...]:
-    return board.run, board.run.version, board.revision, is_first, board.run.state.position
+class _Fingerprint(NamedTuple):
+    changes: tuple[object, ...]  # differs whenever the user has done something
+    position: Position
+
+    @classmethod
+    def of(cls, board: Board, is_first: bool) -> "_Fingerprint":
+        run = board.run
+        return cls((run, run.version, board.revision, is_first), run.state.position)
 
 
 class Autosaver:
     def __init__(self, already_saved: list[Board] | None = None) -> None:
         self.problem: str | None = None
         self._session = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
-        self._seen = {b: _fingerprint(b, i == 0) for i, b in enumerate(already_saved or ())}
+        self._seen = {b: _Fingerprint.of(b, i == 0) for i, b in enumerate(already_saved or ())}
         self._copies: dict[tuple[Board, int], int] = {}
         self._progress_due = 0.0
         self._pending: dict[Path, Callable[[], bytes]] = {}
@@ -118,8 +125,8 @@ class Autosaver:
         """Queue whatever has changed. The board on screen goes last, so that it is the newest."""
         is_due = time.monotonic() >= self._progress_due
         for place, board in reversed(list(enumerate(boards))):
-            run, seen, now = board.run, self._seen.get(board), _fingerprint(board, place == 0)
-            only_trained = seen and seen[:-1] == now[:-1] and run.status == "training"
+            run, seen, now = board.run, self._seen.get(board), _Fingerprint.of(board, place == 0)
+            only_trained = seen and seen.changes == now.changes and run.status == "training"
             if seen == now or (only_trained and not is_due):
                 continue
             self._seen[board] = now
@@ -151,24 +158,28 @@ class Autosaver:
                     kept.path.unlink()
 
     def _write_pending(self) -> None:
-        while True:
+        unwritten: dict[Path, Callable[[], bytes]] = {}  # failures are tried again later
+        is_last_round = False
+        while not is_last_round:
             with self._wake:
                 self._wake.wait_for(lambda: self._pending or self._is_closing)
-                batch, self._pending = self._pending, {}
-            if not batch:
-                return
-            for path, encode in batch.items():
-                self._write(path, encode())
+                unwritten, self._pending = unwritten | self._pending, {}
+                is_last_round = self._is_closing
+            problem = None
+            for path, encode in list(unwritten.items()):
+                try:
+                    _write(path, encode)
+                    del unwritten[path]
+                except UserError as error:
+                    problem = str(error)
+            self.problem = problem
             with self._wake:  # a held key makes many edits; only the last need be written
                 self._wake.wait_for(lambda: self._is_closing, timeout=0.1)
 
-    def _write(self, path: Path, content: bytes) -> None:
-        try:
-            with files.explained("write", path.parent):
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                files.write_atomically(path, content)
-                now = time.time_ns()  # finer than the file system's own clock
-                os.utime(path, ns=(now, now))
-            self.problem = None
-        except UserError as error:
-            self.problem = str(error)
+
+def _write(path: Path, encode: Callable[[], bytes]) -> None:
+    with files.explained("write", path.parent):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_atomically(path, encode())
+        now = time.time_ns()  # finer than the file system's own clock
+        os.utime(path, ns=(now, now))

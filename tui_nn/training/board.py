@@ -9,12 +9,14 @@ from tui_nn import files
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import edits
 from tui_nn.data.points import Dataset
+from tui_nn.errors import UserError
 from tui_nn.training.options import OPTIONS, Changes, Effect, as_flags, differing
 from tui_nn.training.run import Run
 from tui_nn.training.settings import PRESET_WEIGHTS, Settings, losses_for
 from tui_nn.training.sources import Source, starting_parameters
 
 UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
+LOGGED_POINTS = 1_000_000
 
 
 class PointsEdit(NamedTuple):
@@ -109,7 +111,6 @@ class Board:
         self._do(PointsEdit(self.source.dataset(self.run.settings), {}))
 
     def set_weights(self, indices: Ints, values: Floats) -> None:
-        self._keep_later_edits()
         self._do(WeightsEdit(indices, values))
 
     def forget_edits(self) -> None:
@@ -122,7 +123,7 @@ class Board:
             self.news.append("Your edited points are replaced; u brings them back.")
 
     def _keep_later_edits(self) -> None:
-        """A new future drops the points that were edited in the old one."""
+        """After a rewind, a new future lacks the points edited in the old one. Undo gets them."""
         if self.run.data is not self.latest_data:
             self._undo.append(PointsEdit(self.latest_data, {}))
             self._note_wipe()
@@ -165,28 +166,36 @@ class Board:
         reverse = self._apply(edit)
         if not (continuing and self._undo):
             self._undo.append(reverse)
-            del self._undo[: -(UNDO_POINTS // max(len(self.run.data), 500))]
-        self._redo.clear()
+        affordable = UNDO_POINTS // max(len(self.run.data), 500)
+        self._undo, self._redo = self._undo[-affordable:], []
 
     def _travel(self, source: list[Edit], target: list[Edit]) -> bool:
         if not source:
             return False
-        target.append(self._apply(source[-1]))
-        self.has_own_points |= isinstance(source.pop(), PointsEdit)
+        edit = source.pop()
+        target.append(self._apply(edit))
+        self.has_own_points |= isinstance(edit, PointsEdit)
         return True
 
     def _apply(self, edit: Edit) -> Edit:
         """Make the edit, and return the one that reverses it."""
-        run = self.run
         self.revision += 1
-        if isinstance(edit, WeightsEdit):
-            parameters = run.state.parameters.copy()
-            reverse = WeightsEdit(edit.indices, parameters[edit.indices])
-            parameters[edit.indices] = edit.values
-            run.alter("weights edited", parameters=parameters)
-            return reverse
+        return (
+            self._apply_weights(edit) if isinstance(edit, WeightsEdit) else self._apply_points(edit)
+        )
 
-        before, data = run.settings, self.latest_data
+    def _apply_weights(self, edit: WeightsEdit) -> WeightsEdit:
+        self._keep_later_edits()
+        parameters = self.run.state.parameters.copy()
+        reverse = WeightsEdit(edit.indices, parameters[edit.indices])
+        parameters[edit.indices] = edit.values
+        self.run.alter("weights edited", parameters=parameters)
+        return reverse
+
+    def _apply_points(self, edit: PointsEdit) -> PointsEdit:
+        run, before, data = self.run, self.run.settings, self.latest_data
+        if run.data is not data:
+            self._note_wipe()
         settings = replace(before, **edit.settings)
         if settings.loss not in losses_for(edit.data):
             settings = replace(settings, loss=losses_for(edit.data)[0])
@@ -194,13 +203,25 @@ class Board:
                 f"{before.loss} needs two classes, so the loss is now {settings.loss}."
             )
         is_same_network = settings.network(edit.data) == before.network(data)
-        if self.trains_through_edits and is_same_network and not edit.settings:
+        if is_same_network and not edit.settings and self._can_train_through():
             run.alter("points edited", data=edit.data)
             run.goal = max(run.goal, run.epoch + settings.epochs)
         else:
-            self._begin(settings, edit.data)
+            try:
+                self._begin(settings, edit.data)
+            except UserError:  # undo has brought back given weights, but the network has changed
+                self._begin(replace(settings, init="spread"), edit.data)
         changed = differing(before, self.run.settings)
         return PointsEdit(data, {o.field: getattr(before, o.field) for o in changed})
+
+    def _can_train_through(self) -> bool:
+        """A run keeps every version of its points, for rewinding, so there has to be a limit."""
+        if not self.trains_through_edits:
+            return False
+        if sum(map(len, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
+            return True
+        self.news.append("This run has as many edits as it can hold, so it starts again.")
+        return False
 
     def _begin(self, settings: Settings, data: Dataset) -> None:
         run = self.run.afresh(settings, data)

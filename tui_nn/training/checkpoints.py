@@ -14,7 +14,7 @@ class Checkpoints:
     def __init__(self, states: Iterable[State] = ()) -> None:
         self.states = list(states)
         self._spacing = 0.02  # seconds of training between neighbours
-        self._unsaved = 0.0
+        self._unsaved = 0.0  # seconds of training since the last one
 
     def offer(self, state: State, seconds: float) -> None:
         """Keep this state if `seconds` more of training make it costly enough to replay."""

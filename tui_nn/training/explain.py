@@ -12,6 +12,7 @@ from tui_nn.engines.scalar import ScalarNetwork, Trace
 from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import Memory
+from tui_nn.nn.penalties import penalty_gradient
 from tui_nn.training.model import Model
 from tui_nn.training.trainer import State, Trainer
 
@@ -27,6 +28,7 @@ class Step:
     trace: Trace  # after its backward pass, so each Value has both data and grad
     point_gradient: Floats
     batch_gradient: Floats
+    penalty_gradient: Floats
     memory_before: Memory
     memory_after: Memory
     loss_after: float  # the point's
@@ -34,9 +36,9 @@ class Step:
 
 def explain_step(model: Model, state: State, row: int | None = None) -> Step:
     """For the next point in line, or any other: a point outside the next batch steps alone."""
-    data = model.data
+    data, settings = model.data, model.settings
     with np.errstate(all="ignore"):
-        trainer = Trainer(model.settings, data)
+        trainer = Trainer(settings, data)
         batch: Ints = data.training_rows[trainer.batch(state.position)]
         if row is None:
             row = int(batch[0] if len(batch) else data.training_rows[0])
@@ -63,6 +65,9 @@ def explain_step(model: Model, state: State, row: int | None = None) -> Step:
         trace=trace,
         point_gradient=scalar.gradient(),
         batch_gradient=batch_gradient,
+        penalty_gradient=penalty_gradient(
+            model.network, model.parameters, settings.l1, settings.l2
+        ),
         memory_before=state.memory,
         memory_after=memory,
         loss_after=loss_after,

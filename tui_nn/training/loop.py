@@ -56,7 +56,7 @@ def train(data: Dataset, leg: Leg) -> Progress:
         progress = Progress(leg.state)
         previous = leg.state
         try:
-            if leg.state.position == Position(0) < leg.stop:
+            if leg.state.position == Position(0) and leg.stop != Position(0):
                 _observe(trainer, leg, progress)
             while progress.state.position < leg.stop:
                 started = perf_counter()

@@ -30,7 +30,7 @@ class Race:
     ) -> None:
         if not 2 <= len(lanes) <= 4:
             raise UserError(f"A race needs two to four lanes, not {len(lanes)}.")
-        self.board, self.changes, self.target = board, lanes, target
+        self.board, self.lane_settings, self.target = board, lanes, target
         self.data = board.run.data
         if board.run.is_empty:
             raise UserError("There is nothing to race on; add some points first.")
@@ -67,6 +67,10 @@ class Race:
             self.goal, self.paused = self.epoch + max(self.settings.epochs, 1), False
         else:
             self.paused = not self.paused
+        self.version += 1
+
+    def pause(self, is_paused: bool = True) -> None:
+        self.paused = is_paused
         self.version += 1
 
     def step(self) -> None:

@@ -115,6 +115,10 @@ class Run:
         self.destination = None
         self.version += 1
 
+    def pause(self, is_paused: bool = True) -> None:
+        self.paused = is_paused
+        self.version += 1
+
     def seek(self, position: Position) -> None:
         """Pause, and head for this position, whether it lies behind or ahead."""
         self.paused, self.destination = True, position
@@ -177,6 +181,11 @@ class Run:
         self.absorb(job, [train(job.data, job.legs[0])])
         self.version += 1
 
+    def measure_here(self) -> None:
+        destination = self.destination
+        self.go_to(self.state.position)
+        self.destination = destination
+
     def alter(
         self,
         note: str,
@@ -193,13 +202,15 @@ class Run:
             self.epoch_seconds, self._was_timed = None, False
         if parameters is not None:
             state = state._replace(parameters=parameters)
+        first_stale_epoch = position.epoch + 1
         if parameters is not None or data is not None:
             self.metrics = None
+            first_stale_epoch = position.epoch if position.offset == 0 else first_stale_epoch
         change = Change(state, settings, self.data if data is None else data, note)
 
         if self.is_rewound:
             self.ghost = self.history
-        self.history = self.history.before(position.epoch + (self.metrics is not None))
+        self.history = self.history.before(first_stale_epoch)
         self.checkpoints.forget_from(position)
         self.changes = [c for c in self.changes if c.state.position < position] + [change]
         self.state = self.furthest = state

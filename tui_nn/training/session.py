@@ -90,9 +90,8 @@ class Session:
         """Take in finished work and start what is due. Says whether anything came in."""
         advanced = False
         if self.live is self.run and self.run.needs_measuring and self.run.is_light:
-            destination = self.run.destination
-            self.run.go_to(self.run.state.position)  # quicker than a blank frame
-            self.run.destination, advanced = destination, True
+            self.run.measure_here()  # quicker than a blank frame
+            advanced = True
         while self._keep_or_start_job() and (outcome := self._runner.poll()) is not None:
             assert self._in_flight is not None
             job, self._in_flight = self._in_flight.job, None

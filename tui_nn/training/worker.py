@@ -114,7 +114,7 @@ def _serve(connection: Connection) -> None:
         data = data if request.data is None else request.data
         if data is None or not request.legs or connection.poll():
             continue
-        for leg in request.legs:  # before the timer starts: an import must not be cut short
+        for leg in request.legs:  # before the timer starts: a plug-in's import must finish
             with suppress(EngineError):
                 load_engine(leg.settings.engine)
         try:
@@ -124,6 +124,9 @@ def _serve(connection: Connection) -> None:
             signal.signal(signal.SIGALRM, signal.SIG_IGN)
         except _Abandoned:
             continue
+        except Exception as error:  # such as running out of memory
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+            outcome = Failure(request.legs[0].settings.engine, f"Training failed: {error!r}.")
         connection.send((request.ticket, outcome))
 
 

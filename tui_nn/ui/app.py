@@ -2,12 +2,12 @@
 
 import asyncio
 import gc
-import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
@@ -19,6 +19,7 @@ from tui_nn.terminal.cast import LiveRecording
 from tui_nn.training.autosave import Autosaver
 from tui_nn.training.session import Session
 from tui_nn.ui import host
+from tui_nn.ui.background import Background
 from tui_nn.ui.preferences import Preferences
 from tui_nn.ui.surface import Surface
 from tui_nn.ui.themes import OWN_THEME, scheme_of
@@ -27,9 +28,9 @@ from tui_nn.ui.workbench import Workbench
 if TYPE_CHECKING:
     from tui_nn.ui.dialogs import Dialog
 
-T = TypeVar("T")
 TICK_SECONDS = 0.1  # training keeps its pace however rare the frames
-DRAWING_SHARE = 0.3  # of the time, at most, goes on frames that no key asked for
+DRAWING_SHARE = 0.6  # of the time, at most, goes on frames that no key asked for
+CROWDED_BACK_OFF = 6  # seconds without a frame, for each second that one waited for a core
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Setup:
     fps: float = 30
     preferences: Preferences = field(default_factory=Preferences)
     autosaver: Autosaver | None = None
-    is_scripted: bool = False  # no timers and no threads: whoever holds the clock calls `pulse`
+    is_stepped: bool = False  # no timers and no threads: whoever holds the clock calls `pulse`
 
 
 class TuiNN(FrugalApp):
@@ -59,7 +60,9 @@ class TuiNN(FrugalApp):
         self._frame_timer: asyncio.TimerHandle | None = None
         self.animation_level = "none"
         self.register_theme(OWN_THEME)
-        self.bench = Workbench(setup.session, Look(), self, setup.preferences, setup.is_scripted)
+        deliver = partial(self.call_later, self._take_outcome)
+        self.background = Background(deliver, is_inline=setup.is_stepped)
+        self.bench = Workbench(setup.session, Look(), self, setup.preferences)
         remembered = setup.preferences.theme
         self._set_theme(remembered if remembered in self._theme_names else OWN_THEME.name)
 
@@ -68,7 +71,7 @@ class TuiNN(FrugalApp):
 
     def on_mount(self) -> None:
         self.do(partial(self._setup.opening, self.bench))
-        if not self._setup.is_scripted:
+        if not self._setup.is_stepped:
             gc.freeze()  # what start-up made will live on, and need not lengthen every collection
 
     def on_resize(self) -> None:
@@ -138,7 +141,7 @@ class TuiNN(FrugalApp):
         self._pulse_is_queued = False
         await self._open_requested_dialog()
         self._is_stale |= self.bench.tick()
-        if self._setup.is_scripted:
+        if self._setup.is_stepped:
             if self._is_stale:
                 self._draw()
             return
@@ -148,11 +151,9 @@ class TuiNN(FrugalApp):
         is_due = started >= self._frame_due - 0.002
         period = 1 / self._setup.fps
         if self._is_urgent or (self._is_stale and is_due and self.link_is_free):
-            self._draw()
+            rest = self._draw_and_time()
             if is_due:
-                self._frame_seconds += (loop.time() - started - self._frame_seconds) / 8
-                gap = max(period, self._frame_seconds / DRAWING_SHARE)
-                self._frame_due = max(self._frame_due, started - period / 2) + gap
+                self._frame_due = max(self._frame_due, started - period / 2) + max(period, rest)
         elif self._is_stale and is_due:
             self.wait_for_link()
         if self._frame_timer is not None:
@@ -161,6 +162,15 @@ class TuiNN(FrugalApp):
             is_ahead = self._frame_due > started + 0.002
             when = self._frame_due if is_ahead else started + period / 2
             self._frame_timer = loop.call_at(min(when, started + TICK_SECONDS), self.wake)
+
+    def _draw_and_time(self) -> float:
+        """Returns how far apart frames should be, given what they have cost lately."""
+        wall, cpu = time.perf_counter(), time.thread_time()
+        self._draw()
+        wall, cpu = time.perf_counter() - wall, time.thread_time() - cpu
+        wanted = cpu / DRAWING_SHARE + max(wall - cpu, 0) * CROWDED_BACK_OFF
+        self._frame_seconds += (wanted - self._frame_seconds) / 8
+        return self._frame_seconds
 
     def _draw(self) -> None:
         if not self.size.area:  # the terminal has not been measured yet
@@ -204,25 +214,13 @@ class TuiNN(FrugalApp):
         self.pop_screen()
         self.do(then)
 
-    def in_background(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        def attempt() -> Callable[[], object]:
-            try:
-                return partial(done, work())
-            except Exception as error:  # raised again on the event loop
-                return partial(_raise, error)
-
-        def finish(outcome: Callable[[], object]) -> None:
-            try:
-                outcome()
-            except UserError as error:
-                self.bench.say(str(error))
-            self._is_stale = True
-            self.wake()
-
-        if self._setup.is_scripted:
-            finish(attempt())
-        else:  # NumPy lets go of the GIL, so a thread is enough to keep keys quick
-            threading.Thread(target=lambda: self.call_later(finish, attempt())).start()
+    def _take_outcome(self, outcome: Callable[[], object]) -> None:
+        try:
+            outcome()
+        except UserError as error:
+            self.bench.say(str(error))
+        self._is_stale = True
+        self.wake()
 
     @property
     def _theme_names(self) -> list[str]:
@@ -265,7 +263,3 @@ class TuiNN(FrugalApp):
 
     def redraw_everything(self) -> None:
         self.forget_screen()
-
-
-def _raise(error: Exception) -> None:
-    raise error

@@ -15,7 +15,7 @@ STRIDES = {key.upper(): (6 * dx, 3 * dy) for key, (dx, dy) in LETTERS.items()}
 DIRECTIONS = ARROWS | LETTERS | STRIDES
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Command:
     scope: str  # where it applies: "app", "run", or a view's name
     title: str

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from tui_nn.draw.canvas import Canvas
-
-T = TypeVar("T")
+from tui_nn.ui.background import Background
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ Dialog = Choose | Ask | Read
 
 
 class Host(Protocol):
+    background: Background
+
     @property
     def is_recording(self) -> bool: ...
     def open_dialog(self, dialog: Dialog) -> None: ...
@@ -58,6 +59,3 @@ class Host(Protocol):
     def redraw_everything(self) -> None: ...
     def action_suspend_process(self) -> None: ...
     def exit(self) -> None: ...
-
-    def in_background(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """Do slow work off the event loop, then call `done` on it. A UserError becomes a notice."""

@@ -43,7 +43,7 @@ class Launch:
 def run_live(launch: Launch) -> int:
     """Returns the exit code."""
     environment.require_terminal()
-    sys.setswitchinterval(0.0001)  # a thread that paints or saves soon gives way to a key
+    sys.setswitchinterval(0.0005)  # a thread that paints or saves soon gives way to a key
     gc.set_threshold(200_000)  # collections hold up keys and start-up, and find little here
     with closing(WorkerRunner()) as runner:  # it starts up while Textual is imported
         from tui_nn.terminal.app import Display
@@ -68,7 +68,8 @@ def run_live(launch: Launch) -> int:
             app.stop_recording()
     if any(board.revision for board in session.boards):
         _tell(autosaver.problem or "To come back to this, run: tui-nn --resume")
-    _tell(app.bench.notice)
+    for message in (*app.background.close(), app.bench.notice):
+        _tell(message)
     return app.return_code or 0
 
 

@@ -85,7 +85,7 @@ def _file_choice(bench: Workbench, folder: str, path: Path) -> Choice:
 
 def _earlier_work(bench: Workbench) -> list[Choice]:
     def reopen(kept: autosave.Kept) -> None:
-        bench.host.in_background(partial(autosave.reopen, kept), bench.session.show)
+        bench.host.background.use_file(partial(autosave.reopen, kept), bench.session.show)
 
     return [
         Choice(
@@ -144,7 +144,7 @@ def open_file(bench: Workbench, name: str, changes: Changes, columns: Columns) -
             bench.say(result.summary)
 
     bench.say(f"Reading {Path(name).name}…")
-    bench.host.in_background(read, finish)
+    bench.host.background.use_file(read, finish)
 
 
 def choose_columns(

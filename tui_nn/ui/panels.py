@@ -76,7 +76,7 @@ def score_spans(run: Run, score: float | None, is_test: bool, pen: Pen, muted: P
 
 def percent(share: float) -> str:
     """Never 100% for less than all."""
-    return f"{min(round(100 * share), 99 + (share >= 1))}%"
+    return "100%" if share >= 1 else f"{min(round(100 * share), 99)}%"
 
 
 def metrics(bench: Workbench, canvas: Canvas, spark_height: int = 1) -> int:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tui_nn.training.model import Model
-from tui_nn.ui.host import Host
+from tui_nn.ui.background import Background
 
 T = TypeVar("T")
-HEAVY_WORK = 25_000_000  # points × parameters: about 10 ms
+HEAVY_WORK = 50_000_000  # multiplications: about 10 ms
 
 
-def is_heavy(model: Model, samples: int) -> bool:
-    """Would a forward pass over the data and this many more points hold up a key?"""
+def is_heavy(model: Model, samples: int, with_data: bool = True) -> bool:
+    """Would a forward pass over this many points, and over the data, hold up a key?"""
     # A unit's activation costs about as much as 30 multiplications, and placing a point 600.
     per_point = len(model.parameters) + 30 * sum(model.network.sizes[1:])
-    return (samples + len(model.data)) * per_point + 600 * len(model.data) > 2 * HEAVY_WORK
+    return samples * per_point + with_data * len(model.data) * (per_point + 600) > HEAVY_WORK
 
 
 @dataclass
@@ -27,8 +27,8 @@ class _Slot:
 
 
 class Pictures:
-    def __init__(self, host: Host, clock: Callable[[], float]) -> None:
-        self._host, self._clock = host, clock
+    def __init__(self, background: Background, clock: Callable[[], float]) -> None:
+        self._background, self._clock = background, clock
         self._slots: dict[Hashable, _Slot] = {}
         self._previous: dict[Hashable, _Slot] = {}
 
@@ -56,7 +56,7 @@ class Pictures:
 
             slot.is_busy = True
             if heavy:
-                self._host.in_background(make, keep)
+                self._background.paint(make, keep)
             else:
                 keep(make())
         picture: T | None = slot.picture

@@ -13,6 +13,7 @@ from tui_nn.ui.host import Ask
 if TYPE_CHECKING:
     from tui_nn.ui.workbench import Workbench
 
+NO_TEST_POINTS = "There are no test points; set a test share in the settings (tab)."
 LINES = {"none": (False, False), "boundary": (True, False), "units": (True, True)}
 
 
@@ -35,7 +36,9 @@ def travel(bench: Workbench, epochs: int) -> None:
     if run.is_empty and not (run.epoch or run.is_rewound):
         return
     epoch, offset = run.destination or run.state.position
-    run.seek(Position(max(0, epoch + epochs + (epochs < 0 and offset > 0))))
+    if epochs < 0 and offset > 0:  # from within an epoch, the first step back is to its start
+        epoch += 1
+    run.seek(Position(max(0, epoch + epochs)))
 
 
 def jump(bench: Workbench, direction: int) -> None:
@@ -46,7 +49,7 @@ def jump(bench: Workbench, direction: int) -> None:
 def jump_to_best(bench: Workbench) -> None:
     epoch = bench.run.history.best_test_epoch()
     if epoch is None:
-        raise UserError("There are no test points; set a test share in the settings (tab).")
+        raise UserError(NO_TEST_POINTS)
     bench.run.seek(Position(epoch))
     bench.say(f"The test loss was lowest at epoch {epoch}.")
 
@@ -122,5 +125,5 @@ def cycle_lines(bench: Workbench, direction: int) -> None:
 
 def toggle_test_points(bench: Workbench) -> None:
     if not bench.run.data.test.any():
-        raise UserError("There are no test points; set a test share in the settings (tab).")
+        raise UserError(NO_TEST_POINTS)
     bench.restyle(test_points=not bench.style.test_points)

@@ -30,7 +30,7 @@ def ask_save(bench: Workbench) -> None:
             board.file = files.Version.of(path)
             bench.say(f"Saved {path}.")
 
-        bench.host.in_background(lambda: files.write_atomically(path, encode()), done)
+        bench.host.background.use_file(lambda: files.write_atomically(path, encode()), done)
 
     default = str(board.file.path) if board.file else f"{_stem(bench)}.json"
     with suppress(ValueError, OSError):
@@ -48,7 +48,7 @@ def ask_save(bench: Workbench) -> None:
 def ask_export(bench: Workbench) -> None:
     def export(path: Path) -> None:
         model, make = bench.run.model, exporter(path).make
-        bench.host.in_background(
+        bench.host.background.use_file(
             lambda: files.write_atomically(path, make(model).encode()),
             lambda _: bench.say(f"Exported {path}."),
         )

@@ -28,14 +28,12 @@ KEY_BADGE_SECONDS = 1.5
 
 
 class Workbench:
-    def __init__(
-        self, session: Session, look: Look, host: Host, preferences: Preferences, is_scripted: bool
-    ) -> None:
+    def __init__(self, session: Session, look: Look, host: Host, preferences: Preferences) -> None:
         self.session: Session = session
         self.host: Host = host
         self.look, self.preferences = look, preferences
-        self.is_scripted = is_scripted  # a tape: no timings, and nothing that depends on the disk
-        self.pictures = Pictures(host, session.clock)
+        self.is_scripted = False  # a tape: no timings, and nothing that depends on the disk
+        self.pictures = Pictures(host.background, session.clock)
         self.style: PlaneStyle = PlaneStyle()
         self.view: View = MainView(self)
         self.settings: SettingsPanel = SettingsPanel(self)
@@ -46,6 +44,7 @@ class Workbench:
         self.cannot_autosave = self.shows_keys = False
         self.key_badge = ""
         self.urgent_rows: list[int] = []  # where the effect of a key is likeliest to show
+        self.cursor_row = 0
         self._noticed_at = self._pressed_at = 0.0
         self._editors: dict[Board, Editor] = {}
         self._hotspots: list[Hotspot] = []
@@ -106,7 +105,8 @@ class Workbench:
         self.perform(command, key)
 
     def perform(self, command: Command, key: str = "") -> None:
-        self.act(command.control, lambda: command.run(self, key))
+        if command in self.commands():  # the screen can change while the palette is open
+            self.act(command.control, lambda: command.run(self, key))
 
     def act(self, control: str | None, action: Callable[[], object]) -> None:
         """Do something for the user. A refusal becomes a notice."""
@@ -160,9 +160,8 @@ class Workbench:
     def draw(self, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, self.look.text)
         self.pictures.begin_frame()
-        previous_cursor_row = self.urgent_rows[3:4]
-        self.urgent_rows = [0, height - 2, height - 1]
+        row_before = self.cursor_row
         frame.draw(self, canvas)
-        self.urgent_rows += previous_cursor_row
+        self.urgent_rows = [0, height - 2, height - 1, self.cursor_row, row_before]
         self._hotspots, self._is_legible = canvas.hotspots, frame.fits(width, height)
         return canvas

@@ -79,7 +79,7 @@ class LayersPage:
             ("thumbnails", model.network),
             (model, viewport, units, look),
             lambda: thumbnails(model, viewport, units, look),
-            len(model.parameters) > 50_000 and is_heavy(model, 0),
+            is_heavy(model, 2 * width * height, with_data=False),
         )
         canvas.on_mouse(wheel=lambda direction: self.steer(0, -direction))
         for place, column in enumerate(columns):

@@ -47,7 +47,7 @@ class MainView(View):
         editor.size = plane.width, plane.height
         panels.plane(bench, plane, bench.run.model, viewport=viewport)
         column, row = editor.cell
-        bench.urgent_rows.append(plane.top + row)
+        bench.cursor_row = plane.top + row
         if not bench.settings.has_focus:
             (glyph, under), pen = plane.cell(column, row), bench.look.cursor
             if under.paper == bench.look.wrong.paper:

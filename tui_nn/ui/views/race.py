@@ -60,7 +60,7 @@ class RaceView(View):
 
     def restart(self) -> None:
         race = self._race
-        self._race = self.bench.session.race = Race(race.board, race.changes, race.target)
+        self._race = self.bench.session.race = Race(race.board, race.lane_settings, race.target)
 
     def adopt(self) -> None:
         lane = self._race.lanes[self._chosen]

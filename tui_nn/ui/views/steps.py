@@ -42,11 +42,12 @@ class StepsView(View):
         """Numbers that keep changing cannot be read, so training waits."""
         if self.bench.run.status == "training":
             self._interrupted = self.bench.run
-            self._interrupted.toggle()
+            self._interrupted.pause()
 
     def leave(self) -> None:
-        if self._interrupted is self.bench.run and self.bench.run.status == "paused":
-            self.bench.run.toggle()
+        run = self.bench.run
+        if self._interrupted is run and not run.is_rewound:
+            run.pause(False)
 
     def still_applies(self) -> bool:
         return not self.bench.run.is_empty

@@ -9,7 +9,6 @@ from tui_nn.draw.look import Look
 from tui_nn.nn import optimizers
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.losses import softmax
-from tui_nn.nn.penalties import penalty_gradient
 from tui_nn.training.explain import Step
 from tui_nn.training.neurons import Unit, unit_name
 from tui_nn.ui.views import window
@@ -225,9 +224,7 @@ class Workings:
                 step.point_gradient[i] / step.batch_size,
             )
         self._sum("gradient g" + ", of the batch" * (step.batch_size > 1), g)
-        if penalty := penalty_gradient(
-            self._model.network, step.before.parameters, settings.l1, settings.l2
-        )[i]:
+        if penalty := step.penalty_gradient[i]:
             g += penalty
             self._sum(f"g + {n(penalty)} of penalty", g)
 

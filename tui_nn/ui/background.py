@@ -1,0 +1,61 @@
+"""Slow work, off the event loop. NumPy and files let go of the GIL, so threads keep keys quick."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+from typing import TypeVar
+
+from tui_nn.errors import UserError
+
+T = TypeVar("T")
+Outcome = Callable[[], object]  # to be called on the event loop
+
+
+class Background:
+    def __init__(self, deliver: Callable[[Outcome], object], is_inline: bool) -> None:
+        self._deliver, self._is_inline = deliver, is_inline
+        self._pictures: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self._painter: threading.Thread | None = None
+        self._writers: list[threading.Thread] = []
+        self._unheard: list[str] = []
+
+    def paint(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Pictures take turns on one thread, which the app does not wait for when it ends."""
+        if self._is_inline:
+            self._attempt(work, done)
+            return
+        if self._painter is None:
+            self._painter = threading.Thread(target=self._paint_for_ever, daemon=True)
+            self._painter.start()
+        self._pictures.put(partial(self._attempt, work, done))
+
+    def use_file(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """A UserError from the work becomes a notice."""
+        if self._is_inline:
+            self._attempt(work, done)
+            return
+        self._writers.append(threading.Thread(target=self._attempt, args=(work, done)))
+        self._writers[-1].start()
+
+    def close(self) -> list[str]:
+        """Wait for the files. Returns the failures that came too late for a notice."""
+        for thread in self._writers:
+            thread.join()
+        return self._unheard
+
+    def _paint_for_ever(self) -> None:
+        while True:
+            self._pictures.get()()
+
+    def _attempt(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        try:
+            outcome: Outcome = partial(done, work())
+        except Exception as error:
+            self._unheard += [str(error)] if isinstance(error, UserError) else []
+            outcome = partial(self._raise, error)
+        self._deliver(outcome)
+
+    def _raise(self, error: Exception) -> None:
+        self._unheard = [message for message in self._unheard if message != str(error)]
+        raise error
