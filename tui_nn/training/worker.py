@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -68,9 +69,10 @@ class WorkerRunner:
             self._spawn()
         request = Request(self._ticket, None, [])
         if job is not None:
-            data = None if job.data is self._data_sent else job.data
+            # A copy, as other threads may add to the original's cache while it is being pickled.
+            data = None if job.data is self._data_sent else replace(job.data)
             request, self._data_sent = Request(self._ticket, data, job.legs), job.data
-        self._sender.submit(self._connection.send, request)
+        self._sender.submit(_send, self._connection, self._process, request)
 
     def poll(self) -> Outcome | None:
         job, reply = self._job, self._reply
@@ -96,6 +98,13 @@ class WorkerRunner:
                 self.on_outcome()
         self._is_lost = True
         self.on_outcome()
+
+
+def _send(connection: Connection, process: "subprocess.Popen[bytes]", request: Request) -> None:
+    try:
+        connection.send(request)
+    except Exception:  # no reply would ever come; losing the worker is noticed, and recovered from
+        process.kill()
 
 
 class _Abandoned(BaseException):
