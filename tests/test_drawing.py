@@ -94,7 +94,7 @@ def test_no_value_breaks_a_chart(values, is_log):
     assert {len(row) for row in rows} == {27}
     assert "nan" not in text
     assert "inf" not in text
-    assert any("⠀" < glyph <= "⣿" for glyph in text) == any(np.isfinite(values))
+    assert any("⠀" < glyph <= "⣿" for glyph in text) == (np.isfinite(values).sum() > 1)
 
 
 def test_wide_characters_are_never_left_in_halves():

@@ -21,3 +21,10 @@ class Stream(IntEnum):
 
     def generator(self, *seeds: int) -> "np.random.Generator":
         return np.random.default_rng([self.value, *seeds])
+
+
+def aligned(shape: tuple[int, int], fill: float) -> Floats:
+    """An array that starts on a cache line, where the processor's widest loads are quickest."""
+    spare = np.full(shape[0] * shape[1] + 7, fill)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + shape[0] * shape[1]].reshape(shape)

@@ -1,5 +1,6 @@
 """The command line: one module for each command, imported only when it is used."""
 
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -72,4 +73,5 @@ def complain(sentence: str, exit_code: int = 2) -> int:
 def main() -> NoReturn:
     for variable in _ONE_THREAD:
         os.environ.setdefault(variable, "1")
+    gc.set_threshold(200_000)  # collections hold up start-up and keys, and find little here
     sys.exit(run(sys.argv[1:]))

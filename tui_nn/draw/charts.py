@@ -67,7 +67,8 @@ def chart(
     canvas.text(GUTTER - 1, plot.height, "└" + "─" * plot.width, look.faint)
     canvas.text(GUTTER, plot.height + 1, "0", look.muted)
     canvas.text_before(canvas.width, plot.height + 1, str(last_epoch), look.muted)
-    if values and plot.width > 1 and plot.height > 1:
+    has_line = any(len({epoch for epoch, _ in curve.points}) > 1 for curve in curves)
+    if has_line and plot.width > 1 and plot.height > 1:  # so the first frame needs no plotext
         _plot(plot, curves, (0, max(last_epoch, 1)), (low, high), look)
     return canvas.rows
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, aligned
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.network import Network
@@ -73,9 +73,9 @@ class NumpyEngine:
         layers = []
         matrices, gradients = map(self._network.layers, (self._parameters, self._gradient))
         for matrix, gradient in zip(matrices, gradients, strict=True):
-            given = np.ones((matrix.shape[1], points))
-            inputs = given[:-1]
-            layers.append(_Layer(matrix, matrix[:, :-1].T, gradient, given, inputs, inputs.copy()))
+            given = aligned((matrix.shape[1], points), 1.0)
+            inputs, blame = given[:-1], aligned((len(given) - 1, points), 0.0)
+            layers.append(_Layer(matrix, matrix[:, :-1].T, gradient, given, inputs, blame))
         return layers
 
 

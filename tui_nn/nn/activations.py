@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, aligned
 
 
 class Activation(NamedTuple):
@@ -24,10 +24,10 @@ def _sigmoid(z: Floats) -> None:
 
 
 def _relu(z: Floats) -> None:
-    np.maximum(z, _zeros(z.shape), out=z)  # three times as fast as against the number 0
+    np.maximum(z, _filled(z.shape, 0.0), out=z)  # three times as fast as against the number 0
 
 
-_zeros = lru_cache(maxsize=16)(np.zeros)
+_filled = lru_cache(maxsize=16)(aligned)
 
 
 ACTIVATIONS = {

@@ -1,6 +1,5 @@
 """Starting the live app, and leaving nothing behind when it ends."""
 
-import gc
 import sys
 import time
 from collections.abc import Callable
@@ -44,7 +43,6 @@ def run_live(launch: Launch) -> int:
     """Returns the exit code."""
     environment.require_terminal()
     sys.setswitchinterval(0.0005)  # a thread that paints or saves soon gives way to a key
-    gc.set_threshold(200_000)  # collections hold up keys and start-up, and find little here
     with closing(WorkerRunner()) as runner:  # it starts up while Textual is imported
         from tui_nn.terminal.app import Display
         from tui_nn.ui.app import Setup, TuiNN
