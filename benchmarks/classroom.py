@@ -21,7 +21,8 @@ def main() -> None:
             terminal.see("q quit")
         for terminal in terminals:
             terminal.send(" ")
-        probes = [Probe(terminal) for terminal in terminals]
+        # Each presses about five keys a second, and not all at the same instant.
+        probes = [Probe(terminal, key_gap=0.18 + 0.007 * n) for n, terminal in enumerate(terminals)]
         started = restarted_at = time.monotonic()
         while time.monotonic() - started < SECONDS:
             is_restart_due = time.monotonic() - restarted_at > 10

@@ -43,6 +43,7 @@ class Probe:
     terminal: Terminal
     keys: tuple[str, ...] = (ARROWS["right"], ARROWS["left"])
     answer: str = r"cursor \S+ \S+"  # what a key changes, in the last rows
+    key_gap: float = 0.21  # seconds
     frames: int = 0
     latencies: list[float] = field(default_factory=list)
     _epoch: str = ""
@@ -59,7 +60,7 @@ class Probe:
         if self.terminal.screen.dirty:
             self.terminal.screen.dirty.clear()
             self._look(now)
-        if self.keys and self._before is None and now - self._pressed_at > 0.21:
+        if self.keys and self._before is None and now - self._pressed_at > self.key_gap:
             self._before, self._pressed_at = self._shown(), now
             self.terminal.send(self.keys[len(self.latencies) % len(self.keys)])
 

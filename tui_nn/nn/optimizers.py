@@ -33,6 +33,11 @@ class Memory(NamedTuple):
 Update = tuple[Floats, Memory]
 
 
+def running_mean(mean: Floats, latest: Floats, keep: float) -> Floats:
+    """keep · mean + (1 - keep) · latest, with one multiplication."""
+    return latest + keep * (mean - latest)
+
+
 def sgd(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
     """Straight downhill."""
     return w - rate * g, memory
@@ -46,15 +51,15 @@ def momentum(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) ->
 
 def rmsprop(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
     """Divide each gradient by its usual size, so that all parameters move at a like pace."""
-    v = RMS_DECAY * memory.v + (1 - RMS_DECAY) * g * g
+    v = running_mean(memory.v, g * g, RMS_DECAY)
     return w - rate * g / (np.sqrt(v) + EPSILON), Memory(memory.t + 1, memory.m, v)
 
 
 def adam(w: Floats, g: Floats, memory: Memory, rate: float, decay: float) -> Update:
     """Momentum and RMSprop together."""
     t = memory.t + 1
-    m = BETA1 * memory.m + (1 - BETA1) * g
-    v = BETA2 * memory.v + (1 - BETA2) * g * g
+    m = running_mean(memory.m, g, BETA1)
+    v = running_mean(memory.v, g * g, BETA2)
     # Both means start from zero, so at first they are too small, by these factors.
     m_bias, v_bias = 1 - BETA1**t, 1 - BETA2**t
     return w - rate / m_bias * m / (np.sqrt(v / v_bias) + EPSILON), Memory(t, m, v)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 TICK_SECONDS = 0.1  # training keeps its pace however rare the frames
 DRAWING_SHARE = 0.6  # of the time, at most, goes on frames that no key asked for
-CROWDED_BACK_OFF = 6  # seconds without a frame, for each second that one waited for a core
+CROWDED_BACK_OFF = 15  # seconds without a frame, for each second that one waited for a core
 
 
 @dataclass
