@@ -324,7 +324,7 @@ def test_the_example_in_the_manual_runs():
 )
 def test_a_mistake_names_its_step_and_key(tui_nn, second_step, place):
     Path("my.toml").write_text(
-        f'title = "t"\n[[step]]\ntext = "a"\ndata = "xor"\n[[step]]\n{second_step}'
+        f'title = "t"\n[[step]]\ntext = "a"\ndata = "XOR"\n[[step]]\n{second_step}'
     )
     code, _, error = tui_nn("lesson", "my.toml")
     assert code == 2

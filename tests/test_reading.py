@@ -251,3 +251,12 @@ def test_unclear_coordinates_are_asked_for():
     with pytest.raises(UserError, match="with --x and --y"):
         read_coordinates(table(FLOWERS), NAMES)
     assert read_coordinates(table(FLOWERS), NAMES, x="width", y="2")[0].tolist() == [0.125, 7.5]
+
+
+def test_labels_differing_in_letter_case_are_one_class_unless_they_are_short_codes():
+    labels = ["cat", "Cat", "cat", "DOG", "AA", "Aa"]
+    dataset = read(
+        "x,y,label\n" + "".join(f"{i}.5,{i * i}.5,{name}\n" for i, name in enumerate(labels))
+    )
+    assert dataset.classes == ("AA", "Aa", "cat", "DOG")
+    assert dataset.labels.tolist() == [2, 2, 2, 3, 0, 1]

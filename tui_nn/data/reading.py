@@ -87,10 +87,22 @@ def _labels(table: Table, column: Column, regression: bool) -> tuple[Floats, lis
             f"{quoted(column.name)} in {table.name} holds text, but regression needs numbers; "
             "leave out --loss squared, or choose another column with --label."
         )
-    name_of = {cell: to_name(cell) for cell in set(column.cells) if cell.lower() not in MISSING}
+    name_of = _class_names(column)
     texts = sorted(set(name_of.values()), key=lambda text: (text.casefold(), text))
     position = {text: float(at) for at, text in enumerate(texts)}
     return np.array([position.get(name_of.get(c, ""), math.nan) for c in column.cells]), texts
+
+
+def _class_names(column: Column) -> dict[str, str]:
+    """For each cell. Cat and cat go by the commoner spelling; short codes such as Aa stay apart."""
+    spellings: dict[str, str] = {}
+    name_of = {}
+    for cell, _ in Counter(column.cells).most_common():
+        if cell.lower() not in MISSING:
+            name = to_name(cell)
+            is_code = len(name) <= 2
+            name_of[cell] = name if is_code else spellings.setdefault(name.casefold(), name)
+    return name_of
 
 
 def _holds_numbers(column: Column, regression: bool) -> bool:

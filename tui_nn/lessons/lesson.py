@@ -68,7 +68,7 @@ class Lesson:
 
     def new_board(self, step: Step, with_settings: bool = True) -> Board:
         assert step.data is not None
-        name = step.data if step.data in PRESETS else str(self.folder / step.data)
+        name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
         changes = self.changes(step) if with_settings else {}
         return open_board(name, changes, Columns(*step.columns or ())).board
 
