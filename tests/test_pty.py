@@ -206,6 +206,8 @@ def test_sigterm_ends_an_app_that_the_shell_has_suspended():
 def test_after_suspend_and_resize_the_screen_is_whole():
     with start("--paused") as terminal:
         terminal.see(r"cost \d")
+        round_trip(terminal)
+        round_trip(terminal)
         whole = appearance(terminal.screen)
         terminal.send("\x1a")
         terminal.until(lambda: terminal.family[0].status() == psutil.STATUS_STOPPED)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of, wrap
 from tui_nn.text import count
 from tui_nn.ui.command import Command
-from tui_nn.ui.tutor import BESIDE_ANY_VIEW
 from tui_nn.ui.views.main import MainView
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def draw(bench: Workbench, canvas: Canvas) -> None:
     _header(bench, canvas.part(height=1))
     stage = canvas.part(0, 1, height=canvas.height - 3)
     view, tutor = bench.view, bench.tutor
-    if tutor is not None and isinstance(view, MainView) and stage.width < BESIDE_ANY_VIEW:
+    if tutor is not None and isinstance(view, MainView):
         _banners(bench, view.draw_with_lesson(stage, tutor))
     else:
         _banners(bench, view.draw(tutor.draw_around(stage) if tutor else stage))

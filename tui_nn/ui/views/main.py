@@ -25,7 +25,7 @@ class MainView(View):
     scopes = ("plane", "run", "play")
 
     def draw(self, canvas: Canvas) -> Canvas:
-        has_settings_column = canvas.width >= WIDE and self.bench.tutor is None
+        has_settings_column = canvas.width >= WIDE
         if has_settings_column:
             self.bench.settings.draw(
                 canvas.part(canvas.width - SETTINGS_WIDTH - 1, 0, SETTINGS_WIDTH)
@@ -93,12 +93,12 @@ class MainView(View):
         panels.chart(bench, canvas.part(0, loss_rows, height=rows - loss_rows), of_scores=True)
 
     def draw_with_lesson(self, canvas: Canvas, tutor: Tutor) -> Canvas:
-        """For narrow terminals: the lesson takes the side, and leaves what it can to the panels."""
+        """The lesson takes the side, and leaves what it can to the panels."""
         bench, settings = self.bench, self.bench.settings
-        width = max(31, canvas.width * 3 // 10)
+        width = min(max(31, canvas.width * 3 // 10), 56)
         side = canvas.part(canvas.width - width - 1, 0, width)
-        score_rows = (4 + 2 * bool(bench.run.data.test.any())) * bench.style.shaded
-        panel_rows = min(len(settings.rows) + 1, 8) * settings.has_focus
+        score_rows = 0 if not bench.style.shaded else 6 if bench.run.data.test.any() else 4
+        panel_rows = min(len(settings.rows) + 1, 8) if settings.has_focus else 0
         text_rows = min(tutor.height_for(width), side.height - score_rows - panel_rows)
         tutor.draw(side.part(height=text_rows))
 
