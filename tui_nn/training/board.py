@@ -33,10 +33,10 @@ Edit = PointsEdit | WeightsEdit
 
 
 class Board:
-    def __init__(self, source: Source, run: Run, key: str | None = None) -> None:
+    def __init__(self, source: Source, run: Run) -> None:
         self.source = source
         self.run = run
-        self.key = key or source.name  # boards with the same key are versions of one another
+        self.key = source.name  # boards with the same key are versions of one another
         self.file: files.Version | None = None  # the saved run that it came from or went to
         self.trains_through_edits = False
         self.revision = 0  # counts what the user has changed

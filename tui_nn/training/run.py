@@ -100,10 +100,8 @@ class Run:
         return self._measured is not self.state and not self.is_empty
 
     def change_at(self, position: Position) -> Change:
-        return self.changes[self._changes_until(position) - 1]
-
-    def _changes_until(self, position: Position) -> int:
-        return bisect_right(self.changes, position, key=lambda change: change.state.position)
+        begun = bisect_right(self.changes, position, key=lambda change: change.state.position)
+        return self.changes[begun - 1]
 
     def toggle(self) -> None:
         """Play or pause. A run that is done trains on for as long again."""

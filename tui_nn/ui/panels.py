@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tui_nn.data.points import Dataset
 from tui_nn.draw import charts, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Span, shorten, width_of
 from tui_nn.draw.charts import Curve
@@ -27,6 +28,14 @@ if TYPE_CHECKING:
 CHART_SECONDS = 0.3  # between redraws of a chart while training; plotext is slow
 BELOW_TEST_LOSS = 20  # the chart goes down to the best test loss divided by this
 Fact = tuple[str, Sequence[Span]]
+
+
+def side_width(canvas: Canvas) -> int:
+    return min(max(27, canvas.width * 3 // 10), 48)
+
+
+def score_name(data: Dataset) -> str:
+    return "R²" if data.is_regression else "accuracy"
 
 
 def refresh_period(bench: Workbench) -> float:
@@ -84,7 +93,7 @@ def metrics(bench: Workbench, canvas: Canvas, spark_height: int = 1) -> int:
     look, run = bench.look, bench.run
     now = run.metrics if bench.style.shaded else None
     _, loss, score, test_loss, test_score = now or (0, None, None, None, None)
-    has_test, word = run.data.test.any(), "R²" if run.data.is_regression else "accuracy"
+    has_test, word = run.data.test.any(), score_name(run.data)
     label_width, test_pen = 13 if has_test else 9, look.class_pen(0)
 
     def number(value: float | None, pen: Pen) -> list[Span]:
@@ -195,8 +204,7 @@ def chart(bench: Workbench, canvas: Canvas, of_scores: bool = False) -> None:
             refresh_period(bench),
         )
     )
-    axis, title = canvas.height - 2, "R²" if run.data.is_regression else "accuracy"
-    title = title if of_scores else "loss"
+    axis, title = canvas.height - 2, score_name(run.data) if of_scores else "loss"
     if canvas.width - charts.GUTTER >= len(f"0 {title} by epoch {last}") + 1:
         title += " by epoch"
     canvas.text(
@@ -236,14 +244,12 @@ def _curves(bench: Workbench, width: int, of_scores: bool) -> list[Curve]:
     dots = 2 * width
     past = run.history.sample(dots, run.epoch) + ([run.metrics] if run.metrics else [])
     ahead = run.history.sample(dots) if run.is_rewound else []
+    ghost = run.ghost.sample(dots)
     # A training loss that dives towards zero would flatten the test curve, which matters more.
     best_test = min((value for _, value in points(past + ahead, test)), default=0)
     floor = -math.inf if of_scores else best_test / BELOW_TEST_LOSS
     curves = [
-        *(
-            Curve(points(run.ghost.sample(dots), pick), look.faint, "·", False)
-            for pick in (test, training)
-        ),
+        *(Curve(points(ghost, pick), look.faint, "·", False) for pick in (test, training)),
         *(Curve(points(ahead, pick), look.muted, ":", False) for pick in (test, training)),
         Curve(points(past, test), look.class_pen(0), "t"),
         Curve(points(past, training), look.accent),

@@ -31,7 +31,7 @@ class MainView(View):
                 canvas.part(canvas.width - SETTINGS_WIDTH - 1, 0, SETTINGS_WIDTH)
             )
             canvas = canvas.part(width=canvas.width - SETTINGS_WIDTH - 2)
-        side = min(max(27, canvas.width * 3 // 10), 48)
+        side = panels.side_width(canvas)
         self._draw_side(canvas.part(canvas.width - side - 1, 0, side), has_settings_column)
         return self._draw_plane(canvas.part(width=canvas.width - side - 2))
 

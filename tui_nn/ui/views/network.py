@@ -89,7 +89,7 @@ class NetworkView(View):
             is_heavy(model, 3 * len(model.data)),
         )
         self.dead, gradient = insight or (set(), None)
-        side = min(max(27, canvas.width * 3 // 10), 48)
+        side = panels.side_width(canvas)
         main = canvas.part(1, 0, canvas.width - side - 3)
         draw_tabs(main, PAGES, self._page, look, self.turn_to)
         if model.network.activation == "relu" and model.settings.hidden:

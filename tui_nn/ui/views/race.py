@@ -123,7 +123,7 @@ class RaceView(View):
 
     def _draw_table(self, canvas: Canvas) -> None:
         look, race = self.bench.look, self._race
-        score = "R²" if race.data.is_regression else "accuracy"
+        score = panels.score_name(race.data)
         target = f"R² {race.target:g}" if race.data.is_regression else f"{race.target * 100:g}%"
         headings = [
             "loss",
