@@ -10,6 +10,7 @@ from textual import events
 
 from tests.helpers import HOSTILE_NAMES, ROOT, app, board, clusters, trained, write_points
 from tui_nn.training import saved
+from tui_nn.training.presets import PRESETS
 from tui_nn.ui.commands import COMMANDS
 from tui_nn.ui.preferences import Preferences
 
@@ -225,6 +226,7 @@ def test_the_column_picker():
         ui.type("area")
         ui.press("enter", "enter")
         assert "which column is to be predicted" in ui.text
+        assert "Reading" not in ui.text
         ui.press("enter")
         assert ui.run.data.columns == ("area", "length", "kind")
 
@@ -317,3 +319,20 @@ def test_a_palette_entry_that_has_gone_stale_does_nothing():
         ui.advance(0.25)
         ui.press("enter")
         assert "400 points" in ui.text
+
+
+def test_every_presets_summary_fits_the_picker():
+    with app("--paused") as ui:
+        ui.press("o")
+        for preset in PRESETS.values():
+            assert preset.summary in ui.text
+            ui.press("down")
+
+
+def test_an_exploded_old_curve_does_not_flatten_the_new_one():
+    with app("moons", "--optimizer", "sgd", "--lr", 100, "--speed", "max") as ui:
+        assert "6e5┤" in ui.text
+        ui.press("<")
+        ui.set("rate", "1", "enter")
+        ui.press("space")
+        assert float(ui.see(r"(\S+)┤")[1]) < 15

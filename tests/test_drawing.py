@@ -59,6 +59,15 @@ def test_a_misclassified_point_wins_a_shared_cell():
     assert rows[row][column] == ("●", LOOK.wrong)
 
 
+def test_the_commonest_class_wins_a_shared_cell():
+    model = trained("xor").model
+    spot = model.data.xy[:1]
+    data = edits.add(edits.add(model.data, spot.repeat(5, axis=0), 0), spot, 1)
+    rows, view = plane(Model(model.settings, data, model.parameters), shaded=False)
+    column, row = view.cell_of(spot[0])
+    assert rows[row][column][0] == "●"
+
+
 def test_without_colour_glyphs_tell_regions_and_classes_apart():
     top, *_ = lines = as_text(
         plane(trained("xor").model, Look(Depth.NONE, ascii_only=True))[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
+from tui_nn.data.points import MAX_CLASSES
 from tui_nn.draw import lines, shading
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.colours import XTERM, Depth
@@ -70,7 +71,10 @@ def overlay(rows: Rows, dots: Bools, look: Look, ink: int, in_ascii: str) -> Non
 
 
 def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneStyle) -> None:
-    """`cells` is where each point goes, or -1. In a shared cell, a misclassified point wins."""
+    """`cells` is where each point goes, or -1.
+
+    In a shared cell a misclassified point wins, and failing that, the commonest class.
+    """
     data, palette = model.data, look.palette
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
     wrong = np.zeros(len(data), dtype=bool)
@@ -86,6 +90,8 @@ def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneS
         if style.shaded:
             wrong[shown] = model.predict(data.xy[shown]) != data.labels[shown]
 
+    kinds = cells[shown] * MAX_CLASSES + classes[shown]
+    shown = shown[np.argsort(np.bincount(kinds)[kinds], kind="stable")]  # the commonest goes last
     top = np.full(len(rows) * len(rows[0]), -1)
     for layer in (shown[~wrong[shown]], shown[wrong[shown]])[style.only_wrong :]:
         top[cells[layer]] = layer

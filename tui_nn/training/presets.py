@@ -20,7 +20,7 @@ _AS_IS = Settings(test_fraction=0.0, standardize=False)
 
 # fmt: off
 PRESETS = {preset.name: preset for preset in (
-    Preset("xor", "Four clusters that no straight line can split", None,
+    Preset("xor", "Four clusters that no line can split", None,
            replace(_AS_IS, hidden=(4,), loss="tanh-squared", init=PRESET_WEIGHTS,
                    optimizer="sgd", lr=0.1, batch=1, shuffle=False, epochs=150),
            (0, 30, 60, 90, 120, 150)),

@@ -138,6 +138,7 @@ def open_file(bench: Workbench, name: str, changes: Changes, columns: Columns) -
 
     def finish(result: Opened | ChooseColumns) -> None:
         if isinstance(result, ChooseColumns):
+            bench.say("")
             choose_columns(bench, name, changes, columns, result)
         else:
             bench.session.show(result.board)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 CHART_SECONDS = 0.3  # between redraws of a chart while training; plotext is slow
 BELOW_TEST_LOSS = 20  # the chart goes down to the best test loss divided by this
+ABOVE_OWN_LOSS = 10  # and shows an old curve up to the run's highest loss times this
 Fact = tuple[str, Sequence[Span]]
 
 
@@ -244,7 +245,9 @@ def _curves(bench: Workbench, width: int, of_scores: bool) -> list[Curve]:
     dots = 2 * width
     past = run.history.sample(dots, run.epoch) + ([run.metrics] if run.metrics else [])
     ahead = run.history.sample(dots) if run.is_rewound else []
-    ghost = run.ghost.sample(dots)
+    # An abandoned future that exploded would flatten the curve that replaced it.
+    ceiling = ABOVE_OWN_LOSS * max((row.loss for row in past + ahead), default=math.inf)
+    ghost = [row for row in run.ghost.sample(dots) if of_scores or row.loss <= ceiling]
     # A training loss that dives towards zero would flatten the test curve, which matters more.
     best_test = min((value for _, value in points(past + ahead, test)), default=0)
     floor = -math.inf if of_scores else best_test / BELOW_TEST_LOSS

@@ -74,6 +74,10 @@ class ClassesView(View):
         )
         if counts is not None:
             self._draw_matrix(table, counts, names, cell)
+        rest = table.part(0, len(classes) + 2)
+        loss_rows = rest.height if rest.height < 16 else rest.height // 2
+        panels.chart(bench, rest.part(height=loss_rows))
+        panels.chart(bench, rest.part(0, loss_rows), of_scores=True)
         return canvas
 
     def _draw_matrix(self, canvas: Canvas, counts: Ints, names: int, cell: int) -> None:
