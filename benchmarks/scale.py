@@ -12,12 +12,12 @@ import psutil
 
 from benchmarks.common import report
 from tui_nn.data.generators import SPIRALS3
-from tui_nn.data.writing import points_csv
 from tui_nn.draw import charts
 from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Timeline, loss_scale
 from tui_nn.live.loading import open_board
 from tui_nn.runs.run import Run
+from tui_nn.tables.writing import points_csv
 from tui_nn.training.state import Position
 
 # The kernel's own high-water mark: getrusage would count this process's memory too.

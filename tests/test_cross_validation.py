@@ -12,7 +12,7 @@ from tui_nn.data.points import Dataset
 from tui_nn.live.loading import open_board
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs import cross_validation
-from tui_nn.runs.cross_validation import PENALTIES, choose_penalty
+from tui_nn.runs.cross_validation import PENALTIES, TRIAL_STEPS, choose_penalty
 from tui_nn.runs.jobs import Leg, train
 from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
@@ -75,8 +75,8 @@ def test_test_points_have_no_influence():
     data = table("noisy-plane-overfits.csv")
     xy, labels = data.xy.copy(), data.labels.copy()
     xy[data.test] = labels[data.test] = np.nan  # any trial that used one would diverge
-    poisoned = replace(data, xy=xy, labels=labels).hold_out(0.2, 0)
-    assert data.test.any() and np.array_equal(poisoned.test, data.test)
+    poisoned = replace(data, xy=xy, labels=labels).with_test_points(data.test)
+    assert data.test.any()
     settings = replace(settings_for_file(data), l2=GIVEN, epochs=40)
     assert choose_penalty(settings, poisoned) == choose_penalty(settings, data) is not None
 
@@ -127,9 +127,9 @@ def test_trials_follow_the_settings_but_always_use_numpy(steps):
         activation="relu", loss="hinge", standardize=False, lr=0.5, engine="scalar", epochs=3
     )
     choose_penalty(given, scattered([0, 1] * 10, "ab"))
-    expected = {replace(given, engine="numpy", l2=l2) for l2 in PENALTIES}
+    expected = {replace(given, engine="numpy", l2=l2, epochs=TRIAL_STEPS) for l2 in PENALTIES}
     assert {trainer.settings for trainer in steps} == expected
-    assert len(steps) == 3 * 4 * len(PENALTIES)
+    assert len(steps) == TRIAL_STEPS * 4 * len(PENALTIES)
 
 
 def test_the_largest_data_is_sampled_and_its_penalty_scaled_down(steps):

@@ -9,20 +9,22 @@ from pathlib import Path
 import pytest
 
 from tests.pty_terminal import TUI_NN, Terminal
-from tui_nn.data import limits
-from tui_nn.data.table import parse_table, read_table
 from tui_nn.errors import UserError
+from tui_nn.tables import limits
+from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.reading import read_table
+from tui_nn.tables.text_tables import parse_table
 
 TABLES = Path(__file__).parent / "tables"
 
 
 def contents(table):
-    return {column.name: list(column.cells) for column in table.columns}
+    return {column.name: column.cells.tolist() for column in table.columns}
 
 
 def read(content, **options):
     Path("t.csv").write_bytes(content)
-    return read_table(Path("t.csv"), **options)
+    return read_table(Path("t.csv"), ReadOptions(**options))
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
@@ -38,9 +40,12 @@ def test_a_workbook_opens_at_its_first_table(ending):
     assert list(table.lines) == [4, 5, 6, 7]
     assert table.notes == ('took the sheet "Points" of 3 (--sheet chooses another)',)
     for choice in ("other", "3"):
-        assert contents(read_table(path, sheet=choice)) == {"u": ["1", "3"], "v": ["2", "5"]}
+        assert contents(read_table(path, ReadOptions(sheet=choice))) == {
+            "u": ["1", "3"],
+            "v": ["2", "5"],
+        }
     with pytest.raises(UserError, match='no sheet "z"; choose "Notes", "Points" or "Other"'):
-        read_table(path, sheet="z")
+        read_table(path, ReadOptions(sheet="z"))
 
 
 def test_a_lone_sheet_needs_no_note():
@@ -60,10 +65,10 @@ def test_arff_keeps_its_names_and_quoting():
     assert list(named) == ["length", "width", "dry mass", "class"]
     labels = contents(read_table(TABLES / "quoted-label.arff"))["class"]
     assert (len(labels), set(labels)) == (30, {"cat, big", "dog"})
-    text = """@relation r\n@attribute "a b" real\n@attribute c{x}\n@data
+    text = """@relation r\n@attribute "a b" real\n@attribute c string\n@data
         1, 'it\\'s 5 %' % a remark\n% 9,9\n?,"b,c"\n3\t'd, e'\n4,two words"""
     assert contents(parse_table("t", text)) == {
-        "a b": ["1", "?", "3", "4"],
+        "a b": ["1", "", "3", "4"],
         "c": ["it's 5 %", "b,c", "d, e", "two words"],
     }
 

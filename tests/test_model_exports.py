@@ -15,14 +15,14 @@ import pytest
 from tests import export_cases
 from tests.export_cases import DATA, run_of
 from tests.helpers import ROOT, board, write_points
-from tui_nn.data.reading import read_points
-from tui_nn.data.table import parse_table
-from tui_nn.data.writing import points_csv
 from tui_nn.errors import UserError
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.store import exports
 from tui_nn.store.onnx_export import onnx_bytes
 from tui_nn.store.python_export import python_source
+from tui_nn.tables.points import read_points
+from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.writing import points_csv
 
 own_records = export_cases.own_records
 every_case = pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tui_nn.data.columns import ChooseColumns, input_choices, label_choices
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.options import ReadOptions
-from tui_nn.data.reading import read_inputs, read_points
-from tui_nn.data.table import read_table
 from tui_nn.errors import UserError
+from tui_nn.tables.options import ChooseColumns, ReadOptions
+from tui_nn.tables.points import read_inputs, read_points
+from tui_nn.tables.reading import read_table
+from tui_nn.tables.suggestions import input_choices, label_choices
 
 ROWS = "0.5,1.25,b\n-2,3.5,a\n4.75,-1,b\n6,0.125,a\n"
 TIDY = "x,y,label\n" + ROWS
@@ -29,7 +29,7 @@ def read(content, regression=None, **choices):
 
 
 def read_coordinates(table, trained, **choices):
-    return read_inputs(table, Inputs.named(*trained[:2]), trained[2], ReadOptions(**choices))
+    return read_inputs(table, Inputs.named(*trained[:2]), trained[2], ReadOptions(**choices))[0]
 
 
 def laid_out(header, row, rows=30):
@@ -140,10 +140,12 @@ def test_row_numbers_do_not_stand_in_for_a_coordinate():
 
 def test_only_gaps_in_the_chosen_columns_skip_a_row():
     text = "species,u,v,sex\nA,NA,NA,f\nA,1.5,2,NA\nB,3,4,m\nB,5,,f\nNA,7,8,m\nB,#N/A,1,f\nB,0,1\n"
-    dataset, summary = read_points(table(text))
+    dataset, summary, *_ = read_points(table(text))
     assert dataset.xy.tolist() == [[1.5, 2], [3, 4], [0, 1]]
     assert summary == (
-        "Read 3 points from u and v, with species as the class; skipped 4 rows with missing values."
+        'Read 3 points from u and v, with species as the class; skipped 4 rows with "NA" or "#N/A" '
+        'under u, "NA" or an empty cell under v or "NA" under species '
+        "(--missing lists the markers, or none)."
     )
 
 

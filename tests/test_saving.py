@@ -207,3 +207,10 @@ def test_a_run_of_a_file_whose_name_is_not_utf8_opens():
     name = write_points(os.fsdecode(b"caf\xe9.csv"), clusters("ab"))
     api.train(name, epochs=1).save("run.json")
     assert api.load("run.json").classes == ("a", "b")
+
+
+def test_a_projected_run_of_format_2_opens_whole_and_trains_on():
+    run = api.load(ROOT / "tests/saved/format-2.json")
+    assert run.probabilities([(1, -0.5, 2)])[0] == pytest.approx([0.7325840849, 0.2674159151])
+    assert (run.classes, str(run._board.own_work)) == (("0", "1"), "edited weights")
+    assert run.train(4).history[-1].loss == pytest.approx(0.40029719641684225)

@@ -10,7 +10,7 @@ import pytest
 from tests.helpers import ROOT, app, board, load, save, write_points
 from tui_nn import api
 from tui_nn.draw.viewport import Camera
-from tui_nn.ui.shell import workbench
+from tui_nn.runs import cross_validation
 
 NOISY = ROOT / "tests/tables/noisy-plane-overfits.csv"
 
@@ -123,7 +123,7 @@ def test_the_penalty_is_announced_and_stored_and_flags_override_it(tui_nn):
     assert f"chose L2 {b.run.settings.l2:g}" in tui_nn("train", NOISY)[2]
     save(b, "run.json")
     again = load("run.json")
-    assert again.run.settings.l2 == again.source.defaults.l2 == b.run.settings.l2 > 0.005
+    assert again.run.chooses_penalty and again.run.settings.l2 == b.run.settings.l2 > 0.005
     assert "chose" not in tui_nn("train", NOISY, "--l2", "0.5")[2]
     assert board(NOISY, l2=0.5).run.settings.l2 == 0.5
 
@@ -131,7 +131,9 @@ def test_the_penalty_is_announced_and_stored_and_flags_override_it(tui_nn):
 @pytest.mark.parametrize("typed", [None, "0.25"])
 def test_keys_work_while_the_penalty_is_chosen(monkeypatch, typed):
     may_finish = threading.Event()
-    monkeypatch.setattr(workbench, "choose_penalty", lambda *_: may_finish.wait(60) and 0.125)
+    monkeypatch.setattr(
+        cross_validation, "choose_penalty", lambda *_: may_finish.wait(60) and 0.125
+    )
     Path("noisy.csv").write_bytes(NOISY.read_bytes())
     with app(files=True) as ui:
         ui.textual.background._is_inline = False

@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 
 from tests.test_reading import laid_out, read, table
-from tui_nn.data.columns import ChooseColumns, best_pair, input_choices, label_choices
-from tui_nn.data.options import ReadOptions
-from tui_nn.data.reading import read_inputs, read_points
-from tui_nn.data.table import parse_table, read_table
+from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
+from tui_nn.tables.options import ChooseColumns, ReadOptions
+from tui_nn.tables.points import read_inputs, read_points
+from tui_nn.tables.reading import read_table
+from tui_nn.tables.suggestions import best_pair, input_choices, label_choices
+from tui_nn.tables.text_tables import parse_table
 
 TABLES = Path(__file__).parent / "tables"
 
@@ -123,7 +125,7 @@ def test_a_column_with_one_reading(text, expected):
 @pytest.mark.parametrize(("name", "last"), [("World", "15,150"), ("Average", "3,30")])
 def test_totals_are_passed_over_and_named(name, last):
     rows = "place,u,v\na,2,10\nb,1,20\nc,4,30\nd,3,40\ne,5,50\n"
-    dataset, summary = read_points(table(f"{rows}{name},{last}"))
+    dataset, summary, *_ = read_points(table(f"{rows}{name},{last}"))
     assert (len(dataset), "the totals on line 7" in summary) == (5, True)
     assert len(read(f"{rows}f,15,60")) == 6
 
@@ -150,19 +152,19 @@ def test_the_choices_and_the_best_pair():
     wide = table(wide_table()[1].replace("\n7,", "\n7,x"))
     assert input_choices(wide) == ["turn", "c1", "c2", "c3", "c4", "c5", "kind"]
     assert label_choices(wide) == ["kind", "c5", "c4", "c3", "c2", "c1", "turn"]
-    assert best_pair(wide, "kind") == ("c2", "c4")
-    assert best_pair(read_table(TABLES / "one-input.csv"), "height") == ("weeks", None)
+    assert best_pair(wide, "kind", Split()) == ("c2", "c4")
+    assert best_pair(read_table(TABLES / "one-input.csv"), "height", Split()) == ("weeks", None)
 
 
 def test_principal_components_match_the_singular_vectors():
     numbers, text = wide_table()
-    dataset, summary = read_points(table(text), ReadOptions(project="pca"))
+    dataset, summary, *_ = read_points(table(text), ReadOptions(project="pca"), split=Split(0))
     left, sizes, _ = np.linalg.svd((numbers - numbers.mean(0)) / numbers.std(0))
     np.testing.assert_allclose(abs(dataset.xy), abs(left[:, :2] * sizes[:2]), atol=1e-9)
     assert dataset.columns == ("PC1", "PC2", "kind")
     assert f"keep {(sizes[:2] ** 2).sum() / (sizes**2).sum():.0%} of the variance" in summary
     assert all(max(axis, key=abs) > 0 for axis in dataset.inputs.projection.axes)
-    again = dataset.inputs.place(read_inputs(table(text), dataset.inputs, "kind"))
+    again = dataset.inputs.place(read_inputs(table(text), dataset.inputs, "kind")[0])
     np.testing.assert_allclose(again, dataset.xy)
 
 

@@ -9,17 +9,18 @@ from hypothesis import strategies as st
 
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.data.points import Dataset
-from tui_nn.data.reading import read_points
-from tui_nn.data.table import read_table
-from tui_nn.data.writing import csv_text, points_csv
+from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.points import read_points
+from tui_nn.tables.reading import read_table
+from tui_nn.tables.writing import csv_text, points_csv
 
 XY = np.array([[0.1, 1 / 3], [-2e-9, 5.0], [7.25, 1e22], [3.0, -4.5]])
 
 
-def read_back(dataset):
+def read_back(dataset, missing=None):
     path = Path("points.csv")
     path.write_text(points_csv(dataset), encoding="utf-8")
-    return read_points(read_table(path)).dataset
+    return read_points(read_table(path, ReadOptions(missing=missing))).dataset
 
 
 def test_formulas_are_disarmed_and_numbers_left_alone():
@@ -56,7 +57,7 @@ numbers = st.floats(-1e100, 1e100)
 @given(st.lists(st.tuples(numbers, numbers, numbers), max_size=40))
 def test_values_read_back_exactly_however_few(rows):
     points = np.array([(0, 1, 2), (3, 4, 5), *rows], dtype=float)
-    again = read_back(Dataset.of("d", points[:, :2], points[:, 2], ()))
+    again = read_back(Dataset.of("d", points[:, :2], points[:, 2], ()), missing="none")
     assert again.is_regression
     assert np.column_stack([again.xy, again.labels]).tolist() == points.tolist()
 

@@ -10,10 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tui_nn.arrays import Floats
-from tui_nn.data import names
-from tui_nn.data.frames import as_table, columns_of, given_labels, is_frame
-from tui_nn.data.inputs import Inputs
-from tui_nn.data.options import ReadOptions
 from tui_nn.draw.notebook import run_html
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
@@ -21,12 +17,14 @@ from tui_nn.live.loading import open_board, open_table, plugin_warning, with_pen
 from tui_nn.live.news import News
 from tui_nn.plugins import load_plugin
 from tui_nn.runs.advice import advice
-from tui_nn.settings.option import Effect
+from tui_nn.settings.option import Effect, as_text
 from tui_nn.settings.overrides import differing, parse_options
 from tui_nn.settings.settings import Settings
 from tui_nn.store import exports, run_file
 from tui_nn.store.overwriting import check_target
-from tui_nn.text import fixed, listing, plain
+from tui_nn.tables.frames import as_rows, as_table
+from tui_nn.tables.options import ReadOptions
+from tui_nn.text import fixed, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
@@ -38,10 +36,8 @@ Data = Any  # a preset's name, a path, a data frame, or a pair (X, y)
 class Trained:
     """A run, at the epoch where it stopped."""
 
-    def __init__(
-        self, board: Board, summary: str = "", labels: dict[str, object] | None = None
-    ) -> None:
-        self._board, self._summary, self._labels = board, summary, labels or {}
+    def __init__(self, board: Board, summary: str = "") -> None:
+        self._board, self._summary = board, summary
 
     @property
     def epoch(self) -> int:
@@ -70,13 +66,15 @@ class Trained:
         """Return (X, y): places on the plane, and class names or values."""
         data = self._board.run.data
         rows = data.test == is_test
-        labels = np.array(self.classes)[data.class_indices] if data.classes else data.labels
+        is_mixed = len(set(map(type, self.classes))) > 1  # NumPy would make text of them all
+        classes = np.fromiter(self.classes, object) if is_mixed else np.array(self.classes)
+        labels = classes[data.class_indices] if data.classes else data.labels
         return data.xy[rows, : 1 if data.has_one_input else 2], labels[rows]
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        """Their names, or the numbers that an array or a frame gave. Empty for regression."""
-        return tuple(self._labels.get(name, name) for name in self._board.run.data.classes)
+        """The labels as the data gave them, each in its own type. Empty for regression."""
+        return self._board.source.classes_as_given(self._board.run.data)
 
     @property
     def history(self) -> list[Metrics]:
@@ -139,7 +137,8 @@ class Trained:
         return run_html(self._board.run, repr(self))
 
     def _place(self, points: ArrayLike) -> Floats:
-        return _on_the_plane(self._board.run.data.inputs, points)
+        inputs = self._board.run.data.inputs
+        return inputs.place(as_rows(points, inputs))
 
     def save(self, path: str | Path, force: bool = False) -> None:
         self._board.source.protect(Path(path))
@@ -173,7 +172,7 @@ def watch(data: Data, **settings: object) -> Trained:
 
     require_terminal()
     if isinstance(data, Trained):
-        first, board = data, Board(*data._board.snapshot())
+        board = Board(*data._board.snapshot())
         board.configure(parse_options(settings))
     else:
         first = _open(data, settings)
@@ -183,23 +182,22 @@ def watch(data: Data, **settings: object) -> Trained:
     last = run_inside_script(Launch([board]))
     last.run.halt()
     last.run.measure_here()
-    return Trained(last, labels=first._labels if last is board else None)
+    return Trained(last)
 
 
 def _open(data: Data, settings: dict[str, object]) -> Trained:
     flags = [field.name for field in fields(ReadOptions)]
-    given = {name: str(value) for name in flags if (value := settings.pop(name, None)) is not None}
-    options, changes = ReadOptions(**given), parse_options(settings)
+    given = {name: value for name in flags if (value := settings.pop(name, None)) is not None}
+    options, changes = (
+        ReadOptions(**{n: as_text(v) for n, v in given.items()}),
+        parse_options(settings),
+    )
     if isinstance(data, Trained):
         raise UserError("That is a run already; to train it on, call its own train().")
     if isinstance(data, str | os.PathLike):
         return Trained(*open_board(os.fsdecode(data), changes, options))
     table, options = as_table(data, options)
-    board, summary = with_penalty(open_table(table.name, table, changes, options))
-    points = board.run.data
-    return Trained(
-        board, summary, given_labels(data, points.columns[2]) if points.classes else None
-    )
+    return Trained(*with_penalty(open_table(table.name, table, changes, options)))
 
 
 def load(path: str | Path) -> Trained:
@@ -207,26 +205,3 @@ def load(path: str | Path) -> Trained:
     warning = plugin_warning(board.run)
     board.run.measure_here()  # a run from format 1 may lack the row of its last epoch
     return Trained(board, warning)
-
-
-def _on_the_plane(inputs: Inputs, points: ArrayLike) -> Floats:
-    """Each point has a value for each input. With one input, a plain list of values will do."""
-    count = len(inputs.columns)
-    wanted = f"Each point needs a finite number for {listing(inputs.names, 'and')}."
-    if is_frame(points):
-        by_name = {names.key(name): values for name, values in columns_of(points)}
-        if absent := [name for name in inputs.names if names.key(name) not in by_name]:
-            raise UserError(f"The frame has no column {absent[0]}; add it, or give an array.")
-        points = list(zip(*(by_name[names.key(name)] for name in inputs.names), strict=True))
-    try:
-        table = np.array(points, dtype=object, ndmin=2)
-        table = table.T if count == 1 and np.ndim(points) < 2 else table
-        for cells, column in zip(table.T, inputs.columns, strict=True):
-            for number, word in enumerate(column.words or ()):
-                cells[cells == word] = number
-        values = table.astype(float)
-    except (ValueError, TypeError):
-        raise UserError(wanted) from None
-    if values.ndim != 2 or not np.isfinite(values).all():
-        raise UserError(wanted)
-    return inputs.place(values)

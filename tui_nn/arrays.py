@@ -28,3 +28,10 @@ class Stream(IntEnum):
 def finite(values: Floats) -> Floats:
     """Far from the data, values can overflow. A picture of them still needs numbers."""
     return np.where(np.isnan(values), 0.0, values.clip(-1e150, 1e150))
+
+
+def is_constant(values: Floats, rounding: float = 1e-13) -> bool:
+    """Say whether these differ by no more than rounding does, as 0.1 + 0.2 and 0.3 do."""
+    low, high = float(values.min()), float(values.max())
+    are_exact = low % 1 == 0 == high % 1 and max(-low, high) < 2**53  # whole numbers never round
+    return low == high or (high - low <= rounding * max(-low, high) and not are_exact)

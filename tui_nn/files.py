@@ -6,6 +6,7 @@ import select
 import shutil
 import tempfile
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -75,6 +76,26 @@ def read_text(path: Path) -> str:
         return read_bytes(path, limit_mb=1).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def is_lasting(path: Path) -> bool:
+    """Say whether this is an ordinary file, which unlike a pipe can be read again."""
+    return path != STANDARD_INPUT and path.is_file()
+
+
+class Fingerprint(NamedTuple):
+    """Enough of some bytes to know a file that holds them."""
+
+    size: int
+    checksum: int
+
+    @classmethod
+    def of(cls, content: bytes) -> "Fingerprint":
+        return cls(len(content), zlib.crc32(content))
+
+    def matches(self, path: Path) -> bool:
+        is_alike = path.is_file() and path.stat().st_size == self.size
+        return is_alike and Fingerprint.of(path.read_bytes()) == self
 
 
 class Version(NamedTuple):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from tui_nn.data.writing import csv_text
 from tui_nn.lessons.drop_box import Collector
 from tui_nn.lessons.results import by_lesson, left_out, table
 from tui_nn.store.preferences import Preferences
 from tui_nn.store.state_folder import state_folder
+from tui_nn.tables.writing import csv_text
 from tui_nn.terminal import environment
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_nn.data.options import ReadOptions
 from tui_nn.engines.registry import load_engine
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
@@ -18,6 +17,7 @@ from tui_nn.settings.overrides import OPTIONS, parse_options
 from tui_nn.settings.parsers import number
 from tui_nn.settings.settings import Settings
 from tui_nn.store.overwriting import check_target
+from tui_nn.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from tui_nn.ui.shell.launch import Launch
@@ -66,6 +66,7 @@ COORDINATES: list[click.Parameter] = [
 FORMAT: list[click.Parameter] = [
     click.Option(["--sheet"], metavar="NAME", help="A workbook's sheet (default: the first table)"),
     click.Option(["--encoding"], metavar="NAME", help="A text file's encoding, such as shift-jis"),
+    click.Option(["--missing"], metavar="TEXT", help="What marks a gap, such as NA,-999, or none"),
 ]
 COLUMNS = [
     *COORDINATES,

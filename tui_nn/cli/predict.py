@@ -7,14 +7,18 @@ import click
 import numpy as np
 
 from tui_nn.cli import flags
-from tui_nn.data.cells import to_name
-from tui_nn.data.options import ReadOptions
-from tui_nn.data.reading import read_inputs
-from tui_nn.data.table import read_table
-from tui_nn.data.writing import csv_text
 from tui_nn.live.loading import plugin_warning
 from tui_nn.store import run_file
-from tui_nn.text import count
+from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.points import read_inputs
+from tui_nn.tables.reading import read_table
+from tui_nn.tables.spellings import UNSAVED, to_name
+from tui_nn.tables.writing import csv_text
+from tui_nn.text import count, plain
+
+
+def _as_given(cell: str) -> str:
+    return "" if cell == UNSAVED else to_name(cell)
 
 
 @click.command(params=[*flags.COORDINATES, *flags.FORMAT, flags.PLUGIN])
@@ -22,14 +26,16 @@ from tui_nn.text import count
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
 def command(run: Path, file: Path, **given: str | None) -> None:
     """Print each row of FILE as CSV, with its class and the probabilities, or its value."""
+    source, saved, _ = run_file.load(run)
+    if given["missing"] is None:
+        given["missing"] = source.options.missing
     options = ReadOptions(**given)
-    saved = run_file.load(run).run
     if warning := plugin_warning(saved):
         click.echo(warning, err=True)
     model = saved.model
     data = model.data
-    table = read_table(file, options.sheet, options.encoding)
-    values = read_inputs(table, data.inputs, data.columns[2], options)
+    table = read_table(file, options)
+    values, markers = read_inputs(table, data.inputs, data.columns[2], options)
     is_whole = ~np.isnan(values.sum(axis=1))
     xy = data.inputs.place(values[is_whole])
     predictions = model.predict(xy).tolist()
@@ -41,10 +47,10 @@ def command(run: Path, file: Path, **given: str | None) -> None:
 
     added = ["prediction", *(f"p({name})" for name in data.classes)]
     header = [*(column.name for column in table.columns), *added]
-    cells = zip(*(column.cells for column in table.columns), strict=True)
+    cells = zip(*(column.cells.tolist() for column in table.columns), strict=True)
     rows = [
-        (line, [*map(to_name, row), *(next(answers) if whole else [""] * len(added))])
-        for line, row, whole in zip(table.lines, cells, is_whole, strict=True)
+        (line, [*map(_as_given, row), *(next(answers) if whole else [""] * len(added))])
+        for line, row, whole in zip(table.lines.tolist(), cells, is_whole, strict=True)
     ]
     # An empty row inside the table keeps its place, so that answers line up with their rows.
     empty = [line for line in table.empty_lines if table.lines[0] < line < table.lines[-1]]
@@ -54,4 +60,5 @@ def command(run: Path, file: Path, **given: str | None) -> None:
     for note in table.notes:
         click.echo(f"{table.name}: {note}.", err=True)
     if missing := len(rows) - len(xy):
-        click.echo(f"No prediction for {count(missing, 'row')} with a missing value.", err=True)
+        cause = markers or "a missing value"
+        click.echo(plain(f"No prediction for {count(missing, 'row')} with {cause}."), err=True)

@@ -11,9 +11,11 @@ import click
 
 from tui_nn.cli import complain, flags
 from tui_nn.cli.grouped_help import GroupedCommand
+from tui_nn.engines.faults import PluginError
 from tui_nn.engines.registry import require_engine
 from tui_nn.errors import UserError
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_at_once
+from tui_nn.live.news import News
 from tui_nn.live.runners import Failure, Outcome, perform
 from tui_nn.runs.jobs import Job
 from tui_nn.runs.race import DEFAULT_TARGET, Lane, Race
@@ -37,7 +39,7 @@ def command(
     data: str, lanes: tuple[str, ...], target: str | None, as_json: bool, **values: Any
 ) -> "Launch | int":
     """Race two to four lanes on DATA (by default, optimizers). Other options apply to all."""
-    board, summary = open_board(data, flags.changes(values), flags.columns(values))
+    board, summary = open_at_once(data, flags.changes(values), flags.columns(values))
     changes = [_lane_changes(n, lane) for n, lane in enumerate(lanes, 1)]
     score = flags.bounded("--target", target, 0, 1)
     race = board.race(
@@ -54,6 +56,8 @@ def command(
 
         bench.stage.show(RaceView(bench.stage.context, race=race))
 
+    if summary:
+        board.tell(News(summary))
     race.pause(values["paused"])
     launch = flags.launch([board], values)
     launch.openings.append(begin)
@@ -77,6 +81,11 @@ def _lane_changes(number: int, text: str) -> Overrides:
 
 
 def _run_without_screen(race: Race) -> int:
+    for lane in race.lanes:
+        try:
+            lane.run.choose_penalty_here()
+        except PluginError:  # training will meet it too, and drop the lane
+            lane.run.leave_penalty_to_trials(False)
     with _performer(race) as perform_job:
         while job := race.plan(epochs=100):
             outcome = perform_job(
@@ -134,6 +143,7 @@ def _result(lane: Lane, score: str) -> dict[str, object]:
         "test_loss": metrics and metrics.test_loss,
         f"test_{score}": metrics and metrics.test_score,
         "parameters": len(lane.run.start),
+        "l2": lane.run.settings.l2,
         "seconds": lane.seconds,
         "epochs_to_target": arrival and arrival.epoch,
         "seconds_to_target": arrival and arrival.seconds,

@@ -6,11 +6,11 @@ import click
 
 from tui_nn.cli import flags
 from tui_nn.cli.grouped_help import GroupedCommand
-from tui_nn.data.options import ChooseColumns
 from tui_nn.errors import UserError
 from tui_nn.live import resuming
 from tui_nn.live.loading import open_at_once, open_board
 from tui_nn.live.news import News
+from tui_nn.tables.options import ChooseColumns
 from tui_nn.ui.shell.launch import Launch
 from tui_nn.ui.shell.workbench import Workbench
 

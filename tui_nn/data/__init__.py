@@ -1,1 +1,1 @@
-"""Points on a plane: generated, read from files, split and edited."""
+"""Points on a plane: generated, split and edited."""

@@ -40,12 +40,7 @@ def next_class_name(data: Dataset) -> str:
 
 
 def remove(data: Dataset, rows: int | Ints) -> Dataset:
-    return replace(
-        data,
-        xy=np.delete(data.xy, rows, axis=0),
-        labels=np.delete(data.labels, rows),
-        test=np.delete(data.test, rows),
-    )
+    return data.take(np.delete(np.arange(len(data)), rows))
 
 
 def clear(data: Dataset) -> Dataset:

@@ -10,7 +10,7 @@ LABEL = frozenset(
 VALUE = frozenset({"value", "z", "y", "output", "response", "result"})  # weaker hints of a label
 REGRESSION_SUFFIX = " (regression)"  # marks numbers as values, however often they repeat
 CLASSES_SUFFIX = " (classes)"  # marks them as classes, however seldom
-SPLIT, SPLIT_WORDS = "split", ("train", "test")  # a column that marks the test points
+SPLIT = "split"  # a column that marks the test points
 
 # Amounts that people often predict, though each can be an input too.
 _AMOUNT = re.compile(
@@ -39,11 +39,11 @@ def count_known(names: Sequence[str]) -> int:
 
 
 def suggests_row_numbers(name: str) -> bool:
-    return _ROW_NUMBER.fullmatch(_words(name)) is not None
+    return _ROW_NUMBER.fullmatch(words(name)) is not None
 
 
 def suggests_amount(name: str) -> bool:
-    return _AMOUNT.search(_words(name)) is not None
+    return _AMOUNT.search(words(name)) is not None
 
 
 def is_marked(name: str) -> bool:
@@ -54,7 +54,7 @@ def unmarked(name: str) -> str:
     return name.removesuffix(REGRESSION_SUFFIX).removesuffix(CLASSES_SUFFIX)
 
 
-def _words(name: str) -> str:
+def words(name: str) -> str:
     """`SalePrice` and `sale_price` both give `sale price`."""
     return key(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name))
 

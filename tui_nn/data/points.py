@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Floats, Ints, Stream
-from tui_nn.data.inputs import Inputs
+from tui_nn.arrays import Bools, Floats, Ints, is_constant
+from tui_nn.data.inputs import Inputs, Projection
+from tui_nn.data.splits import choose_test_rows, find_originals
 
 MAX_POINTS = 200_000
 MAX_CLASSES = 20
@@ -26,9 +27,10 @@ class Spread(NamedTuple):
     def of(cls, values: Floats, training: Bools) -> "Spread":
         if not training.any():
             return cls(-1.0, 1.0, 0.0, 1.0)
-        sample = values[training]
+        values = np.ascontiguousarray(values)
+        sample = values.compress(training)
         extent = float(np.ptp(sample))  # dividing by it keeps tiny values' squares from vanishing
-        deviation = extent * float((sample / extent).std()) if extent else 0.0
+        deviation = 0.0 if is_constant(sample) else extent * float((sample / extent).std())
         return cls(float(values.min()), float(values.max()), float(sample.mean()), deviation or 1.0)
 
 
@@ -98,17 +100,36 @@ class Dataset:
     def training_rows(self) -> Ints:
         return np.flatnonzero(~self.test)
 
-    def hold_out(self, fraction: float, seed: int) -> "Dataset":
-        """Set aside this fraction of each class for testing. Every class keeps a training point."""
-        test = np.zeros(len(self), dtype=bool)
-        if fraction:
-            order = Stream.SPLIT.generator(seed).permutation(len(self))
-            groups = np.zeros(len(self)) if self.is_regression else self.labels[order]
-            for group in np.unique(groups):
-                rows = order[groups == group]
-                test[rows[: min(round(fraction * len(rows)), len(rows) - 1)]] = True
-        spreads = _spreads(self.xy, self.labels, ~test) if len(self) else self.spreads
-        return replace(self, test=test, spreads=spreads)
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(self, xy=self.xy[rows], labels=self.labels[rows], test=self.test[rows])
+
+    @cached_property
+    def originals(self) -> Ints:
+        """For each point, the one that it is a copy of. Most are their own."""
+        return self.originals_in(self.xy[:, : len(self.inputs.columns)])
+
+    def originals_in(self, inputs: Floats) -> Ints:
+        return find_originals(inputs, self.labels if self.is_regression else None)
+
+    def hold_out(self, fraction: float, seed: int, unprojected: Floats | None = None) -> "Dataset":
+        """Set aside this fraction of each class for testing. Copies stay on one side."""
+        if not (fraction and len(self)):
+            return self.with_test_points(np.zeros(len(self), dtype=bool), unprojected)
+        strata = np.zeros(len(self)) if self.is_regression else self.labels
+        originals = self.originals if unprojected is None else self.originals_in(unprojected)
+        test = choose_test_rows(strata, originals, fraction, seed)
+        return self.with_test_points(test, unprojected)
+
+    def with_test_points(self, test: Bools, unprojected: Floats | None = None) -> "Dataset":
+        """Hold these out, and fit the scales, and any projection, to the others."""
+        data = self
+        if unprojected is not None:
+            projection = Projection.fit(unprojected[~test])
+            inputs = replace(self.inputs, projection=projection)
+            columns = "PC1", "PC2", self.columns[2]
+            data = replace(self, xy=projection(unprojected), inputs=inputs, columns=columns)
+        spreads = _spreads(data.xy, self.labels, ~test) if len(self) else self.spreads
+        return replace(data, test=test, spreads=spreads)
 
 
 def _spreads(xy: Floats, labels: Floats, training: Bools) -> tuple[Spread, Spread, Spread]:

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tui_nn.data.options import ReadOptions
 from tui_nn.lessons.goals import Count, Goal, SettingValue, Stage
 from tui_nn.live.board import Board
 from tui_nn.live.loading import open_at_once
-from tui_nn.runs.cross_validation import choose_penalty
+from tui_nn.runs.cross_validation import penalty_for
 from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.presets import PRESETS
+from tui_nn.tables.options import ReadOptions
 
 CONTROLS = ("play", "rewind", "restart", "edit", "settings", "views")
 Lines = Literal["none", "boundary", "units"]
@@ -76,7 +76,7 @@ class Lesson:
     steps: list[LessonStep]
     folder: Path  # data files are looked for here
     # By step. They are chosen when the lesson is checked, so that no key waits for them later.
-    _penalties: dict[int, float | None] = field(default_factory=dict, compare=False)
+    _penalties: dict[int, float] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -87,11 +87,11 @@ class Lesson:
         name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
         changes = self.changes(step) if with_settings else {}
         board = open_at_once(name, changes, ReadOptions(*step.columns or ())).board
-        if board.awaits_penalty and with_settings:
+        if board.run.awaits_penalty and with_settings:
             at = self.steps.index(step)
             if at not in self._penalties:
-                self._penalties[at] = choose_penalty(board.run.settings, board.run.data)
-            board.take_penalty(self._penalties[at])
+                self._penalties[at] = penalty_for(board.run.settings, board.run.data).l2
+            board.run.take_penalty(self._penalties[at])
         return board
 
     def changes(self, step: LessonStep) -> dict[str, object]:

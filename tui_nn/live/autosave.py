@@ -87,7 +87,8 @@ class Autosaver:
         self._progress_due = time.monotonic() + PROGRESS_SECONDS * (1 if run.is_light else 10)
         work = OwnWork.of(board.source, run.changes)
         changed = {option.name for option in differing(board.source.defaults, run.settings)}
-        kind = Kind.EDITED if work else Kind.CHANGED if changed - {"engine"} else Kind.WATCHED
+        changed -= {"engine", "l2"} if run.chooses_penalty else {"engine"}
+        kind = Kind.EDITED if work else Kind.CHANGED if changed else Kind.WATCHED
         pending = _Pending(file_stem(board), kind, work, board.snapshot(run))
         with self._wake:
             self._pending.pop((board, draft), None)

@@ -23,9 +23,10 @@ from tui_nn.settings.overrides import OPTIONS, Overrides, differing
 from tui_nn.settings.settings import Settings, losses_for
 from tui_nn.settings.sources import Source, starting_parameters
 from tui_nn.store.run_file import SavedRun
+from tui_nn.tables.spellings import typed_names
 
 if TYPE_CHECKING:
-    from tui_nn.data.table import Table
+    from tui_nn.tables.table import Table
 
 UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
 LOGGED_POINTS = 1_000_000
@@ -46,14 +47,12 @@ class Board:
         run: Run,
         trains_through_edits: bool = False,
         key: str | None = None,
-        awaits_penalty: bool = False,
         table: "Table | None" = None,
     ) -> None:
         self.source = source
         self.run = run
         self.key = key or source.name  # boards with the same key are versions of one another
         self.trains_through_edits = trains_through_edits
-        self.awaits_penalty = awaits_penalty  # its L2 is provisional, so it does not train yet
         self.table = table  # kept only if its file cannot be read again
         self.draft = 0  # the number of the run in hand
         self.set_aside: dict[int, Run] = {}  # the other drafts, by number
@@ -67,14 +66,12 @@ class Board:
     def new(cls, source: Source, changes: Overrides, table: "Table | None" = None) -> "Board":
         if "seed" in changes:
             changes = {"data_seed": changes["seed"], **changes}
-        if source.points is not None and changes.keys() & {"hidden", "optimizer", "init"}:
-            changes = {"l2": 0.0, **changes}  # a design of one's own gets no unasked-for penalty
         settings = source.revise(source.defaults, changes)
         data = source.dataset(settings)
         settings.check_against(data)
         run = Run(settings, data, starting_parameters(settings, data))
-        awaits_penalty = source.points is not None and "l2" not in changes
-        return cls(source, run, awaits_penalty=awaits_penalty, table=table)
+        run.leave_penalty_to_trials(source.points is not None and "l2" not in changes)
+        return cls(source, run, table=table)
 
     @property
     def latest_data(self) -> Dataset:
@@ -124,20 +121,14 @@ class Board:
     def race(self, lanes: Sequence[Overrides], target: float = DEFAULT_TARGET) -> Race:
         return Race(self.source, self.run, lanes, target)
 
-    def take_penalty(self, l2: float | None) -> str:
-        """Use the penalty that cross-validation chose, if it is still wanted. Returns the news."""
-        was_waiting, self.awaits_penalty = self.awaits_penalty, False
-        if l2 is None or not was_waiting:
-            return ""
-        self.source = replace(self.source, l2=l2)
-        self.configure({"l2": l2})
-        return f"Cross-validation on the training points chose L2 {l2:g}."
-
     def with_other_task(self) -> "Board":
         """Make a board on which a numeric label's classes are values, or the reverse."""
         if self.source.points is None:
             raise UserError("Only a data file's label can be read in another way.")
-        source = replace(self.source, points=edits.switch_task(self.source.points), l2=None)
+        points = edits.switch_task(self.source.points)
+        source = replace(
+            self.source, points=points, given_classes=typed_names(points.classes), split=None
+        )
         settings = self.run.settings
         board = Board.new(source, {"engine": settings.engine, "seed": settings.seed}, self.table)
         if self.has_drawn_points:
@@ -164,23 +155,23 @@ class Board:
         settings = self.source.revise(heading, changes)
         settings = replace(settings, epochs=changes.get("epochs", before.epochs))
         settings.check_against(data)
-        if "l2" in changes:
-            self.awaits_penalty = False
         changed = [option for option in differing(before, settings) if option.name != "epochs"]
         effects = {option.effect for option in changed}
         if effects & {Effect.POINTS, Effect.SPLIT}:
             moved = {option.field: getattr(settings, option.field) for option in changed}
-            # Flipped labels must stay out of the test points, so a new split means new labels.
-            if self.source.is_generated and (Effect.POINTS in effects or settings.label_noise):
+            is_redrawn = self.source.is_generated and Effect.POINTS in effects
+            if is_redrawn or not self.source.can_split_anew(settings):
                 self._take_points(self.source.dataset(settings), moved, made_from=None)
             else:
-                split = data.hold_out(settings.test_fraction, settings.data_seed)
+                split = data.hold_out(settings.test_fraction or 0, settings.data_seed)
                 self._take_points(split, moved, made_from=data)
         elif Effect.RESTART in effects:
             self._do(partial(self._begin, settings, data))
         elif changed:
             note = ", ".join(f"{option.label} {option.show(settings)}" for option in changed)
             self._do(partial(self.run.alter, note, settings))
+        if "l2" in changes:
+            self.run.leave_penalty_to_trials(False)
         if "epochs" in changes:
             self.run.set_goal(settings.epochs)
 

@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tui_nn import files
-from tui_nn.data.options import ReadOptions
+from tui_nn.data.splits import USUAL_TEST_FRACTION, Split
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.plugins.catalogue import ACTIVATION
-from tui_nn.runs.cross_validation import choose_penalty
 from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.sources import Source
 from tui_nn.store import run_file
+from tui_nn.tables.options import ReadOptions
 from tui_nn.training.state import Position
 
 if TYPE_CHECKING:
-    from tui_nn.data.table import Table
+    from tui_nn.tables.table import Table
 
 
 class Opened(NamedTuple):
@@ -38,10 +38,8 @@ def open_board(name: str, changes: Overrides, options: ReadOptions | None = None
 
 def with_penalty(opened: Opened) -> Opened:
     board, summary = opened
-    if board.awaits_penalty:
-        news = board.take_penalty(choose_penalty(board.run.settings, board.run.data))
-        if news:
-            summary += f" {news.removesuffix('.')}; --l2 overrides it."
+    if news := board.run.choose_penalty_here():
+        summary = f"{summary} {news.removesuffix('.')}; --l2 overrides it.".strip()
     return Opened(board, summary)
 
 
@@ -60,9 +58,9 @@ def open_at_once(name: str, changes: Overrides, options: ReadOptions | None = No
     if command := {".tape": "record", ".toml": "lesson"}.get(path.suffix.lower()):
         raise UserError(f"{path.name} is not data; run it with tui-nn {command} {name}.")
     if not (is_preset or is_saved_run(path)):
-        from tui_nn.data.table import read_table  # presets start sooner without the readers
+        from tui_nn.tables.reading import read_table  # presets start sooner without the readers
 
-        table = read_table(path, options.sheet, options.encoding)
+        table = read_table(path, options)
         return open_table(name, table, changes, options)
     if options.given:
         raise UserError(f"--{next(iter(options.given))} is for a data file, and {name} is none.")
@@ -108,11 +106,21 @@ def open_table(
     regression: bool | None = None,
 ) -> Opened:
     """Make a board from a file that has been read. A pipe gives its table only once."""
-    from tui_nn.data.reading import read_points
+    from tui_nn.tables.points import read_points
 
     if regression is None and "loss" in changes:
         regression = LOSSES[changes["loss"]].readout is VALUE
-    data, summary = read_points(table, options, regression)
-    is_file = Path(name) != files.STANDARD_INPUT and Path(name).is_file()
-    source = Source(str(Path(name).resolve()) if is_file else name, data, options)
+    split = asked_split(changes)
+    data, summary, given_classes, own_test, unprojected = read_points(
+        table, options, regression, split
+    )
+    if split.fraction is None and own_test is None:
+        split = split._replace(fraction=USUAL_TEST_FRACTION)
+    is_file = files.is_lasting(Path(name))
+    name = str(Path(name).resolve()) if is_file else name
+    source = Source(name, data, options, given_classes, own_test, unprojected, split, table.piped)
     return Opened(Board.new(source, changes, None if is_file else table), summary)
+
+
+def asked_split(changes: Overrides) -> Split:
+    return Split(changes.get("test_fraction"), changes.get("data_seed", changes.get("seed", 0)))

@@ -65,6 +65,12 @@ class Session:
         return self.race or self.run
 
     @property
+    def awaiting_penalty(self) -> Run | None:
+        """A run on screen that cannot train until its L2 has been chosen."""
+        runs = [lane.run for lane in self.race.running] if self.race else [self.run]
+        return next((run for run in runs if run.awaits_penalty), None)
+
+    @property
     def other_name(self) -> str:
         """The name of the board that `toggle_board` would show."""
         if len(self.boards) > 1:
@@ -107,8 +113,14 @@ class Session:
     def step_setting(self, option: Option, direction: int) -> None:
         """Give a setting its next value, passing over broken engines and unsuitable losses."""
         usable = {"engine": self.engines, "loss": losses_for(self.run.data)}.get(option.field)
+
+        def is_allowed(value: object) -> bool:
+            if option.field == "test_fraction" and value is None:
+                return self.board.source.own_test is not None
+            return usable is None or value in usable
+
         current = getattr(self.run.settings, option.field)
-        value = option.stepped(current, direction, lambda v: usable is None or v in usable)
+        value = option.stepped(current, direction, is_allowed)
         if value != current:
             self.board.configure({option.field: value})
 
@@ -151,7 +163,7 @@ class Session:
 
     def _epochs_due(self) -> int:
         live = self.live
-        if live.status != "training" or (live is self.run and self.board.awaits_penalty):
+        if live.status != "training" or self.awaiting_penalty:
             self.pace.rest()
             return 0
         now = self.clock()

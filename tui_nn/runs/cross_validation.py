@@ -6,14 +6,17 @@ one, and is measured on that one. The penalty with the lowest loss over those po
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data.points import Dataset
 from tui_nn.nn.network import Network
-from tui_nn.nn.weights import draw_parameters
+from tui_nn.nn.weights import SCHEMES
+from tui_nn.settings.presets import rough_penalty
 from tui_nn.settings.settings import Settings
+from tui_nn.settings.sources import starting_parameters
 from tui_nn.training.metrics import Judge
 from tui_nn.training.state import State
 from tui_nn.training.trainer import DivergedError, Trainer
@@ -25,8 +28,33 @@ BUDGET = 850_000  # microseconds, as `_step_cost` estimates them
 SMALLEST_SAMPLE = 40  # fewer points than this say little about a larger file
 
 
+class Penalty(NamedTuple):
+    """The L2 for a run that was given none, and what to tell the user of it."""
+
+    l2: float
+    news: str = ""
+
+
+def penalty_for(settings: Settings, data: Dataset) -> Penalty:
+    """Weights from a file get no penalty, and a rule of thumb serves where trials cannot tell."""
+    if settings.init not in SCHEMES:
+        return Penalty(0.0)
+    if (l2 := choose_penalty(settings, data)) is None:
+        return Penalty(rough_penalty(data))
+    return Penalty(l2, f"Cross-validation on the training points chose L2 {l2:g}.")
+
+
+def trial_settings(settings: Settings) -> Settings:
+    """Return the settings that the choice depends on.
+
+    Trials take full batches. Their length is not the run's, which may yet be trained on.
+    """
+    steps = TRIAL_STEPS if settings.epochs else 0
+    return replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0)
+
+
 def choose_penalty(settings: Settings, data: Dataset) -> float | None:
-    """Return the L2 to use. It is None where trials cannot tell.
+    """Return the best L2. It is None where trials cannot tell.
 
     They cannot when there are too few points, the network is too large, or every trial diverges.
     """
@@ -34,12 +62,10 @@ def choose_penalty(settings: Settings, data: Dataset) -> float | None:
     sample_size, fold_count = _affordable(settings.network(data), count)
     if count < FOLDS or sample_size < min(count, SMALLEST_SAMPLE) or settings.epochs == 0:
         return None
-    sample = Stream.SPLIT.generator(settings.seed).permutation(data.training_rows)[:sample_size]
+    sample = Stream.SPLIT.generator(settings.seed).permutation(count)[:sample_size]
     folds = _folds(data, sample)[:fold_count]
 
-    # Trials take full batches, and no more steps than the real run will.
-    real_steps = settings.epochs * math.ceil(count / (settings.batch or count))
-    trial = replace(settings, engine="numpy", batch=None, epochs=min(TRIAL_STEPS, real_steps))
+    trial = trial_settings(settings)
     losses = [
         sum(_held_out_loss(replace(trial, l2=l2), fold) for fold in folds) for l2 in PENALTIES
     ]
@@ -51,22 +77,26 @@ def choose_penalty(settings: Settings, data: Dataset) -> float | None:
 
 
 def _folds(data: Dataset, sample: Ints) -> list[Dataset]:
-    """Make datasets of these rows, each of which holds out its own even share of the labels."""
-    rows = sample[np.argsort(data.labels[sample], kind="stable")]
-    xy, labels = data.xy[rows], data.labels[rows]
-    fold_of = np.arange(len(rows)) % FOLDS
+    """Make datasets of these training points, each holding out its own even share of the labels.
+
+    A point and its copies are held out together.
+    """
+    training = data.take(data.training_rows)
+    rows = sample[np.argsort(training.labels[sample], kind="stable")]
+    _, firsts, groups = np.unique(training.originals[rows], return_index=True, return_inverse=True)
+    fold_of = np.argsort(np.argsort(firsts)) % FOLDS
     if not data.is_regression:  # no trial could get a class right after losing its only point
-        classes = data.class_indices[rows]
+        classes = training.class_indices[rows[firsts]]
         fold_of[np.bincount(classes)[classes] == 1] = -1
-    held_out = [fold_of == fold for fold in range(FOLDS)]
-    return [replace(data, xy=xy, labels=labels, test=test) for test in held_out if test.any()]
+    held_out, points = [fold_of[groups] == fold for fold in range(FOLDS)], training.take(rows)
+    return [replace(points, test=test) for test in held_out if 0 < test.sum() < len(test)]
 
 
 def _held_out_loss(settings: Settings, fold: Dataset) -> float:
     """Train from the start, and sum the loss of the points that were held out."""
     with np.errstate(all="ignore"):  # overflow is caught as divergence
         trainer = Trainer(settings, fold)
-        state = State.start(draw_parameters(trainer.network, settings.init, settings.seed))
+        state = State.start(starting_parameters(settings, fold))
         try:
             for _ in range(settings.epochs):
                 state = trainer.step(state, slice(None))

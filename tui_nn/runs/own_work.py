@@ -56,7 +56,7 @@ class OwnWork:
         """Say whether all of the other's work is here too, as it is in a run's continuation."""
         if other.drawing is None:
             return other.weights <= self.weights
-        has_drawing = self.drawing is not None and _same_points(self.drawing, other.drawing)
+        has_drawing = self.drawing is not None and same_points(self.drawing, other.drawing)
         return has_drawing and other.weights <= self.weights
 
     def digest(self) -> str:
@@ -75,17 +75,25 @@ def describe(has_points: bool, has_weights: bool) -> str:
 
 def _is_drawn(source: Source, change: Change) -> bool:
     """Say whether these points differ from the source's. An empty board is nobody's work."""
-    settings = change.settings
-    recipe = {
-        o.field: getattr(settings, o.field) for o in OPTIONS.values() if o.effect is Effect.POINTS
-    }
-    split = settings.test_fraction if settings.label_noise else 0  # it decides what is flipped
-    original = _original(source, Settings(**recipe, test_fraction=split))
-    return len(change.data) > 0 and not _same_points(change.data, original)
+    data, settings = change.data, change.settings
+    if source.points is None:
+        fields = [o.field for o in OPTIONS.values() if o.effect is Effect.POINTS]
+        recipe = {field: getattr(settings, field) for field in fields}
+        split = settings.test_fraction if settings.label_noise else 0  # it decides what is flipped
+        original = _original(source, Settings(**recipe, test_fraction=split))
+    else:
+        original = source.points
+    if source.unprojected is not None and len(data) == len(original):
+        # Each split has its own projection, whose last digits differ from machine to machine.
+        xy = data.inputs.place(source.unprojected)
+        return not (
+            np.array_equal(data.labels, original.labels) and np.allclose(data.xy, xy, 0, 1e-9)
+        )
+    return len(data) > 0 and not same_points(data, original)
 
 
 _original = lru_cache(maxsize=4)(Source.dataset)
 
 
-def _same_points(a: Dataset, b: Dataset) -> bool:
+def same_points(a: Dataset, b: Dataset) -> bool:
     return np.array_equal(a.labels, b.labels) and np.array_equal(a.xy, b.xy)

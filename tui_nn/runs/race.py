@@ -113,6 +113,8 @@ class Race(Playback):
         self.goal = max(self.goal, self.epoch + self._steps)
 
     def plan(self, epochs: int) -> Job | None:
+        if any(lane.run.awaits_penalty for lane in self.running):
+            return None
         if any(lane.run.needs_measuring for lane in self.running):
             stop = self.epoch
         elif self.running and (self._steps or (epochs and self.status == "training")):
@@ -164,4 +166,6 @@ def _lane_run(source: Source, base: Run, changes: Overrides) -> Run:
     settings.check_against(base.data)
     if not {"init", "seed"} & changes.keys():  # given weights stay wherever they fit
         settings = replace(settings, init=base.settings.init)
-    return base.afresh(settings, base.data)
+    run = base.afresh(settings, base.data)
+    run.leave_penalty_to_trials(base.chooses_penalty and "l2" not in changes)
+    return run

@@ -16,6 +16,7 @@ from tui_nn.runs import batch_losses
 from tui_nn.runs.batch_losses import BatchLoss
 from tui_nn.runs.changes import Change
 from tui_nn.runs.checkpoints import Checkpoints
+from tui_nn.runs.cross_validation import penalty_for, trial_settings
 from tui_nn.runs.history import History
 from tui_nn.runs.jobs import Job, Leg, Progress, train
 from tui_nn.runs.playback import Playback
@@ -44,6 +45,7 @@ class Record(NamedTuple):
     paused: bool
     explodes: bool
     batch_losses: list[BatchLoss]
+    chooses_penalty: bool = False
 
 
 class Run(Playback):
@@ -51,6 +53,8 @@ class Run(Playback):
 
     def __init__(self, settings: Settings, data: Dataset, start: Floats) -> None:
         super().__init__(settings.epochs)
+        self.chooses_penalty = False  # whether its L2 comes from cross-validation
+        self._penalty_is_for: Settings | None = None  # the trials that chose the one in force
         self.start = start
         self.state = self.furthest = State.start(start)  # the one shown, and the latest reached
         self.changes = [Change(Position(0), settings, data)]
@@ -75,7 +79,9 @@ class Run(Playback):
         run.checkpoints = Checkpoints(record.checkpoints)
         run.history, run.ghost = History(record.history), History(record.ghost)
         run.goal, run.paused, run.explodes = record.goal, record.paused, record.explodes
-        run.batch_losses = record.batch_losses
+        run.batch_losses, run.chooses_penalty = record.batch_losses, record.chooses_penalty
+        if record.furthest.position > Position(0):
+            run._penalty_is_for = trial_settings(record.changes[0].settings)
         run.trail = Trail.at(record.changes[0].applied_to(State.start(record.start)))
         return run
 
@@ -132,6 +138,33 @@ class Run(Playback):
     def needs_measuring(self) -> bool:
         return self._measured is not self.state and not self.is_empty
 
+    @property
+    def awaits_penalty(self) -> bool:
+        """Say whether its L2 is yet to be chosen for these settings. Until then it cannot train."""
+        if not self.chooses_penalty or self.furthest.position > Position(0) or self.is_empty:
+            return False
+        return trial_settings(self.settings) != self._penalty_is_for
+
+    def leave_penalty_to_trials(self, is_left: bool) -> None:
+        self.chooses_penalty = is_left
+
+    def take_penalty(self, l2: float) -> None:
+        """Use what `penalty_for` gave for the present settings."""
+        self._penalty_is_for, destination = (
+            trial_settings(self.settings),
+            self.destination,
+        )
+        self.alter(self.changes[0].note, replace(self.settings, l2=l2))
+        self.destination = destination
+
+    def choose_penalty_here(self) -> str:
+        """Choose it now if it is awaited, without a thread. Return any news of it."""
+        if not self.awaits_penalty:
+            return ""
+        l2, news = penalty_for(self.settings, self.data)
+        self.take_penalty(l2)
+        return news
+
     def change_at(self, position: Position) -> Change:
         return self.changes[bisect_right(self.changes, position, key=_position) - 1]
 
@@ -175,6 +208,8 @@ class Run(Playback):
         self.version += 1
 
     def plan(self, epochs: int) -> Job | None:
+        if self.awaits_penalty:
+            return None
         if self.destination is not None:
             return self.job_towards(self.destination)
         if self.needs_measuring:
@@ -259,6 +294,8 @@ class Run(Playback):
 
     def go_to(self, stop: Position) -> None:
         """Train or replay here and now, without a worker."""
+        if stop > Position(0):
+            self.choose_penalty_here()
         self.destination = stop
         while self.destination is not None or self.needs_measuring:
             job = self.job_towards(self.destination or self.state.position)
@@ -346,5 +383,8 @@ class Run(Playback):
         if is_given and not is_same_shape:
             settings = replace(settings, init="spread")
         if is_given and is_same_shape:
-            return Run(settings, data, self.start * (settings.init_scale / old.init_scale))
-        return Run(settings, data, starting_parameters(settings, data))
+            run = Run(settings, data, self.start * (settings.init_scale / old.init_scale))
+        else:
+            run = Run(settings, data, starting_parameters(settings, data))
+        run.chooses_penalty, run._penalty_is_for = self.chooses_penalty, self._penalty_is_for
+        return run

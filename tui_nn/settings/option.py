@@ -57,6 +57,7 @@ class Option:
     steps: str = ""  # the values that the panel's arrow keys go through
     choices: Callable[[], Iterable[str]] | None = None  # every value, where there are only a few
     needs: Need | None = None
+    none: str = "all"  # the word for the value None, where there is one
     field: str = ""  # the name of its field in Settings
 
     @property
@@ -94,11 +95,12 @@ class Option:
         return current
 
     def show(self, settings: object) -> str:
-        return as_text(getattr(settings, self.field))
+        value = getattr(settings, self.field)
+        return self.none if value is None else as_text(value)
 
 
 def next_number(steps: Iterable[Any], current: Any, direction: int) -> Any:
-    """Find the next step above or below. None, a batch of all the points, is above any number."""
+    """Find the next step above or below. None, such as a batch of all the points, comes last."""
 
     def size(value: Any) -> float:
         return direction * (math.inf if value is None else float(value))

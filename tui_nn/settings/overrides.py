@@ -32,7 +32,7 @@ def parse_options(values: Mapping[str, object]) -> dict[str, Any]:
         option = OPTIONS.get(name.lower().replace("_", "-"))
         if option is None:
             raise UserError(f"There is no setting called {name}; use {', '.join(OPTIONS)}.")
-        overrides[option.field] = option.parse(as_text(value))
+        overrides[option.field] = option.parse(option.none if value is None else as_text(value))
     return overrides
 
 

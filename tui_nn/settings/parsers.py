@@ -9,6 +9,7 @@ from tui_nn.plugins.catalogue import Catalogue
 from tui_nn.text import listing
 
 PRESET_WEIGHTS = "preset"  # the `init` of a preset that brings its own starting weights
+OWN_SPLIT = "own"
 MAX_LAYERS = 10
 MAX_UNITS = 128
 
@@ -85,6 +86,13 @@ def batch(text: str) -> int | None:
         return None if text.lower() == "all" else whole(1, 1_000_000)(text)
     except ValueError as error:
         raise ValueError(f"all, or {error}") from None
+
+
+def test_fraction(text: str) -> float | None:
+    try:
+        return None if text.lower() == OWN_SPLIT else number(0, 0.95)(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, or {OWN_SPLIT} for a table's own split") from None
 
 
 def init(text: str) -> str:

@@ -61,12 +61,15 @@ PRESETS = {preset.name: preset for preset in (
 # fmt: on
 
 
+def rough_penalty(data: Dataset) -> float:
+    """The fewer the points, the easier they are to memorise, so the larger the L2."""
+    return float(f"{min(0.5 / len(data), 0.005) / max(len(data.classes) - 1, 1):.1g}")
+
+
 def settings_for_file(data: Dataset) -> Settings:
     """Defaults that learn most files well, in seconds, whatever their size."""
     width = 16 if len(data.classes) <= 5 else 32
-    # The fewer the points, the easier they are to memorise, so the larger the penalty.
-    l2 = float(f"{min(0.5 / len(data), 0.005) / max(len(data.classes) - 1, 1):.1g}")
-    settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=l2)
+    settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=rough_penalty(data))
     if data.is_regression and len(data) < 100:  # one layer suffers less from too weak a penalty
         settings = replace(settings, hidden=(width,))
     if data.has_one_input:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from tui_nn.data.points import MAX_POINTS, Dataset
+from tui_nn.data.splits import USUAL_TEST_FRACTION
 from tui_nn.engines.registry import BUILT_IN, engine_names
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
@@ -137,10 +138,10 @@ class Settings:
         DATA, POINTS, number(0, 0.999), "The first class's share of the points; 0 is even shares",
         steps="0 0.02 0.05 0.1 0.2 0.3 0.5 0.7 0.8 0.9 0.95 0.98", needs=Need.GENERATED_CLASSES,
     )] = 0.0
-    test_fraction: Annotated[float, Option(
-        DATA, SPLIT, number(0, 0.95), "Share of each class held out for testing",
-        label="test share", steps="0 0.1 0.2 0.3 0.5 0.7 0.9",
-    )] = 0.2
+    test_fraction: Annotated[float | None, Option(  # None is the split that a table has marked
+        DATA, SPLIT, parsers.test_fraction, "Share of each class held out for testing",
+        label="test share", steps="0 0.1 0.2 0.3 0.5 0.7 0.9 own", none=parsers.OWN_SPLIT,
+    )] = USUAL_TEST_FRACTION
     data_seed: Annotated[int, Option(
         DATA, POINTS, _SEED, "Seeds the points and the split (at first, the same as the seed)",
     )] = 0

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 
 from tui_nn import files
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Bools, Floats
 from tui_nn.data import shipped
 from tui_nn.data.generators import flip_labels
-from tui_nn.data.options import NO_COLUMN, ReadOptions
 from tui_nn.data.points import Dataset
+from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
@@ -30,17 +30,22 @@ from tui_nn.settings.overrides import (
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.presets import PRESETS, settings_for_file
 from tui_nn.settings.settings import Settings
+from tui_nn.tables.options import NO_COLUMN, ReadOptions
 from tui_nn.text import listing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     """A preset by its name, or a file by its full path, with the points that were read from it."""
 
     name: str
     points: Dataset | None = None
     options: ReadOptions = field(default_factory=ReadOptions)  # that the file was read with
-    l2: float | None = None  # the penalty that cross-validation chose for these points
+    given_classes: tuple[object, ...] = ()  # in the types that the table has for them
+    own_test: Bools | None = None  # the points that the table itself holds out
+    unprojected: Floats | None = None  # the columns of which `points` holds the components
+    split: Split | None = None  # the one that `points` has already, if that is known
+    piped: files.Fingerprint | None = None
 
     @property
     def is_generated(self) -> bool:
@@ -51,7 +56,14 @@ class Source:
         if self.points is None:
             return PRESETS[self.name].settings
         settings = settings_for_file(self.points)
-        return settings if self.l2 is None else replace(settings, l2=self.l2)
+        return settings if self.own_test is None else replace(settings, test_fraction=None)
+
+    def classes_as_given(self, data: Dataset) -> tuple[object, ...]:
+        """Give each class in its own type. One that was drawn in takes after the others."""
+        given = self.given_classes or data.classes
+        if len(data.classes) > len(given) and all(type(value) in (int, float) for value in given):
+            return (*given, *map(int, data.classes[len(given) :]))
+        return (*given, *data.classes[len(given) :])
 
     @property
     def full_options(self) -> ReadOptions:
@@ -65,15 +77,30 @@ class Source:
 
     def dataset(self, settings: Settings) -> Dataset:
         """Make or load the points, without any edits, and hold some out for testing."""
+        fraction, seed = settings.test_fraction, settings.data_seed
         if self.points is not None:
+            if self.split == (fraction, seed):
+                return self.points
             data = self.points
         elif shape := PRESETS[self.name].shape:
-            recipe = settings.points, settings.noise, settings.data_seed, settings.balance
-            data = shape.generate(self.name, *recipe)
+            data = shape.generate(
+                self.name, settings.points, settings.noise, seed, settings.balance
+            )
         else:
             data = shipped.shipped(self.name)
-        data = data.hold_out(settings.test_fraction, settings.data_seed)
-        return flip_labels(data, settings.label_noise, settings.data_seed)
+        if fraction is None:
+            assert self.own_test is not None
+            return data.with_test_points(self.own_test, self.unprojected)
+        data = data.hold_out(fraction, seed, self.unprojected)
+        return flip_labels(data, settings.label_noise, seed)
+
+    def can_split_anew(self, settings: Settings) -> bool:
+        """Say whether edited points can be given this split, or only the source's own can.
+
+        Flipped labels must stay out of the test points, and so must the fitting of a projection.
+        """
+        is_fitted = bool(settings.label_noise) or self.unprojected is not None
+        return settings.test_fraction is not None and not is_fitted
 
     def command_line(self, settings: Settings) -> str:
         """Write the command that starts a fresh run with these settings."""
@@ -91,7 +118,8 @@ class Source:
     def protect(self, target: Path) -> None:
         """Refuse to write to the file that the points were read from."""
         with suppress(OSError, ValueError):  # either file may not be there
-            if self.points is not None and target.samefile(self.name):
+            is_piped = self.piped is not None and self.piped.matches(target)
+            if is_piped or (self.points is not None and target.samefile(self.name)):
                 raise UserError(f"{target.name} is your data file; choose another name.")
 
     def offers(self, option: Option, settings: Settings) -> bool:
@@ -108,6 +136,11 @@ class Source:
     def revise(self, settings: Settings, changes: Overrides) -> Settings:
         """Apply changes, with what follows from them. Refuse those that would do nothing."""
         revised = replace(settings, **changes)
+        if revised.test_fraction is None and self.own_test is None:
+            raise UserError(
+                f"{Path(self.name).name} marks no test rows of its own, "
+                "so --test-fraction must be a number."
+            )
         for option in (option for option in OPTIONS.values() if option.field in changes):
             if not suits_optimizer(option, revised):
                 raise UserError(

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_nn import checksums, files
-from tui_nn.data.writing import points_csv
 from tui_nn.draw.svg import plane_svg
 from tui_nn.errors import UserError
 from tui_nn.runs.run import Run
@@ -15,6 +14,7 @@ from tui_nn.store.overwriting import check_target
 from tui_nn.store.python_export import python_source
 from tui_nn.store.torch_export import torch_source
 from tui_nn.store.torch_replay import Replay
+from tui_nn.tables.writing import points_csv
 from tui_nn.text import listing
 
 

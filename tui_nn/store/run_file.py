@@ -1,8 +1,9 @@
 """A run as one JSON file. docs/run-format.md describes the format."""
 
+import math
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple, cast
 
 import msgspec
 import numpy as np
@@ -10,7 +11,6 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.options import ReadOptions
 from tui_nn.data.points import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
 from tui_nn.engines.faults import PluginError
 from tui_nn.engines.registry import EngineError, require_engine
@@ -27,10 +27,11 @@ from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 from tui_nn.store import format_1
+from tui_nn.tables.options import ReadOptions
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State
 
-FORMAT, VERSION = "tui-nn run", 2
+FORMAT, VERSION = "tui-nn run", 3
 SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 SAVED_CHECKPOINTS = 15
 CHECKPOINT_PARAMETERS = 500_000  # the most in all saved checkpoints: about 30 MB of text
@@ -104,6 +105,9 @@ class _File(_Header):
     read_with: dict[str, str] = {}
     chosen_l2: Annotated[float, Meta(ge=0, le=1e6)] | None = None
     batch_losses: list[tuple[Amount, Amount]] = []
+    given_classes: list[bool | int | float | str] = []
+    own_test: list[Count] | None = None
+    unprojected: list[list[float]] | None = None
 
 
 class SavedRun(NamedTuple):
@@ -156,10 +160,24 @@ def encode(saved: SavedRun) -> bytes:
         history=run.history.rows,
         ghost=run.ghost.rows,
         read_with={flag: _as_utf8(value) for flag, value in source.options.given.items()},
-        chosen_l2=source.l2,
+        chosen_l2=run.changes[-1].settings.l2 if run.chooses_penalty else None,
         batch_losses=run.batch_losses,
+        given_classes=_given_classes(source),
+        own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
+        unprojected=None if source.unprojected is None else source.unprojected.tolist(),
     )
     return msgspec.json.encode(content) + b"\n"
+
+
+def _given_classes(source: Source) -> list[bool | int | float | str]:
+    """JSON has these four types. A class of any other is saved as its name."""
+    names = source.points.classes if source.points else ()
+    return [
+        (_as_utf8(given) if type(given) is str else given)
+        if type(given) in (bool, int, float, str) and given not in (math.inf, -math.inf)
+        else name
+        for given, name in zip(cast(tuple[Any, ...], source.given_classes), names, strict=False)
+    ]
 
 
 def _raw(part: Struct) -> Raw:
@@ -240,18 +258,38 @@ def _decode(file: _File) -> SavedRun:
     record = Record(
         start, changes, state, furthest, checkpoints, *curves,
         file.goal, file.paused, file.diverged, file.batch_losses,
+        chooses_penalty=file.chosen_l2 == changes[-1].settings.l2,
     )  # fmt: skip
     _check_order(record)
     _check_scores(record)
     if file.version == 1:
         record = record._replace(changes=format_1.migrate(changes, start))
 
-    original = None if file.source_points is None else datasets[file.source_points]
-    _require(original is not None or file.source in PRESETS, "its preset is unknown")
-    source = Source(
-        file.source, original, msgspec.convert(file.read_with, ReadOptions), file.chosen_l2
+    source = _decode_source(file, datasets)
+    is_marked = source.own_test is not None
+    _require(
+        is_marked or None not in (c.settings.test_fraction for c in changes), "its split is gone"
     )
     return SavedRun(source, Run.from_record(record), file.trains_through_edits)
+
+
+def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
+    if file.source_points is None:
+        _require(file.source in PRESETS, "its preset is unknown")
+        return Source(file.source)
+    points, own_test, unprojected = datasets[file.source_points], None, None
+    _require(len(file.given_classes) in (0, len(points.classes)), "its classes differ in number")
+    if file.own_test is not None:
+        own_test = np.zeros(len(points), bool)
+        own_test[file.own_test] = True
+        _require(not own_test.all(), "its split leaves nothing to train on")
+    if file.unprojected is not None:
+        unprojected = np.array(file.unprojected)
+        fits = unprojected.shape == (len(points), len(points.inputs.columns))
+        is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
+        _require(bool(is_sound), "its projection does not fit its inputs")
+    options = msgspec.convert(file.read_with, ReadOptions)
+    return Source(file.source, points, options, tuple(file.given_classes), own_test, unprojected)
 
 
 def _decode_points(raw: Raw) -> Dataset:

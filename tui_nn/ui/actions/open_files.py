@@ -8,18 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tui_nn.data.options import ChooseColumns, ReadOptions
 from tui_nn.draw.canvas import Canvas
 from tui_nn.draw.look import Look
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
-from tui_nn.live.loading import Opened, open_at_once, open_table
+from tui_nn.live.loading import Opened, asked_split, open_at_once, open_table
 from tui_nn.live.resuming import reopen
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.store.state_folder import Kept
+from tui_nn.tables.options import ChooseColumns, ReadOptions
 from tui_nn.ui.dialogs.chooser import Choice, Chooser
 from tui_nn.ui.dialogs.dialog import Dialog
 from tui_nn.ui.state.context import Context
@@ -27,7 +27,7 @@ from tui_nn.ui.state.disk import EmptyDisk
 from tui_nn.ui.state.keymap import Commands, command
 
 if TYPE_CHECKING:
-    from tui_nn.data.table import Table
+    from tui_nn.tables.table import Table
 
 OPENABLE = {".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".xlsx", ".xls", ".ods", ".json"}
 PREVIEW_BYTES = 150_000
@@ -131,7 +131,7 @@ class OpenCommands(Commands):
             read = partial(open_table, name, table, changes, options, regression)
             self.wait_for_file(table.name, read, show)
 
-        return ColumnPicker(table, given, regression, pick)
+        return ColumnPicker(table, given, asked_split(changes), regression, pick)
 
     def _has_file(self) -> bool:
         return self._is_free() and self.context.board.source.points is not None
@@ -143,11 +143,11 @@ class OpenCommands(Commands):
         options, regression = source.full_options, self.context.run.data.is_regression
 
         def read() -> Dialog:
-            from tui_nn.data.table import read_table
+            from tui_nn.tables.reading import read_table
 
             if kept is None and not Path(source.name).is_file():
                 raise UserError(f"The table of {name} is gone; open it again to choose columns.")
-            table = kept or read_table(Path(source.name), options.sheet, options.encoding)
+            table = kept or read_table(Path(source.name), options)
             return self.column_picker(source.name, table, {}, options, regression)
 
         self.wait_for_file(name, read, self._show)

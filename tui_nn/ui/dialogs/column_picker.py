@@ -4,18 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from tui_nn.data.columns import best_pair, input_choices, label_choices
 from tui_nn.data.edits import switch_task
-from tui_nn.data.options import NO_COLUMN, ReadOptions
 from tui_nn.data.points import Dataset
-from tui_nn.data.reading import read_points
-from tui_nn.data.table import Table
+from tui_nn.data.splits import Split
 from tui_nn.draw.axes import draw_axes
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.look import Look
 from tui_nn.draw.plane import scatter
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
+from tui_nn.tables.columns import find_field
+from tui_nn.tables.options import NO_COLUMN, ReadOptions
+from tui_nn.tables.points import read_points
+from tui_nn.tables.suggestions import best_pair, input_choices, label_choices
+from tui_nn.tables.table import Table
 from tui_nn.text import count
 from tui_nn.ui.dialogs.dialog import Dialog, draw_scrollbar
 
@@ -36,12 +38,14 @@ class ColumnPicker(Dialog):
     """Each role has a column. Up and down change the one in hand, and tab takes the next role."""
 
     def __init__(
-        self, table: Table, given: ReadOptions, regression: bool | None, pick: Pick
+        self, table: Table, given: ReadOptions, split: Split, regression: bool | None, pick: Pick
     ) -> None:
         self._table, self._given, self._pick = table.sample(PREVIEW_POINTS), given, pick
-        self._labels, self._inputs = label_choices(table), input_choices(table)
-        label = _spelt_as_in(table, given.label, self._labels) or self._labels[0]
-        x, y = best_pair(table, label)
+        self._split, self._best_pair = split, partial(best_pair, table, split=split)
+        asked = find_field(table, given.label) if given.label else None
+        self._labels, self._inputs = label_choices(table, asked), input_choices(table)
+        label = self._labels[0]
+        x, y = self._best_pair(label, regression=regression)
         y = ONE_INPUT if given.y == NO_COLUMN else _spelt_as_in(table, given.y, self._inputs) or y
         x = ALL_COLUMNS if given.project else _spelt_as_in(table, given.x, self._inputs) or x
         self._chosen = {LABEL: label, ACROSS: x, UP: y or ONE_INPUT}
@@ -78,7 +82,8 @@ class ColumnPicker(Dialog):
             [LABEL, ACROSS] if self._chosen[ACROSS] == ALL_COLUMNS else [LABEL, ACROSS, UP]
         )
         try:
-            self._data = read_points(self._table, self._options, self._regression).dataset
+            reading = read_points(self._table, self._options, self._regression, self._split)
+            self._data = reading.dataset
         except UserError as error:
             self._data, self._problem = None, str(error)
             return
@@ -94,7 +99,7 @@ class ColumnPicker(Dialog):
         elif role == LABEL:
             self._regression = None
             if self._follows_label:
-                x, y = best_pair(self._table, name)
+                x, y = self._best_pair(name)
                 self._chosen |= {ACROSS: x, UP: y or ONE_INPUT}
         else:
             self._follows_label = False
@@ -167,9 +172,7 @@ class ColumnPicker(Dialog):
 
 def _spelt_as_in(table: Table, choice: str | None, usable: list[str]) -> str | None:
     """Find the usable column that a flag has named or numbered."""
-    by_number = {str(at): column.name for at, column in enumerate(table.columns, 1)}
-    by_name = {column.name.casefold(): column.name for column in table.columns}
-    name = (by_number | by_name).get((choice or "").strip().casefold())
+    name = find_field(table, choice).name if choice else None
     return name if name in usable else None
 
 

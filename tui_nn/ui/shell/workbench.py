@@ -7,9 +7,8 @@ from typing import TypeVar
 from tui_nn.draw.canvas import Canvas, Hotspot, Rows, Span
 from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
-from tui_nn.live.board import Board
 from tui_nn.live.session import Session
-from tui_nn.runs.cross_validation import choose_penalty
+from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.ui.actions.open_files import OpenCommands
 from tui_nn.ui.actions.points import PointCommands
 from tui_nn.ui.actions.training import PlayCommands, RunCommands
@@ -56,7 +55,7 @@ class Workbench:
         self._pictures = Pictures(host.background, session.clock)
         self._held: Hotspot | None = None  # where the mouse button went down
         self._cannot_autosave = False
-        self._board_being_tuned: Board | None = None
+        self._is_choosing_penalty = False
         self._key_shown = self.subtitles.key
 
     # Commands.
@@ -210,19 +209,23 @@ class Workbench:
         return changed or before != (prompts.notice, self._key_shown)
 
     def _choose_penalty(self) -> None:
-        """Cross-validate in the background, for a board that waits on it. Keys work meanwhile."""
-        board = self.session.board
-        if not board.awaits_penalty or board is self._board_being_tuned:
+        """Cross-validate in the background, for one waiting run at a time. Keys work meanwhile."""
+        if self._is_choosing_penalty or (run := self.session.awaiting_penalty) is None:
             return
-        self._board_being_tuned = board
+        self._is_choosing_penalty, settings = True, run.settings
 
-        def finish(result: Callable[[], float | None]) -> None:
-            if (news := board.take_penalty(result())) and board is self.session.board:
-                self.prompts.say(f"{self.prompts.notice} {news}".strip())
+        def finish(result: Callable[[], Penalty]) -> None:
+            self._is_choosing_penalty = False
+            try:
+                l2, news = result()
+            except PluginError:  # training will meet it too, and say so
+                l2, news = settings.l2, ""
+            if run.awaits_penalty and run.settings == settings:
+                run.take_penalty(l2)
+                if news and run is self.session.live:
+                    self.prompts.say(f"{self.prompts.notice} {news}".strip())
 
-        self._host.background.read(
-            partial(choose_penalty, board.run.settings, board.run.data), finish
-        )
+        self._host.background.read(partial(penalty_for, settings, run.data), finish)
 
     def note_autosave(self, problem: str | None) -> bool:
         """Warn once when autosave fails on a board with work. Say whether that is news."""

@@ -2,13 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from tui_nn.text import plain
 
+UNSAVED = "#UNSAVED!"  # what stands in a workbook's cell for a formula with no saved value
 # A gap in any column. The further gaps among numbers would make good class names.
 MISSING = frozenset(
-    {"", "?", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#num!", "#ref!", "#value!"}
+    {"", "?", "na", "n/a", "<na>", "nan", "null"}
+    | {"#n/a", "#div/0!", "#num!", "#ref!", "#value!", UNSAVED.lower()}
 )
 MISSING_NUMBER = MISSING | {"-", ".", "none"}
 
@@ -28,6 +31,12 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _FORMULA = re.compile(r"'*[-+=@]")
+
+
+class Exact(str):
+    """The text of a cell that a workbook holds as a number, so that its point is never in doubt."""
+
+    __slots__ = ()
 
 
 def is_gap(cell: str) -> bool:
@@ -54,7 +63,7 @@ def unit(cell: str) -> str:
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str:
     """Return a point or a comma, or nothing if no cell shows what 1,234 would mean."""
-    numbers = list(filter(looks_numeric, cells))
+    numbers = [cell for cell in cells if looks_numeric(cell) and not isinstance(cell, Exact)]
     need_point = sum(to_number(cell, ",") is None for cell in numbers)
     need_comma = sum(to_number(cell, ".") is None for cell in numbers)
     if need_point or need_comma:
@@ -83,9 +92,29 @@ def to_number(cell: str, decimal: str) -> float | None:
         return None
 
 
+def number_name(number: float) -> str:
+    """Write a number in full, and a whole one without its point."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def typed_names(names: Sequence[str], are_numbers: bool = True) -> tuple[object, ...]:
+    """Give classes as the numbers or booleans that they spell, unless a spelling would be lost."""
+    if sorted(name.lower() for name in names) == ["false", "true"]:
+        return tuple(name.lower() == "true" for name in names)
+    unsigned = [name.removeprefix("+") for name in names]
+    for number_type in (int, float) if are_numbers else ():
+        with suppress(ValueError):
+            numbers = tuple(map(number_type, names))
+            pairs = zip(unsigned, numbers, strict=True)
+            if all(name in (repr(number), number_name(number)) for name, number in pairs):
+                return numbers
+    return tuple(names)
+
+
 def to_name(cell: str) -> str:
-    """Printable text, without the apostrophe that `from_name` adds."""
-    return plain(cell.removeprefix("'") if _FORMULA.match(cell) else cell)
+    """Printable text, without an apostrophe that only marks it as text."""
+    rest = cell.removeprefix("'")
+    return plain(rest if _FORMULA.match(cell) or (rest and rest.lower() in MISSING) else cell)
 
 
 def from_name(name: str) -> str:

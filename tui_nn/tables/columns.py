@@ -3,37 +3,64 @@
 import re
 import shlex
 
-from tui_nn.data import names, values
-from tui_nn.data.cells import quoted
-from tui_nn.data.fields import Field, describe, is_called_label, survey
+from tui_nn.data import names
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.options import NO_COLUMN, ChooseColumns, ReadOptions
-from tui_nn.data.suggestions import best_pair, input_choices, label_choices
-from tui_nn.data.table import Table
+from tui_nn.data.points import MAX_CLASSES
+from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
+from tui_nn.tables.fields import Field, describe, is_called_label, survey
+from tui_nn.tables.options import NO_COLUMN, ChooseColumns, ReadOptions
+from tui_nn.tables.spellings import quoted
+from tui_nn.tables.suggestions import best_pair, label_choices
+from tui_nn.tables.table import Table
 from tui_nn.text import listing
-
-__all__ = [
-    "ChooseColumns",
-    "best_pair",
-    "choose_columns",
-    "find_inputs",
-    "input_choices",
-    "label_choices",
-]
 
 _MAX_LISTED = 12
 
 
-def _suggestion(table: Table, options: ReadOptions, reason: str) -> ChooseColumns:
+class _UnclearError(Exception):
+    """The table does not make the choice plain. Its text is the reason, if there is one."""
+
+
+def choose_columns(
+    table: Table, options: ReadOptions, split: Split, regression: bool | None
+) -> tuple[list[Field], Field]:
+    """Return the inputs and the label, or ask which they are, or say why no choice would work."""
+    try:
+        return _infer(table, options)
+    except _UnclearError as unclear:
+        reason = str(unclear)
+    body, fields, _ = survey(table)
+    *inputs, label = _find_all(table, fields, options.x, _second(options), options.label)
+    data = [field for field in fields if field.is_data]
+    meant = [label] if label else [field for field in data if is_called_label(field.column)]
+    for field in filter(None, [*meant, *inputs, *(data if len(data) <= 3 else ())]):
+        body.check(field.column)
+    if label and not (label.kinds > 1 and (label.is_numeric or label.kinds <= MAX_CLASSES)):
+        raise UserError(
+            f"{quoted(label.name)} in {table.name} has {_contents(label)}, so it cannot be "
+            "the label; choose another column with --label."
+        )
+    if label_choices(table, label):
+        raise _suggestion(table, options, reason, split, regression)
+    shown = [field for field in fields if field.kinds or not field.is_readable][:_MAX_LISTED]
+    contents = listing([f"{f.name} ({_contents(f)})" for f in shown] or ["gaps"], "and")
+    raise UserError(
+        f"{table.name} needs a column of numbers and one to predict, "
+        f"but has only {contents}; add what is missing."
+    )
+
+
+def _suggestion(
+    table: Table, options: ReadOptions, reason: str, split: Split, regression: bool | None
+) -> ChooseColumns:
     fields = survey(table).fields
     x, y, chosen = _find_all(table, fields, options.x, _second(options), options.label)
     taken = [field.name for field in (x, y) if field]
-    labels = label_choices(table)
-    label = next((name for name in labels if name not in taken), labels[0])
-    if chosen and chosen.name in labels:
-        label = chosen.name
-    pair = [name for name in dict.fromkeys([*taken, *best_pair(table, label)]) if name != label]
+    labels = label_choices(table, chosen)
+    label = chosen.name if chosen else next((n for n in labels if n not in taken), labels[0])
+    best = best_pair(table, label, split, regression)
+    pair = [name for name in dict.fromkeys([*taken, *best]) if name != label]
     across, up = [*pair, None][:2]
     if up is None or _wants_one_input(options):
         up = NO_COLUMN
@@ -47,14 +74,15 @@ def _suggestion(table: Table, options: ReadOptions, reason: str) -> ChooseColumn
     elif len(numeric) > 2 and not options.project:
         advice += f", or --project pca in place of --x and --y to use {len(numeric)} inputs"
     doubt = f"as {reason}" if reason else f"out of {_listed(fields)}"
+    if spoilt := next((field for field in reversed(fields) if not field.is_readable), None):
+        doubt += f" ({spoilt.name} holds {spoilt.column.contents})"
     return ChooseColumns(
         f"It is not plain which columns of {table.name} to use, {doubt}; try {advice}.",
         table,
     )
 
 
-def choose_columns(table: Table, options: ReadOptions) -> tuple[list[Field], Field]:
-    """Return the inputs and the label."""
+def _infer(table: Table, options: ReadOptions) -> tuple[list[Field], Field]:
     fields = survey(table).fields
     x, y, label = _find_all(table, fields, options.x, _second(options), options.label)
     if options.project:
@@ -89,10 +117,10 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[list[Field], Fie
             if len(inputs) == 1 and wanted == 2 and not (options.x and options.label):
                 reason = _spoilt_column(fields, label)
                 if reason and inputs[0].is_data and label.is_data:
-                    raise _question(table, options, reason)
+                    raise _UnclearError(reason)
             if inputs:
                 return inputs, label
-    raise _question(table, options)
+    raise _UnclearError
 
 
 def _choose_for_projection(
@@ -106,7 +134,7 @@ def _choose_for_projection(
     if label is None and len(named) < 2:
         label = named[0] if named else _plain_label(data, data, is_narrow=len(data) <= 3)
     if label is None:
-        raise _question(table, options)
+        raise _UnclearError
     inputs = [field for field in _projectable(fields) if field is not label]
     if len(inputs) < 2:
         raise UserError(
@@ -119,7 +147,7 @@ def _choose_for_projection(
 def _projectable(fields: list[Field]) -> list[Field]:
     """A column that is mostly gaps would take most of the rows with it."""
     numeric = [f for f in fields if f.is_data and f.is_numeric and f.is_readable]
-    return [f for f in numeric if not f.counts_up and 2 * f.filled >= len(f.column.cells)]
+    return [f for f in numeric if not f.counts_up and 2 * f.filled >= len(f.column.values)]
 
 
 def _data(fields: list[Field], keep: list[Field | None]) -> list[Field]:
@@ -180,7 +208,7 @@ def _is_doubtful(y: Field, label: Field, data: list[Field]) -> bool:
 def _spoilt_column(fields: list[Field], label: Field) -> str:
     """Say what is wrong with a column that may have been meant as the label or a second input."""
     for field in fields:
-        if field is label or field.is_data or field.is_id or field.is_dates:
+        if field is label or field.is_data or field.is_id or field.is_split or field.is_dates:
             continue
         if field.kinds == 0 and field.column.heading:
             return f"{quoted(field.name)} is empty"
@@ -191,35 +219,21 @@ def _spoilt_column(fields: list[Field], label: Field) -> str:
     return ""
 
 
-def _question(table: Table, options: ReadOptions, reason: str = "") -> UserError:
-    """Ask which columns to use, or say why no choice would work."""
-    data = [field for field in survey(table).fields if field.is_data]
-    for field in data:
-        if len(data) <= 3 and not field.is_readable:
-            values.numbers(table, field.column)  # raises an error that names the line
-    if label_choices(table):
-        return _suggestion(table, options, reason)
-    fields = [field for field in survey(table).fields if field.kinds][:_MAX_LISTED]
-    contents = listing([f"{f.name} ({_contents(f)})" for f in fields] or ["gaps"], "and")
-    return UserError(
-        f"{table.name} needs a column of numbers and one to predict, "
-        f"but has only {contents}; add what is missing."
-    )
-
-
 def _contents(field: Field) -> str:
     if field.is_dates:
         return "dates, which are not read"
-    if field.is_id or field.kinds == 1:
-        return "ids" if field.is_id else "one value"
-    if field.is_numeric:
-        return "numbers" if field.is_readable else "numbers, some unreadable"
+    if not field.is_readable:
+        return field.column.contents
+    if field.kinds <= 1:
+        return "one value" if field.kinds else "no values"
+    if field.is_id or field.is_numeric:
+        return "ids" if field.is_id else "numbers"
     return "classes" if field.is_classes else f"{field.kinds:,} different texts"
 
 
 def find_inputs(table: Table, inputs: Inputs, label: str, options: ReadOptions) -> list[Field]:
     """Find the columns to predict from, given those that the network was trained on."""
-    fields = [describe(table, column) for column in table.columns]
+    fields = [describe(column) for column in table.columns]
     chosen = _find_all(table, fields, options.x, _second(options))
     known = [_by_name(fields, name) for name in inputs.names]
     if inputs.projection:
@@ -241,7 +255,11 @@ def find_inputs(table: Table, inputs: Inputs, label: str, options: ReadOptions) 
     found = [c or (k if k not in chosen else None) for c, k in zip(chosen, known, strict=False)]
     if len(found) == 2:
         found = list(_named_pair(fields, found[0], found[1], target))
-    free = [f for f in fields if f.is_numeric and not f.is_id and f not in (*found, target)]
+    free = [
+        f
+        for f in fields
+        if f.is_numeric and not (f.is_id or f.is_split) and f not in (*found, target)
+    ]
     if len(free) > found.count(None):
         free = [f for f in free if not f.counts_up and not is_called_label(f.column)]
     if len(free) == found.count(None) + 1 and target is None and free[-1] is fields[-1]:
@@ -278,6 +296,10 @@ def _find_all(table: Table, fields: list[Field], *choices: str | None) -> list[F
         if field and found.count(field) > 1:
             raise UserError(f"{quoted(field.name)} is chosen twice; choose different columns.")
     return found
+
+
+def find_field(table: Table, choice: str) -> Field:
+    return _find(table, survey(table).fields, choice)
 
 
 def _find(table: Table, fields: list[Field], choice: str) -> Field:

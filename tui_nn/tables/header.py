@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from tui_nn.data import names
-from tui_nn.data.cells import count_numbers, is_gap, looks_numeric
-from tui_nn.data.rows import Row
 from tui_nn.errors import UserError
+from tui_nn.tables.rows import Row
+from tui_nn.tables.spellings import count_numbers, is_gap, looks_numeric
 
-_COMMENT_MARKS = ("#", "%", "//", "```")
+COMMENT_MARKS = ("#", "%", "//", "```")
 _SAMPLE_ROWS = 300
+_SAMPLE_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,11 @@ class Pattern:
 
     rows: list[list[str]]  # examples, all of the same width
     numeric: list[int]  # the positions that hold numbers
-    spaced: bool  # separated by spaces, so that any sentence looks like a row
+    spaced: bool  # separated by single spaces, so that any sentence looks like a row
 
     @classmethod
     def of(cls, name: str, rows: list[Row], separator: str) -> "Pattern":
-        unmarked = [cells for _, cells in rows if not cells[0].startswith(_COMMENT_MARKS)]
+        unmarked = [cells for _, cells in rows if not cells[0].startswith(COMMENT_MARKS)]
         examples = _with_numbers(unmarked) or _with_numbers([cells for _, cells in rows])
         if not examples:
             raise UserError(f"{name} has no rows of numbers; choose a table with a row per point.")
@@ -56,7 +57,7 @@ class Pattern:
 
     def is_comment(self, cells: list[str]) -> bool:
         """A row that starts with a comment mark may yet be data: `#1` is a fair label."""
-        if not cells[0].startswith(_COMMENT_MARKS) or is_gap(cells[0]):
+        if not cells[0].startswith(COMMENT_MARKS) or is_gap(cells[0]):
             return False
         rest = cells[0].lstrip("#%/ ")
         if (self.spaced and not rest) or (0 in self.numeric and looks_numeric(rest)):
@@ -102,8 +103,15 @@ def lacks_row_name(header: list[str], rows: list[list[str]]) -> bool:
 
 def _with_numbers(rows: list[list[str]]) -> list[list[str]]:
     """Sample the rows with several numbers, or those with one if that is usual in this table."""
-    some = [cells for cells in rows[:_SAMPLE_ROWS] if count_numbers(cells)]
-    several = [cells for cells in some if count_numbers(cells) > 1]
+    some: list[list[str]] = []
+    several: list[list[str]] = []
+    for cells in rows[:_SAMPLE_ROWS]:
+        if numbers := count_numbers(cells):
+            some.append(cells)
+        if numbers > 1:
+            several.append(cells)
+            if len(several) >= 20 and len(several) * len(cells) >= _SAMPLE_CELLS:
+                break
     return several if 5 * len(several) >= len(some) else some
 
 

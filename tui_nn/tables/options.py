@@ -10,7 +10,7 @@ NO_COLUMN = "none"  # as `y`, it asks for one input
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each is a flag of the same name. ReadOptions go by name, or by number from 1."""
+    """Each is a flag of the same name. Columns go by name, or by number from 1."""
 
     x: str | None = None
     y: str | None = None
@@ -18,6 +18,7 @@ class ReadOptions:
     project: str | None = None  # "pca"
     sheet: str | None = None
     encoding: str | None = None
+    missing: str | None = None  # the markers of gaps, with commas between them, or "none"
 
     @property
     def given(self) -> dict[str, str]:

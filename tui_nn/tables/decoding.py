@@ -3,8 +3,8 @@
 import logging
 import re
 
-from tui_nn.data.cells import quoted
 from tui_nn.errors import UserError
+from tui_nn.tables.spellings import quoted
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data import names
-from tui_nn.data.cells import from_name
 from tui_nn.data.points import Dataset
-from tui_nn.data.reading import read_points
-from tui_nn.data.table import parse_table
 from tui_nn.errors import UserError
+from tui_nn.tables.own_split import TEST, TRAIN
+from tui_nn.tables.points import read_points
+from tui_nn.tables.spellings import MISSING, from_name
+from tui_nn.tables.text_tables import parse_table
 
 
 def csv_text(rows: Iterable[Sequence[str | float]]) -> str:
@@ -34,7 +35,7 @@ def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
     ]
     columns.append(_cells(dataset.labels, dataset.classes))
     if mark_test:
-        columns.append([names.SPLIT_WORDS[is_test] for is_test in dataset.test.tolist()])
+        columns.append([TEST if is_test else TRAIN for is_test in dataset.test.tolist()])
     body = csv_text(zip(*columns, strict=True))
     split = [names.SPLIT] if mark_test else []
 
@@ -55,5 +56,6 @@ def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
 def _cells(numbers: Floats, words: tuple[str, ...]) -> list[str] | list[float]:
     """Write the words that the numbers stand for, unless a point has been put between two."""
     if words and np.isin(numbers, range(len(words))).all():
+        words = tuple(f"'{word}" if word.lower() in MISSING else word for word in words)  # as NA
         return [words[at] for at in numbers.astype(int).tolist()]
     return [float(number) for number in numbers.tolist()]

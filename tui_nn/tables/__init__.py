@@ -1,0 +1,1 @@
+"""Files, frames and arrays become typed columns (`reading`, `frames`), and then `points`."""

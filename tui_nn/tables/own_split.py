@@ -1,0 +1,65 @@
+"""A column with which a table marks its own test rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Bools
+from tui_nn.data import names
+from tui_nn.errors import UserError
+from tui_nn.tables.spellings import quoted
+from tui_nn.tables.table import Column, Fault, Kind, Table
+
+TRAIN, TEST, VALIDATION = "train", "test", "validation"
+_ROLES = {
+    **dict.fromkeys(["train", "training"], TRAIN),
+    **dict.fromkeys(["test", "testing", "holdout"], TEST),
+    **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], VALIDATION),
+}
+_YES, _NO = ("true", "t", "yes", "1", "1.0"), ("false", "f", "no", "0", "0.0")
+_ROLES_BY_NAME = {  # of columns that say yes or no
+    "is test": dict.fromkeys(_YES, TEST) | dict.fromkeys(_NO, TRAIN),
+    "is train": dict.fromkeys(_YES, TRAIN) | dict.fromkeys(_NO, TEST),
+    "train": dict.fromkeys(_YES[:2], TRAIN) | dict.fromkeys(_NO[:2], TEST),
+}
+
+
+class OwnSplit(NamedTuple):
+    """The rows that a table holds out, and a remark on any that it calls validation."""
+
+    test: Bools
+    remark: str
+
+
+def marks_split(column: Column) -> bool:
+    """It does if it says only train and test, or is called `split` and mostly says so."""
+    may_be = column.kind is Kind.CATEGORIES or names.words(column.name) in _ROLES_BY_NAME
+    if not may_be or names.is_marked(column.name) or names.stem(column.name) in names.LABEL:
+        return False
+    roles = _roles(column)[~np.isnan(column.values)]
+    if names.key(column.name) == names.SPLIT:
+        return bool(2 * np.count_nonzero(roles) > len(roles))
+    return bool(np.count_nonzero(roles) == len(roles) and TRAIN in roles and len(set(roles)) > 1)
+
+
+def read_split(table: Table, column: Column, used: Bools) -> OwnSplit:
+    """Read the mark of each used row. Validation rows are tested on only if no others are."""
+    roles = _roles(column)
+    if (is_unclear := used & (roles == "")).any():
+        problem = "is neither train nor test; correct it, or give --test-fraction"
+        raise table.refusal(column, Fault(is_unclear, problem))
+    roles = roles[used]
+    if TRAIN not in roles:
+        raise UserError(
+            f"{quoted(column.name)} in {table.name} marks no row for training; "
+            "mark some as train, or give --test-fraction."
+        )
+    if TEST not in roles:
+        return OwnSplit(roles == VALIDATION, "")
+    return OwnSplit(roles == TEST, "its validation rows are trained on" * (VALIDATION in roles))
+
+
+def _roles(column: Column) -> "np.typing.NDArray[np.str_]":
+    role_of = _ROLES | _ROLES_BY_NAME.get(names.words(column.name), {})
+    cells, places = column.cells.distinct
+    return np.array([role_of.get(str(cell).strip().lower(), "") for cell in cells])[places]
