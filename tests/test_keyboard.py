@@ -50,14 +50,16 @@ def test_it_is_one_key_and_the_next_is_not_lost(sent, name):
 
 
 def test_no_key_with_alt_types_a_character():
-    for character in set(string.printable) - set("[O"):
+    for character in set(string.printable) - set("[O]P_"):
         (token,) = SequenceGuard().feed(f"\x1b{character}".encode(), 0)
         (key,) = parse_token(token)
         assert "+" in key.key
         assert not key.is_printable
 
 
-@pytest.mark.parametrize("sent", ["\x1b[2$", "\x1b[5^", "\x1bO2P", "\x1b[", "\x1bO"])
+@pytest.mark.parametrize(
+    "sent", ["\x1b]", "\x1bP", "\x1b_", "\x1b[2$", "\x1b[5^", "\x1bO2P", "\x1b[", "\x1bO"]
+)
 def test_a_rare_key_is_no_command_and_does_not_swallow_the_next(sent):
     *rare, last = heard(sent, "q")
     assert last == "q"
@@ -101,3 +103,32 @@ def test_keys_with_alt_neither_edit_nor_quit():
         terminal.send("\x1bq\x1bX\x1bd\x1b\r\x1b\x7f\x1b.\x1b \x1b[2$")
         round_trip(terminal)
         assert "paused  epoch 0/150  20 points" in terminal.text
+
+
+REPLIES = [
+    "\x1b]11;rgb:1414/1919/1f1f\x1b\\",
+    "\x1b]4;1;rgb:cd/00/00\x07",
+    "\x1b]52;c;" + "ZHg=" * 100 + "\x07",
+    "\x1bP>|tmux 3.3a\x1b\\",
+    "\x1bP1+r544e=787465726d\x1b\\",
+    "\x1bP!|00000000\x1b\\",
+    "\x1b_Gi=1;OK\x1b\\",
+]
+
+
+@pytest.mark.parametrize("reply", REPLIES, ids=range(len(REPLIES)))
+def test_a_terminals_reply_is_no_key_wherever_the_link_cuts_it(reply):
+    for cut in range(min(len(reply), 40)):
+        assert heard("a" + reply[:cut], reply[cut:] + "b") == ["a", "b"]
+
+
+def test_a_reply_that_never_ends_keeps_back_neither_ctrl_c_nor_an_arrow():
+    assert heard("\x1b]11;rgb:14", "\x03") == ["ctrl+c"]
+    assert heard("\x1bP>|tm", "\x1b[A", "d") == ["up", "d"]
+
+
+def test_replies_leave_the_app_as_it_was():
+    with start("--paused") as terminal:
+        terminal.send("".join(REPLIES))
+        round_trip(terminal)
+        terminal.see(r"xor .*epoch 0/150 +20 points")

@@ -40,7 +40,7 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     """All of a file, or of a pipe that some program is writing to."""
 
     def open_at_once(name: str, flags: int) -> int:  # a plain open waits for a pipe's writer
-        return os.open(name, flags | os.O_NONBLOCK | os.O_NOCTTY)
+        return os.open(name, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0))
 
     limit = limit_mb * 1_000_000
     with explained("read", path), open(path, "rb", opener=open_at_once) as file:
@@ -48,7 +48,8 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
             raise OSError("it is a terminal, not a file")
         if is_pipe := path.is_fifo():
             select.select([file], [], [], 1.0)  # its writer may be only just starting
-        os.set_blocking(file.fileno(), True)
+        if hasattr(os, "O_NONBLOCK"):  # Windows has none
+            os.set_blocking(file.fileno(), True)
         # A pipe has no size to ask for, so the read is bounded as well.
         if os.fstat(file.fileno()).st_size > limit or len(content := file.read(limit + 1)) > limit:
             raise UserError(f"{path.name} is over the limit of {limit_mb} MB; use a smaller file.")
@@ -76,6 +77,13 @@ def read_text(path: Path) -> str:
         return read_bytes(path, limit_mb=1).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path.name} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def refuse_pipe(path: Path) -> None:
+    """Where keys would have to wait for the reading, a pipe's silent writer would stop them."""
+    with explained("read", path):
+        if path.is_fifo() or path.is_char_device():
+            raise OSError("it is not an ordinary file")
 
 
 def is_lasting(path: Path) -> bool:

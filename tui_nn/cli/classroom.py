@@ -18,6 +18,7 @@ from tui_nn.terminal import environment
 @click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only")
 def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
     """Watch a class. Learners hand in with: tui-nn lesson NAME --hand-in FOLDER"""
+    environment.require_unix()  # records are told apart by their files' owners
     collector = Collector(Path(folder).absolute())
     collected = collector.collect()
     if as_csv:
@@ -32,5 +33,4 @@ def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
 
     display = Display(environment.colour_depth(), ascii_only or not environment.speaks_utf8())
     app = ClassApp(collector, display, Preferences(state_folder() / "preferences.json").theme)
-    app.run()
-    return app.return_code or 0
+    return app.run_and_tidy()

@@ -75,8 +75,9 @@ class WorkerRunner:
         return process
 
     def _end_process(self) -> None:
-        if self._process is not None:
-            self._process.kill()
+        if self._process is not None and self._process.returncode is None:
+            with suppress(OSError):  # its group has anything that a plug-in started
+                os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
 
     def submit(self, job: Job | None) -> None:
@@ -142,13 +143,21 @@ class _Abandoned(BaseException):
 
 
 def _serve(connection: Connection) -> None:
-    def glance(*_: object) -> None:
-        if connection.poll():
-            raise _Abandoned
+    app = os.getppid()
+
+    def outlive_no_app(*_: object) -> None:
+        if os.getppid() != app:
+            os.killpg(0, signal.SIGKILL)
         signal.setitimer(signal.ITIMER_REAL, GLANCE_SECONDS)
 
+    def glance(*_: object) -> None:
+        outlive_no_app()  # it sets the timer again, as a plug-in may swallow what is raised here
+        if connection.poll():
+            raise _Abandoned
+
     def before_leg(index: int) -> None:
-        signal.signal(signal.SIGALRM, signal.SIG_IGN)  # a message or an import must finish
+        signal.signal(signal.SIGALRM, outlive_no_app)  # a message or an import must finish
+        outlive_no_app()
         leg = request.legs[index]
         if any(other.settings.plug_ins for other in request.legs):
             connection.send((request.ticket, index if leg.settings.plug_ins else None))
@@ -176,6 +185,7 @@ def _serve(connection: Connection) -> None:
             outcome = perform(Job(data, request.legs), before_leg)
             signal.signal(signal.SIGALRM, signal.SIG_IGN)
         except _Abandoned:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
             continue
         except Exception as error:  # such as running out of memory
             signal.signal(signal.SIGALRM, signal.SIG_IGN)

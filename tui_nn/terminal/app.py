@@ -2,12 +2,16 @@
 
 import asyncio
 import math
+import os
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import Context, copy_context
 from dataclasses import dataclass
+from functools import cache
 from io import TextIOWrapper
 
 from rich.console import RenderableType
@@ -18,9 +22,11 @@ from textual.screen import Screen
 from tui_nn.draw.canvas import Rows
 from tui_nn.draw.colours import Depth
 from tui_nn.terminal import environment
-from tui_nn.terminal.driver import GuardedDriver
+from tui_nn.terminal.driver import ENDING_SIGNALS, GuardedDriver
 from tui_nn.terminal.link import DEFAULT_BUDGET, Link
 from tui_nn.terminal.shadow import Shadow, keep_to_ascii
+from tui_nn.terminal.watchdog import Watchdog
+from tui_nn.text import plain
 
 KEY_ALLOWANCE = 1500  # bytes by which the effect of a key may overdraw the link
 RETRY_SECONDS = 0.03
@@ -44,11 +50,18 @@ def _link(display: Display) -> Link:
     return Link(time.monotonic, asks=not is_blind, budget=budget)
 
 
+def _tell(messages: Iterable[str]) -> None:
+    for message in list(filter(None, messages)):
+        with suppress(OSError):  # the terminal may be gone
+            print(plain(message), file=sys.__stderr__, flush=True)
+
+
 class FrugalApp(App[None]):
     """An app without widgets. It is given whole screens, and sends what the link has room for."""
 
     def __init__(self, display: Display) -> None:
         super().__init__(driver_class=GuardedDriver)
+        self.watchdog = Watchdog()
         self.cells: Rows = []
         self._urgent_rows: list[int] = []  # where the last key shows; they go first
         self._shadow = Shadow(display.depth, display.ascii_only)
@@ -58,6 +71,37 @@ class FrugalApp(App[None]):
         self._context_of_messages: Context | None = None  # Textual finds its app through this
         self._is_behind = False
         self._retry: asyncio.TimerHandle | None = None
+
+    def run_and_tidy(
+        self,
+        keep_work: Callable[[], object] = lambda: None,
+        goodbye: Callable[[float], Iterable[str]] = lambda patience: (),
+    ) -> int:
+        """Run the app, keep its work, print its last words, and return its exit code.
+
+        `goodbye` is told how many seconds it may wait for anything. If the app is asked to end and
+        is stuck, the watchdog does all this instead.
+        """
+        lock, keep_once = threading.Lock(), cache(keep_work)
+
+        def keep() -> None:
+            with lock:
+                keep_once()
+
+        self.watchdog.start(keep, lambda: _tell(goodbye(0)))
+        try:
+            try:
+                self.run()
+            finally:
+                for number in ENDING_SIGNALS:  # the loop has taken its own handlers with it
+                    signal.signal(number, lambda heard, _: self.watchdog.alert(128 + heard))
+                keep()
+            _tell(goodbye(math.inf))
+        finally:
+            self.watchdog.stand_down()
+            for number in ENDING_SIGNALS:  # nothing is left to lose
+                signal.signal(number, lambda heard, _: os._exit(self.return_code or 128 + heard))
+        return self.return_code or 0
 
     def on_ready(self) -> None:
         self._context_of_messages = copy_context()

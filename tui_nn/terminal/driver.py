@@ -5,8 +5,11 @@ import re
 import select
 import signal
 import sys
+import termios
 from asyncio import TimerHandle
+from collections import deque
 from contextlib import suppress
+from contextvars import copy_context
 from io import TextIOBase
 from typing import Any, Protocol, cast
 
@@ -17,6 +20,7 @@ from textual.drivers.linux_driver import LinuxDriver
 
 from tui_nn.terminal import environment, job_control, keyboard
 from tui_nn.terminal.link import TAG_ROW
+from tui_nn.terminal.watchdog import Watchdog
 
 # Queries would be replayed from a recording, and the other modes only send us more to misread.
 _UNWANTED = ("\x1b[?2026$p", "\x1b[?2048$p", "\x1b[?1004", "\x1b[?1015", "\x1b[>", "\x1b[<u")
@@ -29,10 +33,15 @@ _NAMED_BY_TEXTUAL = ("\x1b\t", "\x1b\x7f", "\x1bb", "\x1bf")
 _SURE_TO_FIT = 1300  # characters of up to three bytes, in a terminal's buffer of 4,096
 _RECEIPT = re.compile(rf"\x1b\[{TAG_ROW};(\d{{1,3}})R")
 RECEIPT_WAIT_SECONDS = 2.0
+ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGQUIT)
+# No mouse, no marked pastes, lines that wrap, the first screen, and a cursor.
+_AS_IT_WAS = "\x1b[?1000l\x1b[?1002l\x1b[?1006l\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 
 class Peer(Protocol):
     """What the driver needs of its app."""
+
+    watchdog: Watchdog
 
     def take_receipt(self, tag: int) -> None: ...
     def awaits_receipt(self) -> bool: ...
@@ -65,10 +74,25 @@ class GuardedDriver(LinuxDriver):
         self._guard = keyboard.SequenceGuard()
         self._escape_timer: TimerHandle | None = None
         self._is_open = self._is_wiped = self._is_leaving = False
-        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGQUIT):
+        self._arrivals: deque[tuple[bytes, float]] = deque()  # from the thread that reads
+        self._context = copy_context()  # Textual finds its app through this
+        self._stop_reading: int | None = None  # closing this pipe wakes that thread
+        self._peer.watchdog.restore_terminal = self._restore_at_once
+        for number in ENDING_SIGNALS:
             self._loop.add_signal_handler(number, self._leave, number)
-            # The loop hears of it too late if we are suspended: by then SIGCONT has been handled.
-            signal.signal(number, lambda *_: setattr(self, "_is_leaving", True))
+            signal.signal(number, self._hear_signal)
+
+    def _hear_signal(self, number: int, _: object) -> None:
+        """The loop may be stuck. And if we are suspended, it hears of SIGCONT before this."""
+        self._is_leaving = True
+        self._peer.watchdog.alert(128 + number)
+
+    def _restore_at_once(self) -> None:
+        if self._is_open:
+            self._is_wiped = True
+            with suppress(termios.error, TypeError):
+                termios.tcsetattr(self.fileno, termios.TCSANOW, self.attrs_before or [])
+            _Output().write(_WIPE + _AS_IT_WAS)
 
     @property
     def is_backed_up(self) -> bool:
@@ -91,11 +115,13 @@ class GuardedDriver(LinuxDriver):
         if self._is_open or (self._is_leaving and self._writer_thread is not None):
             return
         self._key_thread = None
+        self._told_to_stop, self._stop_reading = os.pipe()
         super().start_application_mode()  # type: ignore[no-untyped-call]
         if self._key_thread is not None:  # it is None while we are in the background
             self._is_open, self._is_wiped = True, False
-            self._loop.add_reader(self.fileno, self._read)
             self._loop.call_soon_threadsafe(self._peer.forget_screen)
+        else:
+            self._end_reading()
 
     def stop_application_mode(self) -> None:
         if self._is_open:
@@ -118,20 +144,43 @@ class GuardedDriver(LinuxDriver):
 
     def disable_input(self) -> None:
         if self._is_open:  # in the background, touching the terminal would stop us again
-            self._loop.remove_reader(self.fileno)
+            self._end_reading()
             self._collect_receipts()
             super().disable_input()
 
+    def _end_reading(self) -> None:
+        if self._stop_reading is not None:
+            os.close(self._stop_reading)
+            self._stop_reading = None
+            if self._key_thread is not None:
+                self._key_thread.join()
+            os.close(self._told_to_stop)
+
     def _collect_receipts(self) -> None:
         """Read the receipts still on their way, or they would be typed into the shell."""
-        deadline = self._loop.time() + RECEIPT_WAIT_SECONDS
+        wait = RECEIPT_WAIT_SECONDS / (2 if self._peer.watchdog.is_alerted else 1)
+        deadline = self._loop.time() + wait
         while self._peer.awaits_receipt() and (left := deadline - self._loop.time()) > 0:
-            if not (select.select([self.fileno], [], [], left)[0] and (data := self._input())):
+            if self._arrivals:
+                data, _ = self._arrivals.popleft()
+            elif not (select.select([self.fileno], [], [], left)[0] and (data := self._input())):
                 break
             self._deliver([t for t in self._guard.feed(data, self._loop.time()) if t[1:2] == "["])
+        self._arrivals.clear()
 
     def run_input_thread(self) -> None:
-        """Input is read on the event loop instead, which sleeps until there is some."""
+        """Hand each arrival to the loop, but look for the ways out here, as the loop may be stuck.
+
+        It waits with `select`, since on macOS the loop's own way of waiting refuses /dev/tty.
+        """
+        while select.select([self.fileno, self._told_to_stop], [], [])[0] == [self.fileno]:
+            data = self._input()
+            if not data or self._guard.is_ctrl_c(data):
+                self._peer.watchdog.alert(0 if data else 128 + signal.SIGHUP)
+            self._arrivals.append((data, self._loop.time()))
+            self._loop.call_soon_threadsafe(self._take_arrivals, context=self._context)
+            if not data:
+                return
 
     def _get_terminal_size(self) -> tuple[int, int]:
         with suppress(OSError):  # not shutil's, which believes a stale COLUMNS
@@ -146,14 +195,15 @@ class GuardedDriver(LinuxDriver):
         except OSError:
             return b""
 
-    def _read(self) -> None:
-        if not (data := self._input()):
-            self._loop.remove_reader(self.fileno)
-            self._leave(signal.SIGHUP)
-            return
+    def _take_arrivals(self) -> None:
+        while self._arrivals:
+            data, arrived = self._arrivals.popleft()
+            if not data:
+                self._leave(signal.SIGHUP)
+                return
+            self._deliver(self._guard.feed(data, arrived))
         if self._escape_timer is not None:
             self._escape_timer.cancel()
-        self._deliver(self._guard.feed(data, self._loop.time()))
         if self._guard.holds_escape:
             self._escape_timer = self._loop.call_later(keyboard.ESCAPE_SECONDS, self._doubt_escape)
 

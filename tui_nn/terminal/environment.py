@@ -5,13 +5,21 @@ import os
 import sys
 
 from tui_nn.draw.colours import Depth
-from tui_nn.errors import UserError
+from tui_nn.errors import NEEDS_WSL, UserError
 from tui_nn.terminal.locales import chosen_locale
 
 _MODERN = ("256", "alacritty", "foot", "ghostty", "kitty", "wezterm")
 
 
+def require_unix() -> None:
+    try:
+        import termios  # noqa: F401
+    except ImportError:
+        raise UserError(NEEDS_WSL) from None
+
+
 def require_terminal() -> None:
+    require_unix()
     streams = (sys.stdin, sys.stdout)
     if not all(s is not None and s.isatty() for s in streams) or os.environ.get("TERM") == "dumb":
         raise UserError(

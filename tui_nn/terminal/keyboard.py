@@ -26,12 +26,20 @@ _WHOLE = re.compile(
     """,
     re.VERBOSE,
 )
+# A terminal answers questions about its colours and its name with a string, which ends in BEL or
+# ESC \. Its first two characters are also Alt with a key, so the next ones have to fit as well.
+_REPLY_HEAD = r"(?:\](?:\d+;|[lL])|P(?:[>!]\||\d*[$+!][a-z~])|_G)"
+_REPLY = re.compile(rf"\x1b{_REPLY_HEAD}[^\x03\x07\x1b]*(?:\x07|\x1b\\|(?=\x03|\x1b[^\\]))")
+_REPLY_BEGUN = re.compile(rf"\x1b(?:{_REPLY_HEAD}[^\x03\x07\x1b]*\x1b?|\]\d*|P\d*[>!$+]?|_)")
 _BEGUN = re.compile(r"\x1b(\[M[^\x1b]{0,2}|\[\[|\[[ -?]*|O[0-9;]*)?")
 # Alt goes with a character, or with a key's sequence, but never with a report, a paste or ctrl+c.
 _WITH_ALT = re.compile(r"\x1b([^\x1b\x03\[O]|\x1b\[[0-9]{0,2}[~$^@A-DZa-d]|\x1bO[A-Za-z])")
-# These heads are also whole keys (escape, Alt+[ and Alt+O), so what follows may be no tail.
+# These heads are also whole keys (escape, and Alt with a key), so what follows may be no tail.
 _TAIL_STARTS = {
-    ESC: re.compile(r"[\[O]"),
+    ESC: re.compile(rf"[\[O]|{_REPLY_HEAD}"),
+    ESC + "]": re.compile(r"\d"),
+    ESC + "P": re.compile(r"[\d>!$+]"),
+    ESC + "_": re.compile("G"),
     ESC + "[": re.compile(r"[0-9A-Za-d<\[]"),
     ESC + "O": re.compile(r"[0-9A-Za-d]"),
 }
@@ -54,6 +62,11 @@ class SequenceGuard:
     def holds_escape(self) -> bool:
         return self._pending in (ESC, ESC + ESC)
 
+    def is_ctrl_c(self, data: bytes) -> bool:
+        """Say whether bytes that are yet to be fed hold that key. In a paste it is only text."""
+        is_pasted = PASTE_START in self._pending or b"\x1b[20" in data
+        return CTRL_C.encode() in data and not is_pasted
+
     def release_escape(self) -> list[str]:
         """Take a held ESC for the escape key. If a tail comes later, it is not read as typing."""
         if not self.holds_escape:
@@ -75,7 +88,8 @@ class SequenceGuard:
             if is_head and text[0] == ESC:
                 self._cut_off = token
             is_stray_byte = "\ud800" <= token.removeprefix(ESC) <= "\udfff"
-            if token == ESC or not (is_head or is_stray_byte):
+            is_reply = re.match(ESC + _REPLY_HEAD, token)
+            if token == ESC or not (is_head or is_stray_byte or is_reply):
                 tokens.append(token)
         self._pending = text
         return tokens
@@ -107,7 +121,9 @@ class SequenceGuard:
             if (end := text.find(PASTE_END)) >= 0:
                 return end + len(PASTE_END)
             return max(text.find(CTRL_C), 0)  # the way out, should the paste's end be lost
-        if whole := _WHOLE.match(text) or _WITH_ALT.match(text):
+        if _REPLY_BEGUN.fullmatch(text):
+            return 0
+        if whole := _WHOLE.match(text) or _REPLY.match(text) or _WITH_ALT.match(text):
             return whole.end()
         if text.startswith(ESC) and _BEGUN.fullmatch(text, 1):
             return 0  # the first ESC may yet prove to be Alt

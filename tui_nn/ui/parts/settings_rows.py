@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from tui_nn import files
 from tui_nn.errors import UserError
 from tui_nn.live.pace import parse_speed
 from tui_nn.nn.features import FEATURES
@@ -43,7 +45,10 @@ def settings_rows(context: Context) -> Iterator[Row]:
 
 def _row(context: Context, option: Option) -> Row:
     def submit(text: str) -> None:
-        context.board.configure({option.field: option.parse(text, f"The {option.label}")})
+        value = option.parse(text, f"The {option.label}")
+        if option.name == "init":
+            files.refuse_pipe(Path(value))
+        context.board.configure({option.field: value})
 
     is_typed = not (option.is_switch or option.choices or option.name == "features")
     return Row(

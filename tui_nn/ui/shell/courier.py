@@ -29,11 +29,11 @@ class Courier:
             self._latest = self._latest | {record.id: record}  # a thread may be reading the old one
             self._background.read(self._deliver, self._report)
 
-    def close(self) -> str:
+    def close(self, patience: float = PARTING_SECONDS) -> str:
         """Try once more, and return the parting words."""
         last_try = threading.Thread(target=self._deliver, daemon=True)
         last_try.start()
-        last_try.join(PARTING_SECONDS)
+        last_try.join(min(patience, PARTING_SECONDS))
         missing = [r.lesson for r in self._latest.values() if r != self._delivered.get(r.id)]
         if not missing:
             return f"Your answers are handed in to {self.folder}." if self._latest else ""

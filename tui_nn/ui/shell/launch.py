@@ -5,8 +5,8 @@ import shlex
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from io import TextIOWrapper
 from pathlib import Path
@@ -20,14 +20,10 @@ from tui_nn.plugins.loading import plugin_flags
 from tui_nn.store.preferences import Preferences
 from tui_nn.store.state_folder import state_folder
 from tui_nn.terminal import environment
-from tui_nn.text import plain
 from tui_nn.ui.shell.host import Surroundings
 from tui_nn.ui.shell.workbench import Workbench
 
-_BORROWED_SIGNALS = (
-    signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGTSTP, signal.SIGCONT,
-    signal.SIGWINCH, signal.SIGTTIN, signal.SIGTTOU,
-)  # fmt: skip
+_BORROWED_SIGNALS = ("HUP", "INT", "TERM", "QUIT", "TSTP", "CONT", "WINCH", "TTIN", "TTOU")
 
 
 @dataclass(eq=False, repr=False)
@@ -43,7 +39,8 @@ class Launch:
     record: str | None = None
     shows_keys: bool = False
     is_resumed: bool = False  # the boards are in the state folder already
-    closings: list[Callable[[], str]] = field(default_factory=list)  # each gives parting words
+    # Each is told how many seconds it may wait, and gives parting words.
+    closings: list[Callable[[float], str]] = field(default_factory=list)
 
     def open(self, bench: Workbench) -> None:
         bench.subtitles.show_keys(self.shows_keys)
@@ -73,26 +70,29 @@ def run_live(launch: Launch) -> int:
         runner.on_outcome = app.wake
         if launch.record:
             app.start_recording(Path(launch.record))
-        try:
-            app.run()
-        finally:
-            runner.on_outcome = lambda: None
+
+        def keep_work() -> None:
+            runner.close()
             launch.boards = session.boards
             autosaver.close(session.boards)
             app.bench.prompts.dismiss_notice()
             app.stop_recording()
-            farewells = [close() for close in launch.closings]
-    if any(not board.is_disposable for board in session.boards):
-        command = shlex.join(["tui-nn", "--resume", *plugin_flags()])
-        _tell(autosaver.problem or f"To come back to this, run: {command}")
-    for message in (*app.background.close(), app.bench.prompts.notice, *farewells):
-        _tell(message)
-    return app.return_code or 0
+
+        def goodbye(patience: float) -> Iterator[str]:
+            if any(not board.is_disposable for board in session.boards):
+                command = shlex.join(["tui-nn", "--resume", *plugin_flags()])
+                yield autosaver.problem or f"To come back to this, run: {command}"
+            yield from app.background.close(patience)
+            yield app.bench.prompts.notice
+            yield from (close(patience) for close in launch.closings)
+
+        return app.run_and_tidy(keep_work, goodbye)
 
 
 def run_inside_script(launch: Launch) -> Board:
     """Run the app, put back what it changed of the process, and return the board on screen."""
-    handlers = {number: signal.getsignal(number) for number in _BORROWED_SIGNALS}
+    borrowed = (signal.Signals[f"SIG{name}"] for name in _BORROWED_SIGNALS)
+    handlers = {number: signal.getsignal(number) for number in borrowed}
     interval, encoding, errors = sys.getswitchinterval(), sys.stderr.encoding, sys.stderr.errors
     try:
         exit_code = run_live(launch)
@@ -106,9 +106,3 @@ def run_inside_script(launch: Launch) -> Board:
     if exit_code:  # a signal or a crash ends the script too
         raise SystemExit(exit_code)
     return launch.boards[0]
-
-
-def _tell(message: str) -> None:
-    if message:
-        with suppress(OSError):  # the terminal may be gone
-            print(plain(message), file=sys.stderr)

@@ -1,5 +1,6 @@
 """Slow work, off the event loop. NumPy and files let go of the GIL, so threads keep keys quick."""
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,6 +22,7 @@ class Background:
         self._pictures: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._painter: threading.Thread | None = None
         self._writer = ThreadPoolExecutor(max_workers=1)  # so the later of two saves wins
+        self._last_write: Future[None] | None = None
         self._unheard: list[str] = []
 
     def paint(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
@@ -54,10 +56,12 @@ class Background:
         if self._is_inline:
             self._attempt(work, done)
         else:
-            self._writer.submit(self._attempt, work, done)
+            self._last_write = self._writer.submit(self._attempt, work, done)
 
-    def close(self) -> list[str]:
-        """Wait for the writing. Returns the failures that came too late for a notice."""
+    def close(self, patience: float = math.inf) -> list[str]:
+        """Wait for the writing, if there is time. Return the failures that nobody has heard of."""
+        if not patience and self._last_write is not None and not self._last_write.done():
+            return [*self._unheard, "A file was not written, and any older one is as it was."]
         self._writer.shutdown()
         return self._unheard
 
