@@ -14,7 +14,7 @@ from typing import NoReturn
 import click
 
 from tui_nn.cli.streams import guarded_streams
-from tui_nn.errors import UserError
+from tui_nn.errors import NEEDS_WSL, UserError
 from tui_nn.text import plain
 
 COMMANDS = {
@@ -30,6 +30,7 @@ COMMANDS = {
 }
 # These matrices are small: a second thread makes them slower, and burns a core doing it.
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ONLY_ON_UNIX = ("fcntl", "pwd", "termios", "tty")
 _WRITE_ERRORS = (errno.EBADF, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC)
 
 
@@ -69,6 +70,10 @@ def run(arguments: list[str]) -> int:
         return complain(f"{error.format_message().rstrip('.')} (see {name} --help).")
     except UserError as error:
         return complain(str(error))
+    except ImportError as error:
+        if error.name not in _ONLY_ON_UNIX:
+            raise
+        return complain(NEEDS_WSL)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as in `tui-nn predict ... | head`

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
 
-SIGNALS = (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
+SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGHUP", "SIGTERM") if hasattr(signal, n)]
 
 
 class Interrupted(KeyboardInterrupt):

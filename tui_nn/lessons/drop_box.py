@@ -1,7 +1,6 @@
 """The folder that a class shares. Anyone may write in it, so nothing found there is trusted."""
 
 import os
-import pwd
 import re
 import secrets
 import stat
@@ -19,6 +18,8 @@ MOST_BYTES_IN_ALL = 20_000_000
 
 
 def account_name(uid: int) -> str:
+    import pwd  # Windows has none, and can list the lessons without it
+
     try:
         return pwd.getpwuid(uid).pw_name
     except KeyError:  # as in a container

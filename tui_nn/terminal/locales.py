@@ -35,8 +35,11 @@ def _ctype_at_start() -> str:
     try:
         entries = os.fsdecode(_FIRST_ENVIRONMENT.read_bytes()).split("\0")
     except OSError:
-        # Only Linux keeps the original. Elsewhere, UTF-8 mode is the sign that Python stepped in.
-        return "" if sys.flags.utf8_mode else os.environ["LC_CTYPE"]
+        # Only Linux keeps the original. Elsewhere, UTF-8 mode is the sign that Python stepped in,
+        # unless it was asked for or, as from Python 3.15, is always on.
+        is_asked_for = os.environ.get("PYTHONUTF8") or "utf8" in sys._xoptions
+        is_a_sign = sys.flags.utf8_mode and sys.version_info < (3, 15) and not is_asked_for
+        return "" if is_a_sign else os.environ["LC_CTYPE"]
     for entry in entries:
         variable, _, name = entry.partition("=")
         if variable == "LC_CTYPE":
