@@ -1,18 +1,21 @@
 import json
+import shutil
 import subprocess
 import sys
 import tracemalloc
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.helpers import ROOT
 from tests.pty_terminal import TUI_NN, Terminal
 from tests.test_pty import events_of
 from tests.test_tapes import last_picture
 from tui_nn.demos.cast_reader import Cast
-from tui_nn.demos.raster import Painter, as_channels
+from tui_nn.demos.raster import Fonts, Painter, as_channels
 from tui_nn.demos.replay import screens
 from tui_nn.draw.canvas import Pen, as_text, glyphs
 
@@ -42,7 +45,7 @@ def texts():
 
 def ink(*lines, bold=False):
     rows = [[(glyph, Pen(255, 0, bold)) for glyph in glyphs(line)] for line in lines]
-    return Painter((len(rows[0]), len(rows))).paint(rows) / 255
+    return Painter((len(rows[0]), len(rows)), Fonts()).paint(rows) / 255
 
 
 def test_timing_is_true_and_unchanged_frames_are_merged(tui_nn):
@@ -218,3 +221,42 @@ def test_without_the_extra_one_sentence_comes_before_the_work(tui_nn, monkeypatc
     Path("a.tape").write_text(f"{line}\nWait@1s /never/")
     code, _, error = tui_nn("record", "a.tape")
     assert (code, "pip install 'tui-nn[gif]'" in error, error.count("\n")) == (2, True, 1)
+
+
+def test_a_curses_program_keeps_its_box_and_its_repeats():
+    shutil.copy(ROOT / "tests/casts/line-drawing.cast", "a.cast")
+    lines = texts()[-1].split("\n")
+    assert (lines[0], lines[7]) == ("┌" + "─" * 58 + "┐", "└" + "─" * 58 + "┘")
+    assert f"[{'#' * 30}] done" in lines[2] and "loss 0.1000000000 end" in lines[3]
+
+
+@pytest.mark.parametrize(
+    ("sent", "shown"),
+    [
+        ("a\x1b[sbcd\x1b[uX\x1b[uY", "aYcd"),
+        ("a\x1b7bcd\x1b8X\x1b8Y", "aYcd"),
+        ("\x1b)0q\x0eq\x0fqé", "q─qé"),
+        ("ac\x1b[2G\x1b[4hb\x1b[4l", "abc"),
+        ("a\t\tc\x1b[2Zb", "a       b       c"),
+    ],
+)
+def test_other_sequences_that_programs_send(sent, shown):
+    write_cast([[0, "o", sent]])
+    assert texts()[-1].split("\n")[0].rstrip() == shown
+
+
+def test_characters_that_the_font_lacks_are_named_and_another_font_draws_them(tui_nn):
+    stix = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/STIXGeneral.ttf")
+    write_cast([[0, "o", "a 猫 ⦿"], [1, "o", ""]])
+    assert "lacks ⦿ 猫, drawn as empty boxes" in tui_nn("record", "a.cast")[2]
+    assert "lacks 猫," in tui_nn("record", "a.cast", "-o", "b.gif", "--font", stix)[2]
+    changed = np.flatnonzero((frames()[0][0] != frames("b.gif")[0][0]).any(axis=(0, 2)))
+    assert set(changed // 10) == {5}
+    assert "is not a font" in tui_nn("record", "a.cast", "--font", "a.cast")[2]
+
+
+def test_every_output_is_written(tui_nn):
+    Path("a.tape").write_text(APP + "Sleep 1s")
+    assert tui_nn("record", "a.tape", "-o", "b.cast", "-o", "b.gif")[0] == 0
+    assert tui_nn("record", "b.cast", "-o", "c.gif", "-o", "d.gif")[0] == 0
+    assert {path.name for path in Path().glob("[bcd].*")} == {"b.cast", "b.gif", "c.gif", "d.gif"}

@@ -4,6 +4,7 @@ import asyncio
 import io
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -21,55 +22,114 @@ from tui_nn.store.overwriting import check_target
 from tui_nn.text import plain
 from tui_nn.ui.shell.launch import Launch
 
+if TYPE_CHECKING:
+    from tui_nn.demos.raster import Fonts
+
 CAST_FPS, GIF_FPS = 20, 15
+_NAMED_AT_MOST = 20
 _NOT_IN_TAPES = {"--resume", "--record", "--json", "--check", "--help", "-h", "--version"}
 
 
 @click.command(params=[flags.FORCE, flags.PLUGIN])
 @click.argument("source", metavar="TAPE|CAST", type=click.Path(path_type=Path))
-@click.option("-o", "--output", type=click.Path(path_type=Path), metavar="OUT",
-              help="A .gif or .cast file (default: the tape's Output, or beside it)")  # fmt: skip
-def command(source: Path, output: Path | None, force: bool) -> int:
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=click.Path(path_type=Path),
+    metavar="OUT",
+    multiple=True,
+    help="A .gif or .cast file (default: the tape's Output, or beside it)",
+)
+@click.option(
+    "--font", "fonts", metavar="FILE", multiple=True, help="Draw a GIF's text in this font"
+)
+def command(source: Path, outputs: tuple[Path, ...], fonts: tuple[str, ...], force: bool) -> int:
     """Play a tape against the app, with no terminal, or turn a recording into a GIF."""
-    if source.suffix.lower() == ".cast":
-        _convert(source, output or source.with_suffix(".gif"), force)
-        return 0
+    pictures = _Pictures(fonts)
     try:
-        _record(source, output, force)
+        if source.suffix.lower() == ".cast":
+            _convert(source, outputs or (source.with_suffix(".gif"),), pictures, force)
+        else:
+            _record(source, outputs, pictures, force)
     except WaitTimeoutError as error:
         return complain(str(error), exit_code=1)
+    pictures.name_lacking_characters()
     return 0
 
 
-def _convert(source: Path, output: Path, force: bool) -> None:
-    if not _is_gif(output):
+class _Pictures:
+    """Writes GIFs and PNGs. They need an extra, so it is imported only for them."""
+
+    def __init__(self, font_names: tuple[str, ...]) -> None:
+        self._font_names = font_names
+        self._fonts: Fonts | None = None
+
+    def prepare(self) -> "Fonts":
+        if not all(map(find_spec, ("matplotlib", "PIL", "pyte"))):
+            raise UserError("GIFs and PNGs need an extra; get it with pip install 'tui-nn[gif]'.")
+        from tui_nn.demos.raster import Fonts
+
+        self._fonts = self._fonts or Fonts(self._font_names)
+        return self._fonts
+
+    def write_gif(self, path: Path, cast: Cast, fps: float) -> None:
+        from tui_nn.demos.gif import write_gif
+
+        with files.replacing(path) as file:
+            seconds = write_gif(file, cast, fps, self.prepare())
+        _announce(path, seconds)
+
+    def write_screenshot(self, path: Path, rows: Rows) -> None:
+        if path.suffix.lower() == ".svg":
+            files.write_atomically(path, checksums.filled_in(screen_svg(rows)))
+        else:
+            from tui_nn.demos.raster import screen_png
+
+            files.write_atomically(path, screen_png(rows, self.prepare()))
+
+    def name_lacking_characters(self) -> None:
+        if self._fonts and (lacking := sorted(self._fonts.lacking)):
+            more = f" and {len(lacking) - _NAMED_AT_MOST} more" * (len(lacking) > _NAMED_AT_MOST)
+            complain(
+                f"The font lacks {' '.join(lacking[:_NAMED_AT_MOST])}{more}, drawn as empty boxes; "
+                "name one that has them with --font."
+            )
+
+
+def _convert(source: Path, outputs: tuple[Path, ...], pictures: _Pictures, force: bool) -> None:
+    if not all(map(_is_gif, outputs)):
         raise UserError(f"A cast can only become a GIF; use -o {source.stem}.gif.")
     with files.explained("read", source):
         if source.exists() and not source.is_file():
             raise OSError("it is not an ordinary file")
         file = source.open("rb")
     with file:
-        _check(output, source, force)
-        _write_gif(output, Cast(source.name, file), GIF_FPS)
+        for output in outputs:
+            _check(output, source, pictures, force)
+        for output in dict.fromkeys(outputs):
+            pictures.write_gif(output, Cast(source.name, file), GIF_FPS)
 
 
-def _record(source: Path, output: Path | None, force: bool) -> None:
+def _record(source: Path, given: tuple[Path, ...], pictures: _Pictures, force: bool) -> None:
     tape = read_tape(source)
     launch = _launch(tape)
-    if output or not tape.outputs:
-        outputs = [output or source.with_suffix(".cast")]
-        if outputs[0].suffix.lower() in (".mp4", ".webm", ".svg", ".png") or outputs[0].name == "-":
-            raise UserError("The output is a GIF or an asciicast, such as demo.gif or demo.cast.")
-        launch.boards[0].source.protect(outputs[0])
-        _check(outputs[0], source, force)
-        named = []
+    if given or not tape.outputs:
+        outputs, named = list(dict.fromkeys(given or [source.with_suffix(".cast")])), []
+        for path in outputs:
+            if path.suffix.lower() in (".mp4", ".webm", ".svg", ".png") or path.name == "-":
+                raise UserError(
+                    "The output is a GIF or an asciicast, such as demo.gif or demo.cast."
+                )
+            launch.boards[0].source.protect(path)
+            _check(path, source, pictures, force)
     else:
         outputs, named = list(dict.fromkeys(path for _, path in tape.outputs)), tape.outputs
     shots = [(line, shot.path) for line, shot in tape.actions if isinstance(shot, Screenshot)]
     for line, path in named + shots:
         with tape.blame(line):
             launch.boards[0].source.protect(path)
-            _check(path, source, force)
+            _check(path, source, pictures, force)
 
     makes_gif = any(map(_is_gif, outputs))
     fps = launch.fps or tape.fps or (GIF_FPS if makes_gif else CAST_FPS)
@@ -78,42 +138,25 @@ def _record(source: Path, output: Path | None, force: bool) -> None:
     cast = checksums.filled_in(recording.cast)
     for path in sorted(outputs, key=_is_gif, reverse=True):  # only a GIF can still be refused
         if _is_gif(path):
-            _write_gif(path, Cast(source.name, io.BytesIO(cast)), fps)
+            pictures.write_gif(path, Cast(source.name, io.BytesIO(cast)), fps)
         else:
             files.write_atomically(path, cast)
             _announce(path, recording.seconds)
     for path, rows in recording.screenshots.items():
-        files.write_atomically(path, _picture(path, rows))
+        pictures.write_screenshot(path, rows)
 
 
 def _is_gif(path: Path) -> bool:
     return path.suffix.lower() == ".gif"
 
 
-def _check(target: Path, source: Path, force: bool) -> None:
-    needs_extra = target.suffix.lower() in (".gif", ".png")
-    if needs_extra and not all(map(find_spec, ("matplotlib", "PIL", "pyte"))):
-        raise UserError("GIFs and PNGs need an extra; get it with pip install 'tui-nn[gif]'.")
+def _check(target: Path, source: Path, pictures: _Pictures, force: bool) -> None:
+    if target.suffix.lower() in (".gif", ".png"):
+        pictures.prepare()
     check_target(target, force)
     if target.exists() and target.samefile(source):
         kind = "cast" if source.suffix.lower() == ".cast" else "tape"
         raise UserError(f"{target} is the {kind} itself; choose another name.")
-
-
-def _write_gif(path: Path, cast: Cast, fps: float) -> None:
-    from tui_nn.demos.gif import write_gif  # it needs the extra
-
-    with files.replacing(path) as file:
-        seconds = write_gif(file, cast, fps)
-    _announce(path, seconds)
-
-
-def _picture(path: Path, rows: Rows) -> bytes:
-    if path.suffix.lower() == ".svg":
-        return checksums.filled_in(screen_svg(rows))
-    from tui_nn.demos.raster import screen_png  # it needs the extra
-
-    return screen_png(rows)
 
 
 def _announce(path: Path, seconds: float) -> None:

@@ -15,6 +15,8 @@ MAX_MEGABYTES = 200
 MAX_SECONDS = 3600
 MAX_COLUMNS, MAX_ROWS = 500, 200
 LEAVE_SECOND_SCREEN = "\x1b[?1049l"
+# curses erases the bottom row as it leaves.
+_LAST_ERASING = re.compile(r"\x1b\[K(?:\x1b\[[\d;]{0,12}[Hm]|\r){0,4}\Z")
 _LONGEST_LINE = 10_000_000
 _PARTING_LINES = 4  # an app's last words, a prompt and `exit`
 
@@ -86,7 +88,9 @@ class Cast:
         """If little follows the end of a full-screen app, stop at its last picture."""
         for index, (seconds, change) in enumerate(self._all_events()):
             if index == self._app_end and isinstance(change, str):
-                yield Event(seconds, change.rpartition(LEAVE_SECOND_SCREEN)[0])
+                yield Event(
+                    seconds, _LAST_ERASING.sub("", change.rpartition(LEAVE_SECOND_SCREEN)[0])
+                )
                 return
             yield Event(seconds, change)
 

@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 
 from tui_nn import checksums
 from tui_nn.demos.cast_reader import Cast
-from tui_nn.demos.raster import Painter, Pixels, as_channels
+from tui_nn.demos.raster import Fonts, Painter, Pixels, as_channels
 from tui_nn.demos.replay import screens
 from tui_nn.draw.svg import CELL_HEIGHT, CELL_WIDTH
 
@@ -20,7 +20,7 @@ _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 _LEAVE_IN_PLACE = 1  # what happens to a frame when the next is drawn
 
 
-def write_gif(file: BinaryIO, cast: Cast, fps: float) -> float:
+def write_gif(file: BinaryIO, cast: Cast, fps: float, fonts: Fonts) -> float:
     """Write a cast as a GIF, and return its length in seconds."""
     fps = min(fps, MAX_FPS)
     columns, rows = cast.largest_size
@@ -28,7 +28,7 @@ def write_gif(file: BinaryIO, cast: Cast, fps: float) -> float:
     comment = checksums.BLANK.encode()
     file.write(_LOOP_FOR_EVER + b"!\xfe" + bytes([len(comment)]) + comment + b"\0")
 
-    painter = Painter(cast.largest_size)
+    painter = Painter(cast.largest_size, fonts)
     shown: Pixels | None = None
     waiting: Pixels | None = None  # a frame's delay is known only when the next one comes
     start = since = 0

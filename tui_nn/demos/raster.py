@@ -1,6 +1,7 @@
 """This module turns a screen of cells into pixels."""
 
 import io
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 
@@ -13,6 +14,7 @@ from tui_nn.demos.shapes import Mask, shape_of
 from tui_nn.draw.canvas import Pen, Rows, Size
 from tui_nn.draw.colours import blend
 from tui_nn.draw.svg import CELL_HEIGHT, CELL_WIDTH
+from tui_nn.errors import UserError
 
 Pixels = NDArray[np.uint32]  # 0xRRGGBB
 
@@ -21,10 +23,33 @@ _EDGE_STEPS = 4  # from paper to ink; a GIF's frame has too few colours for fine
 _NO_SUCH_CHARACTER = "\uffff"
 
 
+class Fonts:
+    """DejaVu and the user's fonts, which come first if they are monospaced.
+
+    It notes the characters that none of them has.
+    """
+
+    def __init__(self, own: Sequence[str] = ()) -> None:
+        fonts = [_open_font(name) for name in own]
+        self._ahead = [font for font in fonts if font.getlength("i") == font.getlength("M")]
+        self._behind = [font for font in fonts if font not in self._ahead]
+        self.lacking: set[str] = set()
+
+    def choose(self, character: str, is_bold: bool) -> ImageFont.FreeTypeFont:
+        """Choose the first that has the character. If none has it, it shows as an empty box."""
+        names = ["DejaVuSansMono-Bold"] * is_bold + ["DejaVuSansMono", "DejaVuSans"]
+        for font in (*self._ahead, *map(_dejavu, names), *self._behind):
+            if character == " " or _shape(font, character) != _shape(font, _NO_SUCH_CHARACTER):
+                return font
+        self.lacking.add(character)
+        return _dejavu(names[-1])
+
+
 class Painter:
     """Keeps a picture of one size, and paints only the cells that have changed."""
 
-    def __init__(self, size: Size) -> None:
+    def __init__(self, size: Size, fonts: Fonts) -> None:
+        self._fonts = fonts
         width, height = size
         self._pixels = np.zeros((height * CELL_HEIGHT, width * CELL_WIDTH), np.uint32)
         self._painted: Rows = [[] for _ in range(height)]
@@ -39,14 +64,14 @@ class Painter:
                 is_second_half = not glyph and x > 0 and row[x - 1][0]
                 if not is_second_half and row[x : x + 2] != old[x : x + 2]:
                     cells = 2 if glyph and is_wide else 1
-                    tile = _tile(glyph or " ", pen, cells)
+                    tile = _tile(glyph or " ", pen, cells, self._fonts)
                     strip[:, x * CELL_WIDTH : (x + cells) * CELL_WIDTH] = tile
             self._painted[y] = row.copy()
         return self._pixels.copy()
 
 
-def screen_png(rows: Rows) -> bytes:
-    pixels = Painter((len(rows[0]), len(rows))).paint(rows)
+def screen_png(rows: Rows, fonts: Fonts) -> bytes:
+    pixels = Painter((len(rows[0]), len(rows)), fonts).paint(rows)
     notes, file = PngImagePlugin.PngInfo(), io.BytesIO()
     notes.add_text("Comment", checksums.BLANK)
     Image.fromarray(as_channels(pixels)).save(file, "PNG", pnginfo=notes)
@@ -58,17 +83,17 @@ def as_channels(colours: Pixels) -> NDArray[np.uint8]:
 
 
 @lru_cache(maxsize=8192)
-def _tile(glyph: str, pen: Pen, cells: int) -> Pixels:
+def _tile(glyph: str, pen: Pen, cells: int, fonts: Fonts) -> Pixels:
     ink, paper = (pen.paper, pen.ink) if pen.reverse else (pen.ink, pen.paper)
     ramp = [blend(paper, ink, step / _EDGE_STEPS) for step in range(_EDGE_STEPS + 1)]
-    return np.array(ramp, np.uint32)[_steps(glyph, pen.bold, cells)]
+    return np.array(ramp, np.uint32)[_steps(glyph, pen.bold, cells, fonts)]
 
 
 @lru_cache(maxsize=2048)
-def _steps(glyph: str, is_bold: bool, cells: int) -> NDArray[np.uint8]:
+def _steps(glyph: str, is_bold: bool, cells: int, fonts: Fonts) -> NDArray[np.uint8]:
     mask = shape_of(glyph[0]) if cells == 1 else None
     if mask is None:
-        mask = _letter(glyph, _font_for(glyph[0], is_bold), cells * CELL_WIDTH)
+        mask = _letter(glyph, fonts.choose(glyph[0], is_bold), cells * CELL_WIDTH)
     return np.rint(mask * _EDGE_STEPS).astype(np.uint8)
 
 
@@ -81,19 +106,19 @@ def _letter(glyph: str, font: ImageFont.FreeTypeFont, width: int) -> Mask:
     return np.asarray(image.resize((width, CELL_HEIGHT)), np.float64) / 255
 
 
-def _font_for(character: str, is_bold: bool) -> ImageFont.FreeTypeFont:
-    """Choose the first font that has the character. If none has it, it shows as an empty box."""
-    names = ["DejaVuSansMono", "DejaVuSans"]
-    if is_bold:
-        names.insert(0, "DejaVuSansMono-Bold")
-    for font in map(_font, names):
-        if bytes(font.getmask(character)) != bytes(font.getmask(_NO_SUCH_CHARACTER)):
-            break
-    return font
+def _shape(font: ImageFont.FreeTypeFont, character: str) -> bytes:
+    return bytes(font.getmask(character))
 
 
 @cache
-def _font(name: str) -> ImageFont.FreeTypeFont:
+def _dejavu(name: str) -> ImageFont.FreeTypeFont:
     # Importing matplotlib would be slow, and would make folders in the user's home.
     path = distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}.ttf")
-    return ImageFont.truetype(str(path), _FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
+    return _open_font(str(path))
+
+
+def _open_font(name: str) -> ImageFont.FreeTypeFont:
+    try:
+        return ImageFont.truetype(name, _FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
+    except (OSError, ValueError):
+        raise UserError(f"{name} is not a font; give --font a .ttf, .otf or .ttc file.") from None

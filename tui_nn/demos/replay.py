@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import pyte
@@ -21,12 +22,12 @@ _TIDYING_UP = re.compile(r"\x1b\[0m\x1b\[(?:H\x1b\[J|\d+;1H\x1b\[J\x1b\[\?25h)")
 # pyte prints parts of some sequences and raises on others, so it gets only those that it knows.
 _KNOWN_OR_NOT = re.compile(
     r"""( \x1b\[ (?: [0-9;]{0,99}m | [0-9]{0,4}(?:;[0-9]{0,4})?[Hfr] | [012]?[JK]
-                   | [0-9]{0,4}[@A-GLMPSTXade] | \?(?:7|1049)[hl] )
-        | \x1b[78DEMc] )
+                   | [0-9]{0,4}[@A-GLMPSTXZ`abde] | [su] | 4[hl] | [03]?g | \?(?:7|1049)[hl] )
+        | \x1b[78DEHMc] | \x1b[()][0B] )
       | \x1b\[ [0-?]* [ -/]* [@-~]                     # any other control sequence
       | \x1b[\]PX^_k] [^\x07\x1b]* (?:\x07|\x1b\\)?    # a title, a query or a picture
       | \x1b [ -/]* [0-~]?
-      | [\x00-\x06\x0e-\x1f\x7f-\x9f\u200b-\u200f\ufe00-\ufe0f]""",
+      | [\x00-\x06\x10-\x1f\x7f-\x9f\u200b-\u200f\ufe00-\ufe0f]""",
     re.VERBOSE,
 )
 _UNFINISHED = re.compile(r"\x1b(?:\[[ -?]{0,99}|[\]PX^_k][^\x07\x1b]{0,9999}\x1b?|[ -/]?)\Z")
@@ -69,9 +70,37 @@ def _centred(rows: Rows, size: Size) -> Rows:
 
 
 class _Screen(pyte.Screen):
-    """Adds what pyte lacks: the second screen of full-screen apps, and scrolling by command."""
+    """Adds what pyte lacks: the second screen, scrolling by command, repeats and back-tabs."""
 
     _first_screen: tuple[dict[int, Any], int, int] | None = None
+    _last_character = " "
+
+    def draw(self, data: str) -> None:
+        self._last_character = data[-1:]
+        super().draw(data)
+
+    def repeat(self, count: int = 1) -> None:
+        self.draw(self._last_character * (count or 1))
+
+    def erase_in_display(self, how: int = 0, *others: Any, **options: Any) -> None:
+        """Erasing paints the background, but pyte would paint only cells that were written."""
+        if self.cursor.attrs.bg != "default":
+            for y, x in product(range(self.lines), range(self.columns)):
+                self.buffer[y].setdefault(x, self.default_char)
+        super().erase_in_display(how, *others, **options)
+
+    def back_tab(self, count: int = 1) -> None:
+        stops = [0, *sorted(stop for stop in self.tabstops if stop < self.cursor.x)]
+        self.cursor.x = stops[-min(count or 1, len(stops))]
+
+    def save_cursor(self, *_: int) -> None:
+        """A terminal keeps one place, which it can restore many times. pyte keeps a stack."""
+        self.savepoints.clear()
+        super().save_cursor()
+
+    def restore_cursor(self, *_: int) -> None:
+        super().restore_cursor()
+        self.save_cursor()
 
     def set_mode(self, *modes: int, **options: Any) -> None:
         super().set_mode(*modes, **options)
@@ -106,7 +135,9 @@ class _Screen(pyte.Screen):
 
 
 class _Stream(pyte.Stream):
-    csi = {**pyte.Stream.csi, "S": "scroll_up", "T": "scroll_down"}  # noqa: RUF012
+    csi = pyte.Stream.csi | {"S": "scroll_up", "T": "scroll_down", "Z": "back_tab", "b": "repeat"}
+    csi |= {"s": "save_cursor", "u": "restore_cursor", "`": "cursor_to_column"}
+    events = pyte.Stream.events | set(csi.values())
 
 
 class _Terminal:
@@ -115,6 +146,7 @@ class _Terminal:
     def __init__(self, cast: Cast) -> None:
         self._screen = _Screen(*cast.first_size)
         self._stream = _Stream(self._screen)
+        self._stream.use_utf8 = False  # or it would ignore the switch to line drawing
         self._unfinished = ""  # a recorder may cut a sequence in two
         self._rows: dict[int, list[Cell]] = {}
         self._cell = lru_cache(maxsize=8192)(self._convert)
