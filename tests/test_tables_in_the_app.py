@@ -11,6 +11,7 @@ from tests.helpers import ROOT, app, board, load, save, write_points
 from tui_nn import api
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs import cross_validation
+from tui_nn.tables import workbooks
 
 NOISY = ROOT / "tests/tables/noisy-plane-overfits.csv"
 
@@ -166,3 +167,16 @@ def test_paused_holds_for_the_columns_that_are_picked(wide, flags):
         ui.press("enter")
         assert ui.run.data.columns == ("width", "mass", "kind")
         assert ui.run.paused == bool(flags)
+
+
+def test_keys_work_while_a_workbook_is_looked_through(monkeypatch):
+    may_finish, run_reader = threading.Event(), workbooks._run_reader
+    monkeypatch.setattr(workbooks, "_run_reader", lambda *a: may_finish.wait(60) and run_reader(*a))
+    Path("book.xlsx").write_bytes((ROOT / "tests/tables/merged-labels.xlsx").read_bytes())
+    with app("--paused", files=True) as ui:
+        ui.textual.background._is_inline = False
+        ui.press("o")
+        ui.type("book.xlsx")
+        assert "60 points" not in ui.text and "›book.xlsx" in ui.text
+        may_finish.set()
+        ui.wait_until(lambda: "60 points" in ui.text)

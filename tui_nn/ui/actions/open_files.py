@@ -2,16 +2,12 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tui_nn.draw.canvas import Canvas
-from tui_nn.draw.look import Look
-from tui_nn.draw.plane import PlaneStyle, paint_plane
-from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.live.loading import Opened, asked_split, open_at_once, open_table
@@ -20,6 +16,7 @@ from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.store.state_folder import Kept
 from tui_nn.tables.options import ChooseColumns, ReadOptions
+from tui_nn.ui.actions.previews import Previews
 from tui_nn.ui.dialogs.chooser import Choice, Chooser
 from tui_nn.ui.dialogs.dialog import Dialog
 from tui_nn.ui.state.context import Context
@@ -30,7 +27,6 @@ if TYPE_CHECKING:
     from tui_nn.tables.table import Table
 
 OPENABLE = {".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".xlsx", ".xls", ".ods", ".json"}
-PREVIEW_BYTES = 150_000
 LISTED_AT_MOST = 200
 # Given a file's name, the work of reading it, and what to do with the result.
 WaitForFile = Callable[[str, Callable[[], Any], Callable[[Any], object]], None]
@@ -43,6 +39,7 @@ class OpenCommands(Commands):
     context: Context
     disk: EmptyDisk
     wait_for_file: WaitForFile
+    previews: Previews
 
     def _is_free(self) -> bool:
         return not self.context.stage.is_in_lesson
@@ -51,14 +48,14 @@ class OpenCommands(Commands):
     def choose_data(self, query: str = "") -> None:
         session, choices = self.context.session, []
         for number, preset in enumerate(PRESETS.values(), 1):
-            preview = partial(_preview, partial(_new_board, preset.name), preset.summary)
+            preview = self.previews.of_board(partial(_new_board, preset.name), preset.summary)
             key = str(number) if number < 10 else ""
             choices.append(
                 Choice(preset.name, partial(session.show_preset, preset.name), key, preview)
             )
         for board in session.boards:
             if board.key not in PRESETS:
-                preview = partial(_preview_board, board, "")
+                preview = self.previews.of_board(partial(copy, board))
                 choices.append(
                     Choice(board.run.data.name, partial(session.show, board), "open", preview)
                 )
@@ -84,7 +81,7 @@ class OpenCommands(Commands):
         if not self.disk.is_file(str(path)):
             return Choice(f"{path.name}/", partial(self.choose_data, f"{folder}{path.name}/"))
         name = str(path.absolute())
-        preview = partial(_preview_file, path, partial(_new_board, name))
+        preview = self.previews.of_file(path, partial(_new_board, name))
         return Choice(path.name, partial(self.open_file, name), "file", preview)
 
     def _earlier_work(self, kept: Kept) -> Choice:
@@ -93,7 +90,7 @@ class OpenCommands(Commands):
             kept.name,
             partial(self.wait_for_file, kept.name, load, self.context.session.show),
             time.strftime("%d %b %H:%M", time.localtime(kept.modified)),
-            partial(_preview_file, kept.path, load),
+            self.previews.of_file(kept.path, load),
         )
 
     def open_file(self, name: str) -> None:
@@ -162,31 +159,3 @@ class OpenCommands(Commands):
 
 def _new_board(name: str) -> Board:
     return open_at_once(name, {}).board
-
-
-def _preview_file(path: Path, load: Callable[[], Board], canvas: Canvas, look: Look) -> None:
-    with suppress(OSError):
-        if path.stat().st_size <= PREVIEW_BYTES:
-            _preview(load, "", canvas, look)
-            return
-    canvas.paragraph(0, "Too large to preview; enter opens it.", look.muted)
-
-
-def _preview(load: Callable[[], Board], summary: str, canvas: Canvas, look: Look) -> None:
-    try:
-        _preview_board(load(), summary, canvas, look)
-    except ChooseColumns:
-        canvas.paragraph(0, "It has several columns; enter lets you choose.", look.muted)
-    except UserError as error:
-        canvas.paragraph(0, str(error), look.muted)
-
-
-def _preview_board(board: Board, summary: str, canvas: Canvas, look: Look) -> None:
-    run = board.run
-    viewport = Camera.on(run.data).viewport(canvas.width, canvas.height - 1)
-    style = PlaneStyle(shaded=run.epoch > 0 and run.is_light)
-    canvas.paste(paint_plane(run.model, viewport, look, style))
-    facts = f"{len(run.data)} points"
-    if run.epoch:
-        facts += f", at epoch {run.epoch}"
-    canvas.text(0, canvas.height - 1, summary or facts, look.muted)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from operator import itemgetter
 
-from tui_nn.draw.canvas import Canvas, Rows, shorten, width_of
+from tui_nn.draw.canvas import Canvas, shorten, width_of
 from tui_nn.draw.look import Look
 from tui_nn.ui.dialogs.dialog import (
     Action,
@@ -102,9 +102,8 @@ class Chooser(Dialog):
             draw_field(box.part(height=1), self._field, look, self._hint)
         listing = box.part(0, field_rows)
         if self._has_previews:
-            if self._matches:
-                preview = _preview(self._matches[self._index], look)
-                listing.paste(preview, listing.width - PREVIEW_WIDTH)
+            if self._matches and (preview := self._matches[self._index].preview):
+                preview(listing.part(listing.width - PREVIEW_WIDTH), look)
             listing = listing.part(width=listing.width - PREVIEW_WIDTH - 1)
         shown = range(self._top, min(self._top + self._rows, len(self._matches)))
         for y, index in enumerate(shown):
@@ -135,11 +134,3 @@ def _rank(query: str, label: str) -> float:
         if places[-1] < 0:
             return math.inf
     return 2 + places[-1] - places[1]
-
-
-@lru_cache(maxsize=1)
-def _preview(choice: Choice, look: Look) -> Rows:
-    canvas = Canvas(PREVIEW_WIDTH, ROWS, look.text)
-    if choice.preview is not None:
-        choice.preview(canvas, look)
-    return canvas.rows

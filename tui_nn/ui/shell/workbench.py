@@ -11,6 +11,7 @@ from tui_nn.live.session import Session
 from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.ui.actions.open_files import OpenCommands
 from tui_nn.ui.actions.points import PointCommands
+from tui_nn.ui.actions.previews import Previews
 from tui_nn.ui.actions.training import PlayCommands, RunCommands
 from tui_nn.ui.actions.write_files import WriteCommands
 from tui_nn.ui.parts.fault import draw_fault
@@ -41,7 +42,8 @@ class Workbench:
         context = self.stage.context
         self.prompts = context.prompts
         self.subtitles = self.stage.subtitles
-        self.files = OpenCommands(context, surroundings.disk, self.wait_for_file)
+        previews = Previews(host.background)
+        self.files = OpenCommands(context, surroundings.disk, self.wait_for_file, previews)
         self._everywhere: list[Commands] = [
             self.stage,
             self.files,
