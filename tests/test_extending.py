@@ -143,6 +143,9 @@ def test_a_setting_is_one_declaration(monkeypatch, tmp_path):
     Path("my.toml").write_text('title="t"\n[[step]]\ntext="a"\ndata="xor"\nsettings={warmth=1}')
     for arguments in ("train xor --warmth 5 --epochs 1 --save run.json", "lesson my.toml --check"):
         subprocess.run([*TUI_NN, *arguments.split()], check=True, capture_output=True)
+    note = subprocess.run([*TUI_NN, "export", "run.json", "a.py", "--torch"], capture_output=True)
+    assert b"no way to follow --warmth 5" in note.stderr
+    assert "same loss" not in Path("a.py").read_text()
     with Terminal([sys.executable, "-m", "tui_nn", "run.json"], size=(140, 50)) as terminal:
         terminal.see("warmth 5")
         terminal.send(TAB)

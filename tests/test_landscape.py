@@ -170,10 +170,10 @@ def test_the_cursor_only_looks_and_enter_goes_to_the_loss_that_it_showed(groupin
         shown, before = float(ui.see(r"At the cursor ─+ loss (\S+)")[1]), ui.run.state.parameters
         assert ui.board.is_disposable
         getattr(ui, grouping)("M", "M", "H", "up", "enter", "space")
-        typed = np.array([weight.now for weight in ui.run.changes[-1].typed])
-        assert true_loss(ui.run, typed) == pytest.approx(shown, abs=1e-4)
-        ui.press("u")
+        assert true_loss(ui.run, ui.run.changes[-1].jump) == pytest.approx(shown, abs=1e-4)
+        ui.press(">", "u")
         assert np.array_equal(ui.run.state.parameters, before)
+        assert (ui.run.furthest is ui.run.state, ui.board.is_disposable) == (True, True)
 
 
 def test_two_parameters_can_be_chosen():

@@ -15,6 +15,7 @@ import pytest
 from tests import export_cases
 from tests.export_cases import DATA, run_of
 from tests.helpers import ROOT, board, write_points
+from tui_nn import api
 from tui_nn.errors import UserError
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.store import exports
@@ -53,7 +54,7 @@ def rows_and_answers(model):
 @every_case
 def test_the_onnx_model_answers_as_the_run_does(own_records, case):
     model = run_of(**case).model
-    content = onnx_bytes(model)
+    content = onnx_bytes(model, np.float64)
     onnx.checker.check_model(content, full_check=True)
     session = onnxruntime.InferenceSession(content)
     rows, expected = rows_and_answers(model)
@@ -80,7 +81,7 @@ def test_functions_that_onnx_has_only_in_float32(monkeypatch, name):
     monkeypatch.setitem(ACTIVATIONS, "mine", record)
     model = run_of(activation="mine", epochs=0).model
     rows, expected = rows_and_answers(model)
-    session = onnxruntime.InferenceSession(onnx_bytes(model))
+    session = onnxruntime.InferenceSession(onnx_bytes(model, np.float64))
     np.testing.assert_allclose(session.run(None, {"points": rows})[0], expected, 1e-5)
 
 
@@ -88,7 +89,7 @@ def test_a_formula_that_onnx_lacks_is_refused_by_name(monkeypatch):
     record = Activation(lambda z: np.hypot(z, 1), lambda z, h: z / h, "hypot(z, 1)")
     monkeypatch.setitem(ACTIVATIONS, "mine", record)
     with pytest.raises(UserError, match=r"mine has hypot\(z, 1\)"):
-        onnx_bytes(run_of(activation="mine").model)
+        onnx_bytes(run_of(activation="mine").model, np.float32)
 
 
 def test_an_onnx_file_is_replaced_only_while_it_is_unchanged(tui_nn, capsys):
@@ -126,3 +127,23 @@ def test_marks_are_told_from_a_label_of_the_same_name(tui_nn, report):
     first = report("train", "in.csv", "--label=split", "--epochs=2", "--save=run.json")
     assert tui_nn("export", "run.json", "out.csv", "--mark-test")[0] == 0
     assert report("train", "out.csv", "--epochs=2")["history"] == first["history"]
+
+
+@pytest.mark.parametrize(
+    ("offset", "flags", "taken"),
+    [(0, [], "float32"), (0, ["--float64"], "float64"), (1.7e9, [], "float64")],
+)
+def test_onnx_takes_float32_unless_that_changes_its_answers(tui_nn, offset, flags, taken):
+    rows = [(offset + n, n % 7, "ab"[n > 20]) for n in range(40)]
+    tui_nn("train", write_points("t.csv", rows), "--l2=0", "--epochs=50", "--save=run.json")
+    assert f"The model takes {taken}" in tui_nn("export", "run.json", "m.onnx", *flags)[2]
+    points = np.array([row[:2] for row in rows])
+    (found,) = onnxruntime.InferenceSession("m.onnx").run(None, {"points": points.astype(taken)})
+    np.testing.assert_allclose(found, api.load("run.json").probabilities(points), atol=1e-5)
+
+
+@pytest.mark.parametrize("arguments", ["random.py --torch", "numpy.py --torch", "math.py"])
+def test_a_script_does_not_take_the_name_of_a_module(tui_nn, arguments):
+    tui_nn("train", "xor", "--epochs=1", "--save=run.json")
+    assert "in place of the module" in tui_nn("export", "run.json", *arguments.split())[2]
+    assert not list(Path().glob("*.py"))

@@ -122,3 +122,27 @@ def test_a_recording_that_cannot_be_written_says_so_at_once():
     ) as terminal:
         terminal.see("Cannot write a.cast")
         terminal.until(lambda: "● rec" not in terminal.text)
+
+
+def train_piped(data, *arguments):
+    with Path(data).open() as file:
+        command = [*TUI_NN, "train", "-", "--epochs=0", *arguments]
+        return subprocess.run(command, stdin=file, capture_output=True, text=True).stderr
+
+
+def test_the_only_copy_of_some_points_is_replaced_only_by_a_run_on_them(tui_nn):
+    first, second = write_points("a.csv", clusters("ab")), write_points("b.csv", clusters("abc"))
+    assert "Saved" in train_piped(first, "--save=run.json")
+    assert "may be the only copy" in train_piped(second, "--save=run.json")
+    assert "Replaced" in train_piped(first, "--save=run.json", "--seed=4")
+    assert "Replaced" in tui_nn("train", "run.json", "--epochs=0", "--save=run.json")[2]
+    assert "Replaced" in tui_nn("train", first, "--epochs=0", "--save=run.json")[2]
+    Path(first).unlink()
+    assert "may be the only copy" in tui_nn("train", "xor", "--save=run.json")[2]
+    assert "Replaced" in tui_nn("train", "xor", "--epochs=0", "--save=run.json", "--force")[2]
+
+
+def test_a_file_that_is_piped_in_is_still_the_data_file():
+    content = Path(write_points("a.csv", clusters("ab"))).read_text()
+    assert "is your data file" in train_piped("a.csv", "--save=a.csv", "--force")
+    assert Path("a.csv").read_text() == content

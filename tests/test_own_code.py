@@ -40,7 +40,9 @@ def unload():
     for catalogue in CATALOGUES:
         while catalogue.files:
             del catalogue.table[catalogue.files.popitem()[0]]
+        catalogue.refused.clear()
     registry.FROM_FILES.clear()
+    registry.REFUSED.clear()
     loading.LOADED.clear()
     jobs._prepared.cache_clear()
 
@@ -301,3 +303,67 @@ def test_a_run_says_when_its_activation_has_been_edited_since():
     Path("bend.py").write_text(source.format(3))
     assert "bend activation has changed" in tui_nn("export", "run.json", "a.svg")
     assert "bend activation has changed" in tui_nn("train", "run.json")
+
+
+ONE_OF_EACH = """from tui_nn.engines.vectorised import NumpyEngine
+SIZE = 1
+def rule(w, g, memory, hyper):
+    return w - SIZE * hyper.rate * g, memory
+plain = Optimizer(rule, ("w = w - 1 * rate * g",))
+wave = Activation(np.sin, lambda z, h: 1 * np.cos(z), "sin(z)")
+def build(network):
+    return NumpyEngine(network)
+copy = Engine(build)
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "changed"),
+    [
+        ({"SIZE = 1": "SIZE = 2", "w - 1 *": "w - 2 *"}, "plain optimizer"),
+        ({"1 * np.cos": "1.0000001 * np.cos"}, "wave activation"),
+        ({"return NumpyEngine": "network.sizes\n    return NumpyEngine"}, "copy engine"),
+        ({"SIZE = 1": "SIZE  = 1  # a remark\nother = Activation(np.cos, np.add)"}, None),
+    ],
+)
+def test_an_edit_to_any_kind_is_noticed_and_stops_the_scripts_claim(tui_nn, edits, changed):
+    flags = ["--activation=wave", "--optimizer=plain", "--engine=copy", "--epochs=5"]
+    tui_nn("train", "xor", "--plugin", write(ONE_OF_EACH), *flags, "--save=run.json")
+    source = ONE_OF_EACH
+    for old, new in edits.items():
+        source = source.replace(old, new)
+    unload()
+    tui_nn("train", "run.json", "--plugin", write(source), "--save=run.json")
+    note = tui_nn("export", "run.json", "train.py", "--torch")[2]
+    assert re.findall(r"The (\w+ \w+) has changed", note) == [changed] * bool(changed)
+    assert ("same loss" in note + Path("train.py").read_text()) == (not changed)
+
+
+def test_an_edited_optimizer_is_noticed_in_a_run_with_no_digests(tui_nn):
+    flags = ["--optimizer=plain", "--epochs=5", "--save=run.json"]
+    tui_nn("train", "xor", "--plugin", write(ONE_OF_EACH), *flags)
+    Path("run.json").write_text(Path("run.json").read_text().replace('"plug_ins"', '"unknown"'))
+    assert "changed" not in tui_nn("train", "run.json")[2]
+    unload()
+    load_plugin(write(ONE_OF_EACH.replace("SIZE = 1", "SIZE = 2")))
+    assert "plain optimizer has changed" in tui_nn("train", "run.json")[2]
+
+
+@pytest.mark.parametrize(
+    ("line", "flag", "cause"),
+    [
+        ("bad = Activation(lambda z: None, np.add)", "--activation", "is None"),
+        ("bad = Activation(np.sin)", "--activation", "line 2: TypeError"),
+        ("bad = Optimizer(lambda w, g, memory, hyper: w)", "--optimizer", "must end with"),
+        ("bad = Engine(unknown)", "--engine", "NameError"),
+    ],
+)
+def test_a_bad_record_refuses_only_itself(tui_nn, line, flag, cause):
+    train = ["train", "xor", "--epochs=1", "--plugin", write(f"{line}\n{ONE_OF_EACH}")]
+    code, _, error = tui_nn(*train, "--activation=wave", "--optimizer=plain", "--engine=copy")
+    assert (code, cause in error) == (0, True)
+    code, _, error = tui_nn(*train, flag, "bad")
+    assert (code, cause in error) == (2, True)
+    unload()
+    code, output, _ = tui_nn("check", "mine.py")
+    assert (code, output.count("passes")) == (1, 3)

@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 
 from tests.helpers import ROOT, app, board, clusters, load, save, told, write_points
 from tests.test_runs import weights
+from tui_nn import api
 from tui_nn.data import edits
 from tui_nn.live.autosave import Autosaver
 from tui_nn.live.news import News, Remedy
 from tui_nn.live.resuming import reopen, resume
-from tui_nn.store import state_folder
+from tui_nn.store import run_file, state_folder
 from tui_nn.store.preferences import Preferences
 from tui_nn.store.state_folder import kept_boards
 from tui_nn.training.state import Position
@@ -181,7 +182,7 @@ def test_plain_starts_and_flags_destroy_and_hide_nothing():
     for _ in range(3):
         session(board("moons", epoch=50, epochs=50))
         session(board("xor", epoch=1))
-    assert resumed() == [("moons", 401, 0), ("xor", 21, 0)]
+    assert resumed() == [("moons", 400, 50), ("moons", 401, 0), ("xor", 21, 0)]
     assert resume()[1] == [News("There are other versions.", Remedy.OPEN)]
     assert len(kept_boards()) == 4
 
@@ -281,7 +282,7 @@ def test_a_state_folder_of_format_1_resumes_its_work_and_keeps_it():
         os.utime(path, (age, age))
     assert [json.loads(path.read_text())["version"] for path in edited] == [1, 1]
     for _ in range(2):
-        (b,), _ = resume()
+        b = resume()[0][-1]
         assert (str(b.own_work), len(b.run.data)) == ("edited points and weights", 21)
         session(b)
     assert all(path.exists() for path in edited) and len(kept_boards()) == 3
@@ -330,3 +331,49 @@ def test_a_lessons_drawing_comes_back_in_the_next_session(tmp_path):
         session(*ui.bench.session.boards)
     with app("lesson", "xor", preferences=Preferences(tmp_path / "p.json"), files=True) as ui:
         assert " 2 points" in ui.text
+
+
+def test_what_was_last_open_comes_back_however_many_drawings_there_are():
+    for number in range(13):
+        session(draw(board(write_points(f"{number}.csv", clusters("ab")), l2=0)))
+    session(board("spirals", epoch=4), board("circles", epoch=2))
+    assert resumed()[:3] == [("spirals", 500, 4), ("circles", 400, 2), ("12.csv", 25, 0)]
+    assert len(resumed()) == 14
+    assert resume()[1] == [News("There are other versions.", Remedy.OPEN)]
+
+
+def test_autosave_keeps_one_copy_of_points_that_are_nowhere_else():
+    def piped(names):
+        return api.train(
+            dict(zip("uvw", zip(*clusters(names), strict=True), strict=True)), epochs=0
+        )._board
+
+    for names in "ab", "cd", "ab":
+        session(piped(names))
+    session(board(write_points("gone.csv", clusters("ef")), l2=0))
+    Path("gone.csv").unlink()
+    for number in range(state_folder.REMAKEABLE_KEPT + 1):
+        session(board(write_points(f"{number}.csv", clusters("xy")), l2=0))
+    oldest = kept_boards()[state_folder.REMAKEABLE_KEPT :]
+    assert ["".join(reopen(kept).run.data.classes) for kept in oldest] == ["ef", "ab", "cd"]
+
+
+def test_a_jump_is_one_change_and_undo_gives_back_the_whole_run():
+    b = board("moons", epoch=30, hidden=(64, 64))
+    before, history, size = (
+        b.run.state,
+        list(b.run.history.rows),
+        len(run_file.encode(b.snapshot())),
+    )
+    b.jump(before.parameters / 2)
+    assert len(run_file.encode(b.snapshot())) < size + 25 * len(before.parameters)
+    b.run.go_to(Position(60))
+    after, again = b.run.state, reopened(b)
+    assert again.own_work.includes(b.own_work) and len(b.own_work.weights) == 1
+    again.run.go_to(Position(30))
+    assert np.array_equal(again.run.state.parameters, before.parameters / 2)
+    b.undo()
+    assert b.run.state is b.run.furthest is before
+    assert (b.run.history.rows, b.run.goal, bool(b.own_work)) == (history, 500, False)
+    b.redo()
+    assert b.run.state is after

@@ -11,14 +11,13 @@ import pytest
 
 from tests import export_cases
 from tests.export_cases import DATA, run_of
-from tests.helpers import app, needs_torch
+from tests.helpers import app, needs_torch, trained
 from tui_nn.errors import UserError
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES
-from tui_nn.nn.optimizers import OPTIMIZERS
+from tui_nn.nn.optimizers import OPTIMIZERS, Optimizer
 from tui_nn.nn.schedules import SCHEDULES
-from tui_nn.store import torch_replay
-from tui_nn.store.torch_export import torch_source
+from tui_nn.store import torch_export, torch_replay
 from tui_nn.training.state import Position
 
 own_records = export_cases.own_records
@@ -38,6 +37,10 @@ CASES = [
     {"stop": Position(3, 14), **BUSY},
     {"stop": Position(0), **BUSY},
 ]
+
+
+def torch_source(run):
+    return torch_export.torch_source(torch_replay.Replay(run))
 
 
 @pytest.fixture
@@ -143,3 +146,26 @@ def test_the_palette_exports_the_script():
         ui.press("enter")
         ui.wait_until(lambda: "Exported train_xor.py" in ui.text)
     assert "nn.Sequential(" in Path("train_xor.py").read_text()
+
+
+@needs_torch
+@pytest.mark.parametrize("rate", [0.1, 2])
+def test_the_same_loss_is_claimed_only_where_rounding_does_not_grow(output_of, rate):
+    run = trained("spirals", optimizer="sgd", lr=rate, batch=16, epochs=30)
+    loss = float(output_of(torch_source(run))[-1].split()[-1])
+    is_same = loss == pytest.approx(run.metrics.loss, rel=1e-6)
+    assert ("same loss" in torch_replay.Replay(run).summary) == is_same == (rate < 1)
+
+
+def test_a_run_too_long_to_replay_gets_no_claim(monkeypatch):
+    monkeypatch.setattr(torch_replay, "MAX_CHECKED_WORK", 1000)
+    assert "may differ: the run is too long to check" in torch_replay.Replay(run_of()).summary
+
+
+def test_a_rule_that_leaves_its_formulas_late_on_is_refused(monkeypatch):
+    def rule(w, g, memory, hyper):
+        return w - hyper.rate * g / (1 + (memory.t > 20)), memory
+
+    monkeypatch.setitem(OPTIMIZERS, "mine", Optimizer(rule, ("w = w - rate * g",)))
+    with pytest.raises(UserError, match="formula of mine"):
+        torch_source(run_of(optimizer="mine", stop=Position(30)))

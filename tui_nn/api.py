@@ -13,10 +13,11 @@ from tui_nn.arrays import Floats
 from tui_nn.draw.notebook import run_html
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
-from tui_nn.live.loading import open_board, open_table, plugin_warning, with_penalty
+from tui_nn.live.loading import open_board, open_table, with_penalty
 from tui_nn.live.news import News
 from tui_nn.plugins import load_plugin
 from tui_nn.runs.advice import advice
+from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.settings.option import Effect, as_text
 from tui_nn.settings.overrides import differing, parse_options
 from tui_nn.settings.settings import Settings
@@ -142,16 +143,28 @@ class Trained:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         self._board.source.protect(Path(path))
-        check_target(Path(path), force, self._board.own_work, override="force=True")
+        check_target(Path(path), force, self._board.snapshot(), override="force=True")
         run_file.save(self._board.snapshot(), Path(path))
 
     def export(
-        self, path: str | Path, force: bool = False, torch: bool = False, mark_test: bool = False
+        self,
+        path: str | Path,
+        force: bool = False,
+        torch: bool = False,
+        mark_test: bool = False,
+        float64: bool = False,
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
         source, run = self._board.source, self._board.run
         remark = exports.export(
-            source, run, Path(path), force, "force=True", torch=torch, mark_test=mark_test
+            source,
+            run,
+            Path(path),
+            force,
+            "force=True",
+            torch=torch,
+            mark_test=mark_test,
+            float64=float64,
         )
         if remark:
             print(plain(remark), file=sys.stderr)
@@ -168,9 +181,10 @@ def train(data: Data, **settings: object) -> Trained:
 def watch(data: Data, **settings: object) -> Trained:
     """Open the app on some data, or on a copy of a run. Returns the run that was last on screen."""
     from tui_nn.terminal.environment import require_terminal
-    from tui_nn.ui.shell.launch import Launch, run_inside_script
 
     require_terminal()
+    from tui_nn.ui.shell.launch import Launch, run_inside_script
+
     if isinstance(data, Trained):
         board = Board(*data._board.snapshot())
         board.configure(parse_options(settings))

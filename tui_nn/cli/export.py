@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tui_nn.cli import flags
-from tui_nn.live.loading import plugin_warning
+from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.store import run_file
 from tui_nn.store.exports import export
 
@@ -15,10 +15,11 @@ from tui_nn.store.exports import export
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--torch", is_flag=True, help="Make the .py a PyTorch script that repeats the run")
 @click.option("--mark-test", is_flag=True, help="Give the .csv a column that says train or test")
-def command(run: Path, out: Path, force: bool, torch: bool, mark_test: bool) -> None:
+@click.option("--float64", is_flag=True, help="Make the .onnx compute in float64")
+def command(run: Path, out: Path, force: bool, **kind: bool) -> None:
     """Write RUN's points (.csv), plane (.svg), predict(x, y) (.py) or model (.onnx) to OUT."""
     saved = run_file.load(run)
     if warning := plugin_warning(saved.run):
         click.echo(warning, err=True)
-    if note := export(saved.source, saved.run, out, force, torch=torch, mark_test=mark_test):
+    if note := export(saved.source, saved.run, out, force, "--force", **kind):
         click.echo(note, err=True)

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from tui_nn.cli import flags
-from tui_nn.live.loading import plugin_warning
+from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.store import run_file
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.points import read_inputs

@@ -43,7 +43,7 @@ def command(
     board, summary = open_board(data, flags.changes(values), flags.columns(values))
     if save is not None:
         board.source.protect(save)
-        check_target(save, force, board.own_work)
+        check_target(save, force, board.snapshot())
     run = board.run
     if run.is_empty:
         raise UserError(f"{data} has no points to train on; add some in the app first.")
@@ -89,7 +89,7 @@ def tell(sentence: str) -> None:
 
 
 def _save(board: Board, path: Path, force: bool) -> None:
-    check_target(path, force, board.own_work)  # someone may have written to it during training
+    check_target(path, force, board.snapshot())  # someone may have written to it during training
     verb = "Replaced" if path.exists() else "Saved"
     run_file.save(board.snapshot(), path)
     tell(f"{verb} {path}, at epoch {board.run.epoch}.")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 BUILT_IN: dict[str, Engine] = {"numpy": NumpyEngine, "scalar": ScalarEngine}
 NO_TORCH = "The torch engine needs PyTorch; get it with pip install 'tui-nn[torch]'."
 FROM_FILES: dict[str, tuple[Engine, str]] = {}  # each with the path of its plug-in file
+REFUSED: dict[str, str] = {}  # why each engine of a file could not be loaded
 _REMEDY = "; use another engine"
 
 
@@ -42,7 +43,7 @@ def _torch_engine(network: Network) -> GradientFunction:
 
 
 @cache
-def _plug_ins() -> dict[str, "EntryPoint"]:
+def installed() -> dict[str, "EntryPoint"]:
     from importlib.metadata import entry_points  # slow, and most runs never ask
 
     return {point.name: point for point in entry_points(group="tui_nn.engines")}
@@ -50,14 +51,16 @@ def _plug_ins() -> dict[str, "EntryPoint"]:
 
 def engine_names() -> list[str]:
     ours = [*BUILT_IN, "torch"] if has_torch() else [*BUILT_IN]
-    return [*ours, *FROM_FILES, *sorted(_plug_ins().keys() - {*BUILT_IN, "torch"})]
+    return [*ours, *FROM_FILES, *sorted(installed().keys() - {*BUILT_IN, "torch"})]
 
 
 def require_engine(name: str) -> None:
     """Check that the engine is installed, without running any of its code."""
     if name == "torch" and not has_torch():
         raise EngineError(NO_TORCH)
-    if name not in (*BUILT_IN, "torch", *FROM_FILES) and name not in _plug_ins():
+    if name not in (*BUILT_IN, "torch", *FROM_FILES) and name not in installed():
+        if name in REFUSED:
+            raise EngineError(REFUSED[name])
         raise EngineError(
             f"There is no engine called {name}; use {listing(engine_names())}, "
             "or name its file with --plugin."
@@ -75,7 +78,7 @@ def load_engine(name: str) -> Engine:
         return guarded_engine(name, *FROM_FILES[name])
 
     with _guard(name):
-        engine: Engine = _plug_ins()[name].load()
+        engine: Engine = installed()[name].load()
     return guarded_engine(name, engine)
 
 

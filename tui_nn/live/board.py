@@ -13,7 +13,7 @@ from tui_nn.data import edits
 from tui_nn.data.points import Dataset
 from tui_nn.errors import UserError
 from tui_nn.live.news import News, Remedy
-from tui_nn.live.undo import DraftEdit, Edit, PointsEdit, WeightsEdit, drop_weight_edits
+from tui_nn.live.undo import DraftEdit, Edit, PointsEdit, RunEdit, WeightsEdit, drop_weight_edits
 from tui_nn.nn.weights import RANDOM_SCHEMES
 from tui_nn.runs.own_work import OwnWork, describe
 from tui_nn.runs.race import DEFAULT_TARGET, Race
@@ -193,6 +193,16 @@ class Board:
         edit = WeightsEdit(dict(zip(indices.tolist(), values.tolist(), strict=True)))
         self._do(partial(self._apply, edit))
 
+    def jump(self, parameters: Floats) -> None:
+        """Move all the parameters at once. Undo brings back the whole run, not just them."""
+
+        def go() -> RunEdit:
+            before = self.run.copy()
+            self.run.alter("weights edited", jump=parameters)
+            return RunEdit(before)
+
+        self._do(go)
+
     def adopt(self, run: Run) -> None:
         """Make another run on these points, such as a race's lane, the board's own."""
 
@@ -243,6 +253,11 @@ class Board:
         if isinstance(edit, DraftEdit):
             target.append(self._return_to(edit.draft))
             return True
+        if isinstance(edit, RunEdit):
+            target.append(RunEdit(self.run))
+            edit.run.pause(self.run.paused)
+            self.run = edit.run
+            return True
         run = self.run
         run.catch_up_with_changes()
         reverse = self._keeping_own_work(partial(self._apply, edit), self.latest_data, way_back)
@@ -267,7 +282,7 @@ class Board:
         dropped = before.changes
         if self.run is run:  # only a future that was rewound from can have gone
             dropped = [change for change in dropped if change.position > before.state.position]
-        lost_weights = any(change.typed for change in dropped)
+        lost_weights = any(change.sets_weights for change in dropped)
         if not (lost_points or lost_weights):
             return reverse
         lost = describe(lost_points, lost_weights)

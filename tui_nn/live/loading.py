@@ -1,6 +1,5 @@
 """This module opens a preset, a data file or a saved run as a board."""
 
-import math
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,14 +10,12 @@ from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
-from tui_nn.plugins.catalogue import ACTIVATION
-from tui_nn.runs.run import Run
+from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.sources import Source
 from tui_nn.store import run_file
 from tui_nn.tables.options import ReadOptions
-from tui_nn.training.state import Position
 
 if TYPE_CHECKING:
     from tui_nn.tables.table import Table
@@ -75,22 +72,6 @@ def open_at_once(name: str, changes: Overrides, options: ReadOptions | None = No
     if changes.get("epochs", run.epoch) < run.epoch:
         raise UserError(f"--epochs is the total, and {path.name} is already at epoch {run.epoch}.")
     return Opened(board, warning)
-
-
-def plugin_warning(run: Run) -> str:
-    """Say so if a saved run's own activation no longer gives the loss that was saved with it."""
-    position, name = run.state.position, run.settings.activation
-    saved = run.history.at([], position.epoch)
-    if not (ACTIVATION.is_plug_in(name) and saved and Position(saved[-1].epoch) == position):
-        return ""
-    again = run.copy()
-    again.measure_here()
-    if again.metrics and math.isclose(again.metrics.loss, saved[-1].loss, rel_tol=1e-6):
-        return ""
-    return (
-        f"The {name} activation has changed since this run was saved, so its answers and its "
-        "curve no longer agree; train it again from the start."
-    )
 
 
 def is_saved_run(path: Path) -> bool:

@@ -4,16 +4,18 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from tui_nn.data.points import Dataset
 from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.live.news import News, Remedy
+from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.store import run_file
 from tui_nn.store.state_folder import Kept, Kind, kept_boards
 
-RESUMED_AT_MOST = 12
+OTHERS_AT_MOST = 12  # besides those that were last open
 
 
 def file_stem(board: Board) -> str:
@@ -28,25 +30,40 @@ def reopen(kept: Kept) -> Board:
     saved = run_file.load(kept.path)
     board = Board(*saved)
     # A lesson's board, or one from a saved run, does not go by the name of its points.
-    return board if kept.board == file_stem(board) else Board(*saved, key=kept.board)
+    if kept.board != file_stem(board):
+        board = Board(*saved, key=kept.board)
+    if warning := plugin_warning(board.run):
+        board.tell(News(warning))
+    return board
 
 
 def resume() -> tuple[list[Board], list[News]]:
-    """Return the best version of each board, the latest board first, and any news."""
-    kept = kept_boards()
-    boards: dict[Kept, Board] = {}
-    news: list[News] = []
-    by_worth = sorted(kept, key=lambda k: k.kind is not Kind.EDITED)
-    for name in list(dict.fromkeys(k.board for k in by_worth))[:RESUMED_AT_MOST]:
-        if best := next(_best_first([k for k in kept if k.board == name], news), None):
-            boards[best[0]] = best[1]
-    resumed = {(k.board, k.digest) for k in boards if k.digest}
-    others = [k for k in kept if k not in boards and (k.board, k.digest) not in resumed]
-    if any(k.kind is not Kind.WATCHED for k in others):
-        news.append(News("There are other versions.", Remedy.OPEN))
+    """Return what was last open, then the best version of other boards, and any news."""
+    kept, news = kept_boards(), list[News]()
     # Starting the app and quitting leaves a lone watched xor, which is not where anyone left off.
     used = {k.session for k in kept if not (k.is_plain_preset and k.board == "xor")}
-    order = sorted(boards, key=lambda k: (k.session in used, k.modified), reverse=True)
+    last = next((k.session for k in kept if k.session in used), None)
+    boards: dict[Kept, Board] = {}
+    for name in dict.fromkeys(k.board for k in kept if k.session == last):
+        boards |= islice(
+            _readable([k for k in kept if (k.board, k.session) == (name, last)], news), 1
+        )
+
+    by_worth = sorted(kept, key=lambda k: k.kind is not Kind.EDITED)
+    for name in list(dict.fromkeys(k.board for k in by_worth))[:OTHERS_AT_MOST]:
+        versions, opened = ([k for k in each if k.board == name] for each in (kept, boards))
+        if opened and boards[opened[0]].own_work:
+            continue
+        for best, board in islice(_best_first(versions, news), 1):
+            if board.own_work or not opened:
+                boards[best] = board
+
+    resumed = {(k.board, k.digest) for k in boards if k.digest}
+    others = [k for k in kept if k not in boards and (k.board, k.digest) not in resumed]
+    order = sorted(boards, key=lambda k: (k.session == last, k.session in used, k.modified))[::-1]
+    has_drawing_behind = len({k.board for k in boards}) < len(boards)
+    if has_drawing_behind or any(k.kind is not Kind.WATCHED for k in others):
+        news.append(News("There are other versions.", Remedy.OPEN))
     return [boards[k] for k in order], list(dict.fromkeys(news))
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from tui_nn.data.points import Dataset
+from tui_nn.runs.run import Run
 
 
 class PointsEdit(NamedTuple):
@@ -18,17 +19,23 @@ class WeightsEdit(NamedTuple):
     values: dict[int, float]
 
 
+class RunEdit(NamedTuple):
+    """Go back to this run, as it was before a jump."""
+
+    run: Run
+
+
 class DraftEdit(NamedTuple):
     """Go back to a whole run that was set aside."""
 
     draft: int
 
 
-Edit = PointsEdit | WeightsEdit | DraftEdit
+Edit = PointsEdit | WeightsEdit | RunEdit | DraftEdit
 
 
 def drop_weight_edits(stack: list[Edit]) -> None:
     """Drop the weight edits of a run that is gone. Those beneath a draft are its own, and stay."""
     drafts = [place for place, edit in enumerate(stack) if isinstance(edit, DraftEdit)]
     top = drafts[-1] + 1 if drafts else 0
-    stack[top:] = [edit for edit in stack[top:] if not isinstance(edit, WeightsEdit)]
+    stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]

@@ -26,6 +26,7 @@ class Catalogue(Generic[Record]):
     guarded: Callable[[str, Record, str], Record]
     tried: Callable[[Record], Record]
     files: dict[str, str] = field(default_factory=dict)  # where each plug-in in the table is from
+    refused: dict[str, str] = field(default_factory=dict)  # why each of a file's was not loaded
 
     @cached_property
     def installed(self) -> dict[str, "EntryPoint"]:
@@ -60,13 +61,13 @@ class Catalogue(Generic[Record]):
             if not isinstance(record, self.record_type):
                 raise TypeError(f"{point.value} is not an {self.record_type.__name__}")
         except (Exception, SystemExit) as error:
-            where = place(_file_of(point), error=error)
+            where = place(file_of(point), error=error)
             raise PluginError(f"The {name} {self.noun} failed ({where}: {cause(error)}).") from None
-        file = _file_of(point)
+        file = file_of(point)
         self.table[name], self.files[name] = self.tried(self.guarded(name, record, file)), file
 
 
-def _file_of(point: "EntryPoint") -> str:
+def file_of(point: "EntryPoint") -> str:
     from importlib.util import find_spec
 
     with suppress(Exception, SystemExit):  # finding a module imports its package, which may fail

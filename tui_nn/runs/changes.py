@@ -26,11 +26,18 @@ class Change(NamedTuple):
     note: str = ""
     typed: tuple[TypedWeight, ...] = ()
     resets_optimizer: bool = False
+    jump: Floats | None = None  # all the parameters at once, before any that were then typed
     state: State | None = None  # format 1 stored a change's result instead of what it did
+
+    @property
+    def sets_weights(self) -> bool:
+        return bool(self.typed) or self.jump is not None
 
     def applied_to(self, state: State) -> State:
         """Return the state after this change. Applying it twice is the same as applying it once."""
         state = self.state or state
+        if self.jump is not None:
+            state = state._replace(parameters=self.jump)
         if self.typed:
             parameters = state.parameters.copy()
             for weight in self.typed:

@@ -22,6 +22,8 @@ from tui_nn.training.metrics import Judge, Metrics
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import DivergedError, Trainer
 
+STEP_OVERHEAD = 100_000  # a step costs about this many multiplications, however small it is
+
 
 class Leg(NamedTuple):
     """A stretch of a run over which nothing changes."""
@@ -62,6 +64,12 @@ class Progress:
     arrival: Arrival | None = None  # when the leg's target was first met
     batch_losses: list[BatchLoss] = field(default_factory=list)
     footprints: list[Footprint] = field(default_factory=list)
+
+
+def estimated_work(settings: Settings, data: Dataset, epochs: int) -> int:
+    """Count the multiplications of some epochs. A billion take a second or so."""
+    steps = 1 + len(data) // (settings.batch or len(data) + 1)
+    return epochs * (len(data) * settings.network(data).parameter_count + steps * STEP_OVERHEAD)
 
 
 @lru_cache(maxsize=4)  # one for each lane of a race

@@ -5,6 +5,7 @@ comes from the run's log alone, so a run knows it after saving and reopening too
 """
 
 import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +21,8 @@ from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 from tui_nn.training.state import Position
 
+_ALL = -1  # the parameter of a jump, which sets every one
+
 
 class TypedIn(NamedTuple):
     """A weight that the user typed, with the network and the position at which they typed it."""
@@ -27,7 +30,7 @@ class TypedIn(NamedTuple):
     network: str
     position: Position
     parameter: int
-    value: float
+    value: float  # of a jump, its checksum
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,11 @@ class OwnWork:
     def of(cls, source: Source, changes: Sequence[Change]) -> "OwnWork":
         latest, settings = changes[-1], changes[-1].settings
         network = f"{settings.network(latest.data)!r} {settings.features} {settings.seed}"
-        weights = (
+        weights = [
             TypedIn(network, c.position, w.parameter, w.now) for c in changes for w in c.typed
-        )
+        ]
+        jumps = ((c.position, c.jump) for c in changes if c.jump is not None)
+        weights += [TypedIn(network, at, _ALL, zlib.crc32(jump.tobytes())) for at, jump in jumps]
         return cls(latest.data if _is_drawn(source, latest) else None, frozenset(weights))
 
     def __bool__(self) -> bool:

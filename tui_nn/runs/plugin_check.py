@@ -11,7 +11,7 @@ from tui_nn.engines.registry import guarded_engine
 from tui_nn.nn.activations import Activation
 from tui_nn.nn.optimizers import EPSILON, Hyperparameters, Memory, Optimizer
 from tui_nn.plugins.catalogue import ACTIVATION, OPTIMIZER
-from tui_nn.plugins.loading import PluginFile, records_in
+from tui_nn.plugins.loading import PluginFile, offers_in
 from tui_nn.runs.formulas import evaluate, gives
 
 NUDGE = 1e-6
@@ -20,10 +20,12 @@ HYPER = Hyperparameters(rate=0.01, decay=0.01)
 
 def check_file(file: PluginFile) -> Iterator[tuple[bool, str]]:
     """Yield for each of the file's records whether it passed, and a sentence."""
-    for name, record in records_in(file):
-        title = f"The {name} {type(record).__name__.lower()}"
+    for name, noun, record, fault in offers_in(file):
+        title = f"The {name} {noun}"
         try:
-            if isinstance(record, Activation):
+            if fault:
+                yield False, fault
+            elif isinstance(record, Activation):
                 check_activation(ACTIVATION.guarded(name, record, file.path))
                 yield True, f"{title} passes: its slope matches its values."
             elif isinstance(record, Optimizer):

@@ -45,7 +45,8 @@ class Record(NamedTuple):
     paused: bool
     explodes: bool
     batch_losses: list[BatchLoss]
-    chooses_penalty: bool = False
+    chooses_penalty: bool
+    saved_digests: dict[str, str]
 
 
 class Run(Playback):
@@ -54,6 +55,7 @@ class Run(Playback):
     def __init__(self, settings: Settings, data: Dataset, start: Floats) -> None:
         super().__init__(settings.epochs)
         self.chooses_penalty = False  # whether its L2 comes from cross-validation
+        self.saved_digests: dict[str, str] = {}  # of its plug-ins' code, if it has been reopened
         self._penalty_is_for: Settings | None = None  # the trials that chose the one in force
         self.start = start
         self.state = self.furthest = State.start(start)  # the one shown, and the latest reached
@@ -81,6 +83,7 @@ class Run(Playback):
         run.goal, run.paused, run.explodes = record.goal, record.paused, record.explodes
         run.batch_losses, run.chooses_penalty = record.batch_losses, record.chooses_penalty
         if record.furthest.position > Position(0):
+            run.saved_digests = record.saved_digests
             run._penalty_is_for = trial_settings(record.changes[0].settings)
         run.trail = Trail.at(record.changes[0].applied_to(State.start(record.start)))
         return run
@@ -321,6 +324,7 @@ class Run(Playback):
         settings: Settings | None = None,
         data: Dataset | None = None,
         weights: dict[int, float] | None = None,
+        jump: Floats | None = None,
     ) -> None:
         """Change something from here on. After a rewind, this starts a new future."""
         state, position, before = self.state, self.state.position, self.settings
@@ -334,6 +338,8 @@ class Run(Playback):
             note=note,
             resets_optimizer=change.resets_optimizer or settings.optimizer != before.optimizer,
         )
+        if jump is not None:
+            change = change._replace(jump=jump, typed=())
         if weights:
             change = change.with_weights(weights, state.parameters)
             parameters = state.parameters.copy()
@@ -346,9 +352,10 @@ class Run(Playback):
         if (settings.engine, settings.batch) != (before.engine, before.batch):
             self._epoch_seconds, self._was_timed = None, False
         first_stale_epoch = position.epoch + 1
-        if weights or data is not None or self.needs_measuring:
+        moves_the_loss = weights or data is not None or jump is not None
+        if moves_the_loss or self.needs_measuring:
             self.metrics = None
-        if (weights or data is not None) and position.offset == 0:
+        if moves_the_loss and position.offset == 0:
             first_stale_epoch = position.epoch
         if self.is_rewound:
             self.ghost = self.history

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from tui_nn.engines.faults import PluginError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.plugins.catalogue import Catalogue
@@ -54,6 +55,8 @@ class UnknownNameError(ValueError):
 def name_in(catalogue: Catalogue[Any]) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if not catalogue.has(text.lower()):
+            if text.lower() in catalogue.refused:
+                raise PluginError(catalogue.refused[text.lower()])
             raise UnknownNameError(listing(catalogue.names()))
         catalogue.load(text.lower())
         return text.lower()

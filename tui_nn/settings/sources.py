@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from tui_nn import files
 from tui_nn.arrays import Bools, Floats
@@ -50,6 +51,23 @@ class Source:
     @property
     def is_generated(self) -> bool:
         return self.points is None and PRESETS[self.name].shape is not None
+
+    @property
+    def file_exists(self) -> bool:
+        """Say whether the points' file is there to read again. A pipe's or a frame's never is."""
+        path = Path(self.name)
+        with suppress(OSError, ValueError):
+            return path.is_file() and path.resolve() == path  # unlike /dev/stdin
+        return False
+
+    def has_points_of(self, other: "Source") -> bool:
+        if self.points is None or other.points is None:
+            return False
+        ours = self.points.xy if self.unprojected is None else self.unprojected
+        theirs = other.points.xy if other.unprojected is None else other.unprojected
+        return np.array_equal(ours, theirs) and np.array_equal(
+            self.points.labels, other.points.labels
+        )
 
     @property
     def defaults(self) -> Settings:

@@ -1,6 +1,7 @@
 """Exports are written from a record's formulas, so each is first tried against its functions."""
 
 import math
+from itertools import cycle
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from tui_nn.runs.formulas import evaluate, gives
 
 def activation_formula(name: str) -> str:
     """Return an activation's formula, unless code made from it would compute something else."""
-    activation, sums = ACTIVATIONS[name], np.linspace(-6, 6, 25)
+    activation, sums = ACTIVATIONS[name], np.append(np.linspace(-6, 6, 25), [-30, -10, 10, 30])
     if not activation.formula:
         raise UserError(
             f"The {name} activation has no formula to write out; give it one in its file, "
@@ -54,19 +55,23 @@ def loss_formulas(name: str) -> tuple[str, str]:
     return loss.output_formula, loss.formula
 
 
-def optimizer_formulas(name: str) -> list[tuple[str, str]]:
-    """Return an optimizer's assignments, as a name and a formula each, after a few trial steps."""
+def optimizer_formulas(name: str, steps: int) -> list[tuple[str, str]]:
+    """Return an optimizer's assignments, as a name and a formula each, after trial steps.
+
+    Those reach as far as the run's `steps`, since a rule may act differently late on.
+    """
     optimizer, hyper = OPTIMIZERS[name], Hyperparameters(rate=0.1, decay=0.2, momentum=0.7)
     parts = [line.partition("#")[0].partition("=") for line in optimizer.formulas]
     assignments = [(target.strip(), formula.strip()) for target, _, formula in parts]
     w, memory = np.array([0.5, -1.5]), Memory.blank(2)  # two, as a rule might mix the parameters
     kept = {"w": 0.5, "m": 0.0, "v": 0.0}
-    for t, g in enumerate([0.3, -2.0, 0.01, 5.0], 1):
+    times = [1, 2, 3, 4, *np.unique(np.geomspace(5, max(steps, 5), 200).astype(int)).tolist()]
+    for t, g in zip(times, cycle([0.3, -2.0, 0.01, 5.0, 0.0, -1e-6, 40.0])):
         w, memory = optimizer.rule(w, np.array([g, 1.0]), memory._replace(t=t), hyper)
         values = kept | hyper._asdict() | {"g": g, "t": t, "eps": EPSILON}
         for target, formula in assignments:
             values[target] = evaluate(formula, values)
-        if not math.isclose(values["w"], w[0], rel_tol=1e-9):
+        if not math.isclose(values["w"], w[0], rel_tol=1e-9, abs_tol=1e-12):
             raise _mismatch(name, "w, g, m, v, t, rate")
         kept = {key: values[key] for key in kept}
     return assignments

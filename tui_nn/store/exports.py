@@ -1,6 +1,8 @@
 """The table of what a model can be exported as, by the file's ending."""
 
+import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -17,65 +19,97 @@ from tui_nn.store.torch_replay import Replay
 from tui_nn.tables.writing import points_csv
 from tui_nn.text import listing
 
+# PyTorch imports these as it starts, and a script of the same name would be found first.
+_IMPORTED_BY_TORCH = {
+    *("torch", "torchgen", "functorch", "numpy", "sympy", "mpmath", "networkx", "jinja2", "fsspec"),
+    *(
+        "filelock",
+        "typing_extensions",
+        "setuptools",
+        "markupsafe",
+        "optree",
+        "triton",
+        "tqdm",
+        "dill",
+    ),
+}
+
+
+class Made(NamedTuple):
+    """An export's content, and what the user should know of it."""
+
+    content: bytes
+    note: str = ""
+
 
 class Export(NamedTuple):
     """One kind of export: a few words on what it holds, and the function that makes it."""
 
     holds: str
-    make: Callable[[Run], bytes]
-    note: Callable[[Run], str] = lambda run: ""  # what the user should know of the result
+    make: Callable[[Run], Made]
 
 
-def _onnx(run: Run) -> bytes:
-    from tui_nn.store.onnx_export import onnx_bytes  # it needs an extra
+def _onnx(run: Run, float64: bool = False) -> Made:
+    from tui_nn.store.onnx_export import onnx_file  # it needs an extra
 
-    return onnx_bytes(run.model)
+    return Made(*onnx_file(run.model, float64))
+
+
+def _torch_script(run: Run) -> Made:
+    replay = Replay(run)
+    return Made(checksums.filled_in(torch_source(replay)), replay.summary)
+
+
+def _points(run: Run, mark_test: bool = False) -> Made:
+    return Made(points_csv(run.data, mark_test).encode())
 
 
 EXPORTS = {
-    ".svg": Export("a picture", lambda run: checksums.filled_in(plane_svg(run.model))),
-    ".csv": Export("the points", lambda run: points_csv(run.data).encode()),
-    ".py": Export("predict()", lambda run: checksums.filled_in(python_source(run.model))),
+    ".svg": Export("a picture", lambda run: Made(checksums.filled_in(plane_svg(run.model)))),
+    ".csv": Export("the points", _points),
+    ".py": Export("predict()", lambda run: Made(checksums.filled_in(python_source(run.model)))),
     ".onnx": Export("a model", _onnx),
 }
-MARKED_POINTS = Export("the points", lambda run: points_csv(run.data, mark_test=True).encode())
-TORCH_SCRIPT = Export(
-    "a training script",
-    lambda run: checksums.filled_in(torch_source(run)),
-    note=lambda run: Replay(run).summary,
-)
 
 
-def export_for(path: Path, torch: bool = False, mark_test: bool = False) -> Export:
+def export_for(
+    path: Path, torch: bool = False, mark_test: bool = False, float64: bool = False
+) -> Callable[[Run], Made]:
     ending = path.suffix.lower()
     if torch and ending != ".py":
         raise UserError(f"A PyTorch script is Python; end {path.name} in .py.")
-    if torch and path.stem == "torch":
-        raise UserError("A script called torch.py would import itself; choose another name.")
     if mark_test and ending != ".csv":
         raise UserError(f"Test points are marked only in CSV; end {path.name} in .csv.")
+    if float64 and ending != ".onnx":
+        raise UserError(f"Only ONNX has a choice of float64; end {path.name} in .onnx.")
     if ending not in EXPORTS:
         raise UserError(f"Cannot tell what to export to {path.name}; end it in {listing(EXPORTS)}.")
+    taken = sys.stdlib_module_names | (_IMPORTED_BY_TORCH if torch else set())
+    if ending == ".py" and path.stem in taken:
+        raise UserError(
+            f"A script called {path.name} would be imported in place of the module {path.stem}; "
+            "choose another name."
+        )
     if ending == ".onnx" and not find_spec("onnx"):
         raise UserError("ONNX needs an extra; get it with pip install 'tui-nn[onnx]'.")
     if torch:
-        return TORCH_SCRIPT
-    return MARKED_POINTS if mark_test else EXPORTS[ending]
+        return _torch_script
+    if float64:
+        return partial(_onnx, float64=True)
+    return partial(_points, mark_test=True) if mark_test else EXPORTS[ending].make
+
+
+def write(make: Callable[[Run], Made], run: Run, path: Path) -> str:
+    """Write the file, and return a sentence about it if there is something to know."""
+    content, note = make(run)
+    files.write_atomically(path, content)
+    return note
 
 
 def export(
-    source: Source,
-    run: Run,
-    path: Path,
-    force: bool,
-    override: str = "--force",
-    *,
-    torch: bool = False,
-    mark_test: bool = False,
+    source: Source, run: Run, path: Path, force: bool, override: str = "--force", **kind: bool
 ) -> str:
-    """Write the file, and return a sentence about it if there is something to know."""
-    kind = export_for(path, torch, mark_test)
+    make = export_for(path, **kind)
     source.protect(path)
     check_target(path, force, override=override)
-    files.write_atomically(path, kind.make(run))
-    return kind.note(run)
+    return write(make, run, path)

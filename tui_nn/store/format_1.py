@@ -7,11 +7,10 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.runs.changes import Change, TypedWeight
-from tui_nn.runs.jobs import Leg, train
-from tui_nn.training.state import Position, State
+from tui_nn.runs.jobs import Leg, estimated_work, train
+from tui_nn.training.state import State
 
 REPLAYED_WORK = 2_000_000_000  # multiplications that opening a file may take: a few seconds
-STEP_OVERHEAD = 100_000  # a step costs about this many, however small it is
 
 
 def migrate(changes: list[Change], start: Floats) -> list[Change]:
@@ -21,7 +20,8 @@ def migrate(changes: list[Change], start: Floats) -> list[Change]:
     migrated = [first._replace(state=None).with_weights(at_first, start)]
     budget = REPLAYED_WORK
     for before, change in pairwise(changes):
-        budget -= _work(before, change.position)
+        epochs = change.position.epoch - before.position.epoch + 1
+        budget -= estimated_work(before.settings, before.data, epochs)
         if budget < 0 or not _follows_from(before, change):
             # The state has all the values, so one typed weight is enough to mark it.
             mark = TypedWeight(0, None, float(_state(change).parameters[0]))
@@ -34,12 +34,6 @@ def _state(change: Change) -> State:
     if change.state is None:
         raise ValueError("a change has no state")
     return change.state
-
-
-def _work(change: Change, stop: Position) -> int:
-    points, epochs = len(change.data), stop.epoch - change.position.epoch + 1
-    steps = 1 + points // (change.settings.batch or points + 1)
-    return epochs * (points * len(_state(change).parameters) + steps * STEP_OVERHEAD)
 
 
 def _follows_from(before: Change, change: Change) -> bool:

@@ -1,9 +1,11 @@
 """A trained network as an ONNX model, from the data's own units to probabilities or a value."""
 
 import json
+from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import helper
+from onnx.reference import ReferenceEvaluator
 
 from tui_nn import checksums
 from tui_nn.errors import UserError
@@ -14,18 +16,52 @@ from tui_nn.store.onnx_graph import Graph
 from tui_nn.training.model import Model
 
 OPSET, IR_VERSION = 17, 8  # old enough for most runtimes
+TOLERANCE = 1e-4  # of a probability, or of the deviation of the values
 
 
-def onnx_bytes(model: Model) -> bytes:
-    data, graph = model.data, Graph()
+def onnx_file(model: Model, float64: bool = False) -> tuple[bytes, str]:
+    """Return the file, and which type it takes. More runtimes can use float32, so that is usual."""
+    if float64:
+        return onnx_bytes(model, np.float64), "The model takes float64."
+    with np.errstate(all="ignore"):  # a number may be too large for float32
+        content = onnx_bytes(model, np.float32)
+        if _answers_alike(model, content):
+            return content, "The model takes float32."
+    return onnx_bytes(model, np.float64), (
+        "The model takes float64, since float32 would change its answers; "
+        "some runtimes, such as OpenCV and tract, cannot use it."
+    )
+
+
+def _answers_alike(model: Model, content: bytes) -> bool:
+    """Run the file on the run's own points, a few thousand at a time."""
+    data, evaluator = model.data, ReferenceEvaluator(content)
+    for start in range(0, len(data), 4096):
+        xy = data.xy[start : start + 4096]
+        projection = data.inputs.projection
+        points = projection.lift(xy) if projection else xy[:, : len(data.inputs.columns)]
+        (found,) = evaluator.run(None, {"points": points.astype(np.float32)})
+        if data.is_regression:
+            errors = (found[:, 0] - model.predict(xy)) / data.spreads[2].deviation
+        else:
+            errors = found - model.probabilities(xy).T
+        if not (np.abs(errors) <= TOLERANCE).all():
+            return False
+        if data.classes and (found.argmax(axis=1) != model.predict(xy)).any():
+            return False
+    return True
+
+
+def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
+    data, graph = model.data, Graph(float_type)
     output = _answer(graph, model, _layers(graph, model, _features(graph, model)))
     columns, answers = len(data.inputs.columns), len(data.classes) or 1
     result = helper.make_model(
         helper.make_graph(
             graph.nodes,
             "network",
-            [helper.make_tensor_value_info("points", TensorProto.DOUBLE, ["count", columns])],
-            [helper.make_tensor_value_info(output, TensorProto.DOUBLE, ["count", answers])],
+            [helper.make_tensor_value_info("points", graph.element_type, ["count", columns])],
+            [helper.make_tensor_value_info(output, graph.element_type, ["count", answers])],
             graph.constants,
         ),
         opset_imports=[helper.make_opsetid("", OPSET)],

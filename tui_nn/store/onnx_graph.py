@@ -1,4 +1,4 @@
-"""An ONNX graph in float64, built one operation or one formula at a time."""
+"""An ONNX graph, built one operation or one formula at a time."""
 
 import ast
 import math
@@ -27,13 +27,17 @@ _IN_OTHER_WORDS = {"cos": "sin(z + pi / 2)", "log1p": "log(1 + z)", "expm1": "ex
 class Graph:
     """Each method adds to the graph, and returns the name of the result."""
 
-    def __init__(self) -> None:
+    def __init__(self, float_type: type[np.floating[Any]]) -> None:
+        self.float_type = float_type
+        self.element_type = helper.np_dtype_to_tensor_dtype(np.dtype(float_type))
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def constant(self, values: ArrayLike, dtype: type = float) -> str:
+    def constant(self, values: ArrayLike, dtype: type | None = None) -> str:
         name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.array(values, dtype), name))
+        self.constants.append(
+            numpy_helper.from_array(np.array(values, dtype or self.float_type), name)
+        )
         return name
 
     def add(self, operation: str, *inputs: str, name: str = "", **attributes: Any) -> str:
@@ -58,7 +62,7 @@ class Graph:
                     return self.add(_ARITHMETIC[type(operator)], build(left), build(right))
                 case ast.Compare(left, [operator], [right]) if type(operator) in _COMPARISONS:
                     truth = self.add(_COMPARISONS[type(operator)], build(left), build(right))
-                    return self.add("Cast", truth, to=TensorProto.DOUBLE)
+                    return self.add("Cast", truth, to=self.element_type)
                 case ast.IfExp(test, yes, no):
                     truth = self.add("Cast", build(test), to=TensorProto.BOOL)
                     return self.add("Where", truth, build(yes), build(no))
@@ -71,7 +75,7 @@ class Graph:
                 case ast.Call(ast.Name(name), [argument], []) if name in _ONLY_FLOAT32:
                     narrow = self.add("Cast", build(argument), to=TensorProto.FLOAT)
                     result = self.add(name.capitalize(), narrow)
-                    return self.add("Cast", result, to=TensorProto.DOUBLE)
+                    return self.add("Cast", result, to=self.element_type)
             raise UserError(
                 f"The formula of {owner} has {ast.unparse(node)}, which cannot be written as ONNX; "
                 "spell it with arithmetic, exp, log, tanh, max or if."

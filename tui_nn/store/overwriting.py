@@ -6,18 +6,19 @@ from tui_nn import checksums, files
 from tui_nn.errors import UserError
 from tui_nn.runs.own_work import OwnWork
 from tui_nn.store import run_file
+from tui_nn.store.run_file import SavedRun
 
 
 def check_target(
-    path: Path, force: bool, keeps: OwnWork | None = None, override: str = "--force"
+    path: Path, force: bool, saving: SavedRun | None = None, override: str = "--force"
 ) -> None:
-    """Refuse a target before the work is done. `keeps` is the work that the new file will hold."""
+    """Refuse a target before the work is done. `saving` is any run that will take its place."""
     files.check_writable(path)
-    if not force and (reason := reason_to_keep(path, keeps or OwnWork())):
+    if not force and (reason := reason_to_keep(path, saving)):
         raise UserError(f"{path} {reason}; choose another name, or replace it with {override}.")
 
 
-def reason_to_keep(path: Path, keeps: OwnWork) -> str:
+def reason_to_keep(path: Path, saving: SavedRun | None) -> str:
     """Say why this file should not be replaced, or return "" if nothing would be lost."""
     with files.explained("write", path):
         if not path.exists():
@@ -35,4 +36,9 @@ def reason_to_keep(path: Path, keeps: OwnWork) -> str:
     except UserError:
         return "is a saved run that this tui-nn cannot read"
     work = OwnWork.of(source, run.changes)
-    return "" if keeps.includes(work) else f"holds {work} that would be lost"
+    if not (OwnWork.of(saving.source, saving.run.changes) if saving else OwnWork()).includes(work):
+        return f"holds {work} that would be lost"
+    is_remakeable = source.points is None or source.file_exists
+    if is_remakeable or (saving and saving.source.has_points_of(source)):
+        return ""
+    return "may be the only copy of its points, which came from no file that is still there"

@@ -1,6 +1,8 @@
 """A run as one JSON file. docs/run-format.md describes the format."""
 
+import hashlib
 import math
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, cast
@@ -19,6 +21,7 @@ from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Memory
 from tui_nn.nn.weights import Layer, from_layers, to_layers
 from tui_nn.plugins.catalogue import CATALOGUES
+from tui_nn.runs.changed_code import digests_of
 from tui_nn.runs.changes import Change, TypedWeight
 from tui_nn.runs.run import Record, Run
 from tui_nn.settings.option import MissingPluginError
@@ -82,6 +85,7 @@ class _Change(Struct, omit_defaults=True):
     offset: Count = 0
     typed: tuple[TypedWeight, ...] = ()
     resets_optimizer: bool = False
+    jump: list[Layer] | None = None
     state: _State | None = None
 
 
@@ -108,6 +112,7 @@ class _File(_Header):
     given_classes: list[bool | int | float | str] = []
     own_test: list[Count] | None = None
     unprojected: list[list[float]] | None = None
+    plug_ins: dict[str, str] = {}
 
 
 class SavedRun(NamedTuple):
@@ -139,8 +144,10 @@ def encode(saved: SavedRun) -> bytes:
     def change(c: Change) -> _Change:
         options = {name: _as_utf8(option.show(c.settings)) for name, option in OPTIONS.items()}
         points, stored = datasets.index(c.data), None if c.state is None else state(c.state)
-        note = _as_utf8(c.note)
-        return _Change(note, options, points, *c.position, c.typed, c.resets_optimizer, stored)
+        note, jump = _as_utf8(c.note), None if c.jump is None else to_layers(network, c.jump)
+        return _Change(
+            note, options, points, *c.position, c.typed, c.resets_optimizer, jump, stored
+        )
 
     content = _File(
         format=FORMAT,
@@ -162,6 +169,7 @@ def encode(saved: SavedRun) -> bytes:
         read_with={flag: _as_utf8(value) for flag, value in source.options.given.items()},
         chosen_l2=run.changes[-1].settings.l2 if run.chooses_penalty else None,
         batch_losses=run.batch_losses,
+        plug_ins=digests_of(run),
         given_classes=_given_classes(source),
         own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
         unprojected=None if source.unprojected is None else source.unprojected.tolist(),
@@ -243,6 +251,17 @@ def lacks_plug_in(path: Path) -> bool:
         return False
 
 
+def only_copy(path: Path) -> bytes | None:
+    """If this saved run's points came from no file that is still there, return their digest."""
+    with suppress(OSError, msgspec.DecodeError, ValueError, RecursionError, IndexError):
+        file = msgspec.json.decode(path.read_bytes(), type=_File)
+        if file.source_points is not None and not Source(file.source).file_exists:
+            points = msgspec.json.decode(file.points[file.source_points], type=_Points)
+            content = (points.classes, file.unprojected or (points.x, points.y), points.labels)
+            return hashlib.sha256(msgspec.json.encode(content)).digest()
+    return None
+
+
 def _decode(file: _File) -> SavedRun:
     datasets = [_decode_points(raw) for raw in file.points]
     changes = [_decode_change(raw, datasets) for raw in file.changes]
@@ -258,7 +277,7 @@ def _decode(file: _File) -> SavedRun:
     record = Record(
         start, changes, state, furthest, checkpoints, *curves,
         file.goal, file.paused, file.diverged, file.batch_losses,
-        chooses_penalty=file.chosen_l2 == changes[-1].settings.l2,
+        chooses_penalty=file.chosen_l2 == changes[-1].settings.l2, saved_digests=file.plug_ins,
     )  # fmt: skip
     _check_order(record)
     _check_scores(record)
@@ -325,8 +344,9 @@ def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
     exist = all(0 <= weight.parameter < network.parameter_count for weight in c.typed)
     _require(exist, "an edited weight is not in the network")
     state = None if c.state is None else _decode_state(c.state, network)
+    jump = None if c.jump is None else from_layers(network, c.jump)
     position = Position(c.epoch, c.offset) if state is None else state.position
-    return Change(position, settings, data, c.note, c.typed, c.resets_optimizer, state)
+    return Change(position, settings, data, c.note, c.typed, c.resets_optimizer, jump, state)
 
 
 def _decode_state(s: _State, network: Network) -> State:

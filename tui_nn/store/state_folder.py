@@ -9,6 +9,7 @@ import re
 import time
 from contextlib import suppress
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,11 +82,13 @@ def prune(session: str) -> None:
 
     Only a file of this session, which has ended, takes the place of an older copy of the same work.
     Another session may still be running, and go on to change its own. A board that needs a
-    plug-in which this session lacks is left alone.
+    plug-in which this session lacks is left alone, and so is the last copy of a pipe's points, or
+    of a file's that is gone.
     """
     seen: set[tuple[str, Kind, str]] = set()
     unwanted, remakeable = [], []
-    for kept in kept_boards():
+    boards = kept_boards()
+    for kept in boards:
         if (kept.board, kept.kind, kept.digest) in seen:
             unwanted.append(kept.path)
         elif kept.kind is not Kind.EDITED:
@@ -96,7 +99,13 @@ def prune(session: str) -> None:
         for path in (state_folder() / "boards").glob(".*.tmp"):
             if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                 unwanted.append(path)
-    for path in (*unwanted, *remakeable[REMAKEABLE_KEPT:]):
+    doomed, only_copy = {*unwanted, *remakeable[REMAKEABLE_KEPT:]}, cache(run_file.only_copy)
+    for at, kept in enumerate(boards):
+        if kept.path in doomed and (points := only_copy(kept.path)):
+            newer = (other.path for other in boards[:at] if other.board == kept.board)
+            if points not in map(only_copy, newer):
+                doomed.remove(kept.path)
+    for path in doomed:
         with suppress(OSError):
             if not run_file.lacks_plug_in(path):
                 path.unlink()

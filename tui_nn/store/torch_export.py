@@ -9,7 +9,6 @@ from tui_nn import checksums
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
-from tui_nn.runs.run import Run
 from tui_nn.store import torch_spellings as spell
 from tui_nn.store.torch_formulas import for_tensors
 from tui_nn.store.torch_replay import Replay, packed
@@ -71,12 +70,16 @@ _TARGETS = {
 }
 
 
-def torch_source(run: Run) -> str:
+def torch_source(replay: Replay) -> str:
+    run = replay.run
     if run.is_empty:
         raise UserError("There are no training points to write a script for; add some.")
-    replay, settings = Replay(run), run.settings
+    settings = run.settings
     activation, loss = spell.activation(settings.activation), spell.loss(settings.loss)
-    optimizer, (scheduler, epoch_end) = spell.optimizer(settings), spell.schedule(settings)
+    optimizer, (scheduler, epoch_end) = (
+        spell.optimizer(settings, replay.steps),
+        spell.schedule(settings),
+    )
     announcement = [
         f"print({line!r})" for line in fill(replay.summary, 80).split("\n") if not replay.is_exact
     ]

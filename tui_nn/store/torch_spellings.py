@@ -97,12 +97,12 @@ def loss(name: str) -> Spelling:
     return Spelling("own_loss", f"def own_loss(z, t):\n    {first}\n    return {mean}")
 
 
-def optimizer(settings: Settings) -> Spelling:
+def optimizer(settings: Settings, steps: int) -> Spelling:
     name = settings.optimizer
     if name in _OPTIMIZERS:
         return Spelling("torch.optim." + _OPTIMIZERS[name].format_map(vars(settings)))
     tensors, lines = {"w", "g", "m", "v"}, []
-    for target, formula in checked_formulas.optimizer_formulas(name):
+    for target, formula in checked_formulas.optimizer_formulas(name, steps):
         lines.append(f"{target} = {for_tensors(name, formula, tensors)}")
         if uses(parsed(formula), tensors):
             tensors.add(target)

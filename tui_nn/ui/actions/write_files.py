@@ -84,15 +84,14 @@ class WriteCommands(Commands):
     def _ask_export(
         self, default: str, hint: str, torch: bool = False, mark_test: bool = False
     ) -> None:
-        from tui_nn.store.exports import export_for  # the first frame need not wait for it
+        from tui_nn.store.exports import export_for, write  # the first frame need not wait for it
 
         kind_for = partial(export_for, torch=torch, mark_test=mark_test)
 
         def export(path: Path) -> None:
-            run, kind = self.context.run.copy(), kind_for(path)
             self.background.write(
-                lambda: files.write_atomically(path, kind.make(run)),
-                lambda _: self.context.prompts.say(f"Exported {path}. {kind.note(run)}".strip()),
+                partial(write, kind_for(path), self.context.run.copy(), path),
+                lambda note: self.context.prompts.say(f"Exported {path}. {note}".strip()),
             )
 
         self._ask("Export as", default, hint, export, check=kind_for)

@@ -38,7 +38,7 @@ FAITHFUL_SHARE = 0.9  # of the paths, below which the map misleads about where t
 class Held(NamedTuple):
     """The slice that a run was sent off from. It stays, so that several tries can be compared."""
 
-    run: Run
+    start: Floats  # the run's starting weights, by which it is known after undo too
     slice: Slice
 
 
@@ -101,7 +101,9 @@ class LandscapeView(View):
 
     @property
     def _held_slice(self) -> Slice | None:
-        return self._held.slice if self._held and self._held.run is self.context.run else None
+        return (
+            self._held.slice if self._held and self._held.start is self.context.run.start else None
+        )
 
     def _cursor_cell(self, size: Size) -> tuple[int, int]:
         across, down = self._cursor or (0.5, 0.5)
@@ -134,8 +136,8 @@ class LandscapeView(View):
             raise UserError("Choose a spot on the map first, with the arrows or a click.")
         plane = self._held_slice or fit_slice(run.model, [settled(run.trail)], self._axes)
         parameters = window_on(plane, size).parameters_at(self._cursor_pixel(size))
-        self.context.board.set_weights(np.arange(len(parameters)), parameters)
-        self._held, self._cursor = Held(run, plane), None
+        self.context.board.jump(parameters)
+        self._held, self._cursor = Held(run.start, plane), None
         run.train_on()
         run.pause(not self.context.stage.offers("play"))
 

@@ -1,0 +1,65 @@
+"""A saved run holds only the names of its plug-ins, whose code may since have been edited."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.digests import digest
+from tui_nn.runs.jobs import Leg, estimated_work, train
+from tui_nn.runs.run import Run
+from tui_nn.text import listing
+from tui_nn.training.metrics import Metrics
+from tui_nn.training.state import Position, State
+
+_TRIAL_EPOCHS, _TRIAL_WORK = 3, 500_000_000
+
+
+def digests_of(run: Run) -> dict[str, str]:
+    """Return a digest for each plug-in that the run has used, as its code was then."""
+    names = dict.fromkeys(name for change in run.changes for name in change.settings.plug_ins)
+    return {name: run.saved_digests.get(name) or digest(name) for name in names}
+
+
+def changed_plug_ins(run: Run) -> list[str]:
+    """Name those whose code differs, or else those that no longer give the saved curve."""
+    edited = [name for name, saved in digests_of(run).items() if digest(name) not in (saved, "")]
+    return edited or _failing_a_replay(run)
+
+
+def plugin_warning(run: Run) -> str:
+    if not (names := changed_plug_ins(run)):
+        return ""
+    subject = f"The {listing(names, 'and')} {'has' if len(names) == 1 else 'have'}"
+    return (
+        f"{subject} changed since this run was saved, so its curve may no longer agree with its "
+        "code; train it again from the start."
+    )
+
+
+def _failing_a_replay(run: Run) -> list[str]:
+    """This finds a change in what a plug-in imports, and serves for runs with no digests."""
+    first, history = run.changes[0], run.history
+    activation = [name for name in first.settings.plug_ins if name.endswith(" activation")]
+    optimizer = [name for name in first.settings.plug_ins if name.endswith(" optimizer")]
+
+    def differs(leg: Leg, saved: list[Metrics]) -> bool:
+        if not (saved and Position(saved[-1].epoch) == leg.stop):
+            return False
+        with suppress(PluginError):  # training will say what is wrong
+            now = train(run.change_at(leg.state.position).data, leg).metrics
+            return not (now and math.isclose(now.loss, saved[-1].loss, rel_tol=1e-6))
+        return False
+
+    here = Leg(run.settings, run.state, run.state.position, charted=False)
+    if activation and differs(here, history.at([], run.epoch)):
+        return activation
+    stop = min([Position(_TRIAL_EPOCHS), run.furthest.position])
+    is_unchanged = all(change.position > stop for change in run.changes[1:])
+    is_cheap = estimated_work(first.settings, first.data, stop.epoch) < _TRIAL_WORK
+    has_own_engine = any(name.endswith(" engine") for name in first.settings.plug_ins)
+    if not (optimizer and is_unchanged and is_cheap) or has_own_engine:
+        return []
+    start = first.applied_to(State.start(run.start))
+    leg = Leg(replace(first.settings, engine="numpy"), start, stop, charted=False)
+    return optimizer if differs(leg, history.at([], stop.epoch)) else []
