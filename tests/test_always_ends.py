@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import app
-from tests.pty_terminal import ENTER, PALETTE
+from tests.pty_terminal import ENTER, PALETTE, TUI_NN, Terminal
 from tests.test_pty import assert_restored, is_gone, round_trip, start
 from tui_nn.store import state_folder
 
@@ -101,3 +101,19 @@ def test_a_pipe_in_the_weights_row_is_refused_and_not_waited_on():
         ui.set("weights", "enter", *"pipe", "enter")
         ui.see("not an ordinary file")
     os.close(writer)
+
+
+@pytest.mark.parametrize(("when", "way"), [("loading", "SIGINT"), ("training", "SIGTERM")])
+def test_a_command_with_no_screen_ends_and_saves_too(when, way):
+    Path("mine.py").write_text(ENDLESS)
+    flags = ["--plugin=mine.py", "--activation=endless", "--epochs=100000000", "--save=run.json"]
+    if when == "loading":
+        Path("go").touch()
+    with Terminal([*TUI_NN, "train", "xor", *flags]) as terminal:
+        if when == "training":
+            terminal.see("epoch")
+            Path("go").touch()
+        terminal.until(Path(f"stuck-{terminal.process.pid}").exists)
+        terminal.process.send_signal(getattr(signal, way))
+        assert terminal.exit_code() == WAYS_OUT[way]
+    assert Path("run.json").exists() == (when == "training")

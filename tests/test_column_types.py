@@ -138,7 +138,7 @@ def test_the_markers_are_saved_with_the_run_and_a_class_called_na_reads_back(tui
     assert api.train("points.csv", epochs=0).classes == ("AS", "EU", "NA")
 
 
-def test_a_code_is_a_gap_in_a_file_in_a_frame_and_when_predicting(tui_nn):
+def test_a_code_is_a_gap_in_a_file_in_a_frame_and_when_predicting(tui_nn, capsys):
     path = TABLES / "minus-999-for-missing.csv"
     dataset, summary, *_ = reading(path.name)
     assert (len(dataset), dataset.labels.min() > -9) == (190, True)
@@ -146,6 +146,9 @@ def test_a_code_is_a_gap_in_a_file_in_a_frame_and_when_predicting(tui_nn):
     assert len(reading(path.name, missing="none").dataset) == 200
     run = api.train(pd.read_csv(path), **QUICK)
     assert "skipped 10 rows with -999" in repr(run)
+    with pytest.raises(UserError, match='"-999" under "temp" was a gap in training'):
+        run.predict([(-999, 50)])
+    assert "skipped 10 rows" in capsys.readouterr().err
     run.save("run.json")
     Path("new.csv").write_text("temp,damp\n10,50\n-999,50\n")
     _, output, error = tui_nn("predict", "run.json", "new.csv")
@@ -165,6 +168,13 @@ AGES = list(range(18, 80))
         (AGES, [1e30, 1e30], [1e30]),
         ([1, 2, 3, 4, 5], [98, 98, 99, 99], [98, 99]),
         ([n * 900 for n in range(60)], [-999, -999], [-999]),
+        ([n / 2 for n in range(-78, 42)], [-999.25, -999.25], [-999.25]),
+        (AGES, [32767, 32767], [32767]),
+        (range(-467, 404, 7), [-999, -999], [-999]),
+        ([0, 1], [-999, -999], [-999]),
+        ([0, 1], [99, 99], []),
+        ([9, 19, 29], [99, 99], []),
+        ([n + 0.99 for n in range(4, 30)], [99.99, 99.99], []),
         (AGES, [999], []),
         (AGES, [99, 99], []),
         (AGES, [400, 400], []),
@@ -187,7 +197,7 @@ def test_a_tables_code_counts_in_its_other_columns():
 def test_rounding_is_not_scaled_up_anywhere():
     dose = np.where(SIDE, 0.3, 0.1 + 0.2)
     single = np.where(SIDE, np.float32(0.3), np.nextafter(np.float32(0.3), np.float32(1)))
-    for column in dose, single:
+    for column in dose, single, np.where(SIDE, 0.3, 0.30000004), dose - 0.3:
         with pytest.raises(UserError, match="is the same for every point"):
             api.train(({"length": X[:, 1], "dose": column}, SIDE))
     split = np.where(np.arange(80) < 60, "train", "test")
@@ -310,3 +320,30 @@ def test_only_a_long_file_loads_arrow_and_none_loads_pandas(rows, loaded):
         "print([name for name in ('pyarrow', 'pandas') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == loaded
+
+
+def test_an_exact_name_comes_before_one_in_another_case(tui_nn):
+    frame = pd.DataFrame({"T": -X[:, 0], "t": X[:, 0], "body mass": X[:, 1], "label": SIDE})
+    frame.to_csv("t.csv", index=False)
+    run = api.train(frame[["t", "body mass", "label"]], **QUICK)
+    expected = run.predict(X)
+    assert run.predict(frame) == run.predict(list(frame.itertuples())) == expected
+    assert api.train("t.csv", x="t", y="body mass", **QUICK).predict(frame) == expected
+    run.save("run.json")
+    rows = csv.DictReader(tui_nn("predict", "run.json", "t.csv")[1].splitlines())
+    assert [row["prediction"] == "True" for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    "names", [["Cat", "cat", "CAT"], ["a", "a ", " a"], ["inf", "-inf", "1e5"]]
+)
+def test_classes_from_python_read_back_as_many(names):
+    run = api.train((X, np.resize(names, len(X))), epochs=0)
+    run.export("points.csv")
+    assert len(api.train("points.csv", epochs=0).classes) == 3
+
+
+def test_a_masked_value_is_a_gap():
+    assert "skipped 2 rows" in repr(
+        api.train((np.ma.masked_less(X, np.sort(X.ravel())[2]), SIDE), epochs=0)
+    )

@@ -44,6 +44,7 @@ def test_a_files_own_split_is_used_unless_a_fraction_is_given(tui_nn):
         ("subset", ["training", "testing"], ["testing"]),
         ("split", ["train", "val"], ["val"]),
         ("split", ["train", "val", "test"], ["test"]),
+        ("split", ["train", "eval"], ["eval"]),
         ("split", ["train"], []),
         ("is_test", [0, 1], [1]),
         ("train", [True, False], [False]),
@@ -61,10 +62,11 @@ def test_every_usual_way_to_mark_a_split(name, marks, tested):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("xz,test", "xz,tset", '"tset" under "split" is neither'), ("train", "test", "no row for")],
+    [("xz,test", "xz,tset", '"tset" under "set" is neither'), ("train", "test", "no row for")],
 )
 def test_an_unclear_split_is_named(old, new, cause):
-    Path("t.csv").write_text(OWN.read_text().replace(old, new, 1 if "xz" in old else -1))
+    text = OWN.read_text().replace("split", "set" if "xz" in old else "split")
+    Path("t.csv").write_text(text.replace(old, new, 1 if "xz" in old else -1))
     with pytest.raises(UserError, match=cause):
         api.train("t.csv")
     assert sum(marked(api.train("t.csv", test_fraction=0.2, epochs=0))) == 20
@@ -127,6 +129,8 @@ SCATTER = RANDOM.normal(size=(60, 2)).round(4)
         (np.tile(SCATTER, (3, 1)), None, 60),
         (np.tile(SCATTER[:, :1], (3, 1)), None, 60),
         (np.tile([[0.0, -0.0], [-0.0, 0.0], *SCATTER], (2, 1)), None, 61),
+        (np.tile(SCATTER[:15], (25, 1)), None, 15),
+        (np.tile(np.divmod(RANDOM.permutation(144)[:60], 12), 3).T, None, 60),
         (RANDOM.integers(0, 2, (40, 2)), None, 40),
         (RANDOM.integers(20, 80, (500, 1)), None, 500),
         (RANDOM.integers(0, 10, (300, 2)), RANDOM.normal(size=300), 300),

@@ -137,6 +137,9 @@ def test_the_only_copy_of_some_points_is_replaced_only_by_a_run_on_them(tui_nn):
     assert "Replaced" in train_piped(first, "--save=run.json", "--seed=4")
     assert "Replaced" in tui_nn("train", "run.json", "--epochs=0", "--save=run.json")[2]
     assert "Replaced" in tui_nn("train", first, "--epochs=0", "--save=run.json")[2]
+    write_points(first, clusters("abcd"))
+    assert "may be the only copy" in tui_nn("train", "xor", "--save=run.json")[2]
+    assert "Replaced" in tui_nn("train", first, "--epochs=0", "--save=run.json")[2]
     Path(first).unlink()
     assert "may be the only copy" in tui_nn("train", "xor", "--save=run.json")[2]
     assert "Replaced" in tui_nn("train", "xor", "--epochs=0", "--save=run.json", "--force")[2]

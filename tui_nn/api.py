@@ -23,6 +23,7 @@ from tui_nn.settings.overrides import differing, parse_options
 from tui_nn.settings.settings import Settings
 from tui_nn.store import exports, run_file
 from tui_nn.store.overwriting import check_target
+from tui_nn.tables import gaps
 from tui_nn.tables.frames import as_rows, as_table
 from tui_nn.tables.options import ReadOptions
 from tui_nn.text import fixed, plain
@@ -175,7 +176,10 @@ def train(data: Data, **settings: object) -> Trained:
 
     Settings, and the options that choose columns, are named as on the command line.
     """
-    return _open(data, settings)._finish()
+    run = _open(data, settings)
+    if gaps.HOW_TO_CHANGE in run._summary:  # rows were left out on a guess, so silence will not do
+        print(plain(run._summary), file=sys.stderr)
+    return run._finish()
 
 
 def watch(data: Data, **settings: object) -> Trained:

@@ -30,8 +30,13 @@ def finite(values: Floats) -> Floats:
     return np.where(np.isnan(values), 0.0, values.clip(-1e150, 1e150))
 
 
-def is_constant(values: Floats, rounding: float = 1e-13) -> bool:
+def is_constant(values: Floats) -> bool:
     """Say whether these differ by no more than rounding does, as 0.1 + 0.2 and 0.3 do."""
     low, high = float(values.min()), float(values.max())
-    are_exact = low % 1 == 0 == high % 1 and max(-low, high) < 2**53  # whole numbers never round
-    return low == high or (high - low <= rounding * max(-low, high) and not are_exact)
+    size = max(-low, high)
+    if low == high or (low % 1 == 0 == high % 1 and size < 2**53):  # whole numbers never round
+        return low == high
+    if size < 1e-14:  # what is left of 0.1 + 0.2 - 0.3 has few digits, unlike a tiny measurement
+        return bool((values * 2**60 % 1 == 0).all()) or high - low <= 1e-13 * size
+    is_float32 = high - low <= 5e-7 * size < 1 and len(np.unique(values)) <= 9
+    return high - low <= 1e-13 * size or is_float32

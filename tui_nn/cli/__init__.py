@@ -5,14 +5,13 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
+from tui_nn.cli import interrupts
 from tui_nn.cli.streams import guarded_streams
 from tui_nn.errors import NEEDS_WSL, UserError
 from tui_nn.text import plain
@@ -49,7 +48,7 @@ def run(arguments: list[str]) -> int:
     try:
         command, name, arguments = find_command(arguments)
         with (
-            _interruptible(),
+            interrupts.raised(signals=[signal.SIGINT]),  # so that a command can tidy up
             command.make_context(name, arguments, help_option_names=["-h", "--help"]) as context,
         ):
             result = command.invoke(context)
@@ -82,18 +81,6 @@ def run(arguments: list[str]) -> int:
         task = "write the results" if error.errno in _WRITE_ERRORS else "go on"
         cause = "the output is closed" if error.errno == errno.EBADF else error.strerror or error
         return complain(f"Cannot {task}: {str(cause).lower()}.", exit_code=1)
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """While a command works, ctrl+c raises KeyboardInterrupt, so that it can save and tidy up."""
-    before = signal.getsignal(signal.SIGINT)
-    if before != signal.SIG_IGN:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 def complain(sentence: str, exit_code: int = 2) -> int:

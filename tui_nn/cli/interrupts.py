@@ -1,9 +1,11 @@
 """Ctrl+C, a dropped connection and `kill` raise one exception, so a command can save first."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
+
+from tui_nn.terminal.watchdog import Watchdog
 
 SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGHUP", "SIGTERM") if hasattr(signal, n)]
 
@@ -16,16 +18,27 @@ class Interrupted(KeyboardInterrupt):
         self.exit_code = 128 + signal_number
 
 
-def raised() -> AbstractContextManager[None]:
-    """Within this, the first of the signals raises Interrupted, and later ones do nothing."""
-    heard: list[int] = []
+@contextmanager
+def raised(
+    keep_work: Callable[[], object] = lambda: None, signals: Sequence[int] = SIGNALS
+) -> Iterator[Watchdog]:
+    """Within this, the first of the signals raises Interrupted, and later ones do nothing.
+
+    A plug-in may swallow that exception, so a watchdog then keeps the work and ends the process.
+    """
+    watchdog = Watchdog()
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        heard.append(number)
-        if len(heard) == 1:  # a dropped connection sends SIGHUP twice
+        if not watchdog.is_alerted:  # a dropped connection sends SIGHUP twice
+            watchdog.alert(128 + number)
             raise Interrupted(number)
 
-    return _handled(interrupt)
+    watchdog.start(keep_work, say_goodbye=lambda: None)
+    try:
+        with _handled(interrupt, signals):
+            yield watchdog
+    finally:
+        watchdog.stand_down()
 
 
 def ignored() -> AbstractContextManager[None]:
@@ -43,8 +56,10 @@ def postponed() -> Iterator[None]:
 
 
 @contextmanager
-def _handled(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
-    heeded = [n for n in SIGNALS if signal.getsignal(n) != signal.SIG_IGN]  # as nohup asks
+def _handled(
+    handler: Callable[[int, FrameType | None], None], signals: Sequence[int] = SIGNALS
+) -> Iterator[None]:
+    heeded = [n for n in signals if signal.getsignal(n) != signal.SIG_IGN]  # as nohup asks
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield

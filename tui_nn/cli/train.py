@@ -52,7 +52,7 @@ def command(
 
     training, rows = _Training(run, keeps_curve=save is not None), []
     table = _Table(run, is_essential=save is None)
-    with interrupts.raised():
+    with interrupts.raised(lambda: _save(board, save, force) if save else None) as watchdog:
         try:
             for row in training.log(_logged_epochs(board, log_every)):
                 rows.append(row)
@@ -63,9 +63,8 @@ def command(
         except interrupts.Interrupted as interruption:
             return interruption.exit_code
         finally:
-            if save is not None:
-                with interrupts.ignored():
-                    _save(board, save, force)
+            with interrupts.ignored():
+                watchdog.keep_work()
     if table.failure is not None:
         raise table.failure
     if as_json:

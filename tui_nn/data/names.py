@@ -29,6 +29,18 @@ def key(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def find(name: str, headings: Sequence[str]) -> int | None:
+    """Find a column by its exact name or, failing that, in any letter case."""
+    bare = re.sub(r" \(\d+\)$", "", name)  # beside a column t, the column T is called T (2)
+    exact = [unmarked(heading) for heading in headings]
+    for wanted, among in (unmarked(name), exact), (key(unmarked(name)), list(map(key, exact))):
+        if wanted in among:
+            return among.index(wanted)
+    return (
+        exact.index(bare) if bare in exact and key(bare) in map(key, set(exact) - {bare}) else None
+    )
+
+
 def stem(name: str) -> str:
     """The key without its unit: `X (cm)` gives `x`."""
     return key(re.split(r"[(\[]", name)[0] or name)

@@ -1,5 +1,6 @@
 """Choosing the test rows, so that no copy of one is left among the training rows."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from tui_nn.arrays import Bools, Floats, Ints, Stream
 
 USUAL_TEST_FRACTION = 0.2
 _FEW_VALUES = 10
-_COMMON_SHARE, _COMMON_COUNT = 0.05, 20  # a row that is commoner than both is nobody's copy
 
 
 class Split(NamedTuple):
@@ -42,23 +42,26 @@ def choose_test_rows(strata: Floats, originals: Ints, fraction: float, seed: int
 def find_originals(inputs: Floats, values: Floats | None = None) -> Ints:
     """For each row, find the first with the same inputs. A row that is no copy finds itself.
 
-    Repeats are natural, and no copies, where the inputs have no more possible combinations than
-    there are rows. A value to predict may then still tell copies from repeats.
+    Repeats are natural, and no copies, where the inputs have so few possible combinations that
+    chance would bring them. A value to predict may then still tell copies from repeats.
     """
     itself = np.arange(len(inputs))
     if len(inputs) < 2 or any(len(np.unique(column)) == len(inputs) for column in inputs.T):
         return itself
-    if sum(np.log(_possible_values(column)) for column in inputs.T) <= np.log(len(inputs) + 0.5):
+    _, groups, sizes = np.unique(_hashes(inputs), return_inverse=True, return_counts=True)
+    possible = math.prod(map(_possible_values, inputs.T))
+    # As many draws as there are combinations bring up 63% of them. Copies bring up no more.
+    if possible <= len(inputs) // (1 if len(sizes) * 5 >= possible * 3 else 5):
         return itself if values is None else find_originals(np.column_stack([inputs, values]))
 
-    _, groups, sizes = np.unique(_hashes(inputs), return_inverse=True, return_counts=True)
     firsts = np.empty(len(sizes), np.int64)
     firsts[groups[::-1]] = itself[::-1]
-    is_common = sizes > max(_COMMON_SHARE * len(inputs), _COMMON_COUNT)  # such as 0 gain, 0 loss
+    # One row may be far commoner than the rest, as no gain and no loss is in a table of incomes.
+    is_common = sizes > max(len(inputs) / 20, 20, 5 * np.median(sizes))
     return np.where(is_common[groups], itself, firsts[groups])
 
 
-def _possible_values(column: Floats) -> float:
+def _possible_values(column: Floats) -> int:
     """Count the steps from the lowest value to the highest: 61 for ages from 20 to 80."""
     distinct = np.unique(column)
     if len(distinct) <= _FEW_VALUES:

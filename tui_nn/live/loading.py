@@ -99,7 +99,9 @@ def open_table(
         split = split._replace(fraction=USUAL_TEST_FRACTION)
     is_file = files.is_lasting(Path(name))
     name = str(Path(name).resolve()) if is_file else name
-    source = Source(name, data, options, given_classes, own_test, unprojected, split, table.piped)
+    source = Source(
+        name, data, options, given_classes, own_test, unprojected, split, table.fingerprint
+    )
     return Opened(Board.new(source, changes, None if is_file else table), summary)
 
 

@@ -46,7 +46,7 @@ class Source:
     own_test: Bools | None = None  # the points that the table itself holds out
     unprojected: Floats | None = None  # the columns of which `points` holds the components
     split: Split | None = None  # the one that `points` has already, if that is known
-    piped: files.Fingerprint | None = None
+    fingerprint: files.Fingerprint | None = None  # of the bytes that were read
 
     @property
     def is_generated(self) -> bool:
@@ -58,6 +58,13 @@ class Source:
         path = Path(self.name)
         with suppress(OSError, ValueError):
             return path.is_file() and path.resolve() == path  # unlike /dev/stdin
+        return False
+
+    @property
+    def file_is_unchanged(self) -> bool:
+        with suppress(OSError):
+            known = self.fingerprint
+            return self.file_exists and (known is None or known.matches(Path(self.name)))
         return False
 
     def has_points_of(self, other: "Source") -> bool:
@@ -136,7 +143,9 @@ class Source:
     def protect(self, target: Path) -> None:
         """Refuse to write to the file that the points were read from."""
         with suppress(OSError, ValueError):  # either file may not be there
-            is_piped = self.piped is not None and self.piped.matches(target)
+            is_piped = (
+                not self.file_exists and self.fingerprint and self.fingerprint.matches(target)
+            )
             if is_piped or (self.points is not None and target.samefile(self.name)):
                 raise UserError(f"{target.name} is your data file; choose another name.")
 

@@ -38,7 +38,9 @@ def reason_to_keep(path: Path, saving: SavedRun | None) -> str:
     work = OwnWork.of(source, run.changes)
     if not (OwnWork.of(saving.source, saving.run.changes) if saving else OwnWork()).includes(work):
         return f"holds {work} that would be lost"
-    is_remakeable = source.points is None or source.file_exists
-    if is_remakeable or (saving and saving.source.has_points_of(source)):
+    if source.points is None or source.file_is_unchanged:
         return ""
-    return "may be the only copy of its points, which came from no file that is still there"
+    is_newer_file = saving and source.file_exists and saving.source.name == source.name
+    if is_newer_file or (saving and saving.source.has_points_of(source)):
+        return ""
+    return "may be the only copy of its points, since no file that they came from still has them"

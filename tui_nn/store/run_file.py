@@ -112,6 +112,7 @@ class _File(_Header):
     given_classes: list[bool | int | float | str] = []
     own_test: list[Count] | None = None
     unprojected: list[list[float]] | None = None
+    fingerprint: files.Fingerprint | None = None
     plug_ins: dict[str, str] = {}
 
 
@@ -169,6 +170,7 @@ def encode(saved: SavedRun) -> bytes:
         read_with={flag: _as_utf8(value) for flag, value in source.options.given.items()},
         chosen_l2=run.changes[-1].settings.l2 if run.chooses_penalty else None,
         batch_losses=run.batch_losses,
+        fingerprint=source.fingerprint,
         plug_ins=digests_of(run),
         given_classes=_given_classes(source),
         own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
@@ -308,7 +310,15 @@ def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
         is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
         _require(bool(is_sound), "its projection does not fit its inputs")
     options = msgspec.convert(file.read_with, ReadOptions)
-    return Source(file.source, points, options, tuple(file.given_classes), own_test, unprojected)
+    return Source(
+        file.source,
+        points,
+        options,
+        tuple(file.given_classes),
+        own_test,
+        unprojected,
+        fingerprint=file.fingerprint,
+    )
 
 
 def _decode_points(raw: Raw) -> Dataset:

@@ -267,7 +267,9 @@ def find_inputs(table: Table, inputs: Inputs, label: str, options: ReadOptions) 
     if None not in found or len(free) == found.count(None):
         result = [field or free.pop(0) for field in found]
         pairs = zip(result, inputs.names, strict=True)
-        if all(field in chosen or _may_stand_for(field.name, name) for field, name in pairs):
+        if all(
+            field in (*chosen, *known) or _may_stand_for(field.name, name) for field, name in pairs
+        ):
             return result
     flags = "--x" if len(found) == 1 else "--x and --y"
     raise UserError(
@@ -310,11 +312,11 @@ def _find(table: Table, fields: list[Field], choice: str) -> Field:
 
 
 def _by_name(fields: list[Field], name: str) -> Field | None:
-    wanted = names.key(name)
-    return next(
-        (f for f in fields if wanted in (names.key(f.name), names.key(names.unmarked(f.name)))),
-        None,
-    )
+    headings = [field.column.heading or field.name for field in fields]
+    for known in headings, [field.name for field in fields]:
+        if (at := names.find(name, known)) is not None:
+            return fields[at]
+    return None
 
 
 def _named_pair(

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_nn.arrays import Floats, is_constant
+from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.inputs import Inputs
 from tui_nn.data.points import MAX_CLASSES
@@ -35,7 +35,6 @@ from tui_nn.tables.table import (
 from tui_nn.text import listing
 
 Columns = list[tuple[str, Any]]  # each one's name and values
-_FLOAT32_ROUNDING = 5e-7
 
 
 def as_table(data: object, options: ReadOptions) -> tuple[Table, ReadOptions]:
@@ -67,10 +66,12 @@ def as_rows(points: Any, inputs: Inputs) -> Floats:
     """Return (points, inputs) to predict from. Whatever has names is read by them."""
     wanted = f"Each point needs a finite number for {listing(inputs.names, 'and')}."
     if (found := _named_columns(points, inputs)) is not None:
-        by_name = {names.key(name): values for name, values in found}
-        if absent := [name for name in inputs.names if names.key(name) not in by_name]:
+        places = {
+            name: names.find(name, [heading for heading, _ in found]) for name in inputs.names
+        }
+        if absent := [name for name, place in places.items() if place is None]:
             raise UserError(f"The points have no {absent[0]}; add it, or give an array.")
-        columns = [by_name[names.key(name)] for name in inputs.names]
+        columns = [found[place][1] for place in places.values() if place is not None]
     else:
         array = _as_array(points)
         if array.ndim < 2:  # with one input, a plain list of values will do
@@ -82,8 +83,12 @@ def as_rows(points: Any, inputs: Inputs) -> Floats:
         raise UserError(wanted)
     typed = named(inputs.names, (_column(values, Markers(())) for values in columns))
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
-    pairs = zip(typed, inputs.columns, strict=True)
-    values = [input_values(table, gaps.without(c, set(known.codes)), known) for c, known in pairs]
+    values = []
+    for column, known in zip(typed, inputs.columns, strict=True):
+        if (is_code := np.isin(column.values, known.codes)).any():
+            problem = 'was a gap in training; leave the point out, or train with missing="none"'
+            raise table.refusal(column, Fault(is_code, problem))
+        values.append(input_values(table, column, known))
     if np.isnan(values).any():
         raise UserError(wanted)
     return np.array(values).T
@@ -104,7 +109,9 @@ def _named_columns(points: Any, inputs: Inputs) -> Columns | None:
 def _named_row(point: Any, inputs: Inputs) -> dict[str, Any] | None:
     """A dict, a Series or a named tuple may be one point. A Series may also be a column."""
     if hasattr(point, "_asdict"):
-        row = point._asdict()
+        # pandas gives a name such as _0 to a column whose own is no identifier.
+        spare = [name for name in inputs.names if not name.isidentifier()]
+        row = {spare.pop(0) if spare and k[0] == "_" else k: v for k, v in point._asdict().items()}
     elif hasattr(point, "items") and not hasattr(point, "columns"):
         row = {str(name): value for name, value in point.items()}
     else:
@@ -119,15 +126,18 @@ def _named_row(point: Any, inputs: Inputs) -> dict[str, Any] | None:
 def _is_frame(data: object) -> bool:
     """A frame from pandas, Polars or Arrow will do, and so will a dict of columns."""
     is_structured = isinstance(data, np.ndarray) and data.dtype.names is not None
-    return is_structured or isinstance(data, Mapping) or hasattr(data, "columns")
+    return is_structured or isinstance(data, Mapping) or "columns" in dir(data)
 
 
 def _columns_of(frame: Any) -> Columns:
+    if hasattr(type(frame), "collect"):
+        raise UserError("The frame is lazy; call its collect() first.")
     if hasattr(frame, "items"):
         return [(str(name), values) for name, values in frame.items()]
     if isinstance(frame, np.ndarray):
         return [(name, frame[name]) for name in frame.dtype.names or ()]
-    return [(name, frame[name]) for name in getattr(frame, "column_names", frame.columns)]
+    columns = [(name, frame[name]) for name in getattr(frame, "column_names", frame.columns)]
+    return [(name, v if np.ndim(v) == 1 else list(map(str, v))) for name, v in columns]  # nested
 
 
 def _split(values: Any, letter: str) -> Columns:
@@ -145,6 +155,8 @@ def _split(values: Any, letter: str) -> Columns:
 
 def _as_array(values: Any) -> "np.typing.NDArray[Any]":
     """Left to itself, NumPy would turn a list's numbers into text beside one word."""
+    if hasattr(values, "recordmask"):
+        return np.array(values.tolist(), dtype=object)  # with None for each masked value
     return np.asarray(values) if hasattr(values, "__array__") else np.array(values, dtype=object)
 
 
@@ -170,9 +182,6 @@ def _column(values: Any, markers: Markers) -> Column:
         numbers, cells = array.astype(float), Cells(array)
         if "int" in declared and array.dtype.kind == "f":  # whole numbers with gaps among them
             cells = Cells([n if n != n else int(n) for n in numbers.tolist()])
-        present = numbers[np.isfinite(numbers)] if array.dtype == np.float32 else numbers[:0]
-        if len(present) and is_constant(present, _FLOAT32_ROUNDING):
-            numbers[np.isfinite(numbers)] = present[0]
         return number_column(numbers, cells)
 
     cells = Cells(array if array.dtype != object else _hashable(array.tolist()))

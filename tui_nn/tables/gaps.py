@@ -14,7 +14,8 @@ from tui_nn.tables.table import Column, Kind
 from tui_nn.text import listing
 
 NO_MARKERS = "none"
-_NINES = re.compile(r"-9|-?9+\.?9*[6-9]")  # 99, -999, 999.9 and 998
+HOW_TO_CHANGE = f" (--missing lists the markers, or {NO_MARKERS})"
+_NINES = re.compile(r"-9|-?9+[6-9]|-9+\.\d+|999+\.9+")  # 99, 998, -999, -999.25 and 999.9
 _ONE_DIGIT_REPEATED = re.compile(r"(\d)\1\1+")
 _ENOUGH_VALUES = 10  # to tell that a number such as -200 or 777 lies outside them
 _EXTREMES = 3  # a column may have several codes, as surveys have 97, 98 and 99
@@ -86,7 +87,7 @@ def named(columns: Sequence[Column], rows: Bools) -> str:
     if not parts:
         return ""
     is_text = any(column.is_guessed or column.codes for column in columns)
-    return _some(parts) + " (--missing lists the markers, or none)" * is_text
+    return _some(parts) + HOW_TO_CHANGE * is_text
 
 
 def _marker_name(cell: object) -> str:
@@ -111,15 +112,20 @@ def _codes_in(column: Column) -> set[float]:
     has_many = len(distinct) > _ENOUGH_VALUES
     suspects = {value for value in ends if _is_nines(value) or (has_many and _is_round(value))}
     others = distinct[~np.isin(distinct, list(suspects))] if suspects else distinct
+    if len(others) < 2:
+        return set()
 
-    codes = set()
-    if len(others) > 1:
-        codes = {value for value in suspects if _distance(value, others) > 2 * np.ptp(others)}
-        if others[0] >= 0:  # amounts that cannot be negative may spread wider than their code
-            codes |= {value for value in suspects if value <= -99 and _is_nines(value)}
-    if len(others) > _ENOUGH_VALUES:  # any number will do if it is remote enough, as 1e30 is
+    spread = others[-1] - others[0]
+    codes = {value for value in suspects if _distance(value, others) > 2 * spread}
+    if not (has_many or spread == len(others) - 1 >= 4):  # 99 may be a class, or a price
+        codes = {value for value in codes if value < 0 or value >= 999}
+    for value in filter(_is_nines, suspects):  # real values may spread wider than this code
+        is_apart = _distance(value, others) > spread / 2 and value <= -999
+        if is_apart or (value <= -99 and others[0] >= 0):
+            codes.add(value)
+    if len(others) > _ENOUGH_VALUES:  # any number will do if it is remote enough, as 32767 may be
         for value, rest in ((others[0], others[1:]), (others[-1], others[:-1])):
-            if value and _distance(value, rest) > 1e6 * (rest[-1] - rest[0]):
+            if value and _distance(value, rest) > 10 * (rest[-1] - rest[0]):
                 codes.add(float(value))
     return {code for code in codes if np.count_nonzero(column.values == code) > 1}
 

@@ -28,7 +28,8 @@ def guess_column(cells: Cells, heading: str, decimal: str, markers: Markers) -> 
         column = read_numbers(cells, decimal, markers)
         if not _holds_classes(column, heading):
             return replace(column, is_guessed=True)
-    return replace(_words(cells, markers), is_guessed=True)
+    is_declared = heading.endswith(names.CLASSES_SUFFIX)
+    return replace(_words(cells, markers, ignores_case=not is_declared), is_guessed=True)
 
 
 def _sample(cells: Cells, markers: Markers) -> list[str]:
@@ -42,10 +43,11 @@ def _sample(cells: Cells, markers: Markers) -> list[str]:
 
 def _holds_classes(column: Column, heading: str) -> bool:
     """Among a few numbers, a word that repeats is a class (1, 2, other); a lone one is a typo."""
-    if not (column.faults and column.faults[0].problem == NOT_A_NUMBER):
+    is_declared = heading.endswith(names.CLASSES_SUFFIX)
+    if not (column.faults and (is_declared or column.faults[0].problem == NOT_A_NUMBER)):
         return False
     words = Counter(column.cells.take(np.flatnonzero(column.faults[0].rows)).tolist())
-    is_meant = max(words.values()) > 1 or heading.endswith(names.CLASSES_SUFFIX)
+    is_meant = max(words.values()) > 1 or is_declared
     return is_meant and sum(not is_gap(text) for text in column.cells.distinct[0]) <= MAX_CLASSES
 
 
@@ -101,7 +103,7 @@ def _in_odd_units(texts: list[str]) -> set[str]:
     return {text for text, sign in unit_of.items() if sign == rarest}
 
 
-def _words(cells: Cells, markers: Markers) -> Column:
+def _words(cells: Cells, markers: Markers, ignores_case: bool) -> Column:
     """Cat and cat go by the commoner spelling, and short codes such as Aa and AA stay apart."""
     texts, places = cells.distinct
     gaps = markers.among_words
@@ -111,7 +113,7 @@ def _words(cells: Cells, markers: Markers) -> Column:
         for at in np.argsort(-np.bincount(places), kind="stable").tolist():
             if level_of[at] is not None:
                 name = spellings.to_name(texts[at])
-                is_code = len(name) <= 2
+                is_code = len(name) <= 2 or not ignores_case
                 level_of[at] = name if is_code else spelling_of.setdefault(name.casefold(), name)
     return text_column(cells, level_of)
 

@@ -13,7 +13,7 @@ from tui_nn.tables.table import Column, Fault, Kind, Table
 TRAIN, TEST, VALIDATION = "train", "test", "validation"
 _ROLES = {
     **dict.fromkeys(["train", "training"], TRAIN),
-    **dict.fromkeys(["test", "testing", "holdout"], TEST),
+    **dict.fromkeys(["test", "testing", "holdout", "eval", "evaluation"], TEST),
     **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], VALIDATION),
 }
 _YES, _NO = ("true", "t", "yes", "1", "1.0"), ("false", "f", "no", "0", "0.0")
@@ -32,14 +32,15 @@ class OwnSplit(NamedTuple):
 
 
 def marks_split(column: Column) -> bool:
-    """It does if it says only train and test, or is called `split` and mostly says so."""
+    """It does if it says little but train and test, or is called `split` and says either."""
     may_be = column.kind is Kind.CATEGORIES or names.words(column.name) in _ROLES_BY_NAME
     if not may_be or names.is_marked(column.name) or names.stem(column.name) in names.LABEL:
         return False
     roles = _roles(column)[~np.isnan(column.values)]
     if names.key(column.name) == names.SPLIT:
-        return bool(2 * np.count_nonzero(roles) > len(roles))
-    return bool(np.count_nonzero(roles) == len(roles) and TRAIN in roles and len(set(roles)) > 1)
+        return TRAIN in roles or TEST in roles
+    is_nearly_all = np.count_nonzero(roles) >= 0.9 * len(roles)  # the others will be refused
+    return bool(is_nearly_all and TRAIN in roles and (TEST in roles or VALIDATION in roles))
 
 
 def read_split(table: Table, column: Column, used: Bools) -> OwnSplit:

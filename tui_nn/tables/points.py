@@ -178,10 +178,14 @@ def _own_split(
         kept = None
         with suppress(UserError):  # the settings can return to it, if it is sound
             kept = read_split(table, marks.column, used).test
-        return kept, [f"--test-fraction overrides the column {marks.name}"]
+        return kept, [f"--test-fraction overrides {_called(marks)}"]
     test, remark = read_split(table, marks.column, used)
-    held = f"the column {marks.name} holds out {int(test.sum())} for testing"
+    held = f"{_called(marks)} holds out {int(test.sum())} for testing"
     return test, [f"{held} (--test-fraction overrides it)", remark]
+
+
+def _called(field: Field) -> str:
+    return f"the column {field.name}" if field.column.heading else field.name
 
 
 def _dataset(
@@ -203,7 +207,7 @@ def _copies(dataset: Dataset, originals: Ints) -> str:
     if shared := is_trained_on[originals[dataset.test]].sum():
         return f"{shared} of its test points have the same inputs as a training point"
     is_copy = (originals != np.arange(len(dataset))) & (dataset.labels[originals] == dataset.labels)
-    if 10 * is_copy.sum() < len(dataset) or not dataset.test.any():
+    if 20 * is_copy.sum() < len(dataset) + 60 or not dataset.test.any():
         return ""
     return f"{is_copy.sum()} are copies, each kept on its original's side of the split"
 

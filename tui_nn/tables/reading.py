@@ -23,14 +23,16 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
     else:
         name, content = plain(path.name), files.read_bytes(path, MAX_MEGABYTES)
     markers = Markers.parse(options.missing)
-    piped = None if files.is_lasting(path) else files.Fingerprint.of(content)
+    fingerprint = files.Fingerprint.of(content)
 
     if content.startswith(workbooks.SIGNATURES):
         if options.encoding is not None:
             raise UserError(f"{name} is a workbook, which needs no --encoding; leave it out.")
-        return replace(workbooks.read_workbook(name, content, options.sheet, markers), piped=piped)
+        return replace(
+            workbooks.read_workbook(name, content, options.sheet, markers), fingerprint=fingerprint
+        )
     if options.sheet is not None:
         raise UserError(f"{name} is not a workbook, so it has no sheets; leave out --sheet.")
     text, notes = decode(name, content, options.encoding)
     del content  # each copy of a large file is let go before its cells are made
-    return replace(parse_table(name, text, markers), notes=notes, piped=piped)
+    return replace(parse_table(name, text, markers), notes=notes, fingerprint=fingerprint)

@@ -95,7 +95,7 @@ def _read(workbook: Any, content: bytes, position: int, max_cells: int) -> tuple
 
     rows: Rows = [[""] * (right - left + 1) for _ in range(top, bottom + 1)]
     y, x = sheet.start or (top, left)
-    for row, cells in zip(rows[y - top :], sheet.to_python(), strict=False):
+    for row, cells in zip(rows[y - top :], sheet.to_python(preserve_errors=True), strict=False):
         row[x - left : x - left + len(cells)] = cells
     for y, x in markup.unsaved:
         rows[y - top][x - left] = None
@@ -125,7 +125,8 @@ def _plain(value: object) -> object:
         return value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    return " ".join(str(value).splitlines()).strip()
+    text = getattr(value, "value", value)  # an error, such as #DIV/0!, has its text there
+    return " ".join(str(text).splitlines()).strip()
 
 
 def _end_with_parent(parent: int) -> None:

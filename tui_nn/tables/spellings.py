@@ -11,7 +11,7 @@ UNSAVED = "#UNSAVED!"  # what stands in a workbook's cell for a formula with no 
 # A gap in any column. The further gaps among numbers would make good class names.
 MISSING = frozenset(
     {"", "?", "na", "n/a", "<na>", "nan", "null"}
-    | {"#n/a", "#div/0!", "#num!", "#ref!", "#value!", UNSAVED.lower()}
+    | {"#n/a", "#div/0!", "#num!", "#ref!", "#value!", "#name?", "#null!", UNSAVED.lower()}
 )
 MISSING_NUMBER = MISSING | {"-", ".", "none"}
 

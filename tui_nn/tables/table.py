@@ -124,7 +124,7 @@ class Table:
     lines: Ints  # where each row is in the file, counting from 1
     empty_lines: Sequence[int] = ()  # those of nothing but separators
     notes: tuple[str, ...] = ()  # what the user should know of how it was read
-    piped: Fingerprint | None = None  # of its bytes, if they came from no file that has a name
+    fingerprint: Fingerprint | None = None  # of the bytes that it was read from
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -146,8 +146,9 @@ class Table:
 
     def refusal(self, column: Column, fault: Fault) -> UserError:
         row = int(fault.rows.argmax())
+        cell = "the cell" if column.cell(row) == UNSAVED else quoted(column.cell(row))
         return UserError(
-            f"On line {self.lines[row]} of {self.name}, {quoted(column.cell(row))} "
+            f"On line {self.lines[row]} of {self.name}, {cell} "
             f"under {quoted(column.name)} {fault.problem}."
         )
 

@@ -44,7 +44,7 @@ def as_classes(column: Column) -> Classes:
         levels, places = _word_levels(column, rows)
 
     names = [_name(level) for level in levels]
-    if len(set(names)) < len(names):  # as the number 1 and the text "1" would be
+    if len(set(map(str.strip, names))) < len(names):  # as the number 1 and the text "1" would be
         names = [plain(repr(level)) for level in levels]
     every_place = np.full(len(column.values), np.nan)
     every_place[rows] = places

@@ -64,7 +64,7 @@ def _by_cell_types(column: Column) -> Column:
     if UNSAVED in texts:
         is_unsaved = places == texts.index(UNSAVED)
         if 2 * is_unsaved.sum() > len(places):  # a few are only gaps, as in a row of totals
-            fault = Fault(is_unsaved, f"stands for a formula with {_HAS_NO_VALUE}")
+            fault = Fault(is_unsaved, f"is a formula with {_HAS_NO_VALUE}")
             return replace(column, kind=Kind.NUMBERS, faults=(fault,))
     if column.kind is not Kind.NUMBERS or column.faults or len(texts) > MAX_CLASSES + 1:
         return column

@@ -41,13 +41,14 @@ def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
 
     input_names, label = dataset.columns[: len(inputs)], names.unmarked(dataset.columns[2])
     mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
+    class_count = len(np.unique(dataset.labels)) if dataset.classes else 0
     plain_names = ("x", "y")[: len(inputs)]
     # The columns keep their names unless those would mislead, as a y before an x would.
     for header in ((*input_names, label), (*input_names, label + mark), (*plain_names, "label")):
         text = csv_text([(*header, *split)]) + body
         with suppress(UserError):
             again = read_points(parse_table(dataset.name, text)).dataset
-            same_task = (len(again), again.is_regression) == (len(dataset), dataset.is_regression)
+            same_task = (len(again), len(again.classes)) == (len(dataset), class_count)
             if same_task and again.inputs.names == header[:-1]:
                 return text
     return csv_text([(*plain_names, "label" + mark, *split)]) + body

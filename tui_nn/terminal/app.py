@@ -5,13 +5,11 @@ import math
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import Context, copy_context
 from dataclasses import dataclass
-from functools import cache
 from io import TextIOWrapper
 
 from rich.console import RenderableType
@@ -82,20 +80,14 @@ class FrugalApp(App[None]):
         `goodbye` is told how many seconds it may wait for anything. If the app is asked to end and
         is stuck, the watchdog does all this instead.
         """
-        lock, keep_once = threading.Lock(), cache(keep_work)
-
-        def keep() -> None:
-            with lock:
-                keep_once()
-
-        self.watchdog.start(keep, lambda: _tell(goodbye(0)))
+        self.watchdog.start(keep_work, lambda: _tell(goodbye(0)))
         try:
             try:
                 self.run()
             finally:
                 for number in ENDING_SIGNALS:  # the loop has taken its own handlers with it
                     signal.signal(number, lambda heard, _: self.watchdog.alert(128 + heard))
-                keep()
+                self.watchdog.keep_work()
             _tell(goodbye(math.inf))
         finally:
             self.watchdog.stand_down()
