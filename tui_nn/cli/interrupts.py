@@ -1,5 +1,6 @@
 """Ctrl+C, a dropped connection and `kill` raise one exception, so a command can save first."""
 
+import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -8,6 +9,7 @@ from types import FrameType
 from tui_nn.terminal.watchdog import Watchdog
 
 SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGHUP", "SIGTERM") if hasattr(signal, n)]
+_SHOW_CURSOR = b"\x1b[?25h\n"  # a progress bar hides it
 
 
 class Interrupted(KeyboardInterrupt):
@@ -33,7 +35,7 @@ def raised(
             watchdog.alert(128 + number)
             raise Interrupted(number)
 
-    watchdog.start(keep_work, say_goodbye=lambda: None)
+    watchdog.start(keep_work, say_goodbye=lambda: os.isatty(2) and os.write(2, _SHOW_CURSOR))
     try:
         with _handled(interrupt, signals):
             yield watchdog

@@ -56,8 +56,10 @@ def find_originals(inputs: Floats, values: Floats | None = None) -> Ints:
 
     firsts = np.empty(len(sizes), np.int64)
     firsts[groups[::-1]] = itself[::-1]
-    # One row may be far commoner than the rest, as no gain and no loss is in a table of incomes.
-    is_common = sizes > max(len(inputs) / 20, 20, 5 * np.median(sizes))
+    # Many rows may lie at zero or at a limit, as no gain and no loss do in a table of incomes.
+    rows = inputs[firsts]
+    is_at_limit = (rows == 0) | (rows == inputs.min(axis=0)) | (rows == inputs.max(axis=0))
+    is_common = is_at_limit.all(axis=1) & (sizes > max(len(inputs) / 20, 20, 5 * np.median(sizes)))
     return np.where(is_common[groups], itself, firsts[groups])
 
 

@@ -16,7 +16,7 @@ from tui_nn.arrays import Floats, Stream
 from tui_nn.runs.changed_code import changed_plug_ins
 from tui_nn.runs.jobs import Leg, estimated_work, train
 from tui_nn.runs.run import Run
-from tui_nn.settings.overrides import as_flags, differing
+from tui_nn.settings.overrides import OPTIONS, as_flags, differing
 from tui_nn.settings.settings import Settings
 from tui_nn.text import count, listing
 from tui_nn.training.state import Position, State
@@ -95,8 +95,10 @@ class Replay:
     def summary(self) -> str:
         """Say what the script does. It claims the same loss only after a check of that."""
         epochs = count(self.epochs, "epoch")
-        if unknown := [o for o in differing(Settings(), self.run.settings) if o.name not in _KNOWN]:
-            flags = as_flags(unknown, self.run.settings)
+        settings = self.run.settings
+        in_use = [o for o in OPTIONS.values() if getattr(settings, o.field)]  # not 0, nor off
+        unknown = [o for o in (*in_use, *differing(Settings(), settings)) if o.name not in _KNOWN]
+        if flags := as_flags(dict.fromkeys(unknown), settings):
             return f"The script has no way to follow {flags}, so it trains {epochs} differently."
         if self.was_changed:
             return (

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from keyword import iskeyword
 from numbers import Real
 from typing import Any
 
@@ -110,7 +111,7 @@ def _named_row(point: Any, inputs: Inputs) -> dict[str, Any] | None:
     """A dict, a Series or a named tuple may be one point. A Series may also be a column."""
     if hasattr(point, "_asdict"):
         # pandas gives a name such as _0 to a column whose own is no identifier.
-        spare = [name for name in inputs.names if not name.isidentifier()]
+        spare = [name for name in inputs.names if iskeyword(name) or not name.isidentifier()]
         row = {spare.pop(0) if spare and k[0] == "_" else k: v for k, v in point._asdict().items()}
     elif hasattr(point, "items") and not hasattr(point, "columns"):
         row = {str(name): value for name, value in point.items()}

@@ -12,8 +12,8 @@ from tui_nn.tables.table import Column, Fault, Kind, Table
 
 TRAIN, TEST, VALIDATION = "train", "test", "validation"
 _ROLES = {
-    **dict.fromkeys(["train", "training"], TRAIN),
-    **dict.fromkeys(["test", "testing", "holdout", "eval", "evaluation"], TEST),
+    **dict.fromkeys(["train", "training", "tr"], TRAIN),
+    **dict.fromkeys(["test", "testing", "te", "holdout", "eval", "evaluation"], TEST),
     **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], VALIDATION),
 }
 _YES, _NO = ("true", "t", "yes", "1", "1.0"), ("false", "f", "no", "0", "0.0")

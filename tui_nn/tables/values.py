@@ -1,6 +1,7 @@
 """A column in the form that its job needs: as numbers, or as classes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -44,8 +45,10 @@ def as_classes(column: Column) -> Classes:
         levels, places = _word_levels(column, rows)
 
     names = [_name(level) for level in levels]
-    if len(set(map(str.strip, names))) < len(names):  # as the number 1 and the text "1" would be
-        names = [plain(repr(level)) for level in levels]
+    alike = Counter(map(str.strip, names))  # as the number 1 and the text "1" would be
+    names = [
+        plain(repr(v)) if alike[n.strip()] > 1 else n for n, v in zip(names, levels, strict=True)
+    ]
     every_place = np.full(len(column.values), np.nan)
     every_place[rows] = places
     given = spellings.typed_names(names, column.kind is Kind.NUMBERS) if column.is_guessed else None
