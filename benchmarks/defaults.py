@@ -36,7 +36,7 @@ def classes(name: str, xy: np.ndarray, labels: np.ndarray) -> Dataset:
 
 def values(name: str, inputs: np.ndarray, labels: np.ndarray) -> Dataset:
     if inputs.ndim == 1:
-        return Dataset.of_one_input(name, inputs, labels, (), Inputs.named("x"), "value")
+        return Dataset.of(name, inputs[:, None], labels, (), Inputs.named("x"), "value")
     return Dataset.of(name, inputs, labels, ())
 
 
@@ -76,7 +76,7 @@ def peer_scores(data: Dataset) -> dict[str, float]:
     def standardised(columns: np.ndarray) -> np.ndarray:
         return (columns - columns[~data.test].mean(axis=0)) / columns[~data.test].std(axis=0)
 
-    x = standardised(data.xy[:, :1] if data.has_one_input else data.xy)
+    x = standardised(data.rows)
     y = standardised(data.labels) if data.is_regression else data.class_indices
     return {
         name: peer().fit(x[~data.test], y[~data.test]).score(x[data.test], y[data.test])

@@ -34,7 +34,7 @@ def scikit_learn(data: Dataset, hidden: tuple[int, ...], epochs: int) -> float:
         n_iter_no_change=epochs, shuffle=False, random_state=0,
     )  # fmt: skip
     with warnings.catch_warnings(action="ignore"):
-        model.fit(data.xy, data.class_indices)
+        model.fit(data.rows, data.class_indices)
     assert model.n_iter_ == epochs
     return time.perf_counter() - started
 
@@ -46,7 +46,7 @@ def pytorch(data: Dataset) -> float:
     started = time.perf_counter()
     model = nn.Sequential(nn.Linear(2, 32), nn.ReLU(), nn.Linear(32, 2)).double()
     optimizer = torch.optim.AdamW(model.parameters(), lr=0.01, weight_decay=0.01)
-    x, y = torch.tensor(data.xy), torch.tensor(data.class_indices)
+    x, y = torch.tensor(data.rows), torch.tensor(data.class_indices)
     for _ in range(500):
         optimizer.zero_grad()
         nn.functional.cross_entropy(model(x), y).backward()
@@ -60,7 +60,7 @@ def micrograd(data: Dataset) -> float:
 
     model = MLP(2, [32, 2])
     started = time.perf_counter()
-    for point, label in zip(data.xy.tolist(), data.labels.tolist(), strict=True):
+    for point, label in zip(data.rows.tolist(), data.labels.tolist(), strict=True):
         first, second = model(point)
         slope = 1 / (1 + math.exp(first.data - second.data)) - label
         (second * slope + first * -slope).backward()

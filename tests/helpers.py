@@ -192,3 +192,7 @@ def app(*arguments, size=(80, 24), display=None, preferences=None, files=False):
             yield App(puppet, runner.run)
         finally:
             runner.run(running.__aexit__(None, None, None))
+
+
+def column_names(data):
+    return (*data.columns, data.label)

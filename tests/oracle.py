@@ -16,7 +16,7 @@ class Oracle:
     def __init__(self, model):
         self.settings, data = model.settings, model.data
         assert tuple(self.settings.features) == ("x", "y")
-        self.xy, self.labels, self.training = data.xy, data.labels, ~data.test
+        self.rows, self.labels, self.training = data.rows, data.labels, ~data.test
         outputs = len(data.classes) if self.settings.loss == "cross-entropy" else 1
         sizes, rest = [2, *self.settings.hidden, outputs], np.array(model.parameters)
         self.layers = []  # Each has a row for each unit: its weights, then its bias.
@@ -31,7 +31,7 @@ class Oracle:
 
     def values(self, xy):
         """Every layer's (points, units), from the inputs to the outputs."""
-        mean, deviation = self.scale(self.xy)
+        mean, deviation = self.scale(self.rows)
         values = [(xy - mean) / deviation]
         for layer in self.layers:
             z = values[-1] @ layer[:, :-1].T + layer[:, -1]
@@ -53,7 +53,7 @@ class Oracle:
 
     def loss(self):
         """The mean over the training points."""
-        xy, labels = self.xy[self.training], self.labels[self.training]
+        xy, labels = self.rows[self.training], self.labels[self.training]
         z, sign = self.values(xy)[-1][:, 0], 2 * labels - 1
         match self.settings.loss:
             case "cross-entropy":

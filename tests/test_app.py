@@ -89,12 +89,12 @@ def test_add_flip_move_and_delete():
     with app("--paused") as ui:
         ui.press("c", "enter")
         where = ui.editor.cursor(ui.plane_size)
-        assert (*ui.run.data.xy[-1], ui.run.data.labels[-1]) == (*where, 1)
+        assert (*ui.run.data.rows[-1], ui.run.data.labels[-1]) == (*where, 1)
         ui.press("f", "m", "l", "k", "enter")
-        x, y = ui.run.data.xy[-1]
+        x, y = ui.run.data.rows[-1]
         assert (x > where[0], y > where[1], ui.run.data.labels[-1]) == (True, True, 0)
         ui.press("u")
-        assert tuple(ui.run.data.xy[-1]) == where
+        assert tuple(ui.run.data.rows[-1]) == where
         ui.press("U", "x")
         assert "20 points" in ui.text
 
@@ -104,7 +104,7 @@ def test_a_click_adds_a_point_or_removes_the_one_there():
         ui.click(28, 5)
         assert ("21 points" in ui.text, ui.cells[5][28][0]) == (True, "●")
         ui.click(28, 5)
-        assert np.array_equal(ui.run.data.xy, board("xor").run.data.xy)
+        assert np.array_equal(ui.run.data.rows, board("xor").run.data.rows)
 
 
 def test_a_brush_stroke_is_one_edit():

@@ -16,7 +16,7 @@ from tui_nn.training.state import Position
 def test_they_are_the_losses_of_sgd_written_out_by_hand():
     changes = {"loss": "squared", "optimizer": "sgd", "lr": 0.05, "batch": 1, "shuffle": False}
     run = board("plane", 2, hidden=(), points=40, test_fraction=0.0, **changes).run
-    points = run.data.xy, run.data.labels
+    points = run.data.rows, run.data.labels
     xy, labels = ((values - values.mean(axis=0)) / values.std(axis=0) for values in points)
     weights, expected = run.start.copy(), []
     for epoch in range(2):

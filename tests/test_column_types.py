@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import ROOT, app
+from tests.helpers import ROOT, app, column_names
 from tui_nn import api
 from tui_nn.errors import UserError
 from tui_nn.tables import long_text, text_tables
@@ -84,8 +84,8 @@ def test_merged_cells_fill_their_range():
 
 def test_a_workbooks_numbers_are_never_in_doubt_beside_its_text():
     dataset = reading("cell-types.xlsx").dataset
-    assert dataset.columns == ("mass", "length", "grade")
-    assert dataset.xy[:2].tolist() == [[3.125, 2.125], [4.125, 3.5]]
+    assert column_names(dataset) == ("mass", "length", "grade")
+    assert dataset.rows[:2].tolist() == [[3.125, 2.125], [4.125, 3.5]]
 
 
 def test_arff_declares_values_too_and_holds_rows_to_its_declarations():

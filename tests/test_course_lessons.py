@@ -13,7 +13,7 @@ from tests.test_lessons import lesson
 from tui_nn.lessons.goals import Goal
 from tui_nn.lessons.lesson import LessonStep
 from tui_nn.runs.health import gradient_ratio, layer_health
-from tui_nn.runs.neurons import Unit, first_layer_sums, unit_values
+from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position
 from tui_nn.ui.views.classes import confusion_matrix
 from tui_nn.ui.views.registry import lesson_views
@@ -43,7 +43,7 @@ def test_curves():
     with lesson("curves") as (ui, learner):
         learner.answer(2)
         learner.reach_goal("space")
-        x, y = (a[ui.run.data.training_rows] for a in (ui.run.data.xy[:, 0], ui.run.data.labels))
+        x, y = (a[ui.run.data.training_rows] for a in (ui.run.data.rows[:, 0], ui.run.data.labels))
         assert ui.run.metrics.score == approx(np.corrcoef(x, y)[0, 1] ** 2, abs=1e-4)
         assert ui.run.metrics.score < 0.01
         assert np.ptp(ui.run.model.predict(ALONG_X)) < np.ptp(y) / 10
@@ -51,7 +51,7 @@ def test_curves():
 
         learner.answer(2)
         learner.reach_goal("space")
-        sides = first_layer_sums(ui.run.model, ALONG_X) > 0
+        sides = ui.run.model.hidden_sums(ALONG_X) > 0
         at_a_kink = (sides[:, :-2] != sides[:, 2:]).any(axis=0)
         bent = bends(ui.run.model.predict(ALONG_X))
         assert len(sides) == 2 and bent.any() and at_a_kink[bent].all()
@@ -83,7 +83,7 @@ def test_curves():
 
 def test_landscape():
     with lesson("landscape") as (ui, learner):
-        x, y = (a[ui.run.data.training_rows] for a in (ui.run.data.xy[:, 0], ui.run.data.labels))
+        x, y = (a[ui.run.data.training_rows] for a in (ui.run.data.rows[:, 0], ui.run.data.labels))
         bottom = np.polyfit(x, y, 1)
         lowest = np.mean((np.polyval(bottom, x) - y) ** 2)
         ui.press("right")
@@ -137,7 +137,7 @@ def test_depth():
         learner.answer(2, "eight, each of 16 sigmoid units")
         learner.reach_goal("space")
         assert ui.run.metrics.loss == approx(0.693, abs=0.0005)
-        assert ui.run.model.probabilities(ui.run.data.xy) == approx(0.5, abs=0.001)
+        assert ui.run.model.probabilities(ui.run.data.rows) == approx(0.5, abs=0.001)
         learner.go_on("stuck at 0.693", "about 50% for every point")
         assert ui.run.epoch == 0 and "gets 3e-5 times the last" in ui.text
         assert rises([layer.gradient for layer in layer_health(ui.run.model)])
@@ -194,7 +194,7 @@ def test_noise():
         assert len(ui.run.start) == 1218
         learner.answer(2, "One line would split", "a fifth", "1,218")
         learner.reach_goal("space")
-        assert (ui.run.model.predict(data.xy[flipped]) == data.labels[flipped]).mean() > 0.5
+        assert (ui.run.model.predict(data.rows[flipped]) == data.labels[flipped]).mean() > 0.5
         assert max(row.test_score for row in ui.run.history.rows[:50]) > 0.95
         assert ui.run.metrics.score > 0.9 and ui.run.metrics.test_score == approx(0.8, abs=0.05)
         start = ui.run.start

@@ -65,7 +65,7 @@ def test_intricate_points_get_a_penalty_that_lets_them_be_learnt():
 
 def test_the_features_given_decide_what_can_be_learnt():
     x = np.linspace(-3, 3, 40)
-    data = Dataset.of_one_input("bowl", x, x * x, (), Inputs.named("x"), "value")
+    data = Dataset.of("bowl", x[:, None], x * x, (), Inputs.named("x"), "value")
     line = replace(settings_for_file(data), hidden=())
     assert choose_penalty(line, data) >= 0.1
     assert choose_penalty(replace(line, features=("xx",)), data) <= 0.003
@@ -73,9 +73,9 @@ def test_the_features_given_decide_what_can_be_learnt():
 
 def test_test_points_have_no_influence():
     data = table("noisy-plane-overfits.csv")
-    xy, labels = data.xy.copy(), data.labels.copy()
+    xy, labels = data.rows.copy(), data.labels.copy()
     xy[data.test] = labels[data.test] = np.nan  # any trial that used one would diverge
-    poisoned = replace(data, xy=xy, labels=labels).with_test_points(data.test)
+    poisoned = replace(data, rows=xy, labels=labels).with_test_points(data.test)
     assert data.test.any()
     settings = replace(settings_for_file(data), l2=GIVEN, epochs=40)
     assert choose_penalty(settings, poisoned) == choose_penalty(settings, data) is not None

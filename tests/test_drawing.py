@@ -49,7 +49,7 @@ def test_xor_is_amber_at_the_top_right_and_blue_at_the_top_left():
 
 def test_a_misclassified_point_wins_a_shared_cell():
     model = trained("xor").model
-    spot = model.data.xy[:1]
+    spot = model.data.rows[:1]
     data = edits.add(edits.add(model.data, spot, 0), spot.repeat(5, axis=0), 1)
     rows, view = plane(Model(model.settings, data, model.parameters))
     column, row = view.cell_of(spot[0])
@@ -58,7 +58,7 @@ def test_a_misclassified_point_wins_a_shared_cell():
 
 def test_the_commonest_class_wins_a_shared_cell():
     model = trained("xor").model
-    spot = model.data.xy[:1]
+    spot = model.data.rows[:1]
     data = edits.add(edits.add(model.data, spot.repeat(5, axis=0), 0), spot, 1)
     rows, view = plane(Model(model.settings, data, model.parameters), shaded=False)
     column, row = view.cell_of(spot[0])

@@ -21,7 +21,7 @@ def test_the_overfitted_lane_loses(report):
     assert plain["epochs_to_target"] is None
     assert plain["parameters"] == 3 * 32 + 33 * 32 + 33 * 2
     oracle = Oracle(board("overfit", 400, l2=0.01).run.model)
-    right = oracle.predict(oracle.xy) == oracle.labels
+    right = oracle.predict(oracle.rows) == oracle.labels
     assert cured["test_accuracy"] == pytest.approx(right[~oracle.training].mean())
 
 
@@ -90,7 +90,7 @@ def test_seeds_do_not_claim_the_same_weights_and_cures_need_test_points():
 def check_shares(ui, of_test):
     oracle = Oracle(ui.run.model)
     rows = oracle.training != of_test
-    true, said = oracle.labels[rows].astype(int), oracle.predict(oracle.xy[rows])
+    true, said = oracle.labels[rows].astype(int), oracle.predict(oracle.rows[rows])
     shown = re.findall(r"[\d·] +(\d+%|-) +(\d+%|-) *$", ui.text, re.MULTILINE)
     assert len(shown) == len(ui.run.data.classes)
     for k, texts in enumerate(shown):

@@ -95,7 +95,7 @@ def test_random_use_crashes_nothing_and_loses_no_edit(start, seed, tmp_path, mon
         if board.own_work and not board.key.startswith("lesson"):
             assert board in boards
         save(board, tmp_path / "copy.json")
-        assert np.array_equal(load(tmp_path / "copy.json").latest_data.xy, points.xy)
+        assert np.array_equal(load(tmp_path / "copy.json").latest_data.rows, points.rows)
 
 
 def near_seek():
@@ -111,7 +111,7 @@ def state_of(ui):
     return (
         ui.cells,
         run.settings,
-        run.data.xy.tolist(),
+        run.data.rows.tolist(),
         run.state.parameters.tolist(),
         stage.view.page,
     )

@@ -24,7 +24,7 @@ HEALTH = ("n", "tab", "tab")
 def test_the_numbers_match_a_second_opinion(activation, scale):
     model = board("circles", 3, hidden=(6, 7, 6), activation=activation, init_scale=scale).run.model
     oracle, layers = Oracle(model), layer_health(model)
-    values = oracle.values(oracle.xy[oracle.training])[1:]
+    values = oracle.values(oracle.rows[oracle.training])[1:]
     for index, (layer, h) in enumerate(zip(layers, values, strict=True)):
         shape = oracle.layers[index][:, :-1].shape
         slopes = [oracle.gradient(index, *weight) for weight in np.ndindex(shape)]

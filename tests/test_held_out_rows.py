@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import ROOT, app, board, load, save
+from tests.helpers import ROOT, app, board, column_names, load, save
 from tui_nn import api
 from tui_nn.data import edits
 from tui_nn.data.points import Dataset
@@ -57,7 +57,7 @@ def test_every_usual_way_to_mark_a_split(name, marks, tested):
     for source in "t.csv", frame, (frame.drop(columns="label"), frame["label"]):
         run = api.train(source, epochs=0)
         assert marked(run) == frame[name].isin(tested).tolist()
-        assert run._board.run.data.columns == ("a", "b", "label")
+        assert column_names(run._board.run.data) == ("a", "b", "label")
 
 
 @pytest.mark.parametrize(
@@ -87,12 +87,12 @@ def test_marked_points_read_back_the_same(data):
     run = api.train(data, epochs=0, seed=3)
     run.export("points.csv", mark_test=True)
     before, after = run._board.run.data, api.train("points.csv", epochs=0)._board.run.data
-    for part in "xy", "labels", "test", "spreads":
+    for part in "rows", "labels", "test", "spreads":
         assert np.array_equal(getattr(before, part), getattr(after, part))
 
 
 def shared_points(data):
-    return {*map(tuple, data.xy[data.test])} & {*map(tuple, data.xy[~data.test])}
+    return {*map(tuple, data.rows[data.test])} & {*map(tuple, data.rows[~data.test])}
 
 
 def test_copies_stay_on_one_side_and_so_cannot_be_learnt_by_heart():
@@ -129,6 +129,7 @@ SCATTER = RANDOM.normal(size=(60, 2)).round(4)
         (np.tile(SCATTER, (3, 1)), None, 60),
         (np.tile(SCATTER[:, :1], (3, 1)), None, 60),
         (np.tile([[0.0, -0.0], [-0.0, 0.0], *SCATTER], (2, 1)), None, 61),
+        (np.vstack([SCATTER, np.tile(SCATTER[:3], (40, 1))]), None, 60),
         (np.tile(SCATTER[:15], (25, 1)), None, 15),
         (np.tile(np.divmod(RANDOM.permutation(144)[:60], 12), 3).T, None, 60),
         (RANDOM.integers(0, 2, (40, 2)), None, 40),

@@ -12,7 +12,7 @@ from tests.helpers import ROOT, app, clusters, trained, write_points
 from tui_nn.draw import lines
 from tui_nn.draw.viewport import Camera
 from tui_nn.lessons.reading import BUILT_IN, load_lesson
-from tui_nn.runs.neurons import Unit, first_layer_sums, unit_values
+from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.store.preferences import Preferences
 
 
@@ -75,7 +75,7 @@ def test_xor():
         learner.answer(3)
         learner.reach_goal("space")
         assert all(row.score == 0.75 and 1 <= row.loss < 1.1 for row in ui.run.history.rows[5:])
-        xy, labels = ui.run.data.xy, ui.run.data.labels
+        xy, labels = ui.run.data.rows, ui.run.data.labels
         wrong = xy[ui.run.model.predict(xy) != labels]
         assert len(np.unique(np.sign(wrong), axis=0)) == 1  # all in one corner
         assert 0.1 < regions(ui.run.model)[1].mean() < 0.9  # the line is in view
@@ -149,11 +149,9 @@ def test_moons():
         assert (model.settings.hidden, ui.run.metrics.score) == ((6,), 1)
         grid, classes = regions(model)
         on_boundary = grid[lines.edges(classes).ravel()]
-        sides = (
-            first_layer_sums(model, on_boundary[np.argsort(on_boundary[:, 0], kind="stable")]) > 0
-        )
+        sides = model.hidden_sums(on_boundary[np.argsort(on_boundary[:, 0], kind="stable")]) > 0
         assert np.abs(np.diff(sides[:, ::8].astype(int))).sum(axis=1).max() >= 2
-        patterns = (first_layer_sums(model, grid) > 0).T @ 2 ** np.arange(6)
+        patterns = (model.hidden_sums(grid) > 0).T @ 2 ** np.arange(6)
         for pattern in np.unique(patterns):  # between grey lines, the output is flat as a plane
             inside = np.column_stack(
                 [grid[patterns == pattern], np.ones((patterns == pattern).sum())]

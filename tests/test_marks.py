@@ -85,8 +85,8 @@ def test_every_mark_stands_out_on_every_shade(look):
 def test_many_mistakes_are_crosses_in_their_class_ink_on_the_shading(look, name):
     model = board(name).run.model
     data, view = model.data, Camera.on(model.data).viewport(46, 19)
-    is_wrong = (model.predict(data.xy) != data.labels) & ~data.test
-    places = view.flat_cells_of(data.xy)
+    is_wrong = (model.predict(data.rows) != data.labels) & ~data.test
+    places = view.flat_cells_of(data.rows)
     drawn, bare = cells(draw(model, look)), cells(draw(model, look, points=False))
     crossed = {i for i, (glyph, _) in enumerate(drawn) if glyph == CROSS}
     assert crossed == set(places[is_wrong])
@@ -100,7 +100,7 @@ def test_many_mistakes_are_crosses_in_their_class_ink_on_the_shading(look, name)
 @pytest.mark.parametrize("is_small", [False, True])
 def test_two_mistakes_are_the_only_dark_cells(look, is_small):
     model = trained("xor").model
-    spots = model.data.xy[model.data.class_indices == 1][[0, -1]]
+    spots = model.data.rows[model.data.class_indices == 1][[0, -1]]
     model = Model(model.settings, edits.add(model.data, spots, 0), model.parameters)
     drawn = cells(draw(model, look, (18, 7), small_marks=is_small))
     assert [cell for cell in drawn if luminance(cell[1].paper) < 0.3] == [marks.tile(look, 0)] * 2
@@ -119,7 +119,7 @@ def test_where_ink_cannot_tell_the_class_a_mistake_keeps_its_glyph():
 @pytest.mark.parametrize("name", ["moons", "checkerboard", "bumps"])
 def test_a_small_plane_shows_the_data_and_leaves_half_its_cells_to_the_shading(name):
     model = board(name, epoch=20).run.model
-    assert thumbnail_style(model, 18 * 7).small_marks
+    assert thumbnail_style(model.data, 18 * 7).small_marks
     drawn = cells(draw(model, size=(18, 7), small_marks=True))
     assert {pen.ink for glyph, pen in drawn if glyph == "•"} == set(LOOK.palette.marks[:2])
     assert sum(glyph in " ▀" for glyph, _ in drawn) >= len(drawn) / 2
@@ -130,14 +130,21 @@ def test_small_marks_give_way_to_a_line():
     view, rows = Camera.on(model.data).viewport(46, 19), draw(model, points=False)
     overlay(rows, boundary(model, view), LOOK, 0, "#")
     line = {i: cell for i, cell in enumerate(cells(rows)) if cell[0] not in " ▀"}
-    mark_points(rows, model, view.flat_cells_of(model.data.xy), LOOK, PlaneStyle(small_marks=True))
+    mark_points(
+        rows,
+        model.data,
+        model,
+        view.flat_cells_of(model.data.rows),
+        LOOK,
+        PlaneStyle(small_marks=True),
+    )
     assert "•" in as_text(rows)
     assert line.items() <= dict(enumerate(cells(rows))).items()
 
 
 def test_the_svg_rings_each_mistake():
     model = board("moons", epoch=20).run.model
-    mistakes = (model.predict(model.data.xy) != model.data.labels).sum()
+    mistakes = (model.predict(model.data.rows) != model.data.labels).sum()
     assert plane_svg(model).count("<circle") == mistakes > 0
 
 

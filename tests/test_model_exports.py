@@ -47,8 +47,8 @@ def rows_and_answers(model):
         _, _, means, deviations = zip(*model.data.spreads[: len(inputs.columns)], strict=True)
     rows = np.random.default_rng(0).normal(means, deviations, (20, len(means)))
     if model.data.is_regression:
-        return rows, model.predict(inputs.place(rows))[:, None]
-    return rows, model.probabilities(inputs.place(rows)).T
+        return rows, model.predict(inputs.as_rows(rows))[:, None]
+    return rows, model.probabilities(inputs.as_rows(rows)).T
 
 
 @every_case
@@ -118,7 +118,7 @@ def test_marked_points_read_back_as_the_same_task(name, share):
     assert marks == ["test" if is_test else "train" for is_test in data.test]
     plain, marked = (read_points(parse_table("a", t)).dataset for t in (points_csv(data), text))
     assert (marked.columns, marked.classes) == (plain.columns, plain.classes)
-    assert np.array_equal(marked.xy, data.xy) and np.array_equal(marked.labels, plain.labels)
+    assert np.array_equal(marked.rows, data.rows) and np.array_equal(marked.labels, plain.labels)
 
 
 def test_marks_are_told_from_a_label_of_the_same_name(tui_nn, report):

@@ -10,6 +10,7 @@ import pytest
 
 from tests.helpers import ROOT, app, board, load, save, trained, write_points
 from tui_nn import api
+from tui_nn.data.planes import plane_of
 from tui_nn.draw import curves
 from tui_nn.draw.look import Look
 from tui_nn.draw.neurons import thumbnails
@@ -35,7 +36,7 @@ def test_the_width_of_wave_decides_between_underfitting_and_overfitting():
 def test_the_curve_passes_through_the_networks_answers_without_gaps():
     model = board("wave", epoch=500).run.model
     hidden, output = model.network.layers(model.parameters)
-    across, _, up = model.data.spreads
+    across, up = plane_of(model.data).spreads
     view = Viewport(-1, 3, 2 / 40, 6 / 20, 40, 20)
     x = (-1 + (np.arange(80) + 0.5) / 40 - across.mean) / across.deviation
     bent = np.maximum(hidden[:, :1] * x + hidden[:, 1:], 0)
@@ -70,7 +71,7 @@ def test_a_points_height_is_its_value_through_every_edit():
         ui.press("m", "down", "enter")
         assert ui.run.data.labels[-1] < added
         ui.press("f", "a", "left", "a")
-        assert np.array_equal(ui.run.data.xy[:, 1], ui.run.data.labels)
+        assert np.array_equal(plane_of(ui.run.data).spots[:, 1], ui.run.data.labels)
         ui.press("c")
         assert "height is its label" in " ".join(ui.text.split())
 
@@ -84,7 +85,7 @@ def test_every_view_works(kind, keys):
     with app(data, "--l2", "0") as ui:
         ui.advance(1)
         ui.press(*keys.split())
-        assert ui.run.data.has_one_input
+        assert ui.run.data.width == 1
         assert any(map(is_dotted, ui.text))
 
 
@@ -109,7 +110,7 @@ def test_saving_predicting_and_exporting(tui_nn):
         run.export(f"out.{ending}")
     assert runpy.run_path("out.py")["predict"](7.5) == pytest.approx(expected[1])
     assert "<polyline" in Path("out.svg").read_text()
-    assert np.array_equal(board("out.csv").run.data.xy, board(ONE_INPUT).run.data.xy)
+    assert np.array_equal(board("out.csv").run.data.rows, board(ONE_INPUT).run.data.rows)
 
 
 def test_the_command_line_that_is_shown_gives_one_input_again():
@@ -118,7 +119,7 @@ def test_the_command_line_that_is_shown_gives_one_input_again():
     words = shlex.split(load("run.json").source.command_line(b.run.settings))
     with app(*words[1:]) as ui:
         assert ui.run.settings == b.run.settings
-        assert np.array_equal(ui.run.data.xy, b.run.data.xy)
+        assert np.array_equal(ui.run.data.rows, b.run.data.rows)
 
 
 @pytest.mark.parametrize("value", [0.5, 1.7e9, -3e14, 2e-12, 4e30])

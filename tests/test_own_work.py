@@ -244,7 +244,7 @@ def test_two_copies_keep_their_own_edits():
     first, second = Autosaver(), Autosaver()
     first.close([draw(board("xor"), x=1.0)])
     second.close([draw(board("xor"), x=2.0)])
-    assert [reopen(kept).run.data.xy[-1, 0] for kept in kept_boards()] == [2, 1]
+    assert [reopen(kept).run.data.rows[-1, 0] for kept in kept_boards()] == [2, 1]
 
 
 def test_a_damaged_autosave_falls_back_on_the_one_before():
@@ -252,7 +252,7 @@ def test_a_damaged_autosave_falls_back_on_the_one_before():
     session(draw(board("xor"), x=2.0))
     kept_boards()[0].path.write_text("{")
     (b,), (problem, _) = resume()
-    assert (b.run.data.xy[-1, 0], "damaged" in problem.sentence) == (1, True)
+    assert (b.run.data.rows[-1, 0], "damaged" in problem.sentence) == (1, True)
 
 
 def test_two_boards_of_one_name_and_replaced_points_get_files_of_their_own():

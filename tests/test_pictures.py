@@ -154,7 +154,7 @@ def test_thumbnails_show_what_each_unit_computes(activation):
     with app("xor", "--activation", activation, "--paused", size=LARGE) as ui:
         ui.press("n")
         oracle = oracle_of(ui)
-        low, high = oracle.xy.min(axis=0), oracle.xy.max(axis=0)
+        low, high = oracle.rows.min(axis=0), oracle.rows.max(axis=0)
         for name, unit in {"x": (0, 0), "y": (0, 1), "h1": (1, 0), "h2": (1, 1)}.items():
             columns, rows = thumbnail(ui, name)
             places, warmths = pixels(ui, columns, rows)
@@ -224,7 +224,7 @@ def test_hidden_space_puts_each_point_where_the_named_units_do(activation):
         oracle = oracle_of(ui)
         for key in ("right", "up", "right"):
             units = [int(n) - 1 for n in re.search(r"across: h(\d).*up: h(\d)", ui.text).groups()]
-            places = oracle.values(oracle.xy)[1][:, units]
+            places = oracle.values(oracle.rows)[1][:, units]
             Plot(ui).check_marks(places, oracle.labels, lambda glyph, _: MARKS.index(glyph))
             ui.press(key)
 
@@ -241,10 +241,10 @@ def test_exactly_the_misclassified_points_are_marked_wrong(flags):
     with app(*flags.split(), "--paused", size=LARGE) as ui:
         ui.press(".")
         oracle = oracle_of(ui)
-        is_wrong = oracle.predict(oracle.xy) != oracle.labels
+        is_wrong = oracle.predict(oracle.rows) != oracle.labels
         assert 0 < is_wrong.mean() < 1
         Plot(ui).check_marks(
-            oracle.xy,
+            oracle.rows,
             2 * oracle.labels + is_wrong,
             lambda glyph, pen: 2 * MARKS.index(glyph) + is_marked_wrong(ui, pen),
         )
@@ -269,7 +269,9 @@ def test_the_confusion_matrix_has_true_rows_and_predicted_columns():
         oracle = oracle_of(ui)
         for rows in (oracle.training, ~oracle.training):
             counts = np.zeros((4, 4), dtype=int)
-            np.add.at(counts, (oracle.labels[rows].astype(int), oracle.predict(oracle.xy[rows])), 1)
+            np.add.at(
+                counts, (oracle.labels[rows].astype(int), oracle.predict(oracle.rows[rows])), 1
+            )
             shown = re.findall(rf"[{MARKS}] \d((?: +[\d·]+){{4}}) ", ui.text)
             assert [[int(n) for n in row.replace("·", "0").split()] for row in shown] == (
                 counts.tolist()

@@ -15,7 +15,7 @@ def test_xor_follows_its_published_curve(engine):
 
 def test_xor_ships_the_reference_points_and_weights():
     run = board("xor").run
-    assert np.column_stack([run.data.xy, run.data.labels]).tolist() == REFERENCES["xor"]["points"]
+    assert np.column_stack([run.data.rows, run.data.labels]).tolist() == REFERENCES["xor"]["points"]
     assert (
         to_layers(run.model.network, run.start)[0].weights
         == REFERENCES["xor"]["init"][0]["weights"]
@@ -33,12 +33,12 @@ def test_the_fixed_weights_give_way(change):
 
 def test_moons_are_where_the_formula_puts_them():
     data = board("moons", noise=0.0).run.data
-    upper, lower = data.xy[data.labels == 0], (1, 0.5) - data.xy[data.labels == 1]
+    upper, lower = data.rows[data.labels == 0], (1, 0.5) - data.rows[data.labels == 1]
     for arc in (upper, lower):
         assert len(arc) == 200
         assert np.hypot(*arc.T) == pytest.approx(1)
         assert arc[:, 1].min() >= 0
-    assert (board("moons").run.data.xy - data.xy).std() == pytest.approx(0.1, rel=0.1)
+    assert (board("moons").run.data.rows - data.rows).std() == pytest.approx(0.1, rel=0.1)
 
 
 def test_moons_ends_with_every_point_right():
@@ -65,13 +65,13 @@ def test_points_split_and_weights_have_streams_of_their_own():
     plain = board("circles").run
     assert np.array_equal(board("circles", points=50, test_fraction=0.5).run.start, plain.start)
     assert np.array_equal(
-        board("circles", hidden=(3,), test_fraction=0.5).run.data.xy, plain.data.xy
+        board("circles", hidden=(3,), test_fraction=0.5).run.data.rows, plain.data.rows
     )
-    assert not np.array_equal(board("circles", seed=1).run.data.xy, plain.data.xy)
+    assert not np.array_equal(board("circles", seed=1).run.data.rows, plain.data.rows)
 
 
 def test_standardising_uses_the_training_points_alone():
     run = board("penguins").run
-    inputs = run.model.inputs(run.data.xy[~run.data.test])
+    inputs = run.model.inputs(run.data.rows[~run.data.test])
     assert inputs.mean(axis=0) == pytest.approx([0, 0], abs=1e-12)
     assert inputs.std(axis=0) == pytest.approx([1, 1])

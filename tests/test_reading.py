@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.helpers import column_names
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables.options import ChooseColumns, ReadOptions
@@ -79,17 +80,17 @@ SAME_POINTS = {
 @pytest.mark.parametrize("text", SAME_POINTS.values(), ids=SAME_POINTS)
 def test_every_spelling_gives_the_same_points(text):
     dataset = read(text)
-    assert dataset.xy.tolist() == XY
+    assert dataset.rows.tolist() == XY
     assert (dataset.classes, dataset.labels.tolist()) == (("a", "b"), [1, 0, 1, 0])
-    x, y, label = dataset.columns
-    assert read(text, x=x, y=y, label=label).xy.tolist() == XY
+    x, y, label = column_names(dataset)
+    assert read(text, x=x, y=y, label=label).rows.tolist() == XY
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["niño", "Größe", "€", "µm ±°"])
 def test_excels_encodings(encoding, name):
     dataset = read(TIDY.replace(",b", f",{name}").encode(encoding))
-    assert (dataset.columns, dataset.classes) == (NAMES, ("a", name))
+    assert (column_names(dataset), dataset.classes) == (NAMES, ("a", name))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ def test_excels_encodings(encoding, name):
 )
 def test_plain_columns_are_inferred(header, row, columns):
     dataset = read(laid_out(header, row))
-    assert (",".join(dataset.columns), len(dataset)) == (columns, 30)
+    assert (",".join(column_names(dataset)), len(dataset)) == (columns, 30)
 
 
 FLOWERS = laid_out('"",Length,Width,Height,Colour', '"{n}",{a},{b},{c},{t}')
@@ -128,9 +129,9 @@ def test_a_real_choice_is_left_to_the_user():
         read(FLOWERS)
     assert input_choices(info.value.table) == ["Length", "Width", "Height", "Colour"]
     assert label_choices(info.value.table) == ["Colour", "Height", "Width", "Length"]
-    assert read(FLOWERS, x=" height ", y="2").columns == ("Height", "Length", "Colour")
-    assert read(FLOWERS, label="width").columns == ("Length", "Height", "Width")
-    assert read(TIDY, x="y").columns == ("y", "x", "label")
+    assert column_names(read(FLOWERS, x=" height ", y="2")) == ("Height", "Length", "Colour")
+    assert column_names(read(FLOWERS, label="width")) == ("Length", "Height", "Width")
+    assert column_names(read(TIDY, x="y")) == ("y", "x", "label")
 
 
 def test_row_numbers_do_not_stand_in_for_a_coordinate():
@@ -141,7 +142,7 @@ def test_row_numbers_do_not_stand_in_for_a_coordinate():
 def test_only_gaps_in_the_chosen_columns_skip_a_row():
     text = "species,u,v,sex\nA,NA,NA,f\nA,1.5,2,NA\nB,3,4,m\nB,5,,f\nNA,7,8,m\nB,#N/A,1,f\nB,0,1\n"
     dataset, summary, *_ = read_points(table(text))
-    assert dataset.xy.tolist() == [[1.5, 2], [3, 4], [0, 1]]
+    assert dataset.rows.tolist() == [[1.5, 2], [3, 4], [0, 1]]
     assert summary == (
         'Read 3 points from u and v, with species as the class; skipped 4 rows with "NA" or "#N/A" '
         'under u, "NA" or an empty cell under v or "NA" under species '

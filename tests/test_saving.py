@@ -137,7 +137,7 @@ def test_exported_python_gives_the_same_answers(name, changes):
     run = api.train(name, epochs=40, **changes)
     run.export("model.py")
     predict = runpy.run_path("model.py")["predict"]
-    points = board(name).run.data.xy.tolist()
+    points = board(name).run.data.rows.tolist()
     expected = run.predict(points)
     assert [predict(x, y) for x, y in points] == (
         expected if run.classes else pytest.approx(expected, rel=1e-9)
@@ -155,7 +155,7 @@ def test_exported_points_read_back_the_same():
     api.train("penguins", epochs=0, test_fraction=0.2).export("points.csv")
     original, copy = board("penguins", test_fraction=0.2).run.data, board("points.csv").run.data
     assert (copy.classes, copy.columns) == (original.classes, original.columns)
-    for field in ("xy", "labels", "test"):
+    for field in ("rows", "labels", "test"):
         assert np.array_equal(getattr(copy, field), getattr(original, field))
 
 

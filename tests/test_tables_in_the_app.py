@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.helpers import ROOT, app, board, load, save, write_points
+from tests.helpers import ROOT, app, board, column_names, load, save, write_points
 from tui_nn import api
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs import cross_validation
@@ -38,7 +38,7 @@ def test_the_picker_opens_on_the_likeliest_label_and_its_best_pair(wide):
         ui.see(r"label kind[\s\S]*across width[\s\S]*up mass")
         assert "remark" not in ui.text
         ui.press("enter")
-        assert ui.run.data.columns == ("width", "mass", "kind")
+        assert column_names(ui.run.data) == ("width", "mass", "kind")
 
 
 def test_its_scatter_follows_the_choice(wide):
@@ -165,7 +165,7 @@ def test_columns_of_different_quantities_each_fill_their_axis(wide):
 def test_paused_holds_for_the_columns_that_are_picked(wide, flags):
     with app(wide, *flags, files=True) as ui:
         ui.press("enter")
-        assert ui.run.data.columns == ("width", "mass", "kind")
+        assert column_names(ui.run.data) == ("width", "mass", "kind")
         assert ui.run.paused == bool(flags)
 
 

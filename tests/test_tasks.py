@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.helpers import column_names
 from tests.test_reading import laid_out, read, table
 from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
@@ -22,7 +23,7 @@ TABLES = Path(__file__).parent / "tables"
 
 def task(dataset):
     kind = "values" if dataset.is_regression else "classes"
-    return f"{','.join(dataset.inputs.names)} > {dataset.columns[2]} {kind}"
+    return f"{','.join(dataset.inputs.names)} > {dataset.label} {kind}"
 
 
 def sample(name, **choices):
@@ -99,13 +100,13 @@ def test_what_is_unclear_is_asked_with_flags_that_work(header, row, label):
         read(text)
     words = shlex.split(re.search(r"try (.*?)(, or|\.$)", str(info.value))[1])
     flags = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
-    assert read(text, **flags).columns[2] == label
+    assert read(text, **flags).label == label
 
 
 def test_signs_and_thousands_marks():
     dataset = sample("formatted-numbers.csv", x="income", y="share").dataset
-    assert dataset.xy[0].tolist() == [23027, 13.1]
-    assert sample("formatted-numbers.csv", x="members", y="none").dataset.xy[0, 0] == 3994065
+    assert dataset.rows[0].tolist() == [23027, 13.1]
+    assert sample("formatted-numbers.csv", x="members", y="none").dataset.rows[0, 0] == 3994065
 
 
 @pytest.mark.parametrize(
@@ -160,12 +161,12 @@ def test_principal_components_match_the_singular_vectors():
     numbers, text = wide_table()
     dataset, summary, *_ = read_points(table(text), ReadOptions(project="pca"), split=Split(0))
     left, sizes, _ = np.linalg.svd((numbers - numbers.mean(0)) / numbers.std(0))
-    np.testing.assert_allclose(abs(dataset.xy), abs(left[:, :2] * sizes[:2]), atol=1e-9)
-    assert dataset.columns == ("PC1", "PC2", "kind")
+    np.testing.assert_allclose(abs(dataset.rows), abs(left[:, :2] * sizes[:2]), atol=1e-9)
+    assert column_names(dataset) == ("PC1", "PC2", "kind")
     assert f"keep {(sizes[:2] ** 2).sum() / (sizes**2).sum():.0%} of the variance" in summary
     assert all(max(axis, key=abs) > 0 for axis in dataset.inputs.projection.axes)
-    again = dataset.inputs.place(read_inputs(table(text), dataset.inputs, "kind")[0])
-    np.testing.assert_allclose(again, dataset.xy)
+    again = dataset.inputs.as_rows(read_inputs(table(text), dataset.inputs, "kind")[0])
+    np.testing.assert_allclose(again, dataset.rows)
 
 
 def predicted(tui_nn, training, new):

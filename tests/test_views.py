@@ -63,7 +63,7 @@ def test_in_hidden_space_the_classes_become_separable():
         ui.press("n", "shift+tab")
         assert "across: h1  ↑↓ up: h3" in ui.text
         model = ui.run.model
-        total = unit_values(model, model.data.xy, [Unit(1, 0), Unit(1, 2)]).sum(axis=0)
+        total = unit_values(model, model.data.rows, [Unit(1, 0), Unit(1, 2)]).sum(axis=0)
         assert total[model.data.labels == 0].max() < total[model.data.labels == 1].min()
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.helpers import column_names
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.data.points import Dataset
 from tui_nn.tables.options import ReadOptions
@@ -35,7 +36,7 @@ def test_formulas_are_disarmed_and_numbers_left_alone():
 def test_class_names_read_back(name):
     again = read_back(Dataset.of("d", XY, np.array([0, 1, 0, 1]), (name, "other")))
     assert [again.classes[at] for at in again.class_indices] == [name, "other"] * 2
-    assert again.xy.tolist() == XY.tolist()
+    assert again.rows.tolist() == XY.tolist()
 
 
 @pytest.mark.parametrize(
@@ -47,8 +48,12 @@ def test_class_names_read_back(name):
     ],
 )
 def test_columns_keep_their_names_unless_they_mislead(columns, expected):
-    again = read_back(Dataset.of("d", XY, np.array([0, 1, 0, 1]), ("0", "1"), columns))
-    assert (again.columns, again.xy.tolist()) == (expected, XY.tolist())
+    again = read_back(
+        Dataset.of(
+            "d", XY, np.array([0, 1, 0, 1]), ("0", "1"), Inputs.named(*columns[:2]), columns[2]
+        )
+    )
+    assert (column_names(again), again.rows.tolist()) == (expected, XY.tolist())
 
 
 numbers = st.floats(-1e100, 1e100)
@@ -59,7 +64,7 @@ def test_values_read_back_exactly_however_few(rows):
     points = np.array([(0, 1, 2), (3, 4, 5), *rows], dtype=float)
     again = read_back(Dataset.of("d", points[:, :2], points[:, 2], ()), missing="none")
     assert again.is_regression
-    assert np.column_stack([again.xy, again.labels]).tolist() == points.tolist()
+    assert np.column_stack([again.rows, again.labels]).tolist() == points.tolist()
 
 
 @pytest.mark.parametrize("inputs", [("u",), ("x",), ("y",), ("id",), ("u", "v")])
@@ -74,17 +79,17 @@ def test_values_read_back_exactly_however_few(rows):
 )
 def test_the_task_reads_back(inputs, labels, classes):
     labels = np.array(labels, dtype=float)
-    dataset = Dataset.of("d", XY, labels, classes, ("u", "v", "w"))
+    dataset = Dataset.of("d", XY, labels, classes, Inputs.named("u", "v"), "w")
     if len(inputs) == 1:
         x = np.arange(4.0)
-        dataset = Dataset.of_one_input("d", x, labels, classes, Inputs.named(*inputs), "w")
+        dataset = Dataset.of("d", x[:, None], labels, classes, Inputs.named(*inputs), "w")
     again = read_back(dataset)
-    assert (again.classes, again.has_one_input) == (classes, len(inputs) == 1)
-    assert (again.xy.tolist(), again.labels.tolist()) == (dataset.xy.tolist(), labels.tolist())
+    assert (again.classes, again.width) == (classes, len(inputs))
+    assert (again.rows.tolist(), again.labels.tolist()) == (dataset.rows.tolist(), labels.tolist())
 
 
 def test_a_text_input_keeps_its_words():
     inputs = Inputs((Input("age"), Input("member", ("no", "yes"))))
     xy = np.column_stack([XY[:, 0], [0, 1, 1, 0]])
-    again = read_back(Dataset.of("d", xy, XY[:, 1], (), ("age", "member", "w"), inputs))
-    assert (again.inputs, again.xy.tolist()) == (inputs, xy.tolist())
+    again = read_back(Dataset.of("d", xy, XY[:, 1], (), inputs, "w"))
+    assert (again.inputs, again.rows.tolist()) == (inputs, xy.tolist())

@@ -65,13 +65,13 @@ class Trained:
         return self._points(is_test=True)
 
     def _points(self, is_test: bool) -> tuple[Floats, NDArray[Any]]:
-        """Return (X, y): places on the plane, and class names or values."""
+        """Return (X, y): rows of inputs, and class names or values."""
         data = self._board.run.data
         rows = data.test == is_test
         is_mixed = len(set(map(type, self.classes))) > 1  # NumPy would make text of them all
         classes = np.fromiter(self.classes, object) if is_mixed else np.array(self.classes)
         labels = classes[data.class_indices] if data.classes else data.labels
-        return data.xy[rows, : 1 if data.has_one_input else 2], labels[rows]
+        return data.rows[rows], labels[rows]
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -140,7 +140,7 @@ class Trained:
 
     def _place(self, points: ArrayLike) -> Floats:
         inputs = self._board.run.data.inputs
-        return inputs.place(as_rows(points, inputs))
+        return inputs.as_rows(as_rows(points, inputs))
 
     def save(self, path: str | Path, force: bool = False) -> None:
         self._board.source.protect(Path(path))

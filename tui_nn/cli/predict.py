@@ -35,9 +35,9 @@ def command(run: Path, file: Path, **given: str | None) -> None:
     model = saved.model
     data = model.data
     table = read_table(file, options)
-    values, markers = read_inputs(table, data.inputs, data.columns[2], options)
+    values, markers = read_inputs(table, data.inputs, data.label, options)
     is_whole = ~np.isnan(values.sum(axis=1))
-    xy = data.inputs.place(values[is_whole])
+    xy = data.inputs.as_rows(values[is_whole])
     predictions = model.predict(xy).tolist()
     if data.classes:
         pairs = zip(predictions, model.probabilities(xy).T.tolist(), strict=True)
@@ -46,7 +46,7 @@ def command(run: Path, file: Path, **given: str | None) -> None:
         answers = iter([value] for value in predictions)
 
     added = ["prediction", *(f"p({name})" for name in data.classes)]
-    header = [*(column.name for column in table.columns), *added]
+    header = [*(column.heading or column.name for column in table.columns), *added]
     cells = zip(*(column.cells.tolist() for column in table.columns), strict=True)
     rows = [
         (line, [*map(_as_given, row), *(next(answers) if whole else [""] * len(added))])

@@ -6,31 +6,25 @@ from itertools import count
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.planes import plane_of
 from tui_nn.data.points import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset
 from tui_nn.errors import UserError
 
 
-def add(data: Dataset, xy: Floats, label: float) -> Dataset:
-    """Add training points. The class number after the last starts a new class."""
-    if len(data) + len(xy) > MAX_POINTS:
+def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
+    """Add training points on the plane. The class number after the last starts a new class."""
+    if len(data) + len(spots) > MAX_POINTS:
         raise UserError(f"A board holds at most {MAX_POINTS:,} points; remove some first.")
-    xy, labels = _placed(data, xy, np.full(len(xy), label))
+    plane = plane_of(data)
+    labels = plane.labels_at(spots, pen)
     is_new_class = not data.is_regression and len(data.classes) in labels
     return replace(
         data,
-        xy=np.vstack([data.xy, xy]),
+        rows=np.vstack([data.rows, plane.lift(spots)]),
         labels=np.append(data.labels, labels),
-        test=np.append(data.test, np.zeros(len(xy), dtype=bool)),
+        test=np.append(data.test, np.zeros(len(spots), dtype=bool)),
         classes=(*data.classes, next_class_name(data)) if is_new_class else data.classes,
     )
-
-
-def _placed(data: Dataset, xy: Floats, labels: Floats) -> tuple[Floats, Floats]:
-    """With one input, a point's height decides its label. Classes lie in rows."""
-    if not data.has_one_input:
-        return xy, labels
-    labels = xy[:, 1] if data.is_regression else xy[:, 1].round().clip(0, len(data.classes) - 1)
-    return np.column_stack([xy[:, 0], labels]), labels + 0.0
 
 
 def next_class_name(data: Dataset) -> str:
@@ -48,26 +42,24 @@ def clear(data: Dataset) -> Dataset:
 
 
 def move(data: Dataset, row: int, to: tuple[float, float]) -> Dataset:
-    xy = data.xy.copy()
-    xy[row] = to
-    xy, labels = _placed(data, xy, data.labels)
-    return replace(data, xy=xy, labels=labels)
+    plane, spot, rows, labels = plane_of(data), np.array([to]), data.rows.copy(), data.labels.copy()
+    rows[row], labels[row] = plane.lift(spot)[0], plane.labels_at(spot, labels[row])[0]
+    return replace(data, rows=rows, labels=labels)
 
 
 def flip(data: Dataset, row: int) -> Dataset:
     """Give a point the next class, or mirror its value within the range of values."""
-    labels, spread = data.labels.copy(), data.spreads[2]
+    labels, spread = data.labels.copy(), data.label_spread
     if data.is_regression:
         labels[row] = spread.low + spread.high - labels[row]
     else:
         labels[row] = (labels[row] + 1) % len(data.classes)
-    xy = np.column_stack([data.xy[:, 0], labels]) if data.has_one_input else data.xy
-    return replace(data, xy=xy, labels=labels)
+    return replace(data, labels=labels)
 
 
 def switch_task(data: Dataset) -> Dataset:
     """Read numeric classes as values, or a few values as classes."""
-    name = data.columns[2]
+    name = data.label
     if data.is_regression:
         values, indices = np.unique(data.labels, return_inverse=True)
         if not 2 <= len(values) <= MAX_CLASSES:
@@ -84,5 +76,4 @@ def switch_task(data: Dataset) -> Dataset:
             labels = np.array([np.nan])
         if not (np.abs(labels) <= MAX_MAGNITUDE).all():
             raise UserError(f"{name} holds names, and values must be numbers.")
-    xy = np.column_stack([data.xy[:, 0], labels]) if data.has_one_input else data.xy
-    return Dataset.of(data.name, xy, labels, classes, data.columns, data.inputs)
+    return Dataset.of(data.name, data.rows, labels, classes, data.inputs, data.label)

@@ -126,7 +126,7 @@ class Curve:
         random = Stream.DATA.generator(seed)
         x = random.uniform(-1, 1, count)
         values = self.height(x) + random.normal(0, noise, count)
-        return Dataset.of_one_input(name, x, values, (), Inputs.named("x"), "y")
+        return Dataset.of(name, x[:, None], values, (), Inputs.named("x"), "y")
 
 
 WAVE = Curve(lambda x: sin(1.5 * pi * x))

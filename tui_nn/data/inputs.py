@@ -1,4 +1,4 @@
-"""The columns of a table that a network is given, and how they place a point on the plane."""
+"""The columns of a table that a network is given, and how they become its rows."""
 
 from dataclasses import dataclass
 
@@ -50,7 +50,7 @@ class Projection:
 
 @dataclass(frozen=True)
 class Inputs:
-    """There is one column, or two, or any number with a projection."""
+    """Some columns, which a projection may turn into two."""
 
     columns: tuple[Input, ...]
     projection: Projection | None = None
@@ -63,10 +63,6 @@ class Inputs:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
-    def place(self, values: Floats) -> Floats:
-        """Turn (points, columns) into (points, 2). With one input, the network ignores y."""
-        if self.projection is not None:
-            return self.projection(values)
-        return (
-            values if len(self.columns) == 2 else np.column_stack([values, np.zeros(len(values))])
-        )
+    def as_rows(self, values: Floats) -> Floats:
+        """Turn (points, columns) into a dataset's rows."""
+        return values if self.projection is None else self.projection(values)

@@ -1,8 +1,8 @@
-"""A dataset is a frozen value: points on the plane, each with a class or a number."""
+"""A dataset is a frozen value: rows of inputs, each with a class or a number."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -36,61 +36,48 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """With one input, a point's y is its label, so that the plane shows what is to be learnt."""
+    """It knows nothing of the screen. A plane gives its points their places there."""
 
     name: str
-    xy: Floats  # (points, 2)
+    rows: Floats  # (points, width): each point's inputs
     labels: Floats  # (points,): an index into `classes`, or the value to predict
     classes: tuple[str, ...]  # empty for regression
     test: Bools  # (points,): held out of training
-    columns: tuple[str, str, str]  # what x, y and the label are called
-    spreads: tuple[Spread, Spread, Spread]  # of x, y and the label
-    inputs: Inputs
+    label: str
+    spreads: tuple[Spread, ...]  # of each input
+    label_spread: Spread
+    inputs: Inputs  # how a table's columns become a row
 
     @classmethod
     def of(
         cls,
         name: str,
-        xy: Floats,
+        rows: Floats,
         labels: Floats,
         classes: tuple[str, ...],
-        columns: tuple[str, str, str] = ("x", "y", "label"),
-        inputs: Inputs | None = None,
+        inputs: Inputs = Inputs.named("x", "y"),  # noqa: B008
+        label: str = "label",
     ) -> "Dataset":
         """A dataset that trains on all of its points."""
-        test = np.zeros(len(xy), dtype=bool)
-        labels = np.asarray(labels, dtype=float)
-        inputs = inputs or Inputs.named(*columns[:2])
-        return cls(name, xy, labels, classes, test, columns, _spreads(xy, labels, ~test), inputs)
-
-    @classmethod
-    def of_one_input(
-        cls,
-        name: str,
-        x: Floats,
-        labels: Floats,
-        classes: tuple[str, ...],
-        inputs: Inputs,
-        label: str,
-    ) -> "Dataset":
-        columns = inputs.names[0], label, label
-        return cls.of(name, np.column_stack([x, labels]), labels, classes, columns, inputs)
+        test, labels = np.zeros(len(rows), dtype=bool), np.asarray(labels, dtype=float)
+        *spreads, last = (Spread.of(column, ~test) for column in (*rows.T, labels))
+        return cls(name, rows, labels, classes, test, label, tuple(spreads), last, inputs)
 
     def __len__(self) -> int:
-        return len(self.xy)
+        return len(self.rows)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """What each number of a row is called."""
+        return ("PC1", "PC2") if self.inputs.projection else self.inputs.names
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1])
 
     @property
     def is_regression(self) -> bool:
         return not self.classes
-
-    @property
-    def has_one_input(self) -> bool:
-        return len(self.inputs.columns) == 1
-
-    @property
-    def is_curve(self) -> bool:
-        """Say whether the task is to fit a curve: one input, and a value to predict."""
-        return self.has_one_input and self.is_regression
 
     @cached_property
     def class_indices(self) -> Ints:
@@ -100,13 +87,13 @@ class Dataset:
     def training_rows(self) -> Ints:
         return np.flatnonzero(~self.test)
 
-    def take(self, rows: Ints) -> "Dataset":
-        return replace(self, xy=self.xy[rows], labels=self.labels[rows], test=self.test[rows])
+    def take(self, kept: Ints) -> "Dataset":
+        return replace(self, rows=self.rows[kept], labels=self.labels[kept], test=self.test[kept])
 
     @cached_property
     def originals(self) -> Ints:
         """For each point, the one that it is a copy of. Most are their own."""
-        return self.originals_in(self.xy[:, : len(self.inputs.columns)])
+        return self.originals_in(self.rows)
 
     def originals_in(self, inputs: Floats) -> Ints:
         return find_originals(inputs, self.labels if self.is_regression else None)
@@ -122,15 +109,26 @@ class Dataset:
 
     def with_test_points(self, test: Bools, unprojected: Floats | None = None) -> "Dataset":
         """Hold these out, and fit the scales, and any projection, to the others."""
-        data = self
+        rows, inputs = self.rows, self.inputs
         if unprojected is not None:
-            projection = Projection.fit(unprojected[~test])
-            inputs = replace(self.inputs, projection=projection)
-            columns = "PC1", "PC2", self.columns[2]
-            data = replace(self, xy=projection(unprojected), inputs=inputs, columns=columns)
-        spreads = _spreads(data.xy, self.labels, ~test) if len(self) else self.spreads
-        return replace(data, test=test, spreads=spreads)
+            inputs = replace(inputs, projection=Projection.fit(unprojected[~test]))
+            rows = inputs.as_rows(unprojected)
+        if not len(self):
+            return self
+        *spreads, last = (Spread.of(column, ~test) for column in (*rows.T, self.labels))
+        return replace(
+            self, rows=rows, test=test, inputs=inputs, spreads=tuple(spreads), label_spread=last
+        )
 
 
-def _spreads(xy: Floats, labels: Floats, training: Bools) -> tuple[Spread, Spread, Spread]:
-    return Spread.of(xy[:, 0], training), Spread.of(xy[:, 1], training), Spread.of(labels, training)
+class Predictor(Protocol):
+    """Whatever has learnt a dataset, and so can be drawn. Our network is one."""
+
+    @property
+    def data(self) -> Dataset: ...
+
+    def predict(self, rows: Floats) -> Floats:
+        """Return a class number or a value for each row."""
+
+    def probabilities(self, rows: Floats) -> Floats:
+        """Return each class's probability for each row, as (classes, rows)."""

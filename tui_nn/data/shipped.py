@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_nn.data.inputs import Inputs
 from tui_nn.data.points import Dataset
 
 _PACKAGE = Path(__file__).parent.parent
@@ -17,4 +18,4 @@ def shipped(name: str) -> Dataset:
     classes = sorted({row[2] for row in rows})
     xy = np.array([row[:2] for row in rows], dtype=float)
     labels = np.array([classes.index(row[2]) for row in rows], dtype=float)
-    return Dataset.of(name, xy, labels, tuple(classes), (x, y, label))
+    return Dataset.of(name, xy, labels, tuple(classes), Inputs.named(x, y), label)

@@ -3,23 +3,23 @@
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats
+from tui_nn.data.planes import plane_of
+from tui_nn.data.points import Predictor
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.look import Look
 from tui_nn.draw.viewport import Viewport
-from tui_nn.training.model import Model
 
 
 def across(viewport: Viewport) -> Floats:
-    """Return a point for each column of dots, as (dots, 2). The network ignores their height."""
+    """Return a spot for each column of dots, as (dots, 2). Their height means nothing."""
     return viewport.grid(lines.ACROSS, 1)[: viewport.columns * lines.ACROSS]
 
 
-def answer_dots(model: Model, viewport: Viewport) -> Bools:
-    """Trace the predicted value, or the probability of the second of two classes."""
-    xy = across(viewport)
-    answers = model.predict(xy) if model.data.is_regression else model.probabilities(xy)[1]
-    return curve_dots(answers, viewport)
+def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
+    """Trace the answer, on a plane that draws it as a curve."""
+    heights = plane_of(predictor.data).curve(predictor, across(viewport))
+    return None if heights is None else curve_dots(heights, viewport)
 
 
 def curve_dots(values: Floats, viewport: Viewport) -> Bools:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.planes import plane_of
 from tui_nn.draw import curves, lines, shading
 from tui_nn.draw.canvas import Rows
 from tui_nn.draw.look import Look
@@ -15,15 +16,19 @@ from tui_nn.training.model import Model
 
 def unit_shades(model: Model, viewport: Viewport, units: Sequence[Unit], look: Look) -> list[Ints]:
     """Blue is negative and amber positive. An output is shaded as the class it speaks for."""
-    xy, levels, network = viewport.grid(), look.palette.levels, model.network
+    rows, levels, network = (
+        plane_of(model.data).lift(viewport.grid()),
+        look.palette.levels,
+        model.network,
+    )
     shades = []
-    for unit, values in zip(units, unit_values(model, xy, units), strict=True):
+    for unit, values in zip(units, unit_values(model, rows, units), strict=True):
         is_output = unit.column == len(network.sizes) - 1
         if is_output and model.loss.readout.has_output_per_class:
-            chances = model.probabilities(xy)[unit.row]
-            shades.append(shading.shade(np.full(len(xy), unit.row), chances, levels))
+            chances = model.probabilities(rows)[unit.row]
+            shades.append(shading.shade(np.full(len(rows), unit.row), chances, levels))
         elif is_output:
-            shades.append(shading.shade(*shading.verdicts(model, xy), levels))
+            shades.append(shading.shade(*shading.verdicts(model, viewport.grid()), levels))
         else:
             if unit.column > 0 and model.activation.is_bounded:
                 scale = max(map(abs, model.activation.bounds))
@@ -36,8 +41,8 @@ def unit_shades(model: Model, viewport: Viewport, units: Sequence[Unit], look: L
 def thumbnails(
     model: Model, viewport: Viewport, units: Sequence[Unit], look: Look
 ) -> dict[Unit, Rows]:
-    if model.data.has_one_input:
-        values = unit_values(model, curves.across(viewport), units)
+    if (plane := plane_of(model.data)).height_is_label:
+        values = unit_values(model, plane.lift(curves.across(viewport)), units)
         return {
             unit: unit_curve(row, curve_camera(model, unit, row), viewport, look)
             for unit, row in zip(units, values, strict=True)

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
-from tui_nn.data.points import MAX_CLASSES, Dataset
+from tui_nn.data.planes import plane_of
+from tui_nn.data.points import MAX_CLASSES, Dataset, Predictor
 from tui_nn.draw import curves, lines, marks, shading
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.colours import XTERM, Depth
 from tui_nn.draw.look import BLACK, Look
 from tui_nn.draw.viewport import Viewport
-from tui_nn.runs.neurons import first_layer_sums
-from tui_nn.settings.settings import Settings
-from tui_nn.training.model import Model
 
 LINES = ("none", "boundary", "units")  # the units' lines come on top of the boundary
 
@@ -32,65 +31,72 @@ class PlaneStyle:
     batch_losses: bool = False  # on the loss charts, as dots
 
 
-def thumbnail_style(model: Model, cell_count: int) -> PlaneStyle:
+@runtime_checkable
+class HasUnits(Protocol):
+    """A predictor whose first layer's units each draw a line, where their sum is zero."""
+
+    def hidden_sums(self, rows: Floats) -> Floats:
+        """Return (units, rows)."""
+
+
+def thumbnail_style(data: Dataset, cell_count: int) -> PlaneStyle:
     """Choose a small picture's style. If points would hide the shading, they shrink to dots."""
-    if model.data.is_curve:
-        return PlaneStyle()
-    return PlaneStyle(small_marks=len(model.data.training_rows) > cell_count and cell_count < 400)
+    is_crowded = len(data.training_rows) > cell_count and cell_count < 400
+    return PlaneStyle(small_marks=is_crowded and plane_of(data).is_shaded)
 
 
-def paint_plane(model: Model, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
+def paint_plane(predictor: Predictor, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
     shades = np.zeros(2 * viewport.rows * viewport.columns, dtype=np.int64)
-    if style.shaded and len(model.data) and not model.data.is_curve:
-        winners, lead = shading.verdicts(model, viewport.grid())
+    if style.shaded and len(predictor.data) and plane_of(predictor.data).is_shaded:
+        winners, lead = shading.verdicts(predictor, viewport.grid())
         shades = shading.shade(
             winners, np.ones_like(lead) if style.hard else lead, look.palette.levels
         )
-    return decorate(shades, model, viewport, look, style)
+    return decorate(shades, predictor, viewport, look, style)
 
 
 def scatter(data: Dataset, viewport: Viewport, look: Look) -> Rows:
-    """Draw the points alone, before there is a network."""
-    untrained = Model(Settings(), data, np.zeros(0))
-    return paint_plane(untrained, viewport, look, PlaneStyle(shaded=False))
+    """Draw the points alone, before anything has learnt them."""
+    rows = shading.half_blocks(np.zeros((2 * viewport.rows, viewport.columns), np.int64), look)
+    mark_points(rows, data, None, cells_of(data, viewport), look, PlaneStyle())
+    return rows
 
 
-def decorate(shades: Ints, model: Model, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
-    """Turn shades into cells, and draw the model's lines and points over them."""
-    data = model.data
+def decorate(
+    shades: Ints, predictor: Predictor, viewport: Viewport, look: Look, style: PlaneStyle
+) -> Rows:
+    """Turn shades into cells, and draw the predictor's lines and the points over them."""
+    data, plane = predictor.data, plane_of(predictor.data)
     rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), look)
-    if style.shaded and style.lines == "units" and model.settings.hidden:
+    if style.shaded and style.lines == "units" and isinstance(predictor, HasUnits):
+        sums = predictor.hidden_sums(plane.lift(viewport.grid(lines.ACROSS, lines.DOWN)))
+        sides = sums.reshape(len(sums), viewport.rows * lines.DOWN, viewport.columns * lines.ACROSS)
         grey = XTERM[8 if look.depth is Depth.SIXTEEN else 242]
-        overlay(rows, _unit_lines(model, viewport), look, grey, ":")
+        overlay(rows, np.asarray(lines.edges(sides > 0).any(axis=0)), look, grey, ":")
     if style.shaded and len(data):
-        if data.is_curve:
-            curves.draw_curve(rows, curves.answer_dots(model, viewport), look)
-        elif data.has_one_input and len(data.classes) == 2:
-            overlay(rows, curves.answer_dots(model, viewport), look, BLACK, "*")
-        if style.lines != "none" and not data.is_curve:
-            overlay(rows, boundary(model, viewport), look, BLACK, "#")
+        curve = curves.answer_dots(predictor, viewport)
+        if curve is not None and plane.is_shaded:
+            overlay(rows, curve, look, BLACK, "*")
+        elif curve is not None:
+            curves.draw_curve(rows, curve, look)
+        if style.lines != "none" and plane.is_shaded:
+            overlay(rows, boundary(predictor, viewport), look, BLACK, "#")
     if style.points:
-        mark_points(rows, model, _cells_of(data, viewport), look, style)
+        mark_points(rows, data, predictor, cells_of(data, viewport), look, style)
     return rows
 
 
 @lru_cache(maxsize=4)
-def _cells_of(data: Dataset, viewport: Viewport) -> Ints:
-    return viewport.flat_cells_of(data.xy)
+def cells_of(data: Dataset, viewport: Viewport) -> Ints:
+    return viewport.flat_cells_of(plane_of(data).spots)
 
 
-def boundary(model: Model, viewport: Viewport) -> Bools:
-    """Trace where the answer changes. For a curve, that is the curve itself."""
-    if model.data.is_curve:
-        return curves.answer_dots(model, viewport)
-    winners, _ = shading.verdicts(model, viewport.grid(lines.ACROSS, lines.DOWN))
+def boundary(predictor: Predictor, viewport: Viewport) -> Bools:
+    """Trace where the answer changes. Where there is only a curve, that is the curve itself."""
+    if not plane_of(predictor.data).is_shaded:
+        return np.asarray(curves.answer_dots(predictor, viewport))
+    winners, _ = shading.verdicts(predictor, viewport.grid(lines.ACROSS, lines.DOWN))
     return lines.edges(winners.reshape(viewport.rows * lines.DOWN, -1))
-
-
-def _unit_lines(model: Model, viewport: Viewport) -> Bools:
-    sums = first_layer_sums(model, viewport.grid(lines.ACROSS, lines.DOWN))
-    dots: Bools = lines.edges(sums.reshape(len(sums), viewport.rows * lines.DOWN, -1) > 0)
-    return np.asarray(dots.any(axis=0))
 
 
 def overlay(rows: Rows, dots: Bools, look: Look, ink: int, in_ascii: str) -> None:
@@ -98,27 +104,34 @@ def overlay(rows: Rows, dots: Bools, look: Look, ink: int, in_ascii: str) -> Non
         rows[row][column] = glyph, Pen(ink, rows[row][column][1].paper, bold=ink == BLACK)
 
 
-def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneStyle) -> None:
+def mark_points(
+    rows: Rows,
+    data: Dataset,
+    predictor: Predictor | None,
+    cells: Ints,
+    look: Look,
+    style: PlaneStyle,
+) -> None:
     """Draw each point in its cell. `cells` holds -1 for a point that is off screen.
 
     In a shared cell a misclassified point wins, and failing that, the commonest class.
     """
-    data, palette = model.data, look.palette
+    palette, is_shaded = look.palette, plane_of(data).is_shaded
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
     wrong = np.zeros(len(data), dtype=bool)
-    if data.is_curve:
+    if not is_shaded:
         classes = np.zeros(len(data), dtype=np.int64)
     elif data.is_regression:
         # A point carries the shade of its own value, so it stands out until the network agrees.
-        values: Floats = shading.centred(model, data.labels)
+        values: Floats = shading.centred(data, data.labels)
         classes, own_shades = (
             (values > 0).astype(np.int64),
             shading.signed_shade(values, palette.levels),
         )
     else:
         classes = data.class_indices
-        if style.shaded:
-            wrong[shown] = model.predict(data.xy[shown]) != data.labels[shown]
+        if style.shaded and predictor is not None:
+            wrong[shown] = predictor.predict(data.rows[shown]) != data.labels[shown]
 
     kinds = cells[shown] * MAX_CLASSES + classes[shown]
     shown = shown[np.argsort(np.bincount(kinds)[kinds], kind="stable")]  # the commonest goes last
@@ -135,7 +148,7 @@ def mark_points(rows: Rows, model: Model, cells: Ints, look: Look, style: PlaneS
         is_even = (occupied // width + occupied % width) % 2 == 0
         occupied = occupied[is_even | (is_wrong_cell[occupied] & are_few)]
     points = top[occupied]
-    shows_values = data.is_regression and not data.is_curve and not is_small
+    shows_values = data.is_regression and is_shaded and not is_small
     facts = (occupied, points, classes[points], wrong[points], data.test[points])
     for cell, point, class_index, is_wrong, is_test in zip(
         *(f.tolist() for f in facts), strict=True

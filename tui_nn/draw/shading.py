@@ -5,10 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.planes import plane_of
+from tui_nn.data.points import Dataset, Predictor
 from tui_nn.draw.canvas import Cell, Pen, Rows
 from tui_nn.draw.look import Look
 from tui_nn.draw.palettes import TEXTURES
-from tui_nn.training.model import Model
 
 
 def shade(class_indices: Ints, strength: Floats, levels: int) -> Ints:
@@ -22,20 +23,21 @@ def signed_shade(values: Floats, levels: int) -> Ints:
     return shade((values > 0).astype(np.int64), np.abs(values), levels)
 
 
-def centred(model: Model, values: Floats) -> Floats:
+def centred(data: Dataset, values: Floats) -> Floats:
     """Rescale a regression's values so that the data's range runs from -1 to +1."""
-    low, high = model.data.spreads[2][:2]
+    low, high = data.label_spread[:2]
     return (values - (low + high) / 2) / ((high - low) / 2 or 1.0)
 
 
-def verdicts(model: Model, xy: Floats) -> tuple[Ints, Floats]:
-    """Return each point's winning class, and its lead over the runner-up from 0 to 1."""
-    if model.data.is_regression:
-        values = centred(model, model.predict(xy))
+def verdicts(predictor: Predictor, spots: Floats) -> tuple[Ints, Floats]:
+    """Return each spot's winning class, and its lead over the runner-up from 0 to 1."""
+    rows = plane_of(predictor.data).lift(spots)
+    if predictor.data.is_regression:
+        values = centred(predictor.data, predictor.predict(rows))
         return (values > 0).astype(np.int64), np.abs(values)
-    p = model.probabilities(xy)
+    p = predictor.probabilities(rows)
     if len(p) == 1:
-        return np.zeros(len(xy), dtype=np.int64), p[0]
+        return np.zeros(len(rows), dtype=np.int64), p[0]
     if len(p) == 2:
         return (p[1] > p[0]).astype(np.int64), np.abs(p[1] - p[0])
     runner_up, best = np.partition(p, -2, axis=0)[-2:]

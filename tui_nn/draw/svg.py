@@ -7,13 +7,14 @@ from itertools import groupby
 import numpy as np
 
 from tui_nn import checksums
+from tui_nn.data.planes import plane_of
+from tui_nn.data.points import Predictor
 from tui_nn.draw import curves, shading
 from tui_nn.draw.canvas import Pen, Rows, shorten
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.look import WHITE, Look
 from tui_nn.draw.viewport import Camera, ticks
 from tui_nn.text import plain
-from tui_nn.training.model import Model
 
 CELL_WIDTH, CELL_HEIGHT = 10, 20
 _FONT = "DejaVu Sans Mono, Menlo, Consolas, monospace"
@@ -55,9 +56,9 @@ def _glyph(glyph: str, pen: Pen, x: int, y: int) -> Iterator[str]:
         yield _text(x, y + 15, glyph, ink, ' font-weight="bold"' if pen.bold else "")
 
 
-def plane_svg(model: Model) -> str:
+def plane_svg(model: Predictor) -> str:
     """Draw the prediction, a legend and the points. Test points are hollow, wrong ones ringed."""
-    data, look = model.data, Look(Depth.TRUE)
+    data, plane, look = model.data, plane_of(model.data), Look(Depth.TRUE)
     palette, pixel, left, top, ink = look.palette, 3, 80, 20, 0x333333
     view = Camera.on(data).viewport(240, 90)
     width, height = view.columns * pixel, 2 * view.rows * pixel
@@ -68,7 +69,7 @@ def plane_svg(model: Model) -> str:
 
     parts = [_rect(0, 0, width + 300, height + 80, WHITE)]
     shades = shading.shade(*shading.verdicts(model, view.grid()), palette.levels)
-    if data.is_curve:
+    if not plane.is_shaded:
         shades[:] = 0
     for row, line in enumerate(shades.reshape(2 * view.rows, -1).tolist()):
         x = left
@@ -78,20 +79,22 @@ def plane_svg(model: Model) -> str:
             x += length
 
     middle, end = ' text-anchor="middle"', ' text-anchor="end"'
-    if data.is_curve:
+    if not plane.is_shaded:
         xy = curves.across(view)
-        heights = model.predict(xy).clip(view.top - view.rows * view.cell_height, view.top)
+        heights = model.predict(plane.lift(xy)).clip(
+            view.top - view.rows * view.cell_height, view.top
+        )
         corners = [place(x, y) for x, y in zip(xy[:, 0], heights, strict=True)]
         parts.append(_polyline([(x, y - 4) for x, y in corners], palette.strongest(1)))
         classes, wrong, names = np.zeros(len(data), np.int64), np.zeros(len(data), bool), []
     elif data.is_regression:
-        classes = (shading.centred(model, data.labels) > 0).astype(np.int64)
+        classes = (shading.centred(data, data.labels) > 0).astype(np.int64)
         wrong, names = np.zeros(len(data), dtype=bool), ["low", "high"]
     else:
         classes, names = data.class_indices, list(data.classes)
-        wrong = model.predict(data.xy) != data.labels
-    for i in np.flatnonzero(view.flat_cells_of(data.xy) >= 0).tolist():
-        across, down = place(*data.xy[i])
+        wrong = model.predict(data.rows) != data.labels
+    for i in np.flatnonzero(view.flat_cells_of(plane.spots) >= 0).tolist():
+        across, down = place(*plane.spots[i])
         if wrong[i]:
             parts.append(_ring(across, down - 4, palette.alarm))
         mark = look.mark(classes[i], data.test[i])
@@ -101,9 +104,9 @@ def plane_svg(model: Model) -> str:
         parts.append(_text(place(tick, 0)[0], top + height + 18, f"{tick:.10g}", ink, middle))
     for tick in ticks(view.top - view.rows * view.cell_height, view.top, 8):
         parts.append(_text(left - 6, place(0, tick)[1], f"{tick:.10g}", ink, end))
-    parts.append(_text(left + width / 2, top + height + 42, data.columns[0], ink, middle))
+    parts.append(_text(left + width / 2, top + height + 42, plane.names[0], ink, middle))
     turned = f'{middle} transform="rotate(-90 16 {top + height / 2:g})"'
-    parts.append(_text(16, top + height / 2, data.columns[1], ink, turned))
+    parts.append(_text(16, top + height / 2, plane.names[1], ink, turned))
     for index, name in enumerate(names):
         x, y = left + width + 16, top + 24 * index
         parts.append(_rect(x, y, 20, 20, palette.strongest(index)))

@@ -1,14 +1,13 @@
 """Which part of the plane is on screen. A cell is twice as tall as it is wide, and y points up."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.names import coordinate_pair
+from tui_nn.data.planes import plane_of
 from tui_nn.data.points import Dataset, Spread
 
 MARGIN = 1.12
@@ -35,10 +34,10 @@ class Viewport:
             row + 0.5
         ) * self.cell_height
 
-    def cells_of(self, xy: Floats) -> tuple[Ints, Ints]:
+    def cells_of(self, spots: Floats) -> tuple[Ints, Ints]:
         """Each point's column and row, which may be off screen."""
         with np.errstate(over="ignore"):
-            places = (xy - (self.left, self.top)) / (self.cell_width, -self.cell_height)
+            places = (spots - (self.left, self.top)) / (self.cell_width, -self.cell_height)
         columns, rows = np.floor(places.clip(-1e6, 1e6)).astype(np.int64).T
         return columns, rows
 
@@ -47,9 +46,9 @@ class Viewport:
         down = (self.top - float(point[1])) / self.cell_height
         return math.floor(min(max(across, -1e6), 1e6)), math.floor(min(max(down, -1e6), 1e6))
 
-    def flat_cells_of(self, xy: Floats) -> Ints:
+    def flat_cells_of(self, spots: Floats) -> Ints:
         """Return row × columns + column for each point, or -1 where it is off screen."""
-        columns, rows = self.cells_of(xy)
+        columns, rows = self.cells_of(spots)
         inside = (columns >= 0) & (columns < self.columns) & (rows >= 0) & (rows < self.rows)
         return np.where(inside, rows * self.columns + columns, -1)
 
@@ -82,10 +81,11 @@ class Camera:
     @classmethod
     @lru_cache(maxsize=4)
     def on(cls, data: Dataset) -> "Camera":
-        x, y, _ = data.spreads
+        plane = plane_of(data)
+        x, y = plane.spreads
         width, height = _extent(x), _extent(y)
         centre = (x.low + x.high) / 2, (y.low + y.high) / 2
-        is_round = 1 / ALIKE <= width / height <= ALIKE and _are_coordinates(data)
+        is_round = 1 / ALIKE <= width / height <= ALIKE and plane.shares_units
         return cls(centre, (width * MARGIN, height * MARGIN), is_round)
 
     def viewport(self, columns: int, rows: int) -> Viewport:
@@ -106,12 +106,6 @@ class Camera:
 
     def panned(self, dx: float, dy: float) -> "Camera":
         return replace(self, centre=(self.centre[0] + dx, self.centre[1] + dy))
-
-
-def _are_coordinates(data: Dataset) -> bool:
-    """Columns with names of their own, such as mass and age, have no reason to share a scale."""
-    are_unnamed = all(re.fullmatch(r"column \d+|PC\d", name) for name in data.columns[:2])
-    return not data.has_one_input and (are_unnamed or bool(coordinate_pair(data.columns[:2])))
 
 
 def _extent(spread: Spread) -> float:

@@ -89,10 +89,10 @@ def _stall(evidence: _Evidence) -> str:
 def _unscaled_data(evidence: _Evidence) -> str:
     if evidence.settings.standardize:
         return ""
-    x, y, label = evidence.model.data.spreads
-    columns = {"inputs": [x] if evidence.model.data.has_one_input else [x, y]}
-    if evidence.model.data.is_regression:
-        columns["values to predict"] = [label]
+    data = evidence.model.data
+    columns = {"inputs": data.spreads}
+    if data.is_regression:
+        columns["values to predict"] = (data.label_spread,)
     for name, spreads in columns.items():
         if any(abs(s.mean) + s.deviation > 5 or s.deviation < 0.05 for s in spreads):
             return f"the {name} are far from mean 0 and deviation 1; try standardizing"

@@ -34,7 +34,7 @@ def sample_of(data: Dataset) -> Dataset:
     rows = data.training_rows
     if len(rows) > SAMPLE:
         rows = Stream.SPLIT.generator().choice(rows, SAMPLE, replace=False)
-    return replace(data, xy=data.xy[rows], labels=data.labels[rows], test=data.test[rows])
+    return data.take(rows)
 
 
 def layer_health(model: Model) -> list[LayerHealth]:

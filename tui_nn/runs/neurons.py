@@ -25,7 +25,7 @@ def unit_name(model: Model, unit: Unit) -> str:
     """Name a unit, such as `x`, `h3` or `out2`. `h2.3` is unit 3 of the second hidden layer."""
     sizes = model.network.sizes
     if unit.column == 0:
-        return model.settings.features[unit.row]
+        return (*model.settings.features, *model.data.columns[2:])[unit.row]
     if unit.column == len(sizes) - 1:
         return "out" if sizes[-1] == 1 else f"out{unit.row + 1}"
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
@@ -41,25 +41,18 @@ def find_unit(model: Model, name: str) -> Unit:
     return by_name[name.lower()]
 
 
-def layer_values(model: Model, xy: Floats) -> Iterator[list[Floats]]:
+def layer_values(model: Model, rows: Floats) -> Iterator[list[Floats]]:
     """Yield every layer's values for a few points at a time, so that any number fits in memory."""
-    for rows in chunks(model.network, len(xy)):
+    for some in chunks(model.network, len(rows)):
         with np.errstate(all="ignore"):
-            values = forward(model.network, model.parameters, model.inputs(xy[rows])).values
+            values = forward(model.network, model.parameters, model.inputs(rows[some])).values
         yield values
 
 
-def unit_values(model: Model, xy: Floats, units: Sequence[Unit]) -> Floats:
+def unit_values(model: Model, rows: Floats, units: Sequence[Unit]) -> Floats:
     """Return what each of these units computes at each point, as (units, points)."""
-    parts = [np.array([values[c][r] for c, r in units]) for values in layer_values(model, xy)]
+    parts = [np.array([values[c][r] for c, r in units]) for values in layer_values(model, rows)]
     return finite(np.hstack(parts))
-
-
-def first_layer_sums(model: Model, xy: Floats) -> Floats:
-    """Return the first layer's z as (units, points). A unit's line is where its z is zero."""
-    layer = model.network.layers(model.parameters)[0]
-    with np.errstate(all="ignore"):
-        return layer[:, :-1] @ model.inputs(xy).T + layer[:, -1:]
 
 
 def dead_units(model: Model) -> set[Unit]:
@@ -68,7 +61,7 @@ def dead_units(model: Model) -> set[Unit]:
     if not (model.activation.can_die and len(data.training_rows)):
         return set()
     alive: list[Bools] = [np.zeros(size, dtype=bool) for size in model.settings.hidden]
-    for layers in layer_values(model, data.xy[~data.test]):
+    for layers in layer_values(model, data.rows[~data.test]):
         for flags, values in zip(alive, layers[1:-1], strict=True):
             flags |= values.max(axis=1) > 0
     return {Unit(c, int(r)) for c, flags in enumerate(alive, 1) for r in np.flatnonzero(~flags)}

@@ -68,7 +68,7 @@ class OwnWork:
         """A short name that is the same for the same work, however far its run has trained."""
         content = hashlib.sha256(repr(sorted(self.weights)).encode())
         if self.drawing is not None:
-            content.update(self.drawing.xy.tobytes() + self.drawing.labels.tobytes())
+            content.update(self.drawing.rows.tobytes() + self.drawing.labels.tobytes())
         return content.hexdigest()[:16]
 
 
@@ -90,9 +90,9 @@ def _is_drawn(source: Source, change: Change) -> bool:
         original = source.points
     if source.unprojected is not None and len(data) == len(original):
         # Each split has its own projection, whose last digits differ from machine to machine.
-        xy = data.inputs.place(source.unprojected)
+        xy = data.inputs.as_rows(source.unprojected)
         return not (
-            np.array_equal(data.labels, original.labels) and np.allclose(data.xy, xy, 0, 1e-9)
+            np.array_equal(data.labels, original.labels) and np.allclose(data.rows, xy, 0, 1e-9)
         )
     return len(data) > 0 and not same_points(data, original)
 
@@ -101,4 +101,4 @@ _original = lru_cache(maxsize=4)(Source.dataset)
 
 
 def same_points(a: Dataset, b: Dataset) -> bool:
-    return np.array_equal(a.labels, b.labels) and np.array_equal(a.xy, b.xy)
+    return np.array_equal(a.labels, b.labels) and np.array_equal(a.rows, b.rows)

@@ -49,7 +49,7 @@ def neighbours_score(encoding: Encoding) -> float:
     """
     data = encoding.data
     distances = np.zeros((len(data), len(data)))
-    for feature in encoding.inputs(data.xy).T:
+    for feature in encoding.inputs(data.rows).T:
         scaled = feature / (np.ptp(feature) or 1)
         distances += (scaled[:, None] - scaled) ** 2
     np.fill_diagonal(distances, np.inf)

@@ -72,8 +72,7 @@ def settings_for_file(data: Dataset) -> Settings:
     settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=rough_penalty(data))
     if data.is_regression and len(data) < 100:  # one layer suffers less from too weak a penalty
         settings = replace(settings, hidden=(width,))
-    if data.has_one_input:
-        settings = replace(settings, features=("x",))
+    settings = replace(settings, features=settings.features[: data.width])
     if len(data) <= 2500:
         return settings
     # Small batches take many steps an epoch, so fewer epochs and a gentler rate will do.

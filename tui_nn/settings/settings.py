@@ -165,7 +165,8 @@ class Settings:
 
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1
-        return Network((len(self.features), *self.hidden, outputs), self.activation, self.loss)
+        inputs = len(self.features) + max(data.width - 2, 0)
+        return Network((inputs, *self.hidden, outputs), self.activation, self.loss)
 
     def check_against(self, data: Dataset) -> None:
         if not set(self.features) <= set(features_for(data)):
@@ -190,4 +191,4 @@ def losses_for(data: Dataset) -> list[str]:
 
 def features_for(data: Dataset) -> list[str]:
     """List the features that this dataset has. With one input, none may use y."""
-    return [name for name, f in FEATURES.items() if not (data.has_one_input and "y" in f.formula)]
+    return [name for name, f in FEATURES.items() if data.width > 1 or "y" not in f.formula]

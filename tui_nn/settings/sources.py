@@ -70,8 +70,8 @@ class Source:
     def has_points_of(self, other: "Source") -> bool:
         if self.points is None or other.points is None:
             return False
-        ours = self.points.xy if self.unprojected is None else self.unprojected
-        theirs = other.points.xy if other.unprojected is None else other.unprojected
+        ours = self.points.rows if self.unprojected is None else self.unprojected
+        theirs = other.points.rows if other.unprojected is None else other.unprojected
         return np.array_equal(ours, theirs) and np.array_equal(
             self.points.labels, other.points.labels
         )
@@ -94,7 +94,7 @@ class Source:
     def full_options(self) -> ReadOptions:
         """Return the options that give these points again, with nothing left to be inferred."""
         assert self.points is not None
-        options = replace(self.options, label=self.points.columns[2])
+        options = replace(self.options, label=self.points.label)
         if self.points.inputs.projection:
             return replace(options, x=None, y=None, project="pca")
         x, y, *_ = *self.points.inputs.names, NO_COLUMN

@@ -37,17 +37,16 @@ def _answers_alike(model: Model, content: bytes) -> bool:
     """Run the file on the run's own points, a few thousand at a time."""
     data, evaluator = model.data, ReferenceEvaluator(content)
     for start in range(0, len(data), 4096):
-        xy = data.xy[start : start + 4096]
-        projection = data.inputs.projection
-        points = projection.lift(xy) if projection else xy[:, : len(data.inputs.columns)]
+        rows, projection = data.rows[start : start + 4096], data.inputs.projection
+        points = projection.lift(rows) if projection else rows
         (found,) = evaluator.run(None, {"points": points.astype(np.float32)})
         if data.is_regression:
-            errors = (found[:, 0] - model.predict(xy)) / data.spreads[2].deviation
+            errors = (found[:, 0] - model.predict(rows)) / data.label_spread.deviation
         else:
-            errors = found - model.probabilities(xy).T
+            errors = found - model.probabilities(rows).T
         if not (np.abs(errors) <= TOLERANCE).all():
             return False
-        if data.classes and (found.argmax(axis=1) != model.predict(xy)).any():
+        if data.classes and (found.argmax(axis=1) != model.predict(rows)).any():
             return False
     return True
 
@@ -72,7 +71,7 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
     metadata = {
         "inputs": data.inputs.names,
         "words": {column.name: column.words for column in data.inputs.columns if column.words},
-        "label": data.columns[2],
+        "label": data.label,
         "classes": data.classes,
     }
     helper.set_model_props(result, {key: json.dumps(value) for key, value in metadata.items()})
@@ -88,7 +87,7 @@ def _features(graph: Graph, model: Model) -> str:
     if projection := model.data.inputs.projection:
         points = standardised(points, projection.means, projection.deviations)
         points = graph.add("MatMul", points, graph.constant(np.transpose(projection.axes)))
-    for at, name in enumerate("x" if model.data.has_one_input else "xy"):
+    for at, name in enumerate("xy"[: model.data.width]):
         column = graph.add("Gather", points, graph.constant([at], np.int64), axis=1)
         variables[name] = standardised(column, model.scales[at].mean, model.scales[at].deviation)
     names = model.settings.features
@@ -107,7 +106,7 @@ def _layers(graph: Graph, model: Model, h: str) -> str:
 
 
 def _answer(graph: Graph, model: Model, z: str) -> str:
-    readout, scale = model.loss.readout, model.scales[2]
+    readout, scale = model.loss.readout, model.label_scale
     if readout is VALUE:
         stretched = graph.add("Mul", z, graph.constant(scale.deviation))
         return graph.add("Add", stretched, graph.constant(scale.mean), name="value")

@@ -59,7 +59,7 @@ _PROBABILITY_LINES = {
 def python_source(model: Model) -> str:
     """Write the model as Python. Names from the user's data appear only as string literals."""
     settings, data = model.settings, model.data
-    value = model.scales[2]
+    value = model.label_scale
     answer = model.loss.readout.formula
     if data.is_regression:
         answer += f" * {value.deviation!r} + {value.mean!r}"
@@ -80,7 +80,7 @@ def python_source(model: Model) -> str:
     return _TEMPLATE.format(
         checksum=checksums.BLANK,
         imports=f"from math import {needed}\n\n" if needed else "",
-        columns=ascii((*data.inputs.names, data.columns[2])),
+        columns=ascii((*data.inputs.names, data.label)),
         classes="" if data.is_regression else f"CLASSES = {data.classes!a}\n",
         layers="\n".join(layers),
         activation=activation,

@@ -13,6 +13,7 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
 from tui_nn.data.inputs import Inputs
+from tui_nn.data.planes import plane_of
 from tui_nn.data.points import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
 from tui_nn.engines.faults import PluginError
 from tui_nn.engines.registry import EngineError, require_engine
@@ -200,14 +201,12 @@ def _as_utf8(text: str) -> str:
 
 
 def _encode_points(data: Dataset) -> Raw:
-    x, y = data.xy.T.tolist()
+    plane = plane_of(data)
+    x, y = plane.spots.T.tolist()
+    columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
     labels = (data.labels if data.is_regression else data.class_indices).tolist()
     test = np.flatnonzero(data.test).tolist()
-    return _raw(
-        _Points(
-            data.name, data.columns, data.classes, data.spreads, x, y, labels, test, data.inputs
-        )
-    )
+    return _raw(_Points(data.name, columns, data.classes, spreads, x, y, labels, test, data.inputs))
 
 
 def is_signed(path: Path) -> bool:
@@ -333,7 +332,11 @@ def _decode_points(raw: Raw) -> Dataset:
         _require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
     inputs = p.inputs or Inputs.named(*p.columns[:2])
     _check_inputs(inputs)
-    return Dataset(p.name, xy, labels, p.classes, test, p.columns, p.spreads, inputs)
+    width = min(len(inputs.columns), 2)  # with one input, y only repeats the labels
+    return Dataset(
+        p.name, xy[:, :width], labels, p.classes, test,
+        p.columns[2], p.spreads[:width], p.spreads[2], inputs,
+    )  # fmt: skip
 
 
 def _check_inputs(inputs: Inputs) -> None:

@@ -6,6 +6,7 @@ Names from the user's data appear only as string literals.
 from textwrap import fill, indent
 
 from tui_nn import checksums
+from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
@@ -172,11 +173,12 @@ def _examples(model: Model) -> str:
     lines.append("x, y, labels, _ = points.T")
     if settings.standardize:
         lines.append("# Standardise, with the mean and the deviation that tui-nn measured.")
-        is_scaled = True, not data.has_one_input, data.is_regression
-        for name, scale, wanted in zip(("x", "y", "labels"), model.scales, is_scaled, strict=True):
-            if wanted:
-                shift = f"+ {-scale.mean!r}" if scale.mean < 0 else f"- {scale.mean!r}"
-                lines.append(f"{name} = ({name} {shift}) / {scale.deviation!r}")
+        scales = dict(zip("xy", model.scales, strict=False))
+        if data.is_regression:
+            scales["labels"] = model.label_scale
+        for name, scale in scales.items():
+            shift = f"+ {-scale.mean!r}" if scale.mean < 0 else f"- {scale.mean!r}"
+            lines.append(f"{name} = ({name} {shift}) / {scale.deviation!r}")
     features = [for_tensors(name, FEATURES[name].formula, {"x", "y"}) for name in settings.features]
     lines.append(f"inputs = torch.stack([{', '.join(features)}], dim=1)")
     lines += [f"targets = {_TARGETS[model.loss.readout]}", "return inputs, targets"]
@@ -187,9 +189,11 @@ def _names(model: Model) -> str:
     data, lines = model.data, []
     if data.inputs.projection:
         lines.append("# x and y are the first two principal components of the table's columns.")
-    if data.has_one_input:
+    if plane_of(data).height_is_label:
         lines.append("# There is one input, so y only repeats the label, and is not used.")
-    lines.append(f"COLUMNS = {data.columns!a}  # what x, y and the label are called")
+    lines.append(
+        f"COLUMNS = {(*plane_of(data).names, data.label)!a}  # what x, y and the label are called"
+    )
     if data.classes:
         lines.append(f"CLASSES = {data.classes!a}")
     return "\n".join(lines)
@@ -207,7 +211,12 @@ def _start(replay: Replay) -> str:
 def _points(model: Model) -> str:
     data = model.data
     labels = data.labels if data.is_regression else data.class_indices
-    rows = zip(*data.xy.T.tolist(), labels.tolist(), data.test.astype(int).tolist(), strict=True)
+    rows = zip(
+        *plane_of(data).spots.T.tolist(),
+        labels.tolist(),
+        data.test.astype(int).tolist(),
+        strict=True,
+    )
     lines = ["# x, y, the label, and 1 for a test point.", "POINTS = ["]
     return "\n".join([*lines, *(f"    {row}," for row in rows), "]"])
 

@@ -69,9 +69,9 @@ def read_points(
 
     marks = next((f for f in every_field if f.is_split and f not in (*fields, target)), None)
     own_test, remarks = _own_split(body, marks, used, split)
-    dataset = _dataset(table.name, given, labels, classes, inputs, label)
+    dataset = Dataset.of(table.name, np.ascontiguousarray(given), labels, classes, inputs, label)
     unprojected = given if options.project else None
-    originals = dataset.originals if unprojected is None else dataset.originals_in(unprojected)
+    originals = dataset.originals
     if own_test is not None and split.fraction is None:
         dataset = dataset.with_test_points(own_test, unprojected)
     else:
@@ -188,18 +188,6 @@ def _called(field: Field) -> str:
     return f"the column {field.name}" if field.column.heading else field.name
 
 
-def _dataset(
-    name: str, given: Floats, labels: Floats, classes: tuple[str, ...], inputs: Inputs, label: str
-) -> Dataset:
-    """Of more than two inputs, the first two stand in until the split lets them be projected."""
-    if len(inputs.columns) == 1:
-        return Dataset.of_one_input(name, given[:, 0], labels, classes, inputs, label)
-    x, y = inputs.names[:2]
-    return Dataset.of(
-        name, np.ascontiguousarray(given[:, :2]), labels, classes, (x, y, label), inputs
-    )
-
-
 def _copies(dataset: Dataset, originals: Ints) -> str:
     if np.array_equal(originals, np.arange(len(dataset))):
         return ""
@@ -213,7 +201,7 @@ def _copies(dataset: Dataset, originals: Ints) -> str:
 
 
 def _summary(table: Table, dataset: Dataset, remarks: list[str]) -> str:
-    inputs, label = dataset.inputs, dataset.columns[2]
+    inputs, label = dataset.inputs, dataset.label
     job = "value" if dataset.is_regression else "class"
     source = f"{len(inputs.names)} columns" if inputs.projection else listing(inputs.names, "and")
     parts = [f"Read {count(len(dataset), 'point')} from {source}, with {label} as the {job}"]

@@ -28,10 +28,9 @@ def csv_text(rows: Iterable[Sequence[str | float]]) -> str:
 
 def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
     """A header and the points, which `read_points` reads back the same without being told how."""
-    inputs = [dataset.xy[:, 0]] if dataset.has_one_input else list(dataset.xy.T)
     columns = [
         _cells(numbers, column.words or ())
-        for numbers, column in zip(inputs, dataset.inputs.columns, strict=False)
+        for numbers, column in zip(dataset.rows.T, dataset.inputs.columns, strict=False)
     ]
     columns.append(_cells(dataset.labels, dataset.classes))
     if mark_test:
@@ -39,10 +38,10 @@ def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
     body = csv_text(zip(*columns, strict=True))
     split = [names.SPLIT] if mark_test else []
 
-    input_names, label = dataset.columns[: len(inputs)], names.unmarked(dataset.columns[2])
+    input_names, label = dataset.columns, names.unmarked(dataset.label)
     mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
     class_count = len(np.unique(dataset.labels)) if dataset.classes else 0
-    plain_names = ("x", "y")[: len(inputs)]
+    plain_names = ("x", "y")[: dataset.width]
     # The columns keep their names unless those would mislead, as a y before an x would.
     for header in ((*input_names, label), (*input_names, label + mark), (*plain_names, "label")):
         text = csv_text([(*header, *split)]) + body

@@ -29,24 +29,27 @@ class Encoding:
         return LOSSES[self.settings.loss]
 
     @property
-    def scales(self) -> tuple[Spread, Spread, Spread]:
-        """The spreads by which x, y and a predicted value are standardised."""
-        return self.data.spreads if self.settings.standardize else (_UNSCALED,) * 3
+    def scales(self) -> tuple[Spread, ...]:
+        """The spreads by which the inputs are standardised."""
+        return self.data.spreads if self.settings.standardize else (_UNSCALED,) * self.data.width
 
-    def inputs(self, xy: Floats) -> Floats:
-        """Turn (points, 2) into the (points, features) that the first layer is given."""
-        x, y, _ = self.scales
-        standardised = (xy - (x.mean, y.mean)) / (x.deviation, y.deviation)
-        return features(self.settings.features, standardised)
+    @property
+    def label_scale(self) -> Spread:
+        return self.data.label_spread if self.settings.standardize else _UNSCALED
+
+    def inputs(self, rows: Floats) -> Floats:
+        """Turn rows into the (points, features) that the first layer is given."""
+        _, _, means, deviations = zip(*self.scales, strict=True)
+        return features(self.settings.features, (rows - means) / deviations)
 
     def targets(self, labels: Floats) -> Floats:
         if self.data.is_regression:
-            labels = (labels - self.scales[2].mean) / self.scales[2].deviation
+            labels = (labels - self.label_scale.mean) / self.label_scale.deviation
         return self.loss.readout.targets(labels, len(self.data.classes))
 
-    def examples(self, rows: Ints) -> tuple[Floats, Floats]:
-        """Return the inputs and the targets of these rows of the dataset."""
-        return self.inputs(self.data.xy[rows]), self.targets(self.data.labels[rows])
+    def examples(self, points: Ints) -> tuple[Floats, Floats]:
+        """Return the inputs and the targets of these points of the dataset."""
+        return self.inputs(self.data.rows[points]), self.targets(self.data.labels[points])
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +66,24 @@ class Model(Encoding):
     def activation(self) -> Activation:
         return ACTIVATIONS[self.settings.activation]
 
-    def outputs(self, xy: Floats) -> Floats:
+    def outputs(self, rows: Floats) -> Floats:
         """Return (outputs, points), finite even far outside the data so that it can be drawn."""
         with np.errstate(all="ignore"):
-            return finite(quick_outputs(self.network, self.parameters, self.inputs(xy)))
+            return finite(quick_outputs(self.network, self.parameters, self.inputs(rows)))
 
-    def predict(self, xy: Floats) -> Floats:
+    def predict(self, rows: Floats) -> Floats:
         """Return a class number or a value for each point."""
-        answers = self.loss.readout.decide(self.outputs(xy))
+        answers = self.loss.readout.decide(self.outputs(rows))
         if self.data.is_regression:
-            return answers * self.scales[2].deviation + self.scales[2].mean
+            return answers * self.label_scale.deviation + self.label_scale.mean
         return answers
 
-    def probabilities(self, xy: Floats) -> Floats:
+    def probabilities(self, rows: Floats) -> Floats:
         """Return each class's probability at each point, as (classes, points)."""
-        return self.loss.readout.probabilities(self.outputs(xy))
+        return self.loss.readout.probabilities(self.outputs(rows))
+
+    def hidden_sums(self, rows: Floats) -> Floats:
+        """Return the first hidden layer's z as (units, points). With no such layer, it is empty."""
+        layer = self.network.layers(self.parameters)[0][: None if self.settings.hidden else 0]
+        with np.errstate(all="ignore"):
+            return layer[:, :-1] @ self.inputs(rows).T + layer[:, -1:]

@@ -154,7 +154,7 @@ class OpenCommands(Commands):
         board = self.context.board.with_other_task()
         data = board.run.data
         task = "values" if data.is_regression else f"{len(data.classes)} classes"
-        self._show(Opened(board, f"{data.columns[2]} now holds {task}."))
+        self._show(Opened(board, f"{data.label} now holds {task}."))
 
 
 def _new_board(name: str) -> Board:

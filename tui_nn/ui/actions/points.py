@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Size
 from tui_nn.ui.state.context import Context
 from tui_nn.ui.state.editor import Editor
@@ -28,7 +29,7 @@ class PointCommands(Commands):
 
     def _pen_word(self) -> str:
         data = self.editor.data
-        return "" if data.has_one_input else "value" if data.is_regression else "class"
+        return "" if plane_of(data).height_is_label else "value" if data.is_regression else "class"
 
     @command(" ".join(ARROWS | LETTERS), "Move the cursor", label="arrows hjkl")
     def steer(self, key: str) -> None:

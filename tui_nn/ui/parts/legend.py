@@ -4,6 +4,7 @@ from itertools import chain
 
 import numpy as np
 
+from tui_nn.data.planes import plane_of
 from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Span, shorten, width_of
 from tui_nn.ui.state.scene import Scene
@@ -31,7 +32,7 @@ def legend(scene: Scene, width: int, height: int) -> Rows:
 
 def _explanations(scene: Scene) -> list[list[Span]]:
     look, data = scene.look, scene.run.data
-    if data.is_curve:
+    if not plane_of(data).is_shaded:
         line = "**" if look.ascii_only else "⠒⠒"
         return [
             [(look.mark(0), look.class_pen(0)), (" data", look.muted)],
@@ -50,7 +51,7 @@ def _explanations(scene: Scene) -> list[list[Span]]:
 
 
 def _colour_scale(scene: Scene) -> list[Span]:
-    look, (low, high) = scene.look, scene.run.data.spreads[2][:2]
+    look, (low, high) = scene.look, scene.run.data.label_spread[:2]
     shades = shading.signed_shade(np.tile(np.linspace(-1, 1, 7), (2, 1)), look.palette.levels)
     (scale,) = shading.half_blocks(shades, look)
     return [(f"{low:.3g} ", look.text), *scale, (f" {high:.3g}", look.text)]

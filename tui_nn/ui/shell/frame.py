@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.look import Look
 from tui_nn.live.news import News, Remedy
@@ -59,7 +60,7 @@ def standing_notice(run: Run, advice: str, is_on_plane: bool) -> str:
         back = f"Press < to rewind, then {keys}" if run.epoch else f"Press {keys}"
         return f"{advice} {back} to change it."
     if run.is_empty and is_on_plane:
-        if run.data.has_one_input:
+        if plane_of(run.data).height_is_label:
             return "Nothing to learn yet: enter adds a point, u undoes."
         return "Nothing to learn yet: enter adds a point, c changes its class, u undoes."
     return advice

@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
+from tui_nn.data.planes import plane_of
 from tui_nn.data.points import Dataset
 from tui_nn.draw.canvas import Size
 from tui_nn.draw.viewport import Camera, Point, Viewport
@@ -64,7 +65,7 @@ class Editor:
     def pen(self) -> float:
         """A class number (one past the last, for a new class) or a value."""
         if self.data.is_regression:
-            low, high = self.data.spreads[2][:2]
+            low, high = self.data.label_spread[:2]
             return low + (high - low) * self._pen / (PEN_VALUES - 1)
         return min(self._pen, len(self.data.classes))
 
@@ -80,7 +81,7 @@ class Editor:
         self._pen, self._stroke = self._pen + 1 if self._pen + 1 < count else 0, None
 
     def _require_pen(self) -> None:
-        if self.data.has_one_input:
+        if plane_of(self.data).height_is_label:
             raise UserError("With one input, a point's height is its label; move the cursor there.")
 
     def new_class(self) -> None:
@@ -150,7 +151,7 @@ class Editor:
             return
         row = self.nearest(size)
         self._carried = row, self.data
-        self._cursor = self.data.xy[row, 0], self.data.xy[row, 1]
+        self._cursor = tuple(plane_of(self.data).spots[row])
 
     def toggle_brush(self) -> None:
         self.is_brushing, self._stroke, self._carried = not self.is_brushing, None, None
@@ -177,17 +178,17 @@ class Editor:
         rows = self._visible_rows(viewport) if rows is None else rows
         if not len(rows):
             raise UserError("There is no point in view; enter adds one.")
-        offsets = (self.data.xy[rows] - self.cursor(size)) / _pixel(viewport)
+        offsets = (plane_of(self.data).spots[rows] - self.cursor(size)) / _pixel(viewport)
         return int(rows[np.hypot(*offsets.T).argmin()])
 
     def _visible_rows(self, viewport: Viewport) -> Ints:
-        on_screen = viewport.flat_cells_of(self.data.xy) >= 0
+        on_screen = viewport.flat_cells_of(plane_of(self.data).spots) >= 0
         return np.flatnonzero(on_screen & (self._sees_test_points() | ~self.data.test))
 
     def _rows_under_cursor(self, size: Size) -> Ints:
         viewport, (column, row) = self.camera.viewport(*size), self.cell(size)
         rows = self._visible_rows(viewport)
-        cells = viewport.flat_cells_of(self.data.xy[rows])
+        cells = viewport.flat_cells_of(plane_of(self.data).spots[rows])
         return rows[np.flatnonzero(cells == row * viewport.columns + column)]
 
     def _spray(self, size: Size) -> None:

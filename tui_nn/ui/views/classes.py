@@ -26,7 +26,7 @@ TRAINING, TEST = "training", "test"
 def confusion_matrix(model: Model, of_test_points: bool) -> Ints:
     data, count = model.data, len(model.data.classes)
     rows = data.test == of_test_points
-    pairs = data.class_indices[rows] * count + model.predict(data.xy[rows]).astype(np.int64)
+    pairs = data.class_indices[rows] * count + model.predict(data.rows[rows]).astype(np.int64)
     return np.bincount(pairs, minlength=count * count).reshape(count, count)
 
 

@@ -263,7 +263,7 @@ class LandscapeView(View):
         canvas = draw_heading(canvas, title, look, spot)
         below = len(self._race.lanes) if self._race else 3
         rows = max(min(canvas.width * 2 // 5, canvas.height - below), 1)
-        style = replace(thumbnail_style(model, canvas.width * rows), lines=scene.style.lines)
+        style = replace(thumbnail_style(model.data, canvas.width * rows), lines=scene.style.lines)
         draw_plane(scene, canvas.part(height=rows), model, style)
         canvas = canvas.part(0, rows)
         if canvas.height > below + 1:

@@ -112,7 +112,7 @@ class NetworkView(View):
             remark = [(count, look.bad if dead else look.muted)]
         rows, space = min(canvas.width // 3, canvas.height // 3), 1 if canvas.height > 16 else 0
         canvas = draw_heading(canvas, "Prediction", look, remark)
-        style = thumbnail_style(model, canvas.width * rows)
+        style = thumbnail_style(model.data, canvas.width * rows)
         draw_plane(scene, canvas.part(height=rows), model, style)
         canvas = canvas.part(0, rows)
         canvas = canvas.part(0, draw_scores(scene, canvas, spark_height=0) + space)

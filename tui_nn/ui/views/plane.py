@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_nn.data.planes import plane_of
 from tui_nn.data.points import Dataset
 from tui_nn.draw import marks, shading
 from tui_nn.draw.axes import draw_axes, fit_inside_axes
@@ -100,7 +101,7 @@ class PlaneView(View):
 
     @property
     def _has_named_axes(self) -> bool:
-        return self._data.columns[:2] != ("x", "y")
+        return plane_of(self._data).names != ("x", "y")
 
     @property
     def plane_size(self) -> Size:
@@ -120,7 +121,7 @@ class PlaneView(View):
 
     def _draw_key(self, scene: Scene, canvas: Canvas) -> None:
         if self._has_named_axes:
-            (x_name, y_name, _), room = self._data.columns, canvas.width // 2 - 3
+            (x_name, y_name), room = plane_of(self._data).names, canvas.width // 2 - 3
             canvas.text(0, 0, f"↑ {shorten(y_name, room)}", scene.look.muted)
             canvas.text_before(canvas.width, 0, f"{shorten(x_name, room)} →", scene.look.muted)
             canvas = canvas.part(0, 1)
@@ -182,7 +183,7 @@ class PlaneView(View):
         if scene.style.shaded and len(run.data):
             spans += [("  predicts ", look.muted), *self._prediction(scene, x, y)]
         tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
-        if run.data.has_one_input or tool == "moving":
+        if plane_of(run.data).height_is_label or tool == "moving":
             spans.append((f"  {tool}", look.accent))
         else:
             spans += [
@@ -196,15 +197,16 @@ class PlaneView(View):
     def _pen(self, scene: Scene) -> Span:
         look, pen = scene.look, self.context.plane.editor.pen
         if scene.run.data.is_regression:
-            side = int(shading.centred(scene.model, np.array(pen)) > 0)
+            side = int(shading.centred(scene.model.data, np.array(pen)) > 0)
             return f"{pen:.3g}", look.class_pen(side)
         return look.mark(int(pen)), look.class_pen(int(pen))
 
     def _prediction(self, scene: Scene, x: float, y: float) -> list[Span]:
-        look, model, xy = scene.look, scene.model, np.array([[x, y]])
+        look, model = scene.look, scene.model
+        row = plane_of(model.data).lift(np.array([[x, y]]))
         if model.data.is_regression:
-            low, high = model.data.spreads[2][:2]
-            return [(coordinate(model.predict(xy)[0], (high - low or 1.0) / 200), look.text)]
-        p = model.probabilities(xy)[:, 0]
+            low, high = model.data.label_spread[:2]
+            return [(coordinate(model.predict(row)[0], (high - low or 1.0) / 200), look.text)]
+        p = model.probabilities(row)[:, 0]
         best = int(p.argmax())
         return [(look.mark(best), look.class_pen(best)), (f" {p[best]:.0%}", look.text)]

@@ -118,7 +118,7 @@ class RaceView(View):
             box.text(0, 0, shorten(label + name, box.width), pen)
             model, picture = lane.run.model, box.part(0, 1)
             draw_plane(
-                scene, picture, model, thumbnail_style(model, picture.width * picture.height)
+                scene, picture, model, thumbnail_style(model.data, picture.width * picture.height)
             )
             box.on_click(partial(self._pick, index))
         left, top = (1, plane_rows) if is_stacked else (1 + width * len(lanes), 0)

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.colours import XTERM
 from tui_nn.draw.look import BLACK, Look
-from tui_nn.draw.plane import PlaneStyle, boundary, mark_points, overlay, paint_plane
+from tui_nn.draw.plane import PlaneStyle, boundary, cells_of, mark_points, overlay, paint_plane
 from tui_nn.draw.viewport import Viewport
 from tui_nn.errors import UserError
 from tui_nn.runs.neurons import layer_values
@@ -77,7 +78,7 @@ class StepsView(View):
         network = model.network
         if self._followed and self._followed[0] == network:
             return self._followed[1]
-        inputs = next(layer_values(model, model.data.xy[[row]]))[-2]
+        inputs = next(layer_values(model, model.data.rows[[row]]))[-2]
         return network.index(len(network.shapes) - 1, 0, int((inputs != 0).argmax()))
 
     def _layer_word(self) -> str:
@@ -111,7 +112,7 @@ class StepsView(View):
     def steer(self, key: str) -> None:
         editor, size = self.context.plane.editor, _layout(self.context.stage.stage_size)[0].size
         if self._chosen_row is None:
-            editor.go_to(tuple(editor.data.xy[self._row()]))
+            editor.go_to(tuple(plane_of(editor.data).spots[self._row()]))
         editor.steer(size, *DIRECTIONS[key])
         self._choose_nearest(size)
 
@@ -159,7 +160,7 @@ class StepsView(View):
         if step is None:
             return []
         count, offset = len(run.data.training_rows), run.state.position.offset
-        x, y = step.before.data.xy[step.row]
+        x, y = plane_of(step.before.data).spots[step.row]
         if not step.is_next:
             place = "preview only: 0 returns to the next in line"
         elif step.batch_size == 1:
@@ -183,7 +184,7 @@ class StepsView(View):
             self._draw_plane(scene, plane, step)
             if self.page == "update":
                 now, after = ("grey", "red") if look.has_colour else ("thin", "bold")
-                line = "curve" if scene.run.data.is_curve else "boundary"
+                line = "boundary" if plane_of(scene.run.data).is_shaded else "curve"
                 canvas.text(1, plane.height, f"{line}: {now} now, {after} next", look.muted)
             weight = self._weight(step.before, step.row)
             draw_diagram(diagram, step.before, weight, self.page, look)
@@ -205,7 +206,7 @@ class StepsView(View):
         if self._chosen_row is not None:
             canvas.text(*self.context.plane.editor.cell(canvas.size), "+", look.cursor)
         data = step.before.data
-        column, row = viewport.cell_of(tuple(data.xy[step.row]))
+        column, row = viewport.cell_of(tuple(plane_of(data).spots[step.row]))
         glyph = look.mark(0 if data.is_regression else data.class_indices[step.row])
         canvas.text(column - 1, row, f"[{glyph}]", look.cursor)
 
@@ -241,16 +242,15 @@ def _layout(size: Size) -> tuple[Box, Box, Box]:
 
 
 def _picture(step: WorkedStep, viewport: Viewport, look: Look, previews: bool) -> Rows:
-    is_shaded = not (previews and step.before.data.is_curve)  # the preview draws both curves
+    data, plane = step.before.data, plane_of(step.before.data)
+    is_shaded = plane.is_shaded or not previews  # the preview draws both curves
     rows = paint_plane(step.before, viewport, look, PlaneStyle(is_shaded, points=False))
     if previews:
         overlay(rows, boundary(step.before, viewport), look, XTERM[8], ":")
         if np.isfinite(step.after.parameters).all():
             ink = look.palette.alarm if look.has_colour else BLACK
             overlay(rows, boundary(step.after, viewport), look, ink, "#")
-    cells = viewport.flat_cells_of(step.before.data.xy)
-    is_crowded = (
-        previews and len(cells) > 100 and not step.before.data.is_curve
-    )  # so many points would hide the lines
-    mark_points(rows, step.before, cells, look, PlaneStyle(small_marks=is_crowded))
+    is_crowded = previews and len(data) > 100 and plane.is_shaded  # points would hide the lines
+    style = PlaneStyle(small_marks=is_crowded)
+    mark_points(rows, data, step.before, cells_of(data, viewport), look, style)
     return rows

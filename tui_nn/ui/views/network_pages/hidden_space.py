@@ -93,7 +93,7 @@ def _most_heeded(model: Model, besides: Unit) -> int:
 def _scatter(
     model: Model, axes: tuple[Unit, Unit], size: tuple[int, int], look: Look, style: PlaneStyle
 ) -> Rows:
-    values = unit_values(model, model.data.xy, axes)
+    values = unit_values(model, model.data.rows, axes)
     is_hidden = 0 < axes[0].column < len(model.network.sizes) - 1
     if is_hidden and model.activation.is_bounded:
         low, high = (np.full(2, end) for end in model.activation.bounds)
@@ -103,6 +103,6 @@ def _scatter(
     camera = Camera(tuple((low + high) / 2), tuple((high - low) * MARGIN), is_round=False)
     plane, viewport = draw_axes(canvas, camera, look)
     rows = shading.half_blocks(np.zeros((2 * plane.height, plane.width), dtype=np.int64), look)
-    mark_points(rows, model, viewport.flat_cells_of(values.T), look, style)
+    mark_points(rows, model.data, model, viewport.flat_cells_of(values.T), look, style)
     plane.paste(rows)
     return canvas.rows

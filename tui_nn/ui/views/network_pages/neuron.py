@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tui_nn.arrays import Floats
+from tui_nn.data.planes import plane_of
 from tui_nn.draw import curves
 from tui_nn.draw.axes import draw_axes
 from tui_nn.draw.canvas import Canvas, Rows, Span
@@ -66,13 +67,13 @@ class NeuronPage(Page):
             (unit_name(scene.model, unit), look.text),
             (" is dead" if unit in dead_and_gradient(scene)[0] else "", look.bad),
             (f"  ↑↓ choose a weight, ←→ change it by {NUDGE}", look.muted),
-            ("" if scene.run.data.has_one_input else " (dotted: boundary)", look.muted),
+            ("" if plane_of(scene.run.data).height_is_label else " (dotted: boundary)", look.muted),
         ]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         look, unit = scene.look, self.selection.unit
         model, style = scene.model, replace(scene.style, lines="boundary")
-        if model.data.has_one_input:
+        if plane_of(model.data).height_is_label:
             self._draw_curve(canvas, scene)
             return
         plane, viewport = draw_axes(canvas, scene.camera, look)
@@ -90,7 +91,8 @@ class NeuronPage(Page):
         model, unit, look = scene.model, self.selection.unit, scene.look
 
         def values_across(viewport: Viewport) -> Floats:
-            return np.asarray(unit_values(model, curves.across(viewport), [unit])[0])
+            rows = plane_of(model.data).lift(curves.across(viewport))
+            return np.asarray(unit_values(model, rows, [unit])[0])
 
         frame = curve_camera(model, unit, values_across(scene.camera.viewport(*canvas.size)))
         centre = scene.camera.centre[0], frame.centre[1]
