@@ -17,7 +17,7 @@ from sklearn.svm import SVC, SVR
 from benchmarks.common import report
 from tui_nn.data.inputs import Inputs
 from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.cross_validation import choose_penalty
 from tui_nn.runs.jobs import Leg, train
@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*")
     parser.add_argument("--splits", type=int, default=20)
     arguments = parser.parse_args()
-    extra = [open_board(path, {}).board.run.data for path in arguments.files]
+    extra = [open_run(path, {}).with_penalty().run.data for path in arguments.files]
     compare_all(standard_data() + extra, arguments.splits)
     time_the_largest()
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from benchmarks.common import report
 from tui_nn import api
 from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.settings.overrides import parse_options
 
 LARGE = {"points": 10000, "hidden": "64,64", "activation": "relu", "test-fraction": 0, "epochs": 40}
@@ -89,8 +89,8 @@ def compare(
 
 
 def main() -> None:
-    moons = open_board("moons", {}).board.run.data
-    large = open_board("spirals3", parse_options(LARGE)).board.run.data
+    moons = open_run("moons", {}).with_penalty().run.data
+    large = open_run("spirals3", parse_options(LARGE)).with_penalty().run.data
     # micrograd goes first: once PyTorch is imported, garbage collection slows it several times.
     compare(
         "scalar moons epoch, against micrograd",

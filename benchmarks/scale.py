@@ -15,7 +15,7 @@ from tui_nn.data.generators import SPIRALS3
 from tui_nn.draw import charts
 from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Timeline, loss_scale
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.runs.run import Run
 from tui_nn.tables.writing import points_csv
 from tui_nn.training.state import Position
@@ -81,7 +81,7 @@ def chart_seconds(run: Run) -> float:
 
 
 def long_run() -> None:
-    run = open_board("moons", {"epochs": 1_000_000}).board.run
+    run = open_run("moons", {"epochs": 1_000_000}).with_penalty().run
     run.go_to(Position(1000))
     early_chart, before = chart_seconds(run), psutil.Process().memory_info().rss
     while run.epoch < run.goal:

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 
 from benchmarks.common import report
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.runs.run import Run
 from tui_nn.settings.presets import PRESETS
 from tui_nn.training.state import Position
@@ -13,7 +13,9 @@ SEEDS = 50
 
 
 def runs(preset: str, count: int = SEEDS, **changes: object) -> list[Run]:
-    results = [open_board(preset, {"seed": seed, **changes}).board.run for seed in range(count)]
+    results = [
+        open_run(preset, {"seed": seed, **changes}).with_penalty().run for seed in range(count)
+    ]
     for run in results:
         run.go_to(Position(run.goal))
     return results

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import HOSTILE_NAMES, ROOT, clusters, write_points
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES, Loss, cross_entropy
 from tui_nn.nn.optimizers import OPTIMIZERS, Memory, Optimizer
@@ -30,7 +30,11 @@ def run_of(data="classes", stop=None, **settings):
     name, columns = DATA[data]()
     usual = {"hidden": "4,3", "epochs": 6}
     usual |= {"points": 50, "test-fraction": 0.2} if name == "moons" else {}
-    run = open_board(str(name), parse_options(usual | settings), ReadOptions(**columns)).board.run
+    run = (
+        open_run(str(name), parse_options(usual | settings), ReadOptions(**columns))
+        .with_penalty()
+        .run
+    )
     run.go_to(stop or Position(run.goal))
     assert not run.has_diverged
     return run

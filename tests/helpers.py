@@ -14,7 +14,7 @@ from textual import events
 from tui_nn import cli
 from tui_nn.demos.puppet import Puppet, scripted
 from tui_nn.live.board import Board
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.store import run_file
 from tui_nn.store.preferences import Preferences
 from tui_nn.training.state import Position
@@ -32,7 +32,7 @@ HOSTILE_NAMES = ["[red]", "=1+1", "</svg>", "\x1b]0;owned\x07", '"""', "猫"]
 
 
 def board(name="xor", epoch=None, **changes):
-    result = open_board(str(name), changes).board
+    result = Board.of(open_run(str(name), changes).with_penalty()._replace(summary=""))
     result.run.go_to(Position(epoch or 0))
     return result
 

@@ -9,7 +9,7 @@ import pytest
 
 from tui_nn.data.inputs import Inputs
 from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs import cross_validation
 from tui_nn.runs.cross_validation import PENALTIES, TRIAL_STEPS, choose_penalty
@@ -25,7 +25,7 @@ GIVEN = 0.042  # an L2 that is not among the candidates
 
 
 def table(name):
-    return open_board(str(TABLES / name), {}).board.run.data
+    return open_run(str(TABLES / name), {}).with_penalty().run.data
 
 
 def scattered(labels, classes):
@@ -57,7 +57,7 @@ def test_noisy_points_get_a_penalty_that_stops_overfitting(name):
 
 
 def test_intricate_points_get_a_penalty_that_lets_them_be_learnt():
-    data = open_board("spirals", {}).board.run.data
+    data = open_run("spirals", {}).with_penalty().run.data
     settings = settings_for_file(data)
     l2 = choose_penalty(replace(settings, l2=0.1), data)
     assert final_metrics(replace(settings, l2=l2), data).test_score > 0.95

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from tests.helpers import ENGINES, REFERENCES, needs_torch, write_points
 from tui_nn.engines.check import check_engine, check_network
-from tui_nn.engines.registry import load_engine
 from tui_nn.engines.vectorised import chunks
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.backward import backward
@@ -19,6 +18,7 @@ from tui_nn.nn.forward import outputs
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.network import Network
 from tui_nn.nn.weights import draw_parameters
+from tui_nn.plugins.catalogue import ENGINE
 
 every_engine = pytest.mark.parametrize(
     "engine", ["numpy", "scalar", pytest.param("torch", marks=needs_torch)]
@@ -43,7 +43,7 @@ def problem(network, points, scale=1.0):
 
 
 def assert_engines_agree(network, arguments):
-    (loss, gradient), *others = (load_engine(e)(network)(*arguments) for e in ENGINES)
+    (loss, gradient), *others = (ENGINE.load(e)(network)(*arguments) for e in ENGINES)
     assert np.isfinite(gradient).all()
     for other_loss, other in others:
         assert loss == pytest.approx(other_loss, rel=1e-9)
@@ -52,20 +52,20 @@ def assert_engines_agree(network, arguments):
 
 @every_engine
 def test_the_gradient_check_passes(engine):
-    check_engine(load_engine(engine))
+    check_engine(ENGINE.load(engine))
 
 
 @every_engine
 @given(network=networks(), seed=st.integers(0, 100))
 def test_gradients_match_finite_differences(engine, network, seed):
-    check_network(load_engine(engine), network, seed)
+    check_network(ENGINE.load(engine), network, seed)
 
 
 @pytest.mark.parametrize(("loss_factor", "gradient_factor"), [(1, 1.001), (1.001, 1)])
 def test_the_gradient_check_catches_a_small_fault(loss_factor, gradient_factor):
     def faulty(network):
         def function(*arguments):
-            loss, gradient = load_engine("numpy")(network)(*arguments)
+            loss, gradient = ENGINE.load("numpy")(network)(*arguments)
             return loss * loss_factor, gradient * gradient_factor
 
         return function
@@ -88,7 +88,7 @@ def test_the_engines_agree_on_more_points_than_one_chunk():
 @every_engine
 def test_arguments_and_earlier_results_are_left_alone(engine):
     network = Network((2, 3, 1), "relu", "hinge")
-    function, arguments = load_engine(engine)(network), problem(network, 5)
+    function, arguments = ENGINE.load(engine)(network), problem(network, 5)
     for array in arguments:
         array.flags.writeable = False
     _, first = function(*arguments)
@@ -117,7 +117,7 @@ def test_a_pytorch_reference_run_is_matched(tui_nn, engine, name):
 @given(network=networks(), points=st.sampled_from([1, 9, 5000]))
 def test_the_tuned_engine_is_the_plain_pass(network, points):
     parameters, inputs, targets = problem(network, points)
-    engine = load_engine("numpy")(network)
+    engine = ENGINE.load("numpy")(network)
     for tuned, plain in zip(
         (*engine(parameters, inputs, targets), engine.outputs(parameters, inputs)),
         (*backward(network, parameters, inputs, targets), outputs(network, parameters, inputs)),

@@ -1,6 +1,7 @@
 """A made-up activation, loss, optimizer, setting or view is declared once, and works everywhere."""
 
 import ast
+import json
 import math
 import runpy
 import shutil
@@ -15,16 +16,16 @@ import pytest
 
 from tests import test_equations as equations
 from tests.helpers import ENGINES, ROOT, app, trained
-from tests.pty_terminal import TAB, TUI_NN, Terminal
+from tests.pty_terminal import ARROWS, TUI_NN, Terminal
 from tui_nn import api
 from tui_nn.engines.check import check_network
-from tui_nn.engines.registry import load_engine
 from tui_nn.errors import UserError
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES, Loss
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import OPTIMIZERS, Memory, Optimizer
 from tui_nn.nn.readouts import SIGN
+from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.ui.state.keymap import command
 from tui_nn.ui.views.registry import VIEWS, Listed
 from tui_nn.ui.views.view import View
@@ -60,7 +61,7 @@ def registered(monkeypatch):
 
 def test_all_engines_train_with_them_alike():
     for engine in ENGINES:
-        check_network(load_engine(engine), Network((2, 4, 3, 1), "sine", "exponential"))
+        check_network(ENGINE.load(engine), Network((2, 4, 3, 1), "sine", "exponential"))
     ends = [trained("xor", **MADE_UP, engine=e, epochs=20, lr=0.02).metrics for e in ENGINES]
     assert [end.loss for end in ends] == pytest.approx([ends[0].loss] * len(ends), rel=1e-9)
     assert ends[0].score == 1
@@ -133,23 +134,33 @@ def test_a_view_is_a_class_and_a_line_in_the_registry(request, monkeypatch):
         assert "0 of 20" in ui.text
 
 
-def test_a_setting_is_one_declaration(monkeypatch, tmp_path):
+def test_a_setting_is_one_declaration_and_the_line_that_reads_it(monkeypatch, tmp_path):
     for folder in ("tui_nn", "datasets"):
         shutil.copytree(ROOT / folder, tmp_path / "copy" / folder)
-    source = tmp_path / "copy/tui_nn/settings/settings.py"
-    declaration = 'warmth: Annotated[int, Option(TRAINING, LIVE, whole(0, 9), "How warm")] = 3\n'
-    source.write_text(source.read_text().replace("def network(", f"{declaration}    def network("))
+    recipes = (ROOT / "docs/extending.md").read_text().splitlines()
+    for file, start, place in [
+        ("settings/settings.py", "warmup:", "def network("),
+        ("training/trainer.py", "rate *=", "return Hyperparameters("),
+    ]:
+        source, line = tmp_path / "copy/tui_nn" / file, next(r for r in recipes if start in r)
+        source.write_text(source.read_text().replace(place, f"{line}\n    {place}"))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "copy"))
-    Path("my.toml").write_text('title="t"\n[[step]]\ntext="a"\ndata="xor"\nsettings={warmth=1}')
-    for arguments in ("train xor --warmth 5 --epochs 1 --save run.json", "lesson my.toml --check"):
+    Path("my.toml").write_text('title="t"\n[[step]]\ntext="a"\ndata="xor"\nsettings={warmup=1}')
+    for arguments in (
+        "train moons --warmup 200 --epochs 1 --save run.json",
+        "lesson my.toml --check",
+    ):
         subprocess.run([*TUI_NN, *arguments.split()], check=True, capture_output=True)
+    gentle = trained("moons", lr=0.01 / 200, epochs=1).metrics.loss
+    assert json.loads(Path("run.json").read_text())["history"][1][1] == pytest.approx(gentle)
+
     note = subprocess.run([*TUI_NN, "export", "run.json", "a.py", "--torch"], capture_output=True)
-    assert b"no way to follow --warmth 5" in note.stderr
+    assert b"no way to follow --warmup 200" in note.stderr
     assert "same loss" not in Path("a.py").read_text()
     with Terminal([sys.executable, "-m", "tui_nn", "run.json"], size=(140, 50)) as terminal:
-        terminal.see("warmth 5")
-        terminal.send(TAB)
-        terminal.see("How many hidden layers")
+        terminal.see(r"warmup 200[\s\S]*rate 0.0001, batch|rate 0.0001, batch[\s\S]*warmup 200")
+        terminal.send("b" + ARROWS["right"] * 3)
+        terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 0.0001")
 
 
 def source_files(*packages):

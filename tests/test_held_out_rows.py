@@ -23,7 +23,7 @@ NOISY = TABLES / "noisy-plane-overfits.csv"
 
 
 def marked(run):
-    return run._board.run.data.test.tolist()
+    return run._saved.run.data.test.tolist()
 
 
 def test_a_files_own_split_is_used_unless_a_fraction_is_given(tui_nn):
@@ -57,7 +57,7 @@ def test_every_usual_way_to_mark_a_split(name, marks, tested):
     for source in "t.csv", frame, (frame.drop(columns="label"), frame["label"]):
         run = api.train(source, epochs=0)
         assert marked(run) == frame[name].isin(tested).tolist()
-        assert column_names(run._board.run.data) == ("a", "b", "label")
+        assert column_names(run._saved.run.data) == ("a", "b", "label")
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_the_own_split_survives_saving_and_the_panel_can_return_to_it():
 def test_marked_points_read_back_the_same(data):
     run = api.train(data, epochs=0, seed=3)
     run.export("points.csv", mark_test=True)
-    before, after = run._board.run.data, api.train("points.csv", epochs=0)._board.run.data
+    before, after = run._saved.run.data, api.train("points.csv", epochs=0)._saved.run.data
     for part in "rows", "labels", "test", "spreads":
         assert np.array_equal(getattr(before, part), getattr(after, part))
 
@@ -99,7 +99,7 @@ def test_copies_stay_on_one_side_and_so_cannot_be_learnt_by_heart():
     scores = []
     for seed in range(8):
         run = api.train(TABLES / "copied-rows.csv", seed=seed, l2=0, hidden=[32, 32], epochs=300)
-        data = run._board.run.data
+        data = run._saved.run.data
         assert not shared_points(data) and data.test.sum() == 36
         scores.append(run.history[-1][2::2])
     trained, tested = np.mean(scores, axis=0)
@@ -196,7 +196,7 @@ def test_changing_the_test_rows_changes_nothing_but_the_test_scores(columns):
 
 def test_a_new_split_fits_the_projection_anew_also_after_saving():
     noise(3, columns=5).to_csv("t.csv", index=False)
-    expected = api.train("t.csv", project="pca", epochs=0, test_fraction=0.5)._board.run.data
+    expected = api.train("t.csv", project="pca", epochs=0, test_fraction=0.5)._saved.run.data
     api.train("t.csv", project="pca", epochs=0).save("run.json")
     b = load("run.json")
     b.configure({"test_fraction": 0.5})

@@ -12,7 +12,6 @@ import pytest
 from tests import test_equations as equations
 from tests.helpers import ENGINES, ROOT, app, board, save, trained
 from tests.pty_terminal import TUI_NN, Terminal
-from tui_nn.engines import registry
 from tui_nn.errors import UserError
 from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.plugins import load_plugin, loading
@@ -37,12 +36,10 @@ far = Activation(value, lambda z, h: 1 - h * h)"""
 
 
 def unload():
-    for catalogue in CATALOGUES:
+    for catalogue in CATALOGUES.values():
         while catalogue.files:
             del catalogue.table[catalogue.files.popitem()[0]]
         catalogue.refused.clear()
-    registry.FROM_FILES.clear()
-    registry.REFUSED.clear()
     loading.LOADED.clear()
     jobs._prepared.cache_clear()
 
@@ -286,7 +283,7 @@ def test_a_package_offers_them_and_an_ordinary_run_does_not_look(tmp_path, monke
     assert [lane["epoch"] for lane in lanes] == [150, 150]
     ordinary = """from tui_nn import cli; from tui_nn.plugins.catalogue import CATALOGUES
 assert cli.run(["train", "xor", "--activation=relu"]) == 0
-assert not any("installed" in vars(catalogue) for catalogue in CATALOGUES)"""
+assert not any("installed" in vars(catalogue) for catalogue in CATALOGUES.values())"""
     assert subprocess.run([sys.executable, "-c", ordinary]).returncode == 0
 
 

@@ -17,6 +17,7 @@ from tests.test_runs import weights
 from tui_nn import api
 from tui_nn.data import edits
 from tui_nn.live.autosave import Autosaver
+from tui_nn.live.board import Board
 from tui_nn.live.news import News, Remedy
 from tui_nn.live.resuming import reopen, resume
 from tui_nn.store import run_file, state_folder
@@ -344,9 +345,11 @@ def test_what_was_last_open_comes_back_however_many_drawings_there_are():
 
 def test_autosave_keeps_one_copy_of_points_that_are_nowhere_else():
     def piped(names):
-        return api.train(
-            dict(zip("uvw", zip(*clusters(names), strict=True), strict=True)), epochs=0
-        )._board
+        return Board(
+            *api.train(
+                dict(zip("uvw", zip(*clusters(names), strict=True), strict=True)), epochs=0
+            )._saved
+        )
 
     for names in "ab", "cd", "ab":
         session(piped(names))

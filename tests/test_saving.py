@@ -15,6 +15,7 @@ from tests.helpers import HOSTILE_NAMES, ROOT, board, clusters, load, save, writ
 from tests.test_runs import eventful_board, weights
 from tui_nn import api, files
 from tui_nn.errors import UserError
+from tui_nn.live.board import Board
 from tui_nn.store import run_file
 from tui_nn.training.state import Position
 
@@ -212,5 +213,5 @@ def test_a_run_of_a_file_whose_name_is_not_utf8_opens():
 def test_a_projected_run_of_format_2_opens_whole_and_trains_on():
     run = api.load(ROOT / "tests/saved/format-2.json")
     assert run.probabilities([(1, -0.5, 2)])[0] == pytest.approx([0.7325840849, 0.2674159151])
-    assert (run.classes, str(run._board.own_work)) == (("0", "1"), "edited weights")
+    assert (run.classes, str(Board(*run._saved).own_work)) == (("0", "1"), "edited weights")
     assert run.train(4).history[-1].loss == pytest.approx(0.40029719641684225)

@@ -157,7 +157,7 @@ def test_a_lone_x_is_offered_as_the_one_input(tui_nn, wide):
 
 
 def test_columns_of_different_quantities_each_fill_their_axis(wide):
-    assert not Camera.on(api.train(wide, x="width", y="mass", epochs=0)._board.run.data).is_round
+    assert not Camera.on(api.train(wide, x="width", y="mass", epochs=0)._saved.run.data).is_round
     assert Camera.on(board("moons").run.data).is_round
 
 

@@ -1,5 +1,6 @@
 """Where and when PyTorch is imported. test_engines.py checks its gradients."""
 
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -8,10 +9,11 @@ import pytest
 
 from tests.helpers import needs_torch, trained
 from tests.pty_terminal import Terminal
-from tui_nn.engines import registry
+from tui_nn.plugins.catalogue import ENGINE
 
 # Runs the command, and then notes whether this process has imported PyTorch.
 WATCHED = """
+import subprocess
 import sys
 from tui_nn import cli
 cli.run(sys.argv[1:])
@@ -60,9 +62,9 @@ def test_loading_an_engine_is_not_counted_as_training(monkeypatch):
 
     def slow_to_load(network):
         hours.append(1)
-        return registry.NumpyEngine(network)
+        return ENGINE.load("numpy")(network)
 
-    monkeypatch.setitem(registry.BUILT_IN, "slow", slow_to_load)
+    monkeypatch.setitem(ENGINE.table, "slow", slow_to_load)
     clock = lambda: time.perf_counter() + 3600 * len(hours)  # noqa: E731
     monkeypatch.setattr("tui_nn.runs.jobs.perf_counter", clock)
     assert trained("xor", engine="slow", epochs=1).epoch_seconds < 3600
@@ -75,8 +77,10 @@ def test_torch_trains_on_one_thread():
     assert pytest.importorskip("torch").get_num_threads() == 1
 
 
-def test_without_torch_a_sentence_says_how_to_get_it(tui_nn, monkeypatch):
-    monkeypatch.setattr(registry, "has_torch", lambda: False)
-    assert "torch" not in registry.engine_names()
-    assert "pip install 'tui-nn[torch]'" in tui_nn("train", "xor", "--engine", "torch")[2]
-    assert "pip install 'tui-nn[torch]'" in tui_nn("list")[1]
+def test_without_torch_a_sentence_says_how_to_get_it():
+    script = "import sys; sys.modules['torch'] = None; from tui_nn import cli; cli.main()"
+    for command in "train xor --engine torch", "list":
+        result = subprocess.run(
+            [sys.executable, "-c", script, *command.split()], capture_output=True
+        )
+        assert b"pip install 'tui-nn[torch]'" in result.stdout + result.stderr

@@ -11,7 +11,7 @@ from tui_nn.errors import UserError
 from tui_nn.runs.neurons import dropped_units
 from tui_nn.runs.worked_step import explain_step
 from tui_nn.training.state import Position
-from tui_nn.training.trainer import dropout_masks
+from tui_nn.training.trainer import dropout_masks, hyperparameters
 
 ALL_AT_ONCE = {
     "activation": "gelu", "init": "xavier", "init_scale": 2.0, "optimizer": "momentum",
@@ -51,10 +51,10 @@ def test_the_four_steps_preview_the_step_that_is_taken():
 def test_a_schedule_keeps_its_length_and_then_its_last_rate():
     b = board("moons", schedule="step", epochs=100)
     b.configure({"epochs": 400})
-    rates = [b.run.settings.rate_at(epoch) for epoch in (0, 49, 50, 74, 75, 399)]
+    rates = [hyperparameters(b.run.settings, epoch).rate for epoch in (0, 49, 50, 74, 75, 399)]
     assert rates == pytest.approx([0.01, 0.01, 1e-3, 1e-3, 1e-4, 1e-4])
     b.configure({"schedule": "cosine"})
-    rates = [b.run.settings.rate_at(epoch) for epoch in (0, 200, 400, 900)]
+    rates = [hyperparameters(b.run.settings, epoch).rate for epoch in (0, 200, 400, 900)]
     assert rates == pytest.approx([0.01, 0.00505, 1e-4, 1e-4])
 
 

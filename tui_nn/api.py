@@ -2,7 +2,7 @@
 
 import os
 import sys
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 from tui_nn.arrays import Floats
 from tui_nn.draw.notebook import run_html
 from tui_nn.errors import UserError
-from tui_nn.live.board import Board
-from tui_nn.live.loading import open_board, open_table, with_penalty
-from tui_nn.live.news import News
+from tui_nn.live.loading import Opened, open_run, open_table
 from tui_nn.plugins import load_plugin
 from tui_nn.runs.advice import advice
 from tui_nn.runs.changed_code import plugin_warning
-from tui_nn.settings.option import Effect, as_text
-from tui_nn.settings.overrides import differing, parse_options
+from tui_nn.runs.revision import Revision
+from tui_nn.settings.option import as_text
+from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.settings import Settings
 from tui_nn.store import exports, run_file
 from tui_nn.store.overwriting import check_target
+from tui_nn.store.run_file import SavedRun
 from tui_nn.tables import gaps
 from tui_nn.tables.frames import as_rows, as_table
 from tui_nn.tables.options import ReadOptions
@@ -38,21 +38,21 @@ Data = Any  # a preset's name, a path, a data frame, or a pair (X, y)
 class Trained:
     """A run, at the epoch where it stopped."""
 
-    def __init__(self, board: Board, summary: str = "") -> None:
-        self._board, self._summary = board, summary
+    def __init__(self, saved: SavedRun, summary: str = "") -> None:
+        self._saved, self._summary = saved, summary
 
     @property
     def epoch(self) -> int:
-        return self._board.run.epoch
+        return self._saved.run.epoch
 
     @property
     def settings(self) -> Settings:
-        return self._board.run.settings
+        return self._saved.run.settings
 
     @property
     def weights(self) -> list[tuple[Floats, Floats]]:
         """Copies of each layer's (weights, biases), shaped as in `torch.nn.Linear`."""
-        model = self._board.run.model
+        model = self._saved.run.model
         layers = model.network.layers(model.parameters)
         return [(layer[:, :-1].copy(), layer[:, -1].copy()) for layer in layers]
 
@@ -66,7 +66,7 @@ class Trained:
 
     def _points(self, is_test: bool) -> tuple[Floats, NDArray[Any]]:
         """Return (X, y): rows of inputs, and class names or values."""
-        data = self._board.run.data
+        data = self._saved.run.data
         rows = data.test == is_test
         is_mixed = len(set(map(type, self.classes))) > 1  # NumPy would make text of them all
         classes = np.fromiter(self.classes, object) if is_mixed else np.array(self.classes)
@@ -76,16 +76,16 @@ class Trained:
     @property
     def classes(self) -> tuple[Any, ...]:
         """The labels as the data gave them, each in its own type. Empty for regression."""
-        return self._board.source.classes_as_given(self._board.run.data)
+        return self._saved.source.classes_as_given(self._saved.run.data)
 
     @property
     def history(self) -> list[Metrics]:
-        run = self._board.run
+        run = self._saved.run
         return run.history.before(run.epoch + 1).rows
 
     def predict(self, points: ArrayLike) -> list[Any]:
         """A class's name, or a value, for each (x, y), in the data's own units."""
-        answers: list[float] = self._board.run.model.predict(self._place(points)).tolist()
+        answers: list[float] = self._saved.run.model.predict(self._place(points)).tolist()
         classes = self.classes
         return [classes[int(answer)] for answer in answers] if classes else answers
 
@@ -93,22 +93,23 @@ class Trained:
         """(points, classes)."""
         if not self.classes:
             raise UserError("A regression has no probabilities; use predict.")
-        return self._board.run.model.probabilities(self._place(points)).T
+        return self._saved.run.model.probabilities(self._place(points)).T
 
     def features(self, points: ArrayLike) -> Floats:
         """Return what the first layer is given, as (points, features): standardised, if it is."""
-        return self._board.run.model.inputs(self._place(points))
+        return self._saved.run.model.inputs(self._place(points))
 
     def train(self, epochs: int, **settings: object) -> "Trained":
         """Train for this many more epochs, with any new settings. Some of those start it again."""
         more, changes = parse_options({"epochs": epochs})["epochs"], parse_options(settings)
-        changed = differing(self.settings, replace(self.settings, **changes))
-        start = self.epoch if all(option.effect is Effect.LIVE for option in changed) else 0
-        self._board.configure({**changes, "epochs": start + more})
+        source, run, _ = self._saved
+        start = 0 if Revision(source, run, changes).starts_again else self.epoch
+        run = Revision(source, run, {**changes, "epochs": start + more}).apply()
+        self._saved = self._saved._replace(run=run)
         return self._finish()
 
     def _finish(self) -> "Trained":
-        run = self._board.run
+        run = self._saved.run
         if run.is_empty:
             raise UserError(f"{run.data.name} has no points to train on; add some in the app.")
         run.go_to(Position(run.goal))
@@ -117,7 +118,7 @@ class Trained:
         return self
 
     def __repr__(self) -> str:
-        run = self._board.run
+        run = self._saved.run
         settings, network, now = run.settings, run.model.network, run.metrics
         shape = f"{network} {settings.activation}" if settings.hidden else str(network)
         lines = [
@@ -136,16 +137,16 @@ class Trained:
         return f"  {name:<8}  loss {fixed(loss)}  {shown}  on {count} points"
 
     def _repr_html_(self) -> str:
-        return run_html(self._board.run, repr(self))
+        return run_html(self._saved.run, repr(self))
 
     def _place(self, points: ArrayLike) -> Floats:
-        inputs = self._board.run.data.inputs
+        inputs = self._saved.run.data.inputs
         return inputs.as_rows(as_rows(points, inputs))
 
     def save(self, path: str | Path, force: bool = False) -> None:
-        self._board.source.protect(Path(path))
-        check_target(Path(path), force, self._board.snapshot(), override="force=True")
-        run_file.save(self._board.snapshot(), Path(path))
+        self._saved.source.protect(Path(path))
+        check_target(Path(path), force, self._saved, override="force=True")
+        run_file.save(self._saved, Path(path))
 
     def export(
         self,
@@ -156,7 +157,7 @@ class Trained:
         float64: bool = False,
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
-        source, run = self._board.source, self._board.run
+        source, run = self._saved.source, self._saved.run
         remark = exports.export(
             source,
             run,
@@ -176,10 +177,10 @@ def train(data: Data, **settings: object) -> Trained:
 
     Settings, and the options that choose columns, are named as on the command line.
     """
-    run = _open(data, settings)
-    if gaps.HOW_TO_CHANGE in run._summary:  # rows were left out on a guess, so silence will not do
-        print(plain(run._summary), file=sys.stderr)
-    return run._finish()
+    saved, summary, *_ = _open(data, settings).with_penalty()
+    if gaps.HOW_TO_CHANGE in summary:  # rows were left out on a guess, so silence will not do
+        print(plain(summary), file=sys.stderr)
+    return Trained(saved, summary)._finish()
 
 
 def watch(data: Data, **settings: object) -> Trained:
@@ -187,23 +188,21 @@ def watch(data: Data, **settings: object) -> Trained:
     from tui_nn.terminal.environment import require_terminal
 
     require_terminal()
+    from tui_nn.live.board import Board
     from tui_nn.ui.shell.launch import Launch, run_inside_script
 
     if isinstance(data, Trained):
-        board = Board(*data._board.snapshot())
+        board = Board(*data._saved._replace(run=data._saved.run.copy()))
         board.configure(parse_options(settings))
     else:
-        first = _open(data, settings)
-        board = first._board
-        if first._summary:
-            board.tell(News(first._summary))
+        board = Board.of(_open(data, settings))
     last = run_inside_script(Launch([board]))
     last.run.halt()
     last.run.measure_here()
-    return Trained(last)
+    return Trained(last.snapshot())
 
 
-def _open(data: Data, settings: dict[str, object]) -> Trained:
+def _open(data: Data, settings: dict[str, object]) -> Opened:
     flags = [field.name for field in fields(ReadOptions)]
     given = {name: value for name in flags if (value := settings.pop(name, None)) is not None}
     options, changes = (
@@ -213,13 +212,13 @@ def _open(data: Data, settings: dict[str, object]) -> Trained:
     if isinstance(data, Trained):
         raise UserError("That is a run already; to train it on, call its own train().")
     if isinstance(data, str | os.PathLike):
-        return Trained(*open_board(os.fsdecode(data), changes, options))
+        return open_run(os.fsdecode(data), changes, options)
     table, options = as_table(data, options)
-    return Trained(*with_penalty(open_table(table.name, table, changes, options)))
+    return open_table(table.name, table, changes, options)
 
 
 def load(path: str | Path) -> Trained:
-    board = Board(*run_file.load(Path(path)))
-    warning = plugin_warning(board.run)
-    board.run.measure_here()  # a run from format 1 may lack the row of its last epoch
-    return Trained(board, warning)
+    saved = run_file.load(Path(path))
+    warning = plugin_warning(saved.run)
+    saved.run.measure_here()  # a run from format 1 may lack the row of its last epoch
+    return Trained(saved, warning)

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from tui_nn.cli import complain
-from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.checks import check_file
+from tui_nn.plugins.faults import PluginError
 from tui_nn.plugins.loading import read
-from tui_nn.runs.plugin_check import check_file
 from tui_nn.text import plain
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_nn.engines.registry import load_engine
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.live.pace import parse_speed
+from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.plugins.loading import is_loaded, load_plugin
 from tui_nn.settings.option import Option
 from tui_nn.settings.overrides import OPTIONS, parse_options
@@ -108,7 +108,7 @@ def changes(values: Values) -> dict[str, Any]:
     typed = {name: values[o.field] for name, o in OPTIONS.items() if values[o.field] is not None}
     parsed = parse_options(typed)
     if "engine" in parsed:
-        load_engine(parsed["engine"])
+        ENGINE.load(parsed["engine"])
     return parsed
 
 

@@ -11,7 +11,7 @@ from tui_nn.errors import UserError
 from tui_nn.lessons.drop_box import hand_in
 from tui_nn.lessons.logbook import Logbook, parse_name
 from tui_nn.lessons.reading import BUILT_IN, load_lesson
-from tui_nn.live.loading import open_board
+from tui_nn.live.board import Board
 from tui_nn.live.news import News
 from tui_nn.store.preferences import Preferences
 from tui_nn.store.state_folder import state_folder
@@ -70,7 +70,7 @@ def command(
         click.echo(f"No mistakes in its {count(len(lesson.steps), 'step')}.")
         return None
 
-    launch = flags.launch([open_board("xor", {}).board], values)
+    launch = flags.launch([Board.of_preset("xor")], values)
 
     def begin(bench: Workbench) -> None:
         bench.stage.enrol(learner, drop_box)

@@ -11,12 +11,12 @@ import click
 
 from tui_nn.cli import complain, flags
 from tui_nn.cli.grouped_help import GroupedCommand
-from tui_nn.engines.faults import PluginError
-from tui_nn.engines.registry import require_engine
 from tui_nn.errors import UserError
-from tui_nn.live.loading import open_at_once
-from tui_nn.live.news import News
+from tui_nn.live.board import Board
+from tui_nn.live.loading import open_run
 from tui_nn.live.runners import Failure, Outcome, perform
+from tui_nn.plugins.catalogue import ENGINE
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.jobs import Job
 from tui_nn.runs.race import DEFAULT_TARGET, Lane, Race
 from tui_nn.runs.ready_races import ready_races
@@ -39,16 +39,19 @@ def command(
     data: str, lanes: tuple[str, ...], target: str | None, as_json: bool, **values: Any
 ) -> "Launch | int":
     """Race two to four lanes on DATA (by default, optimizers). Other options apply to all."""
-    board, summary = open_at_once(data, flags.changes(values), flags.columns(values))
+    opened = open_run(data, flags.changes(values), flags.columns(values))
+    source, run, _ = opened.saved
     changes = [_lane_changes(n, lane) for n, lane in enumerate(lanes, 1)]
     score = flags.bounded("--target", target, 0, 1)
-    race = board.race(
-        changes or ready_races(board.run.settings, board.run.data)["optimizers"],
+    race = Race(
+        source,
+        run,
+        changes or ready_races(run.settings, run.data)["optimizers"],
         DEFAULT_TARGET if score is None else score,
     )
     if as_json:
-        if summary:
-            click.echo(plain(summary), err=True)
+        if opened.summary:
+            click.echo(plain(opened.summary), err=True)
         return _run_without_screen(race)
 
     def begin(bench: "Workbench") -> None:
@@ -56,10 +59,8 @@ def command(
 
         bench.stage.show(RaceView(bench.stage.context, race=race))
 
-    if summary:
-        board.tell(News(summary))
     race.pause(values["paused"])
-    launch = flags.launch([board], values)
+    launch = flags.launch([Board.of(opened)], values)
     launch.openings.append(begin)
     return launch
 
@@ -72,7 +73,7 @@ def _lane_changes(number: int, text: str) -> Overrides:
             name: values[o.field] for name, o in OPTIONS.items() if values[o.field] is not None
         }
         changes = parse_options(typed)
-        require_engine(changes.get("engine", "numpy"))
+        ENGINE.require(changes.get("engine", "numpy"))
         return changes
     except click.ClickException as error:
         raise UserError(f"Lane {number}: {error.format_message()}") from None

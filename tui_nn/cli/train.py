@@ -12,16 +12,16 @@ from tui_nn.cli import complain, flags, interrupts
 from tui_nn.cli.grouped_help import GroupedCommand
 from tui_nn.cli.progress import ProgressBar
 from tui_nn.draw.viewport import ticks
-from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
-from tui_nn.live.board import Board
-from tui_nn.live.loading import open_board
+from tui_nn.live.loading import open_run
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.advice import advice
 from tui_nn.runs.jobs import train
 from tui_nn.runs.run import Run
 from tui_nn.settings.presets import PRESETS
 from tui_nn.store import run_file
 from tui_nn.store.overwriting import check_target
+from tui_nn.store.run_file import SavedRun
 from tui_nn.text import duration, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
@@ -40,11 +40,11 @@ def command(
     data: str, as_json: bool, log_every: int | None, save: Path | None, force: bool, **values: Any
 ) -> int:
     """Train without a screen. DATA is a preset, a data file or a saved run."""
-    board, summary = open_board(data, flags.changes(values), flags.columns(values))
+    saved, summary, *_ = open_run(data, flags.changes(values), flags.columns(values)).with_penalty()
     if save is not None:
-        board.source.protect(save)
-        check_target(save, force, board.snapshot())
-    run = board.run
+        saved.source.protect(save)
+        check_target(save, force, saved)
+    run = saved.run
     if run.is_empty:
         raise UserError(f"{data} has no points to train on; add some in the app first.")
     if summary:
@@ -52,9 +52,9 @@ def command(
 
     training, rows = _Training(run, keeps_curve=save is not None), []
     table = _Table(run, is_essential=save is None)
-    with interrupts.raised(lambda: _save(board, save, force) if save else None) as watchdog:
+    with interrupts.raised(lambda: _save(saved, save, force) if save else None) as watchdog:
         try:
-            for row in training.log(_logged_epochs(board, log_every)):
+            for row in training.log(_logged_epochs(saved, log_every)):
                 rows.append(row)
                 if not as_json:
                     table.print(row)
@@ -87,11 +87,11 @@ def tell(sentence: str) -> None:
         click.echo(plain(sentence), err=True)
 
 
-def _save(board: Board, path: Path, force: bool) -> None:
-    check_target(path, force, board.snapshot())  # someone may have written to it during training
+def _save(saved: SavedRun, path: Path, force: bool) -> None:
+    check_target(path, force, saved)  # someone may have written to it during training
     verb = "Replaced" if path.exists() else "Saved"
-    run_file.save(board.snapshot(), path)
-    tell(f"{verb} {path}, at epoch {board.run.epoch}.")
+    run_file.save(saved, path)
+    tell(f"{verb} {path}, at epoch {saved.run.epoch}.")
 
 
 class _Table:
@@ -113,8 +113,8 @@ class _Table:
         self._is_empty = False
 
 
-def _logged_epochs(board: Board, every: int | None) -> Sequence[int]:
-    total, preset = board.run.goal, PRESETS.get(board.source.name)
+def _logged_epochs(saved: SavedRun, every: int | None) -> Sequence[int]:
+    total, preset = saved.run.goal, PRESETS.get(saved.source.name)
     if every is not None:
         return range(0, total, every)
     if preset and preset.logged_epochs and total <= 2 * preset.settings.epochs:

@@ -8,7 +8,8 @@ from tui_nn.cli import flags
 from tui_nn.cli.grouped_help import GroupedCommand
 from tui_nn.errors import UserError
 from tui_nn.live import resuming
-from tui_nn.live.loading import open_at_once, open_board
+from tui_nn.live.board import Board
+from tui_nn.live.loading import open_run
 from tui_nn.live.news import News
 from tui_nn.tables.options import ChooseColumns
 from tui_nn.ui.shell.launch import Launch
@@ -40,7 +41,7 @@ def command(data: str | None, resume: bool, **values: Any) -> Launch:
         if data is not None:
             raise UserError("--resume brings back your own boards, so leave DATA out.")
         boards, news = resuming.resume()
-        launch = flags.launch(boards or [open_board("xor", {}).board], values)
+        launch = flags.launch(boards or [Board.of_preset("xor")], values)
         launch.is_resumed = bool(boards) and not changes
         launch.boards[0].configure(changes)
         for item in news if boards else news or [News("There is nothing to resume.")]:
@@ -49,11 +50,9 @@ def command(data: str | None, resume: bool, **values: Any) -> Launch:
 
     name = "xor" if data is None else data
     try:
-        board, summary = open_at_once(name, changes, columns)
+        board = Board.of(open_run(name, changes, columns))
     except ChooseColumns as question:
         return _with_column_picker(name, question, values)
-    if summary:
-        board.tell(News(summary))
     return flags.launch([board], values)
 
 
@@ -67,7 +66,7 @@ def _with_column_picker(name: str, question: ChooseColumns, values: flags.Values
         )
         bench.prompts.open(picker)
 
-    launch = flags.launch([open_board("xor", {}).board], values)
+    launch = flags.launch([Board.of_preset("xor")], values)
     launch.boards[0].run.pause()
     launch.openings.append(ask)
     return launch

@@ -40,8 +40,6 @@ class Neuron:
         number: Any = z.data  # an activation takes a number as it would an array
         h = self.activation.value(number)
         slope = float(self.activation.slope(number, h))
-        if slope == 0:  # nothing would flow back to z, so h need not remember it
-            return z, Value(float(h))
         return z, Value(float(h), (z,), (slope,))
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from tui_nn.lessons.goals import Count, Goal, SettingValue, Stage
 from tui_nn.live.board import Board
-from tui_nn.live.loading import open_at_once
+from tui_nn.live.loading import open_run
 from tui_nn.runs.cross_validation import penalty_for
 from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.presets import PRESETS
@@ -86,7 +86,7 @@ class Lesson:
         assert step.data is not None
         name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
         changes = self.changes(step) if with_settings else {}
-        board = open_at_once(name, changes, ReadOptions(*step.columns or ())).board
+        board = Board(*open_run(name, changes, ReadOptions(*step.columns or ())).saved)
         if board.run.awaits_penalty and with_settings:
             at = self.steps.index(step)
             if at not in self._penalties:

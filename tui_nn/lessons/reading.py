@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tui_nn import files
-from tui_nn.engines.registry import load_engine
 from tui_nn.errors import UserError
 from tui_nn.lessons.goals import Goal, Stage, Status
 from tui_nn.lessons.lesson import CONTROLS, Lesson, LessonStep, Lines
 from tui_nn.live.board import Board
+from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.runs.parameter_names import find_axes
 from tui_nn.settings.overrides import OPTIONS, parse_options
 from tui_nn.text import listing
@@ -83,7 +83,7 @@ def _check_keys(lesson: Lesson, name: str, views: Collection[str]) -> None:
         for key, table in tables.items():
             for setting, value in (table or {}).items():
                 with _blame(f"{place}{key}.{setting}"):
-                    load_engine(parse_options({setting: value}).get("engine", "numpy"))
+                    ENGINE.load(parse_options({setting: value}).get("engine", "numpy"))
         if step.data:
             with _blame(place + "data"):
                 lesson.new_board(step, with_settings=False)

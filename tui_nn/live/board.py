@@ -12,16 +12,17 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data import edits
 from tui_nn.data.points import Dataset
 from tui_nn.errors import UserError
+from tui_nn.live.loading import Opened, start_run
 from tui_nn.live.news import News, Remedy
 from tui_nn.live.undo import DraftEdit, Edit, PointsEdit, RunEdit, WeightsEdit, drop_weight_edits
 from tui_nn.nn.weights import RANDOM_SCHEMES
 from tui_nn.runs.own_work import OwnWork, describe
 from tui_nn.runs.race import DEFAULT_TARGET, Race
+from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
-from tui_nn.settings.option import Effect
-from tui_nn.settings.overrides import OPTIONS, Overrides, differing
+from tui_nn.settings.overrides import Overrides, differing
 from tui_nn.settings.settings import Settings, losses_for
-from tui_nn.settings.sources import Source, starting_parameters
+from tui_nn.settings.sources import Source
 from tui_nn.store.run_file import SavedRun
 from tui_nn.tables.spellings import typed_names
 
@@ -63,15 +64,21 @@ class Board:
         self._redo: list[Edit] = []
 
     @classmethod
-    def new(cls, source: Source, changes: Overrides, table: "Table | None" = None) -> "Board":
-        if "seed" in changes:
-            changes = {"data_seed": changes["seed"], **changes}
-        settings = source.revise(source.defaults, changes)
-        data = source.dataset(settings)
-        settings.check_against(data)
-        run = Run(settings, data, starting_parameters(settings, data))
-        run.leave_penalty_to_trials(source.points is not None and "l2" not in changes)
-        return cls(source, run, table=table)
+    def of(cls, opened: Opened) -> "Board":
+        key = str(opened.file.resolve()) if opened.file else None
+        board = cls(*opened.saved, key=key, table=opened.table)
+        if opened.file:
+            board.note_saved(opened.file, board.draft)
+        if opened.replaced is not None:  # as if the user had done it here, so that undo works
+            board.run = opened.replaced
+            board.adopt(opened.run)
+        if opened.summary:
+            board.tell(News(opened.summary))
+        return board
+
+    @classmethod
+    def of_preset(cls, name: str, **changes: Any) -> "Board":
+        return cls(*start_run(Source(name), changes))
 
     @property
     def latest_data(self) -> Dataset:
@@ -130,7 +137,8 @@ class Board:
             self.source, points=points, given_classes=typed_names(points.classes), split=None
         )
         settings = self.run.settings
-        board = Board.new(source, {"engine": settings.engine, "seed": settings.seed}, self.table)
+        saved = start_run(source, {"engine": settings.engine, "seed": settings.seed})
+        board = Board(*saved, table=self.table)
         if self.has_drawn_points:
             board.edit(replace(edits.switch_task(self.latest_data), test=self.latest_data.test))
         return board
@@ -148,46 +156,27 @@ class Board:
         self.configure({"seed": (settings.seed + 1) % 2**32, "init": scheme})
 
     def configure(self, changes: Overrides) -> None:
-        before, data = self.run.settings, self.latest_data
-        # A schedule that is chosen on the way lasts until the epoch that the run is heading for.
-        is_under_way = all(o.effect is Effect.LIVE for o in OPTIONS.values() if o.field in changes)
-        heading = replace(before, epochs=self.run.goal) if is_under_way else before
-        settings = self.source.revise(heading, changes)
-        settings = replace(settings, epochs=changes.get("epochs", before.epochs))
-        settings.check_against(data)
-        changed = [option for option in differing(before, settings) if option.name != "epochs"]
-        effects = {option.effect for option in changed}
-        if effects & {Effect.POINTS, Effect.SPLIT}:
-            moved = {option.field: getattr(settings, option.field) for option in changed}
-            is_redrawn = self.source.is_generated and Effect.POINTS in effects
-            if is_redrawn or not self.source.can_split_anew(settings):
-                self._take_points(self.source.dataset(settings), moved, made_from=None)
-            else:
-                split = data.hold_out(settings.test_fraction or 0, settings.data_seed)
-                self._take_points(split, moved, made_from=data)
-        elif Effect.RESTART in effects:
-            self._do(partial(self._begin, settings, data))
-        elif changed:
-            note = ", ".join(f"{option.label} {option.show(settings)}" for option in changed)
-            self._do(partial(self.run.alter, note, settings))
-        if "l2" in changes:
-            self.run.leave_penalty_to_trials(False)
-        if "epochs" in changes:
-            self.run.set_goal(settings.epochs)
+        revision, data = Revision(self.source, self.run, changes), self.latest_data
+
+        def revise() -> PointsEdit | None:
+            before, self.run = self.run.settings, revision.apply()
+            return None if revision.points is None else self._way_back(before, data)
+
+        self._do(revise, made_from=data if revision.keeps_edits else None)
 
     def edit(self, data: Dataset, continuing: bool = False) -> None:
         """Take these points. A `continuing` edit, as in a brush stroke, is undone with the last."""
         self._do(partial(self._apply, PointsEdit(data, {})), self.run.data, continuing)
 
     def clear(self) -> None:
-        self._take_points(edits.clear(self.run.data), {}, made_from=None)
+        self._replace_points(edits.clear(self.run.data))
 
     def start_empty(self) -> None:
         """Begin with no points, on a board that is not yet the user's."""
         self._begin(self.run.settings, edits.clear(self.run.data))
 
     def restore(self) -> None:
-        self._take_points(self.source.dataset(self.run.settings), {}, made_from=None)
+        self._replace_points(self.source.dataset(self.run.settings))
 
     def set_weights(self, indices: Ints, values: Floats) -> None:
         edit = WeightsEdit(dict(zip(indices.tolist(), values.tolist(), strict=True)))
@@ -221,10 +210,8 @@ class Board:
     def redo(self) -> bool:
         return self._travel(self._redo, self._undo, way_back=Remedy.UNDO)
 
-    def _take_points(
-        self, data: Dataset, settings: dict[str, Any], made_from: Dataset | None
-    ) -> None:
-        self._do(partial(self._apply, PointsEdit(data, settings)), made_from)
+    def _replace_points(self, data: Dataset) -> None:
+        self._do(partial(self._apply, PointsEdit(data, {})))
 
     def _do(
         self,
@@ -321,6 +308,9 @@ class Board:
                 self._begin(settings, edit.data)
             except UserError:  # undo has brought back given weights, but the network has changed
                 self._begin(replace(settings, init="spread"), edit.data)
+        return self._way_back(before, data)
+
+    def _way_back(self, before: Settings, data: Dataset) -> PointsEdit:
         changed = differing(before, self.run.settings)
         return PointsEdit(data, {o.field: getattr(before, o.field) for o in changed})
 

@@ -1,4 +1,4 @@
-"""This module opens a preset, a data file or a saved run as a board."""
+"""The way from a name to a run: table, dataset, run. Python, `train` and the app all take it."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from tui_nn import files
 from tui_nn.data.splits import USUAL_TEST_FRACTION, Split
 from tui_nn.errors import UserError
-from tui_nn.live.board import Board
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.runs.changed_code import plugin_warning
+from tui_nn.runs.revision import Revision
+from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
-from tui_nn.settings.sources import Source
+from tui_nn.settings.sources import Source, starting_parameters
 from tui_nn.store import run_file
+from tui_nn.store.run_file import SavedRun
 from tui_nn.tables.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -22,26 +24,39 @@ if TYPE_CHECKING:
 
 
 class Opened(NamedTuple):
-    """A board that has just been opened, and what to tell the user about it."""
+    """A run that has just been opened, and what to tell the user about it."""
 
-    board: Board
+    saved: SavedRun
     summary: str = ""  # what the user should know of how it was read
+    file: Path | None = None  # the saved run that it came from
+    replaced: Run | None = None  # the run in that file, if other settings have started it again
+    table: "Table | None" = None  # kept only if it cannot be read again
+
+    @property
+    def run(self) -> Run:
+        return self.saved.run
+
+    def with_penalty(self) -> "Opened":
+        """Choose any penalty now. The app does so in the background instead."""
+        if not (news := self.run.choose_penalty_here()):
+            return self
+        summary = f"{self.summary} {news.removesuffix('.')}; --l2 overrides it."
+        return self._replace(summary=summary.strip())
 
 
-def open_board(name: str, changes: Overrides, options: ReadOptions | None = None) -> Opened:
-    """Open it ready to train. For a data file, that includes choosing the penalty."""
-    return with_penalty(open_at_once(name, changes, options))
+def start_run(source: Source, changes: Overrides) -> SavedRun:
+    if "seed" in changes:
+        changes = {"data_seed": changes["seed"], **changes}
+    settings = source.revise(source.defaults, changes)
+    data = source.dataset(settings)
+    settings.check_against(data)
+    run = Run(settings, data, starting_parameters(settings, data))
+    run.leave_penalty_to_trials(source.points is not None and "l2" not in changes)
+    return SavedRun(source, run)
 
 
-def with_penalty(opened: Opened) -> Opened:
-    board, summary = opened
-    if news := board.run.choose_penalty_here():
-        summary = f"{summary} {news.removesuffix('.')}; --l2 overrides it.".strip()
-    return Opened(board, summary)
-
-
-def open_at_once(name: str, changes: Overrides, options: ReadOptions | None = None) -> Opened:
-    """Open it, and leave any choice of a penalty for the app to make in the background."""
+def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) -> Opened:
+    """Open a preset, a data file or a saved run, with these changes to its settings."""
     options = options or ReadOptions()
     path = Path(name)
     with files.explained("read", path):
@@ -62,16 +77,14 @@ def open_at_once(name: str, changes: Overrides, options: ReadOptions | None = No
     if options.given:
         raise UserError(f"--{next(iter(options.given))} is for a data file, and {name} is none.")
     if is_preset:
-        return Opened(Board.new(Source(name.lower()), changes))
-    board = Board(*run_file.load(path), key=str(path.resolve()))
-    board.note_saved(path, board.draft)
-    run, warning = board.run, plugin_warning(board.run)
-    board.configure(changes)
-    if board.run is not run:
-        return Opened(board, f"These settings start {path.name} again, from epoch 0.")
-    if changes.get("epochs", run.epoch) < run.epoch:
+        return Opened(start_run(Source(name.lower()), changes))
+    saved = run_file.load(path)
+    warning, run = plugin_warning(saved.run), Revision(saved.source, saved.run, changes).apply()
+    if run is not saved.run:
+        warning = f"These settings start {path.name} again, from epoch 0."
+    elif changes.get("epochs", run.epoch) < run.epoch:
         raise UserError(f"--epochs is the total, and {path.name} is already at epoch {run.epoch}.")
-    return Opened(board, warning)
+    return Opened(saved._replace(run=run), warning, path, None if run is saved.run else saved.run)
 
 
 def is_saved_run(path: Path) -> bool:
@@ -86,7 +99,7 @@ def open_table(
     options: ReadOptions,
     regression: bool | None = None,
 ) -> Opened:
-    """Make a board from a file that has been read. A pipe gives its table only once."""
+    """Start a run on a table that has been read. A pipe gives its table only once."""
     from tui_nn.tables.points import read_points
 
     if regression is None and "loss" in changes:
@@ -102,7 +115,7 @@ def open_table(
     source = Source(
         name, data, options, given_classes, own_test, unprojected, split, table.fingerprint
     )
-    return Opened(Board.new(source, changes, None if is_file else table), summary)
+    return Opened(start_run(source, changes), summary, table=None if is_file else table)
 
 
 def asked_split(changes: Overrides) -> Split:

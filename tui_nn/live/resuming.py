@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tui_nn.data.points import Dataset
-from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
 from tui_nn.live.news import News, Remedy
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.changed_code import plugin_warning
 from tui_nn.store import run_file
 from tui_nn.store.state_folder import Kept, Kind, kept_boards

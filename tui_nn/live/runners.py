@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from tui_nn.engines.faults import PluginError
-from tui_nn.engines.registry import EngineError
+from tui_nn.plugins.faults import EngineError, PluginError
 from tui_nn.runs.jobs import Job, Progress, train
 
 

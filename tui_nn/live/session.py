@@ -7,19 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from tui_nn.engines.faults import PluginError
-from tui_nn.engines.registry import engine_names
 from tui_nn.live.board import Board
 from tui_nn.live.news import News, Remedy
 from tui_nn.live.pace import Pace
 from tui_nn.live.runners import Failure, Runner
+from tui_nn.plugins.catalogue import ENGINE
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.jobs import Job, Progress
 from tui_nn.runs.playback import Playback
 from tui_nn.runs.race import Race
 from tui_nn.runs.run import Run
 from tui_nn.settings.option import Option
 from tui_nn.settings.settings import losses_for
-from tui_nn.settings.sources import Source
 
 MAX_JOB_EPOCHS = 2000
 FRAME_WAIT_SECONDS = 0.2  # training waits no longer than this for its last result to be shown
@@ -79,7 +78,7 @@ class Session:
 
     @property
     def engines(self) -> list[str]:
-        return [name for name in engine_names() if name not in self._broken_engines]
+        return [name for name in ENGINE.names() if name not in self._broken_engines]
 
     def show(self, board: Board) -> None:
         """Bring a board to the front. An older version of it stays open if it has other work."""
@@ -99,7 +98,7 @@ class Session:
 
     def show_preset(self, name: str) -> None:
         known = next((board for board in self.boards if board.key == name), None)
-        self.show(known or Board.new(Source(name), {"engine": self.run.settings.engine}))
+        self.show(known or Board.of_preset(name, engine=self.run.settings.engine))
 
     def toggle_board(self) -> None:
         if len(self.boards) > 1:

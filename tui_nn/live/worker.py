@@ -19,10 +19,9 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from tui_nn.data.points import Dataset
-from tui_nn.engines.registry import BUILT_IN, load_engine
 from tui_nn.live.runners import Failure, Outcome, perform
 from tui_nn.plugins import loading
-from tui_nn.plugins.catalogue import ACTIVATION, OPTIMIZER
+from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER
 from tui_nn.plugins.loading import PluginFile
 from tui_nn.runs.jobs import Job, Leg
 from tui_nn.text import listing
@@ -110,7 +109,7 @@ class WorkerRunner:
                 return Failure("The training process ended.")
             settings = job.legs[leg].settings
             message = f"The {listing(settings.plug_ins)} ended the training process."
-            return Failure(message, leg, is_engine=settings.engine not in BUILT_IN)
+            return Failure(message, leg, is_engine=ENGINE.is_plug_in(settings.engine))
         return None
 
     def close(self) -> None:
@@ -166,12 +165,8 @@ def _serve(connection: Connection) -> None:
                 loading.load(file)
             ACTIVATION.load(leg.settings.activation)
             OPTIMIZER.load(leg.settings.optimizer)
-        if (
-            leg.state.position < leg.stop
-            and data is not None
-            and leg.settings.engine not in BUILT_IN
-        ):
-            load_engine(leg.settings.engine)(leg.settings.network(data))
+        if leg.state.position < leg.stop and data is not None and leg.settings.engine != "numpy":
+            ENGINE.load(leg.settings.engine)(leg.settings.network(data))  # it may import PyTorch
         signal.signal(signal.SIGALRM, glance)
         glance()
 

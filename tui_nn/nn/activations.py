@@ -63,7 +63,7 @@ ACTIVATIONS = {
         bounds=(-1, 1),
     ),
     "relu": Activation(
-        value=lambda z: (z + abs(z)) / 2,  # max(z, 0), for an array or a single number
+        value=lambda z: np.maximum(z, 0.0),
         slope=lambda z, h: 1.0 * (z > 0),
         formula="max(z, 0.0)",
         slope_formula="1 if z > 0 else 0",

@@ -104,3 +104,8 @@ OPTIMIZERS = {
     "adam": Optimizer(adam, _ADAM),
     "adamw": Optimizer(adamw, ("w = w * (1 - rate * decay)", *_ADAM), ("weight_decay",)),
 }
+
+
+def clip_factor(gradient: Floats, longest: float) -> float:
+    """Find what shortens a huge gradient to this length, so that it throws nothing far away."""
+    return min(1.0, longest / (float(np.linalg.norm(gradient)) + 1e-6))

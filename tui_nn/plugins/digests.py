@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from tui_nn.engines import registry
 from tui_nn.plugins.catalogue import CATALOGUES, file_of
 from tui_nn.plugins.loading import LOADED, record_name
 
@@ -14,12 +13,7 @@ from tui_nn.plugins.loading import LOADED, record_name
 def digest(plug_in: str) -> str:
     """Take a name such as "silu activation". Return nothing if its code cannot be found."""
     name, _, noun = plug_in.rpartition(" ")
-    if noun == "engine":
-        _, path = registry.FROM_FILES.get(name, (None, ""))
-        point = None if path else registry.installed().get(name)
-    else:
-        (catalogue,) = (kind for kind in CATALOGUES if kind.noun == noun)
-        path, point = catalogue.files.get(name, ""), catalogue.installed.get(name)
+    path, point = CATALOGUES[noun].files.get(name), CATALOGUES[noun].installed.get(name.lower())
     with suppress(OSError, SyntaxError, ValueError):
         if loaded := next((file for file in LOADED if file.path == path), None):
             return _digest(loaded.code, name)

@@ -1,20 +1,27 @@
-"""A plug-in's activation or optimizer is wrapped, so that its mistakes can harm nothing.
+"""A plug-in's functions are wrapped, so that its mistakes can harm nothing.
 
-Its functions always get arrays, and only copies. What they return is checked, then copied too.
+They always get arrays, and only copies. What they return is checked, then copied too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from tui_nn import engines
 from tui_nn.arrays import Floats
-from tui_nn.engines.faults import PluginError, cause, place, prints_diverted
+from tui_nn.engines import GradientFunction
+from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.nn.activations import Activation
+from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Hyperparameters, Memory, Optimizer, Update
+from tui_nn.plugins.faults import EngineError, PluginError, cause, place, prints_diverted
 
 HUGE = 1e30  # with numbers beyond this the run has diverged, and a NaN is not the plug-in's fault
+_REMEDY = "; use another engine"
 _WANTS_ONE_NUMBER = ("truth value of an array", "converted to Python scalars")
 
 
@@ -133,3 +140,43 @@ def tried_optimizer(optimizer: Optimizer) -> Optimizer:
     others = {"momentum": usual._replace(momentum=0.1), "weight_decay": usual._replace(decay=0.5)}
     read = [name for name, other in others.items() if (end(other) != end(usual)).any()]
     return replace(optimizer, settings=tuple(read))
+
+
+def guarded_engine(
+    name: str, engine: engines.Engine, file: str = "", remedy: str = _REMEDY
+) -> engines.Engine:
+    """Wrap an engine so that it works on copies, and its results are checked."""
+
+    def guarded(network: Network) -> GradientFunction:
+        build = cache(lambda: engine(network))
+
+        def function(parameters: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floats]:
+            with blaming_engine(name, file, engine, remedy):
+                loss, gradient = build()(parameters.copy(), inputs.copy(), targets.copy())
+                if np.size(gradient) != parameters.size:
+                    sizes = f"{parameters.size} in all, not {np.size(gradient)}"
+                    raise ValueError(f"the gradient needs a number for each parameter, {sizes}")
+                loss, gradient = float(loss), np.array(gradient, float).reshape(parameters.shape)
+                if not np.isfinite(loss + gradient.sum()):  # its fault, or has the run diverged?
+                    true_loss, true_gradient = NumpyEngine(network)(parameters, inputs, targets)
+                    if np.isfinite(true_loss + true_gradient.sum()):
+                        raise ArithmeticError("it returned NaN or infinity")
+                return loss, gradient
+
+        return function
+
+    return guarded
+
+
+@contextmanager
+def blaming_engine(
+    name: str, file: str = "", culprit: object = None, remedy: str = _REMEDY
+) -> Iterator[None]:
+    try:
+        with prints_diverted():
+            yield
+    except PluginError:  # an activation has failed, and has said so
+        raise
+    except (Exception, SystemExit) as error:
+        where = f"{place(file, culprit, error)}: " if file else ""
+        raise EngineError(f"The {name} engine failed ({where}{cause(error)}){remedy}.") from error

@@ -7,20 +7,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from tui_nn import engines, files
-from tui_nn.engines import registry
-from tui_nn.engines.faults import PluginError, cause, place, prints_diverted
-from tui_nn.plugins.catalogue import CATALOGUES
+from tui_nn import files
+from tui_nn.plugins.catalogue import CATALOGUES, Catalogue
+from tui_nn.plugins.faults import PluginError, cause, place, prints_diverted
 from tui_nn.text import plain
 
-_CATALOGUES = {catalogue.noun: catalogue for catalogue in CATALOGUES}
 _KINDS = ("Activation", "Optimizer", "Engine")
-
-
-class Engine(NamedTuple):
-    """Marks a function of a plug-in file as an engine. `tui_nn.engines` has the contract."""
-
-    build: engines.Engine
 
 
 class PluginFile(NamedTuple):
@@ -38,7 +30,7 @@ class Offer(NamedTuple):
     """One of a file's records, or the reason why it cannot be used."""
 
     name: str
-    noun: str
+    catalogue: Catalogue
     record: Any
     fault: str = ""
 
@@ -77,58 +69,42 @@ def load(file: PluginFile) -> list[str]:
         if earlier.code != file.code:  # a run could no longer replay its own past
             raise PluginError(f"{file.name} has changed since it was loaded; restart Python.")
         return []
-    offers = [_tried(offer, file) for offer in offers_in(file)]
-    if all(offer.fault for offer in offers):
-        raise PluginError(offers[0].fault)
-    for name, noun, record, fault in offers:
-        catalogue = _CATALOGUES.get(noun)
-        if fault:
-            (catalogue.refused if catalogue else registry.REFUSED)[name] = fault
-        elif catalogue:
-            catalogue.table[name], catalogue.files[name] = record, file.path
-        else:
-            registry.FROM_FILES[name] = record.build, file.path
+    offers, faults = offers_in(file), []
+    for name, catalogue, record, fault in offers:
+        try:
+            if fault:
+                raise PluginError(fault)
+            catalogue.add(name, record, file.path)
+        except PluginError as error:
+            catalogue.refused[name] = str(error)
+            faults.append(str(error))
+    if len(faults) == len(offers):
+        raise PluginError(faults[0])
     LOADED.append(file)
-    return [offer.fault for offer in offers if offer.fault]
-
-
-def _tried(offer: Offer, file: PluginFile) -> Offer:
-    if offer.fault or (catalogue := _CATALOGUES.get(offer.noun)) is None:
-        return offer
-    try:
-        record = catalogue.tried(catalogue.guarded(offer.name, offer.record, file.path))
-    except PluginError as error:
-        return offer._replace(fault=str(error))
-    return offer._replace(record=record)
+    return faults
 
 
 def offers_in(file: PluginFile) -> list[Offer]:
     """Run the file, and return its records."""
-    types: tuple[type, ...] = (Engine, *(catalogue.record_type for catalogue in CATALOGUES))
-    known = [record for catalogue in CATALOGUES for record in catalogue.table.values()]
+    known = [record for catalogue in CATALOGUES.values() for record in catalogue.table.values()]
     offers = []
     for variable, record in _run(file).items():
         if variable.startswith("_") or any(record is other for other in known):
             continue
         if isinstance(record, Offer):
             offers.append(record)
-        elif isinstance(record, types):
-            noun = next(kind for kind in types if isinstance(record, kind)).__name__.lower()
-            offers.append(_unless_taken(Offer(record_name(variable), noun, record), file))
+        for catalogue in (c for c in CATALOGUES.values() if isinstance(record, c.record_type)):
+            name, fault = record_name(variable), ""
+            if catalogue.has(name) or (catalogue.noun, name) == ("engine", "torch"):
+                fault = f"There is already an {catalogue.noun} called {name}; "
+                fault += f"rename the one in {file.name}."
+            offers.append(Offer(name, catalogue, record, fault))
     if not offers:
         raise PluginError(
             f"{file.name} offers nothing; end it with a line such as "
             "mine = Activation(value, slope), Optimizer(rule) or Engine(engine)."
         )
     return offers
-
-
-def _unless_taken(offer: Offer, file: PluginFile) -> Offer:
-    name, noun, catalogue = offer.name, offer.noun, _CATALOGUES.get(offer.noun)
-    if name not in (catalogue.names() if catalogue else [*registry.engine_names(), "torch"]):
-        return offer
-    fault = f"There is already an {noun} called {name}; rename the one in {file.name}."
-    return offer._replace(fault=fault)
 
 
 def _execute(file: PluginFile, variables: dict[str, Any]) -> None:
@@ -142,7 +118,9 @@ def _execute(file: PluginFile, variables: dict[str, Any]) -> None:
             match statement:
                 case ast.Assign([ast.Name(variable)], ast.Call(ast.Name(kind))) if kind in _KINDS:
                     fault = f"{place(file.path, error=error)}: {cause(error)}."
-                    variables[variable] = Offer(record_name(variable), kind.lower(), None, fault)
+                    variables[variable] = Offer(
+                        record_name(variable), CATALOGUES[kind.lower()], None, fault
+                    )
                 case _:
                     raise
 
@@ -151,11 +129,11 @@ def _run(file: PluginFile) -> dict[str, Any]:
     module = ModuleType(f"tui_nn_plugin_{len(LOADED)}")
     module.__file__ = file.path
     sys.modules[module.__name__] = module  # dataclasses look for their module there
-    tables = [dict(catalogue.table) for catalogue in CATALOGUES]
+    tables = [dict(catalogue.table) for catalogue in CATALOGUES.values()]
     try:
         with prints_diverted():
             _execute(file, vars(module))
-        if tables != [catalogue.table for catalogue in CATALOGUES]:
+        if tables != [catalogue.table for catalogue in CATALOGUES.values()]:
             raise PluginError(
                 f"{file.name} changes tui-nn's own tables; give each record a variable instead, "
                 "as in mine = Activation(value, slope)."
@@ -165,7 +143,7 @@ def _run(file: PluginFile) -> dict[str, Any]:
     except (Exception, SystemExit) as error:
         raise PluginError(f"{place(file.path, error=error)}: {cause(error)}.") from error
     finally:
-        for catalogue, table in zip(CATALOGUES, tables, strict=True):
+        for catalogue, table in zip(CATALOGUES.values(), tables, strict=True):
             if catalogue.table != table:
                 catalogue.table.clear()
                 catalogue.table.update(table)

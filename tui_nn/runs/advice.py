@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.nn.penalties import penalty_gradient
+from tui_nn.nn.regularization import penalty_gradient
 from tui_nn.runs import health
 from tui_nn.runs.health import MOST, brief, gradient_ratio, gradient_vanishes, layer_health
 from tui_nn.runs.neurons import training_gradient
@@ -14,7 +14,7 @@ from tui_nn.runs.run import Run
 from tui_nn.runs.stalls import has_stalled
 from tui_nn.training.metrics import Judge
 from tui_nn.training.state import Position
-from tui_nn.training.trainer import DivergedError, Trainer
+from tui_nn.training.trainer import DivergedError, Trainer, hyperparameters
 
 TRIAL_STEPS = 20
 
@@ -37,7 +37,7 @@ class _Evidence:
         self.model = replace(run.model, data=health.sample_of(run.data))
         self.at_start = layer_health(replace(self.model, parameters=run.start))
         self.now = layer_health(self.model)
-        self.rate = f"{run.settings.rate_at(run.epoch):g}"
+        self.rate = f"{hyperparameters(run.settings, run.epoch).rate:g}"
 
     @property
     def is_roomy(self) -> bool:

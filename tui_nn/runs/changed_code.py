@@ -4,8 +4,8 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from tui_nn.engines.faults import PluginError
 from tui_nn.plugins.digests import digest
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.jobs import Leg, estimated_work, train
 from tui_nn.runs.run import Run
 from tui_nn.text import listing

@@ -10,12 +10,11 @@ import numpy as np
 from tui_nn.arrays import Floats, Ints
 from tui_nn.engines.scalar import ScalarNetwork, Trace
 from tui_nn.nn.activations import Activation
-from tui_nn.nn.clipping import clip_factor
-from tui_nn.nn.optimizers import Hyperparameters, Memory
-from tui_nn.nn.penalties import penalty_gradient
+from tui_nn.nn.optimizers import Hyperparameters, Memory, clip_factor
+from tui_nn.nn.regularization import penalty_gradient
 from tui_nn.training.model import Model
 from tui_nn.training.state import State
-from tui_nn.training.trainer import Trainer, dropout_masks
+from tui_nn.training.trainer import Trainer, dropout_masks, hyperparameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +84,7 @@ def explain_step(model: Model, state: State, row: int | None = None) -> WorkedSt
         clip_factor=factor,
         masks=masks,
         memory=state.memory,
-        hyperparameters=trainer.hyperparameters(state.position),
+        hyperparameters=hyperparameters(settings, state.position.epoch),
         loss_after=loss_after,
     )
 

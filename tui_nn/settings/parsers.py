@@ -1,9 +1,7 @@
 """A parser reads a setting's value from text. Its ValueError says what it would have accepted."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
-from tui_nn.engines.faults import PluginError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.plugins.catalogue import Catalogue
@@ -52,11 +50,9 @@ class UnknownNameError(ValueError):
     """The text is no name that is known here, though a plug-in might bring it."""
 
 
-def name_in(catalogue: Catalogue[Any]) -> Callable[[str], str]:
+def name_in(catalogue: Catalogue) -> Callable[[str], str]:
     def parse(text: str) -> str:
-        if not catalogue.has(text.lower()):
-            if text.lower() in catalogue.refused:
-                raise PluginError(catalogue.refused[text.lower()])
+        if not (catalogue.has(text.lower()) or text.lower() in catalogue.refused):
             raise UnknownNameError(listing(catalogue.names()))
         catalogue.load(text.lower())
         return text.lower()

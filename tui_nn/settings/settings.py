@@ -3,17 +3,16 @@
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from tui_nn.data.points import MAX_POINTS, Dataset
 from tui_nn.data.splits import USUAL_TEST_FRACTION
-from tui_nn.engines.registry import BUILT_IN, engine_names
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.network import Network
 from tui_nn.nn.schedules import SCHEDULES, constant
-from tui_nn.plugins.catalogue import ACTIVATION, CATALOGUES, OPTIMIZER, Catalogue
+from tui_nn.plugins.catalogue import ACTIVATION, CATALOGUES, ENGINE, OPTIMIZER, Catalogue
 from tui_nn.settings import parsers
 from tui_nn.settings.option import Effect, Group, Need, Option
 from tui_nn.settings.parsers import number, switch, whole
@@ -33,7 +32,7 @@ def _choice(
     return Option(group, effect, parsers.one_of(names), help, label, choices=lambda: names)
 
 
-def _open_choice(group: Group, effect: Effect, catalogue: Catalogue[Any], help: str) -> Option:
+def _open_choice(group: Group, effect: Effect, catalogue: Catalogue, help: str) -> Option:
     """Declare a choice that plug-ins can add to."""
     return Option(group, effect, parsers.name_in(catalogue), help, choices=catalogue.usable_names)
 
@@ -119,7 +118,7 @@ class Settings:
     )] = True
     engine: Annotated[str, Option(
         TRAINING, LIVE, str, "What computes the gradients",
-        choices=engine_names,
+        choices=ENGINE.names,
     )] = "numpy"
 
     points: Annotated[int, Option(
@@ -149,9 +148,6 @@ class Settings:
         DATA, RESTART, switch, "Scale the inputs to mean 0 and deviation 1",
     )] = True
 
-    def rate_at(self, epoch: int) -> float:
-        return self.lr * SCHEDULES[self.schedule](epoch, self.schedule_epochs)
-
     @property
     def has_schedule(self) -> bool:
         return SCHEDULES[self.schedule] is not constant
@@ -159,9 +155,8 @@ class Settings:
     @property
     def plug_ins(self) -> list[str]:
         """Name the code that is not tui-nn's own, such as "silu activation"."""
-        names = [] if self.engine in BUILT_IN else [f"{self.engine} engine"]
-        chosen = [(getattr(self, kind.noun), kind) for kind in CATALOGUES]
-        return names + [f"{name} {kind.noun}" for name, kind in chosen if kind.is_plug_in(name)]
+        chosen = [(getattr(self, noun), kind) for noun, kind in CATALOGUES.items()]
+        return [f"{name} {kind.noun}" for name, kind in chosen if kind.is_plug_in(name)]
 
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1

@@ -10,7 +10,7 @@ from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import EPSILON, OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.nn.readouts import softmax
-from tui_nn.runs.formulas import evaluate, gives
+from tui_nn.plugins.formulas import evaluate, gives
 
 
 def activation_formula(name: str) -> str:

@@ -6,7 +6,7 @@ from tui_nn import checksums
 from tui_nn.data.inputs import Inputs
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN
-from tui_nn.runs.formulas import functions_in
+from tui_nn.plugins.formulas import functions_in
 from tui_nn.store.checked_formulas import activation_formula
 from tui_nn.training.model import Model
 

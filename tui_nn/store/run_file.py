@@ -15,13 +15,12 @@ from tui_nn import files
 from tui_nn.data.inputs import Inputs
 from tui_nn.data.planes import plane_of
 from tui_nn.data.points import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
-from tui_nn.engines.faults import PluginError
-from tui_nn.engines.registry import EngineError, require_engine
 from tui_nn.errors import UserError
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Memory
 from tui_nn.nn.weights import Layer, from_layers, to_layers
 from tui_nn.plugins.catalogue import CATALOGUES
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.changed_code import digests_of
 from tui_nn.runs.changes import Change, TypedWeight
 from tui_nn.runs.run import Record, Run
@@ -243,11 +242,9 @@ def lacks_plug_in(path: Path) -> bool:
     try:
         file = msgspec.json.decode(path.read_bytes(), type=_File)
         log = [msgspec.json.decode(raw, type=_Change).options for raw in file.changes]
-        for options in log:
-            require_engine(options["engine"])
-        return not all(kind.has(options[kind.noun]) for options in log for kind in CATALOGUES)
-    except EngineError:
-        return True
+        return not all(
+            kind.has(options[noun]) for options in log for noun, kind in CATALOGUES.items()
+        )
     except (OSError, msgspec.DecodeError, ValueError, RecursionError, KeyError):
         return False
 

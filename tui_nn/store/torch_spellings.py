@@ -1,58 +1,18 @@
-"""How PyTorch spells each activation, loss, optimizer and schedule.
+"""A script's activation, loss, optimizer and schedule.
 
-One that is not in these tables, such as a plug-in's, is written out from its formulas.
+One that PyTorch has no name for, such as a plug-in's, is written out from its formulas.
 """
 
 from textwrap import indent
-from typing import NamedTuple
 
+from tui_nn.engines import torch_spellings
+from tui_nn.engines.torch_spellings import Spelling
 from tui_nn.errors import UserError
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import EPSILON
 from tui_nn.settings.settings import Settings
 from tui_nn.store import checked_formulas
 from tui_nn.store.torch_formulas import for_tensors, parsed, uses
-
-
-class Spelling(NamedTuple):
-    """An expression, and the definition of any class or function that it needs."""
-
-    expression: str
-    definition: str = ""
-
-
-_ACTIVATIONS = {
-    "tanh": "nn.Tanh()",
-    "relu": "nn.ReLU()",
-    "leaky-relu": "nn.LeakyReLU(0.01)",
-    "gelu": 'nn.GELU(approximate="tanh")',
-    "sigmoid": "nn.Sigmoid()",
-    "linear": "nn.Identity()",
-}
-_LOSSES = {
-    "cross-entropy": Spelling("nn.CrossEntropyLoss()"),
-    "squared": Spelling("nn.MSELoss()"),
-    "tanh-squared": Spelling(
-        "tanh_squared", "def tanh_squared(z, t):\n    return (z.tanh() - t).square().mean()"
-    ),
-    "hinge": Spelling("hinge", "def hinge(z, t):\n    return (1 - t * z).relu().mean()"),
-}
-_OPTIMIZERS = {
-    "sgd": "SGD(model.parameters(), lr=RATE)",
-    "momentum": "SGD(model.parameters(), lr=RATE, momentum={momentum!r})",
-    "rmsprop": "RMSprop(model.parameters(), lr=RATE)",
-    "adam": "Adam(model.parameters(), lr=RATE)",
-    "adamw": "AdamW(model.parameters(), lr=RATE, weight_decay={weight_decay!r})",
-}
-# Each is a scheduler, and the lines that end an epoch.
-_SCHEDULES = {
-    "cosine": (
-        "CosineAnnealingLR(optimizer, {length}, eta_min=RATE / 100)",
-        "if epoch < scheduler.T_max:  # after that, the cosine would rise again\n"
-        "    scheduler.step()",
-    ),
-    "step": ("MultiStepLR(optimizer, [{half}, {three_quarters}], gamma=0.1)", "scheduler.step()"),
-}
 
 _OWN_ACTIVATION = """\
 class OwnActivation(nn.Module):
@@ -78,16 +38,16 @@ class OwnOptimizer(torch.optim.Optimizer):
 
 
 def activation(name: str) -> Spelling:
-    if name in _ACTIVATIONS:
-        return Spelling(_ACTIVATIONS[name])
+    if name in torch_spellings.ACTIVATIONS:
+        return Spelling(torch_spellings.ACTIVATIONS[name])
     formula = for_tensors(name, checked_formulas.activation_formula(name), {"z"})
     checked_formulas.check_slope(name)
     return Spelling("OwnActivation()", _OWN_ACTIVATION.format(formula=formula))
 
 
 def loss(name: str) -> Spelling:
-    if name in _LOSSES:
-        return _LOSSES[name]
+    if name in torch_spellings.LOSSES:
+        return torch_spellings.LOSSES[name]
     output, formula = checked_formulas.loss_formulas(name)
     if LOSSES[name].readout.has_output_per_class:
         first = "p = z.softmax(dim=1).gather(1, t[:, None])  # the right class's probability"
@@ -99,8 +59,10 @@ def loss(name: str) -> Spelling:
 
 def optimizer(settings: Settings, steps: int) -> Spelling:
     name = settings.optimizer
-    if name in _OPTIMIZERS:
-        return Spelling("torch.optim." + _OPTIMIZERS[name].format_map(vars(settings)))
+    if name in torch_spellings.OPTIMIZERS:
+        return Spelling(
+            "torch.optim." + torch_spellings.OPTIMIZERS[name].format_map(vars(settings))
+        )
     tensors, lines = {"w", "g", "m", "v"}, []
     for target, formula in checked_formulas.optimizer_formulas(name, steps):
         lines.append(f"{target} = {for_tensors(name, formula, tensors)}")
@@ -117,8 +79,11 @@ def schedule(settings: Settings) -> tuple[str, str]:
     """Return the line that makes the scheduler, and the lines that end an epoch."""
     if not settings.has_schedule:
         return "", ""
-    if settings.schedule not in _SCHEDULES:
+    if settings.schedule not in torch_spellings.SCHEDULES:
         raise UserError(f"PyTorch has no {settings.schedule} schedule; export a run with another.")
-    (scheduler, step), length = _SCHEDULES[settings.schedule], settings.schedule_epochs
+    (scheduler, step), length = (
+        torch_spellings.SCHEDULES[settings.schedule],
+        settings.schedule_epochs,
+    )
     scheduler = scheduler.format(length=length, half=length // 2, three_quarters=3 * length // 4)
     return f"scheduler = lr_scheduler.{scheduler}", step

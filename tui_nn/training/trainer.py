@@ -1,4 +1,4 @@
-"""Training is one small step, repeated: forward, loss, backward, update.
+"""The loop of `nn.fit`, with every setting, and taken apart so that it can stop anywhere.
 
 A step is a pure function from a state to the next. Even the order of the points comes from the
 seed and the epoch, so the same state always leads to the same future.
@@ -11,13 +11,12 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints, Stream
 from tui_nn.data.points import Dataset
-from tui_nn.engines import GradientFunction
-from tui_nn.engines.registry import load_engine
-from tui_nn.nn.clipping import clip_factor
-from tui_nn.nn.dropout import draw_masks, weight_factors
+from tui_nn.engines import Engine, GradientFunction
 from tui_nn.nn.network import Network
-from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory, Update
-from tui_nn.nn.penalties import penalty_gradient
+from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory, Update, clip_factor
+from tui_nn.nn.regularization import draw_masks, penalty_gradient, weight_factors
+from tui_nn.nn.schedules import SCHEDULES
+from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.settings.settings import Settings
 from tui_nn.training.model import Encoding
 from tui_nn.training.state import Position, State
@@ -44,7 +43,8 @@ class Trainer:
 
     @cached_property
     def engine(self) -> GradientFunction:
-        return load_engine(self.settings.engine)(self.network)
+        engine: Engine = ENGINE.load(self.settings.engine)
+        return engine(self.network)
 
     def epoch(self, state: State, stop: Position, watch: Watcher = lambda state: None) -> State:
         """Take a step on each batch that is left of this epoch, unless `stop` comes first."""
@@ -82,12 +82,8 @@ class Trainer:
         if settings.clip:
             gradient = gradient * clip_factor(gradient, settings.clip)
         rule = OPTIMIZERS[settings.optimizer].rule
-        return rule(w, gradient, Memory(t + 1, m, v), self.hyperparameters(state.position))
-
-    def hyperparameters(self, position: Position) -> Hyperparameters:
-        settings = self.settings
-        return Hyperparameters(
-            settings.rate_at(position.epoch), settings.weight_decay, settings.momentum
+        return rule(
+            w, gradient, Memory(t + 1, m, v), hyperparameters(settings, state.position.epoch)
         )
 
     def batches(self, position: Position) -> Iterator[Batch]:
@@ -99,6 +95,12 @@ class Trainer:
             return spans
         order = Stream.SHUFFLE.generator(self.settings.seed, position.epoch).permutation(count)
         return (order[span] for span in spans)
+
+
+def hyperparameters(settings: Settings, epoch: int) -> Hyperparameters:
+    """Work out the rate in force. Training asks here, and so does whatever shows the rate."""
+    rate = settings.lr * SCHEDULES[settings.schedule](epoch, settings.schedule_epochs)
+    return Hyperparameters(rate, settings.weight_decay, settings.momentum)
 
 
 def dropout_masks(settings: Settings, network: Network, position: Position) -> list[Floats]:

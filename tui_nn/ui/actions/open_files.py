@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
-from tui_nn.live.loading import Opened, asked_split, open_at_once, open_table
+from tui_nn.live.loading import Opened, asked_split, open_run, open_table
 from tui_nn.live.resuming import reopen
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
@@ -96,7 +96,7 @@ class OpenCommands(Commands):
     def open_file(self, name: str) -> None:
         def read() -> Opened | Dialog:
             try:
-                return open_at_once(name, {})
+                return open_run(name, {})
             except ChooseColumns as question:
                 return self.column_picker(name, question.table, {}, ReadOptions())
 
@@ -106,8 +106,7 @@ class OpenCommands(Commands):
         if isinstance(result, Dialog):
             self.context.prompts.open(result)
         else:
-            self.context.session.show(result.board)
-            self.context.prompts.say(result.summary)
+            self.context.session.show(Board.of(result))
 
     def column_picker(
         self,
@@ -121,7 +120,7 @@ class OpenCommands(Commands):
         from tui_nn.ui.dialogs.column_picker import ColumnPicker
 
         def show(opened: Opened) -> None:
-            opened.board.run.pause(paused)
+            opened.run.pause(paused)
             self._show(opened)
 
         def pick(options: ReadOptions, regression: bool | None) -> None:
@@ -154,8 +153,9 @@ class OpenCommands(Commands):
         board = self.context.board.with_other_task()
         data = board.run.data
         task = "values" if data.is_regression else f"{len(data.classes)} classes"
-        self._show(Opened(board, f"{data.label} now holds {task}."))
+        self.context.session.show(board)
+        self.context.prompts.say(f"{data.label} now holds {task}.")
 
 
 def _new_board(name: str) -> Board:
-    return open_at_once(name, {}).board
+    return Board(*open_run(name, {}).saved)

@@ -9,9 +9,9 @@ from tui_nn.draw.canvas import Canvas, Rows, Size
 from tui_nn.draw.look import Look
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.viewport import Camera
-from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
 from tui_nn.live.board import Board
+from tui_nn.plugins.faults import PluginError
 from tui_nn.tables.options import ChooseColumns
 from tui_nn.ui.state.background import Background
 

@@ -2,7 +2,7 @@
 
 from tui_nn.draw.canvas import Canvas
 from tui_nn.draw.look import Look
-from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.faults import PluginError
 
 
 def draw_fault(canvas: Canvas, error: PluginError, look: Look) -> None:

@@ -8,6 +8,7 @@ from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.look import Look
 from tui_nn.runs.run import Run
 from tui_nn.text import fixed
+from tui_nn.training.trainer import hyperparameters
 from tui_nn.ui.state.scene import Scene
 
 LABEL_WIDTH = 9
@@ -129,7 +130,8 @@ def summary(scene: Scene, rows: int, is_roomy: bool) -> list[Fact]:
     seconds = run.epoch_seconds
     place, period = ("cost", settings.engine, seconds is None), 2 * scene.refresh_period
     cost = scene.pictures.get(place, [seconds], lambda: scene.duration(seconds or 0), period)
-    rate = f"{settings.rate_at(run.epoch):.3g}" if settings.has_schedule else f"{settings.lr:g}"
+    in_force = hyperparameters(settings, run.epoch).rate
+    rate = f"{in_force:g}" if in_force == settings.lr else f"{in_force:.3g}"
     is_plain = settings.features in (("x", "y"), ("x",))
     lines = {
         "network": f"{shape} {settings.activation}" if settings.hidden else shape,

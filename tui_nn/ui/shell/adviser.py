@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.run import Run
 from tui_nn.runs.stalls import may_have_stalled
 from tui_nn.ui.state.background import Background

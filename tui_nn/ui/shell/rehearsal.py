@@ -5,7 +5,7 @@ from pathlib import Path
 from tui_nn.draw.look import Look
 from tui_nn.errors import UserError
 from tui_nn.lessons.lesson import Lesson
-from tui_nn.live.loading import open_board
+from tui_nn.live.board import Board
 from tui_nn.live.pace import Pace
 from tui_nn.live.runners import InlineRunner
 from tui_nn.live.session import Session
@@ -17,7 +17,7 @@ from tui_nn.ui.state.disk import EmptyDisk
 
 def rehearse(lesson: Lesson) -> None:
     """Set every step up on a real stage, as for a learner who skips them all. Nothing trains."""
-    session = Session([open_board("xor", {}).board], InlineRunner(), lambda: 0.0, Pace())
+    session = Session([Board.of_preset("xor")], InlineRunner(), lambda: 0.0, Pace())
     stage = Stage(
         session,
         Look,

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TypeVar
 
 from tui_nn.draw.canvas import Canvas, Hotspot, Rows, Span
-from tui_nn.engines.faults import PluginError
 from tui_nn.errors import UserError
 from tui_nn.live.session import Session
+from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.ui.actions.open_files import OpenCommands
 from tui_nn.ui.actions.points import PointCommands

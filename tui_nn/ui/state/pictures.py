@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.faults import PluginError
 from tui_nn.training.model import Model
 from tui_nn.ui.state.background import Background
 

@@ -11,7 +11,7 @@ from tui_nn.draw.wires import shares_of, weight_stroke
 from tui_nn.errors import UserError
 from tui_nn.lessons.lesson import LessonStep
 from tui_nn.nn.features import FEATURES
-from tui_nn.runs.formulas import in_numbers
+from tui_nn.plugins.formulas import in_numbers
 from tui_nn.runs.neurons import Unit, find_unit, outgoing, unit_name
 from tui_nn.text import fixed
 from tui_nn.ui.parts.chart import draw_chart

@@ -12,7 +12,7 @@ from tui_nn.draw.axes import draw_axes, fit_inside_axes
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.colours import XTERM, Depth
 from tui_nn.draw.viewport import coordinate
-from tui_nn.engines.faults import PluginError
+from tui_nn.plugins.faults import PluginError
 from tui_nn.ui.actions.points import PointCommands
 from tui_nn.ui.parts.chart import CHART_ROWS, draw_chart
 from tui_nn.ui.parts.fault import draw_fault

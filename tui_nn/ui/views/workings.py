@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_nn.draw.canvas import Span, shorten
 from tui_nn.nn.optimizers import EPSILON, OPTIMIZERS
-from tui_nn.runs import formulas
+from tui_nn.plugins import formulas
 from tui_nn.runs.neurons import Unit, unit_name
 from tui_nn.runs.worked_step import WorkedStep
 from tui_nn.ui.parts.sheet import Sheet
@@ -231,8 +231,8 @@ class Workings:
         g += penalty
         if self._settings.clip:
             g = self._clip(g)
-        if self._settings.has_schedule:
-            rate, lr = step.hyperparameters.rate, self._settings.lr
+        rate, lr = step.hyperparameters.rate, self._settings.lr
+        if self._settings.has_schedule or rate != lr:
             sheet.equation(f"rate, by its schedule: {lr:.6g} × {n(rate / lr)}", rate)
         self._optimizer(w, g)
         sheet.end_focus()

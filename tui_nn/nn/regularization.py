@@ -1,12 +1,19 @@
-"""Dropout silences some hidden units at each step, so that no unit can rely on another.
+"""Two ways to keep a network from memorising noise.
 
-The units that stay are made louder to match, so nothing need change once training is over.
+A penalty makes large weights costly. Dropout silences some hidden units at each step, so that no
+unit can rely on another. Those that stay are made louder to match, so nothing changes afterwards.
 """
 
 import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.nn.network import Network
+
+
+def penalty_gradient(network: Network, parameters: Floats, l1: float, l2: float) -> Floats:
+    """Return the gradient of l1·Σ|w| + (l2/2)·Σw². Biases are not penalised."""
+    gradient: Floats = (l1 * np.sign(parameters) + l2 * parameters) * network.is_weight
+    return gradient
 
 
 def draw_masks(network: Network, share: float, random: "np.random.Generator") -> list[Floats]:

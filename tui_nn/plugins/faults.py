@@ -13,6 +13,10 @@ class PluginError(UserError):
     """Code from a plug-in could not be loaded, or failed at its work."""
 
 
+class EngineError(PluginError):
+    """An engine could not be loaded, or failed at its work. Another can stand in for it."""
+
+
 def prints_diverted() -> AbstractContextManager[object]:
     """Keep stdout for results. Only the app has other threads, and it drops all prints anyway."""
     is_main = threading.current_thread() is threading.main_thread()

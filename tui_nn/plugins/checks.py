@@ -6,13 +6,12 @@ import numpy as np
 
 from tui_nn.arrays import Bools, Floats
 from tui_nn.engines.check import check_engine, mismatch, require
-from tui_nn.engines.faults import PluginError
-from tui_nn.engines.registry import guarded_engine
 from tui_nn.nn.activations import Activation
 from tui_nn.nn.optimizers import EPSILON, Hyperparameters, Memory, Optimizer
-from tui_nn.plugins.catalogue import ACTIVATION, OPTIMIZER
+from tui_nn.plugins.faults import PluginError
+from tui_nn.plugins.formulas import evaluate, gives
+from tui_nn.plugins.guards import guarded_activation, guarded_engine, guarded_optimizer
 from tui_nn.plugins.loading import PluginFile, offers_in
-from tui_nn.runs.formulas import evaluate, gives
 
 NUDGE = 1e-6
 HYPER = Hyperparameters(rate=0.01, decay=0.01)
@@ -20,16 +19,16 @@ HYPER = Hyperparameters(rate=0.01, decay=0.01)
 
 def check_file(file: PluginFile) -> Iterator[tuple[bool, str]]:
     """Yield for each of the file's records whether it passed, and a sentence."""
-    for name, noun, record, fault in offers_in(file):
-        title = f"The {name} {noun}"
+    for name, catalogue, record, fault in offers_in(file):
+        title = f"The {name} {catalogue.noun}"
         try:
             if fault:
                 yield False, fault
             elif isinstance(record, Activation):
-                check_activation(ACTIVATION.guarded(name, record, file.path))
+                check_activation(guarded_activation(name, record, file.path))
                 yield True, f"{title} passes: its slope matches its values."
             elif isinstance(record, Optimizer):
-                check_optimizer(OPTIMIZER.guarded(name, record, file.path))
+                check_optimizer(guarded_optimizer(name, record, file.path))
                 yield True, f"{title} passes: it goes downhill."
             else:
                 check_engine(guarded_engine(name, record.build, file.path, remedy=""))
