@@ -15,12 +15,12 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
 
 from benchmarks.common import report
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_run
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.cross_validation import choose_penalty
-from tui_nn.runs.jobs import Leg, train
+from tui_nn.runs.jobs import Segment, train
+from tui_nn.runs.opening import open_run
 from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
 from tui_nn.training.state import Position, State
@@ -66,18 +66,18 @@ def timed_choice(settings: Settings, data: Dataset) -> tuple[float, float]:
 
 def our_score(settings: Settings, data: Dataset) -> float:
     start = State.start(draw_parameters(settings.network(data), settings.init, settings.seed))
-    leg = Leg(settings, start, Position(settings.epochs), charted=False)
-    return train(data, leg).metrics.test_score
+    segment = Segment(settings, start, Position(settings.epochs), charted=False)
+    return train(data, segment).metrics.test_score
 
 
 def peer_scores(data: Dataset) -> dict[str, float]:
-    """The peers get standardised inputs and values, as the network does."""
+    """The peers get standardized inputs and values, as the network does."""
 
-    def standardised(columns: np.ndarray) -> np.ndarray:
+    def standardized(columns: np.ndarray) -> np.ndarray:
         return (columns - columns[~data.test].mean(axis=0)) / columns[~data.test].std(axis=0)
 
-    x = standardised(data.rows)
-    y = standardised(data.labels) if data.is_regression else data.class_indices
+    x = standardized(data.rows)
+    y = standardized(data.labels) if data.is_regression else data.class_indices
     return {
         name: peer().fit(x[~data.test], y[~data.test]).score(x[data.test], y[data.test])
         for name, peer in (REGRESSORS if data.is_regression else CLASSIFIERS).items()

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 
 from benchmarks.common import report
 from tui_nn import api
-from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_run
+from tui_nn.data.dataset import Dataset
+from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import parse_options
 
 LARGE = {"points": 10000, "hidden": "64,64", "activation": "relu", "test-fraction": 0, "epochs": 40}

@@ -13,9 +13,9 @@ import psutil
 from benchmarks.common import report
 from tui_nn.data.generators import SPIRALS3
 from tui_nn.draw import charts
-from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Timeline, loss_scale
-from tui_nn.live.loading import open_run
+from tui_nn.draw.theme import Theme
+from tui_nn.runs.opening import open_run
 from tui_nn.runs.run import Run
 from tui_nn.tables.writing import points_csv
 from tui_nn.training.state import Position
@@ -69,13 +69,13 @@ def largest_network() -> None:
 
 
 def chart_seconds(run: Run) -> float:
-    look, times = Look(), []
+    theme, times = Theme(), []
     for _ in range(30):
         started = time.perf_counter()
         timeline = Timeline(run.epoch)
         points = [(row.epoch, row.loss) for row in run.history.at(timeline.spread(72))]
         scale = loss_scale([loss for _, loss in points], 12)
-        charts.chart([charts.Curve(points, look.accent)], (36, 14), timeline, scale, look)
+        charts.chart([charts.Curve(points, theme.accent)], (36, 14), timeline, scale, theme)
         times.append(time.perf_counter() - started)
     return statistics.median(times)
 

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 
 from benchmarks.common import report
-from tui_nn.live.loading import open_run
+from tui_nn.runs.opening import open_run
 from tui_nn.runs.run import Run
 from tui_nn.settings.presets import PRESETS
 from tui_nn.training.state import Position

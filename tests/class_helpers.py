@@ -5,8 +5,7 @@ import io
 from pathlib import Path
 
 from tests.helpers import app
-from tui_nn.store.preferences import Preferences
-from tui_nn.store.state_folder import state_folder
+from tui_nn.app.state_folder import Preferences, state_folder
 
 LESSON = """title = "Colours"
 [[step]]

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from tests.helpers import HOSTILE_NAMES, ROOT, clusters, write_points
-from tui_nn.live.loading import open_run
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES, Loss, cross_entropy
 from tui_nn.nn.optimizers import OPTIMIZERS, Memory, Optimizer
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN
+from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import parse_options
 from tui_nn.tables.options import ReadOptions
 from tui_nn.training.state import Position

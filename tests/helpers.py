@@ -12,13 +12,13 @@ import pytest
 from textual import events
 
 from tui_nn import cli
-from tui_nn.demos.puppet import Puppet, scripted
-from tui_nn.live.board import Board
-from tui_nn.live.loading import open_run
-from tui_nn.store import run_file
-from tui_nn.store.preferences import Preferences
+from tui_nn.app.board import Board
+from tui_nn.app.resuming import Disk
+from tui_nn.app.state_folder import Preferences
+from tui_nn.features.recording.player import HeadlessApp
+from tui_nn.runs import run_file
+from tui_nn.runs.opening import open_run
 from tui_nn.training.state import Position
-from tui_nn.ui.shell.host import Surroundings
 
 ROOT = Path(__file__).parent.parent
 REFERENCES = {
@@ -44,7 +44,7 @@ def trained(name, **changes):
 
 
 def save(b, path):
-    run_file.save(b.snapshot(), Path(path))
+    run_file.save(b.to_save(), Path(path))
 
 
 def load(path):
@@ -52,7 +52,7 @@ def load(path):
 
 
 def told(b):
-    return [news.sentence for news in b.take_news()]
+    return [notice.sentence for notice in b.take_notices()]
 
 
 def write_points(path, rows, header="x,y,label"):
@@ -75,17 +75,18 @@ def clusters(names, each=12):
 class App:
     """The real app on a virtual clock, driven from ordinary, synchronous test code."""
 
-    def __init__(self, puppet, call):
-        self._puppet, self._call = puppet, call
-        self.textual, self.bench = puppet.app, puppet.app.bench
+    def __init__(self, headless, call):
+        self._headless, self._call = headless, call
+        self.textual, self.bench = headless.app, headless.app.bench
+        self.context = self.bench.context
 
     @property
     def text(self):
-        return self._puppet.text
+        return self._headless.text
 
     @property
     def cells(self):
-        return self._puppet.cells
+        return self._headless.cells
 
     @property
     def run(self):
@@ -96,28 +97,28 @@ class App:
         return self.bench.session.board
 
     @property
-    def look(self):
-        return self.textual.look
+    def theme(self):
+        return self.context.theme
 
     @property
     def editor(self):
-        return self.bench.stage.context.plane.editor
+        return self.context.plane.editor
 
     @property
     def plane_size(self):
-        return self.bench.stage.home.plane_size
+        return self.context.home.plane_size
 
     @property
     def setting_rows(self):
-        return self.bench.stage.home.settings.rows
+        return self.context.home.settings.rows
 
     @property
     def declarations(self):
-        return [declared for _, group in self.bench.key_lists() for declared in group]
+        return [declared for _, group in self.bench.menus.key_lists() for declared in group]
 
     def press(self, *keys):
         for key in keys:
-            self._call(self._puppet.press(key))
+            self._call(self._headless.press(key))
 
     def burst(self, *keys):
         """Press keys with no frame between them."""
@@ -125,7 +126,7 @@ class App:
         async def send():
             for key in keys:
                 self.textual.post_message(events.Key(key, key if len(key) == 1 else None))
-            await self._puppet.advance(0)
+            await self._headless.advance(0)
 
         self._call(send())
 
@@ -144,7 +145,7 @@ class App:
         self.press(*keys, "tab")
 
     def mouse(self, kind, x, y):
-        self._call(self._puppet.send(kind(None, x, y, 0, 0, 1, False, False, False, x, y)))
+        self._call(self._headless.send(kind(None, x, y, 0, 0, 1, False, False, False, x, y)))
 
     def click(self, x, y):
         self.mouse(events.MouseDown, x, y)
@@ -157,11 +158,11 @@ class App:
         )
 
     def resize(self, width, height):
-        self._call(self._puppet.resize(width, height))
+        self._call(self._headless.resize(width, height))
 
     def advance(self, seconds, step=0.25):
         for _ in range(round(seconds / step)):
-            self._call(self._puppet.advance(step))
+            self._call(self._headless.advance(step))
 
     def wait_until(self, condition, seconds=60):
         """For work on real threads, which the virtual clock does not hurry."""
@@ -182,16 +183,26 @@ class App:
 def app(*arguments, size=(80, 24), display=None, preferences=None, files=False):
     """`tui-nn ARGUMENTS`. With `files`, it may read and write the disk, as the live app does."""
     command, name, rest = cli.find_command([str(argument) for argument in arguments])
-    preferences = preferences or Preferences()
-    surroundings = Surroundings(preferences) if files else scripted(preferences)
-    puppet = Puppet(command.invoke(command.make_context(name, rest)), surroundings, display)
+    launch = command.invoke(command.make_context(name, rest))
+    launch.preferences = preferences or Preferences()
+    if files:
+        launch.disk = Disk()
+    else:
+        launch.is_tape = launch.is_filmed = True
+    with running(launch, size, display) as ui:
+        yield ui
+
+
+@contextmanager
+def running(launch, size=(80, 24), display=None):
+    headless = HeadlessApp(launch, display)
     with asyncio.Runner() as runner:
-        running = puppet.running(size)
-        runner.run(running.__aenter__())
+        session = headless.running(size)
+        runner.run(session.__aenter__())
         try:
-            yield App(puppet, runner.run)
+            yield App(headless, runner.run)
         finally:
-            runner.run(running.__aexit__(None, None, None))
+            runner.run(session.__aexit__(None, None, None))
 
 
 def column_names(data):

@@ -25,7 +25,7 @@ class Oracle:
             self.layers.append(layer.reshape(units, inputs + 1))
 
     def scale(self, values):
-        """The mean and deviation that standardise a column of the data."""
+        """The mean and deviation that standardize a column of the data."""
         sample = values[self.training]
         return (sample.mean(axis=0), sample.std(axis=0)) if self.settings.standardize else (0, 1)
 

@@ -9,7 +9,7 @@ import pytest
 from tests.helpers import app
 from tests.pty_terminal import ENTER, PALETTE, TUI_NN, Terminal
 from tests.test_pty import assert_restored, is_gone, round_trip, start
-from tui_nn.store import state_folder
+from tui_nn.app import state_folder
 
 # It loops once the file `go` is there, and swallows whatever is raised to stop it.
 ENDLESS = """
@@ -44,7 +44,7 @@ def end_by(way, terminal):
     if way != "hang-up":
         assert_restored(terminal)
         assert b"tui-nn --resume --plugin mine.py" in terminal.output
-    assert state_folder.kept_boards()[0].kind is state_folder.Kind.EDITED
+    assert state_folder.kept_boards()[0].kind is state_folder.Worth.EDITED
 
 
 def start_with_an_edit():

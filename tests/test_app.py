@@ -9,8 +9,8 @@ import pytest
 from textual import events
 
 from tests.helpers import HOSTILE_NAMES, ROOT, app, board, clusters, load, trained, write_points
+from tui_nn.app.state_folder import Preferences
 from tui_nn.settings.presets import PRESETS
-from tui_nn.store.preferences import Preferences
 
 WORDS = (
     r"moons  . training  epoch 0/500  400 points",
@@ -282,7 +282,7 @@ def test_the_theme_is_remembered(tmp_path):
         ui.type("textual-light")
         ui.press("enter")
     with app(preferences=Preferences(tmp_path / "p.json")) as ui:
-        assert not ui.look.is_dark
+        assert not ui.theme.is_dark
 
 
 def test_keys_that_a_split_arrow_could_leave_do_nothing():
@@ -346,4 +346,4 @@ def test_the_palette_matches_fuzzily_and_finds_themes_by_name():
         ui.command("clrbrd")
         assert " 0 points" in ui.text
         ui.command("gruvbox")
-        assert ui.textual.theme_name == "gruvbox"
+        assert ui.textual.terminal_commands.theme_name == "gruvbox"

@@ -7,9 +7,9 @@ import pytest
 
 from tests.helpers import app, board, load, save
 from tui_nn.draw import charts
-from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Timeline, loss_scale
-from tui_nn.runs.batch_losses import sample
+from tui_nn.draw.theme import Theme
+from tui_nn.runs.history import sample_batch_losses
 from tui_nn.training.state import Position
 
 
@@ -35,7 +35,9 @@ def test_a_full_batch_meets_the_loss_of_the_curve():
 
 def test_a_million_epochs_keep_under_30_000():
     losses = [1.0] * 1000
-    assert sum(len(sample(losses, Position(e), 1, 1000)) for e in range(10**6)) < 30_000
+    assert (
+        sum(len(sample_batch_losses(losses, Position(e), 1, 1000)) for e in range(10**6)) < 30_000
+    )
 
 
 def test_single_steps_and_replays_keep_the_same_ones():
@@ -68,7 +70,7 @@ def test_they_are_saved_and_may_be_absent(tmp_path):
 
 def test_a_dot_is_level_with_its_tick():
     scale, dots = loss_scale([0.011, 0.9], 9), [(0, 1.0), (5, 0.1), (10, 0.0)]
-    rows = charts.chart([], (27, 11), Timeline(10), scale, Look(ascii_only=True), dots)
+    rows = charts.chart([], (27, 11), Timeline(10), scale, Theme(ascii_only=True), dots)
     lines = ["".join(glyph for glyph, _ in row) for row in rows[:9]]
     found = {float(line[:5]): line.index(".", 6) for line in lines if "." in line[6:]}
     assert found == {1: 6, 0.1: 16, 0.01: 26}
@@ -80,7 +82,7 @@ def test_a_dot_is_level_with_its_tick():
 )
 def test_the_key_shows_them_with_a_legend(arguments, keys):
     def dots():
-        return sum(pen == ui.look.dots for row in ui.cells for _, pen in row)
+        return sum(pen == ui.theme.dots for row in ui.cells for _, pen in row)
 
     with app(*arguments, "--epochs", 30) as ui:
         ui.see("done")

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import app
+from tui_nn.app.panels.scores import change
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import as_text
-from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Timeline, loss_scale, score_scale
-from tui_nn.ui.parts.scores import change
+from tui_nn.draw.theme import Theme
 
-LOOK = Look()
+THEME = Theme()
 BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -33,8 +33,8 @@ def test_no_value_breaks_a_chart(values, is_log):
     values = values if is_log else [1 - value for value in values]
     sound = [value for value in values if math.isfinite(value)]
     scale = loss_scale(sound, 7) if is_log else score_scale(sound, 7, as_percent=False)
-    curve = charts.Curve(list(enumerate(values)), LOOK.train)
-    rows = charts.chart([curve], (27, 9), Timeline(12, is_log), scale, LOOK)
+    curve = charts.Curve(list(enumerate(values)), THEME.train)
+    rows = charts.chart([curve], (27, 9), Timeline(12, is_log), scale, THEME)
     assert {len(row) for row in rows} == {27}
     assert not re.search("nan|inf", as_text(rows))
     assert any(map(is_dotted, as_text(rows))) == (len(sound) > 1)
@@ -60,7 +60,7 @@ def test_both_curves_lie_where_the_axes_say(keys):
         ticks = [(row, math.log10(float(match[1]))) for row, match in found if match]
         slope, offset = np.polyfit(*np.transpose(ticks), 1)
         history, width = np.array(ui.run.history.rows), 119 - left
-        for pen, losses in ((ui.look.train, history[:, 1]), (ui.look.test, history[:, 3])):
+        for pen, losses in ((ui.theme.train, history[:, 1]), (ui.theme.test, history[:, 3])):
             seen = 0
             for column in range(left + width // 8, 119):
                 share = (column - left + 0.5) / width
@@ -71,17 +71,17 @@ def test_both_curves_lie_where_the_axes_say(keys):
                     assert np.mean(dots) == pytest.approx(wanted, abs=1.3)
                     seen += 1
             assert seen > width / 3
-        assert {ui.look.train.ink, ui.look.test.ink}.isdisjoint(
-            ui.look.class_pen(index).ink for index in range(4)
+        assert {ui.theme.train.ink, ui.theme.test.ink}.isdisjoint(
+            ui.theme.class_pen(index).ink for index in range(4)
         )
 
 
 def test_curves_that_coincide_both_show():
     points = [(epoch, 1 / (1 + epoch)) for epoch in range(11)]
-    curves = [charts.Curve(points, LOOK.train), charts.Curve(points, LOOK.test)]
-    rows = charts.chart(curves, (40, 10), Timeline(10), loss_scale([0.09, 1], 8), LOOK)
+    curves = [charts.Curve(points, THEME.train), charts.Curve(points, THEME.test)]
+    rows = charts.chart(curves, (40, 10), Timeline(10), loss_scale([0.09, 1], 8), THEME)
     pens = [pen for row in rows for glyph, pen in row if is_dotted(glyph)]
-    assert min(pens.count(LOOK.train), pens.count(LOOK.test)) > len(pens) / 3
+    assert min(pens.count(THEME.train), pens.count(THEME.test)) > len(pens) / 3
 
 
 @pytest.mark.parametrize(

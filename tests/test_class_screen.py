@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from tests.class_helpers import set_up, take
 from tests.helpers import HOSTILE_NAMES
 from tests.pty_terminal import TUI_NN, Terminal
+from tui_nn.app.events import Click, Key, Resize, Wheel
 from tui_nn.draw.canvas import as_text
-from tui_nn.draw.look import Look
-from tui_nn.lessons.drop_box import Collected, Collector, Paper
-from tui_nn.lessons.record import Mark, Outline, StepOutline
-from tui_nn.ui.classroom.screen import ClassScreen
-from tui_nn.ui.shell.events import Click, Key, Resize, Wheel
+from tui_nn.draw.theme import Theme
+from tui_nn.features.classroom.screen import ClassScreen
+from tui_nn.features.lessons.hand_in import Collected, Collector, Submission
+from tui_nn.features.lessons.record import Mark, Outline, StepOutline
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def record(scratch_home):
 
 
 def showing(records):
-    screen = ClassScreen("box", Look(), lambda: None)
-    screen.update(Collected(tuple(Paper(record, "account") for record in records)))
+    screen = ClassScreen("box", Theme(), lambda: None)
+    screen.update(Collected(tuple(Submission(record, "account") for record in records)))
     return screen
 
 

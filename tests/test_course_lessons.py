@@ -10,13 +10,12 @@ from pytest import approx
 
 from tests.helpers import ROOT, app, board, trained
 from tests.test_lessons import lesson
-from tui_nn.lessons.goals import Goal
-from tui_nn.lessons.lesson import LessonStep
+from tui_nn.features.lessons.lesson import Goal, LessonStep
+from tui_nn.features.lessons.reading import lesson_views
+from tui_nn.features.report.view import confusion_matrix
 from tui_nn.runs.health import gradient_ratio, layer_health
 from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position
-from tui_nn.ui.views.classes import confusion_matrix
-from tui_nn.ui.views.registry import lesson_views
 
 MANUAL = (ROOT / "docs/lessons.md").read_text()
 ALONG_X = np.column_stack([np.linspace(-1, 1, 401), np.zeros(401)])
@@ -110,14 +109,14 @@ def test_landscape():
         assert ui.run.settings.momentum == 0.9
         learner.answer(2, "90%")
         learner.reach_goal("space")
-        plain, heavy = (lane.run for lane in ui.bench.session.race.lanes)
+        plain, heavy = (lane.run for lane in ui.bench.session.stand_in.lanes)
         assert (plain.settings.lr, heavy.settings.lr, plain.epoch) == (0.05, 0.05, 60)
         assert path_of(plain)[:, 0].max() < bottom[0] - 0.1
         assert path_of(heavy)[:, 0].max() > bottom[0] + 0.1
         assert heavy.metrics.loss == approx(lowest, abs=0.001)
         learner.go_on("rate of 0.05", "overshot", "still on its way")
         learner.reach_goal("space")
-        steady, eased = (lane.run for lane in ui.bench.session.race.lanes)
+        steady, eased = (lane.run for lane in ui.bench.session.stand_in.lanes)
         assert steady.metrics.loss > steady.history.rows[0].loss
         assert path_of(eased)[:3] == approx(path_of(steady)[:3], abs=0.02)
         assert (eased.settings.lr, eased.settings.schedule_epochs) == (1.05, eased.epoch)
@@ -257,6 +256,6 @@ def test_a_lesson_file_opens_every_view_and_page(name):
     )
     kind, page = lesson_views()[name]
     with app("lesson", "my.toml") as ui:
-        view = ui.bench.stage.view
+        view = ui.context.view
         assert isinstance(view, kind) and "Look." in ui.text
         assert page is None or view.page == page

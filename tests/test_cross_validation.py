@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.points import Dataset
-from tui_nn.live.loading import open_run
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs import cross_validation
 from tui_nn.runs.cross_validation import PENALTIES, TRIAL_STEPS, choose_penalty
-from tui_nn.runs.jobs import Leg, train
+from tui_nn.runs.jobs import Segment, train
+from tui_nn.runs.opening import open_run
 from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
 from tui_nn.training.state import Position, State
@@ -35,7 +35,7 @@ def scattered(labels, classes):
 
 def final_metrics(settings, data):
     start = State.start(draw_parameters(settings.network(data), settings.init, settings.seed))
-    return train(data, Leg(settings, start, Position(settings.epochs), charted=False)).metrics
+    return train(data, Segment(settings, start, Position(settings.epochs), charted=False)).metrics
 
 
 @pytest.fixture

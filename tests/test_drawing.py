@@ -7,12 +7,12 @@ from tui_nn.data import edits
 from tui_nn.draw import marks
 from tui_nn.draw.canvas import Canvas, as_text, shorten
 from tui_nn.draw.colours import XTERM, Depth
-from tui_nn.draw.look import Look
 from tui_nn.draw.plane import PlaneStyle, paint_plane
+from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, ticks
 from tui_nn.training.model import Model
 
-LOOK = Look()
+THEME = Theme()
 
 
 @given(
@@ -36,9 +36,9 @@ def test_ticks_are_round():
     assert ticks(-0.35, 0.75, 6) == [-0.2, 0, 0.2, 0.4, 0.6]
 
 
-def plane(model, look=LOOK, **style):
+def plane(model, theme=THEME, **style):
     view = Camera.on(model.data).viewport(40, 20)
-    return paint_plane(model, view, look, PlaneStyle(**style)), view
+    return paint_plane(model, view, theme, PlaneStyle(**style)), view
 
 
 def test_xor_is_amber_at_the_top_right_and_blue_at_the_top_left():
@@ -53,7 +53,7 @@ def test_a_misclassified_point_wins_a_shared_cell():
     data = edits.add(edits.add(model.data, spot, 0), spot.repeat(5, axis=0), 1)
     rows, view = plane(Model(model.settings, data, model.parameters))
     column, row = view.cell_of(spot[0])
-    assert rows[row][column] == marks.tile(LOOK, 0)
+    assert rows[row][column] == marks.tile(THEME, 0)
 
 
 def test_the_commonest_class_wins_a_shared_cell():
@@ -67,7 +67,7 @@ def test_the_commonest_class_wins_a_shared_cell():
 
 def test_without_colour_glyphs_tell_regions_and_classes_apart():
     top, *_ = lines = as_text(
-        plane(trained("xor").model, Look(Depth.NONE, ascii_only=True))[0]
+        plane(trained("xor").model, Theme(Depth.NONE, ascii_only=True))[0]
     ).split("\n")
     assert (top[0], top[-1]) == (".", "/")
     assert set("".join(lines)) == set("./OX ")
@@ -75,10 +75,10 @@ def test_without_colour_glyphs_tell_regions_and_classes_apart():
 
 @pytest.mark.parametrize("depth", Depth)
 def test_twenty_classes_are_distinct(depth):
-    for look in (Look(depth), Look(depth, ascii_only=True)):
-        assert len({look.mark(k, is_test) for k in range(20) for is_test in (False, True)}) == 40
+    for theme in (Theme(depth), Theme(depth, ascii_only=True)):
+        assert len({theme.mark(k, is_test) for k in range(20) for is_test in (False, True)}) == 40
     if depth in (Depth.INDEXED, Depth.TRUE):
-        assert len({Look(depth).palette.strongest(k) for k in range(20)}) == 20
+        assert len({Theme(depth).palette.strongest(k) for k in range(20)}) == 20
 
 
 def test_hard_shading_has_one_shade_a_class():
@@ -87,8 +87,8 @@ def test_hard_shading_has_one_shade_a_class():
 
 
 def test_wide_characters_are_never_left_in_halves():
-    canvas = Canvas(7, 1, LOOK.text)
-    canvas.text(0, 0, "猫猫猫猫", LOOK.text)
-    canvas.text(1, 0, "ab", LOOK.text)
+    canvas = Canvas(7, 1, THEME.text)
+    canvas.text(0, 0, "猫猫猫猫", THEME.text)
+    canvas.text(1, 0, "ab", THEME.text)
     assert as_text(canvas.rows) == " ab 猫 "
     assert shorten("猫猫猫", 4) == "猫…"

@@ -72,7 +72,7 @@ def flags_for(loss):
 
 def named_numbers(lines):
     found = (
-        re.fullmatch(rf"[› ] (?:.* )?(\w+) = ({NUMBER})", line.replace(", standardised", ""))
+        re.fullmatch(rf"[› ] (?:.* )?(\w+) = ({NUMBER})", line.replace(", standardized", ""))
         for line in lines
     )
     return {match[1]: float(match[2]) for match in found if match}

@@ -3,13 +3,13 @@
 import ast
 import json
 import math
+import re
 import runpy
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,9 +26,6 @@ from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import OPTIMIZERS, Memory, Optimizer
 from tui_nn.nn.readouts import SIGN
 from tui_nn.plugins.catalogue import ENGINE
-from tui_nn.ui.state.keymap import command
-from tui_nn.ui.views.registry import VIEWS, Listed
-from tui_nn.ui.views.view import View
 
 # Its slope cannot be found from its value, as GELU's cannot.
 SINE = Activation(np.sin, lambda z, h: np.cos(z), "sin(z)", "cos(z)", bounds=(-1, 1))
@@ -105,46 +102,56 @@ def test_they_are_saved_and_exported():
     assert [runpy.run_path("model.py")["predict"](*xy) for xy in points] == run.predict(points)
 
 
-def test_a_view_is_a_class_and_a_line_in_the_registry(request, monkeypatch):
-    class CountView(View):
-        name, heading = "count", "Counting"
-        count = 0
-
-        @command("up", "Count one more", hint="more", rank=1)
-        def add(self):
-            self.count += 1
-
-        def draw(self, canvas, scene):
-            canvas.text(0, 0, f"{self.count} of {len(scene.run.data)}", scene.look.text)
-
-        def status(self, scene):
-            return []
-
-    monkeypatch.setitem(sys.modules, "tui_nn.ui.views.count", SimpleNamespace(CountView=CountView))
-    VIEWS.append(Listed("#", "count:CountView", "Count things"))
-    request.addfinalizer(VIEWS.pop)
-    with app("--paused") as ui:
-        ui.command("count things")
-        ui.press("up")
-        assert "1 of 20" in ui.text and "up more" in ui.text
-        ui.press("?")
-        assert "Count one more" in ui.text
-    Path("my.toml").write_text('title = "t"\n[[step]]\ntext = "a"\ndata = "xor"\nview = "count"')
-    with app("lesson", "my.toml") as ui:
-        assert "0 of 20" in ui.text
-
-
-def test_a_setting_is_one_declaration_and_the_line_that_reads_it(monkeypatch, tmp_path):
+@pytest.fixture
+def source_copy(monkeypatch, tmp_path):
+    """A copy of the package, which every process that the test starts will use."""
     for folder in ("tui_nn", "datasets"):
         shutil.copytree(ROOT / folder, tmp_path / "copy" / folder)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "copy"))
+    return tmp_path / "copy/tui_nn"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_a_feature_is_a_folder_and_a_line(source_copy):
+    (source_copy / "features/count").mkdir()
+    recipes = (ROOT / "docs/extending.md").read_text()
+    for name, code in re.findall(r"```python\n# (features/count/\S+)\n(.*?)```", recipes, re.S):
+        (source_copy / name).write_text(code)
+    edit(source_copy / "features/__init__.py", '"plane",', '"plane", "count",')
+    with Terminal([*TUI_NN, "--paused"]) as terminal:
+        terminal.see("paused")
+        terminal.send("#" + ARROWS["up"])
+        terminal.see(r"1 of 20[\s\S]*up more")
+        terminal.send("?")
+        terminal.see("Count one more")
+    Path("my.toml").write_text('title = "t"\n[[step]]\ntext = "a"\ndata = "xor"\nview = "count"')
+    with Terminal([*TUI_NN, "lesson", "my.toml"]) as terminal:
+        terminal.see("0 of 20")
+
+
+def test_taking_the_landscape_out_is_deleting_a_folder_and_a_line(source_copy):
+    shutil.rmtree(source_copy / "features/landscape")
+    edit(source_copy / "features/__init__.py", '    "landscape",\n', "")
+    subprocess.run([*TUI_NN, "list"], check=True, capture_output=True)
+    with Terminal([*TUI_NN, "--paused"], size=(140, 150)) as terminal:
+        terminal.see("paused")
+        terminal.send("M?")
+        terminal.see("The loss chart, full screen")
+        assert "landscape" not in terminal.text.lower()
+
+
+def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):
     recipes = (ROOT / "docs/extending.md").read_text().splitlines()
     for file, start, place in [
         ("settings/settings.py", "warmup:", "def network("),
         ("training/trainer.py", "rate *=", "return Hyperparameters("),
     ]:
-        source, line = tmp_path / "copy/tui_nn" / file, next(r for r in recipes if start in r)
-        source.write_text(source.read_text().replace(place, f"{line}\n    {place}"))
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "copy"))
+        line = next(recipe for recipe in recipes if start in recipe)
+        edit(source_copy / file, place, f"{line}\n    {place}")
     Path("my.toml").write_text('title="t"\n[[step]]\ntext="a"\ndata="xor"\nsettings={warmup=1}')
     for arguments in (
         "train moons --warmup 200 --epochs 1 --save run.json",
@@ -160,7 +167,7 @@ def test_a_setting_is_one_declaration_and_the_line_that_reads_it(monkeypatch, tm
     with Terminal([sys.executable, "-m", "tui_nn", "run.json"], size=(140, 50)) as terminal:
         terminal.see(r"warmup 200[\s\S]*rate 0.0001, batch|rate 0.0001, batch[\s\S]*warmup 200")
         terminal.send("b" + ARROWS["right"] * 3)
-        terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 0.0001")
+        terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 1.00e-04")
 
 
 def source_files(*packages):

@@ -7,8 +7,8 @@ import pytest
 
 from tests.helpers import app, board, clusters, write_points
 from tests.oracle import Oracle
-from tui_nn.runs.lane_names import SHORT
-from tui_nn.runs.ready_races import ready_races
+from tui_nn.features.races.race import SHORT, Race
+from tui_nn.features.races.ready import ready_races
 
 PENALTIES = "overfit", "--lane=--l2 0", "--lane=--l2 0.01", "--epochs", 400
 
@@ -64,7 +64,7 @@ def test_the_table_gives_test_scores_and_the_best_one():
 def test_ready_races_are_fair_on_any_board(name, changes):
     base = board(name, **changes)
     ready = ready_races(base.run.settings, base.run.data)
-    races = {title: base.race(lanes) for title, lanes in ready.items()}
+    races = {title: Race(base.source, base.run, lanes) for title, lanes in ready.items()}
     for race in races.values():
         assert len(set(race.short_names)) == len(race.lanes)
         assert max(map(len, race.short_names)) <= SHORT

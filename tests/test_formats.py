@@ -10,7 +10,7 @@ import pytest
 
 from tests.pty_terminal import TUI_NN, Terminal
 from tui_nn.errors import UserError
-from tui_nn.tables import limits
+from tui_nn.tables import table
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.reading import read_table
 from tui_nn.tables.text_tables import parse_table
@@ -136,7 +136,7 @@ def test_a_refusal_names_its_cause(content, options, message):
 
 
 def test_the_limit_on_cells_is_exact(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 12)
+    monkeypatch.setattr(table, "MAX_CELLS", 12)
     text = "x,y,z\n" + "1,2,3\n" * 4
     assert len(parse_table("t", text).lines) == 4
     with pytest.raises(UserError, match="cells"):

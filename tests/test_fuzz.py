@@ -11,10 +11,10 @@ import pytest
 from textual import events
 
 from tests.helpers import HOSTILE_NAMES, app, clusters, load, save, write_points
+from tui_nn.app.frame import fits
 from tui_nn.draw.colours import Depth
 from tui_nn.runs.run import Run
 from tui_nn.terminal.app import Display
-from tui_nn.ui.shell.frame import fits
 
 LEAVING = {"q", "ctrl+c", "ctrl+q", "ctrl+z"}
 
@@ -107,13 +107,13 @@ def near_seek():
 
 
 def state_of(ui):
-    run, stage = ui.run, ui.bench.stage
+    run = ui.run
     return (
         ui.cells,
         run.settings,
         run.data.rows.tolist(),
         run.state.parameters.tolist(),
-        stage.view.page,
+        ui.context.view.page,
     )
 
 

@@ -14,10 +14,10 @@ from tests.helpers import ROOT
 from tests.pty_terminal import TUI_NN, Terminal
 from tests.test_pty import events_of
 from tests.test_tapes import last_picture
-from tui_nn.demos.cast_reader import Cast
-from tui_nn.demos.raster import Fonts, Painter, as_channels
-from tui_nn.demos.replay import screens
 from tui_nn.draw.canvas import Pen, as_text, glyphs
+from tui_nn.features.recording.cast_reader import Cast
+from tui_nn.features.recording.raster import Fonts, Painter, as_channels
+from tui_nn.features.recording.replay import screens
 
 V2 = {"version": 2, "width": 20, "height": 4}
 V3 = {"version": 3, "term": {"cols": 20, "rows": 4}}

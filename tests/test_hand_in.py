@@ -10,11 +10,11 @@ import pytest
 
 from tests.class_helpers import LESSON, learner, rows, set_up, steps, take
 from tests.helpers import ROOT
-from tui_nn.lessons import drop_box
-from tui_nn.lessons.drop_box import Collector
-from tui_nn.store.state_folder import state_folder
-from tui_nn.ui.shell import courier
-from tui_nn.ui.state.background import Background
+from tui_nn.app.background import Background
+from tui_nn.app.state_folder import state_folder
+from tui_nn.features.lessons import hand_in
+from tui_nn.features.lessons.commands import Lessons
+from tui_nn.features.lessons.hand_in import Collector
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +52,7 @@ def test_a_clicked_answer_is_handed_in_at_once(tui_nn):
         ui.press("y")
         ui.click(*ui.find("Blue"))
         assert Collector(Path("box")).collect().papers[0].record.marks[0].answer == 2
-    assert rows(tui_nn)[0]["name"] == drop_box.account_name(os.getuid())
+    assert rows(tui_nn)[0]["name"] == hand_in.account_name(os.getuid())
 
 
 def test_names_on_one_account_keep_their_own_places():
@@ -121,7 +121,7 @@ def test_an_unwritable_folder_is_mentioned_once_and_tried_again(tui_nn):
         assert "Cannot write in" in ui.text
         ui.press("1", "g")
         assert "Cannot" not in ui.text and "not shared  2/3" in ui.text
-        assert "--write-only" in ui.bench.stage.courier.close()
+        assert "--write-only" in ui.context.extension(Lessons).close(1)
         Path("box").mkdir()
         ui.press("g")
         assert "not shared" not in ui.text
@@ -131,9 +131,9 @@ def test_an_unwritable_folder_is_mentioned_once_and_tried_again(tui_nn):
 def test_neither_a_key_nor_the_end_waits_for_a_stuck_folder(monkeypatch):
     take("Ada", "")
     record, freed = Collector(Path("box")).collect().papers[0].record, threading.Event()
-    monkeypatch.setattr(courier, "hand_in", lambda record, folder: freed.wait())
-    monkeypatch.setattr(courier, "PARTING_SECONDS", 0.01)
-    sender = courier.Courier(Path("box"), Background(lambda call: call(), is_inline=False), print)
+    monkeypatch.setattr(hand_in, "hand_in", lambda record, folder: freed.wait())
+    monkeypatch.setattr(hand_in, "PARTING_SECONDS", 0.01)
+    sender = hand_in.Sender(Path("box"), Background(lambda call: call(), is_inline=False), print)
     sender.send(record)
     assert "too slow" in sender.close()
     freed.set()
@@ -177,14 +177,14 @@ def test_work_is_bounded_and_unchanged_files_are_not_read_again(monkeypatch):
     take("Ada", "1")
     for number in range(9):
         Path(f"box/{number}").write_text("x" * 2000)
-    monkeypatch.setattr(drop_box, "MOST_BYTES_IN_ALL", 5000)
-    reads, decode = [], drop_box.decode
-    monkeypatch.setattr(drop_box, "decode", lambda content: reads.append(1) or decode(content))
+    monkeypatch.setattr(hand_in, "MOST_BYTES_IN_ALL", 5000)
+    reads, decode = [], hand_in.decode
+    monkeypatch.setattr(hand_in, "decode", lambda content: reads.append(1) or decode(content))
     collector = Collector(Path("box"))
     first = collector.collect()
     assert collector.collect() == first and (len(first.papers), first.passed_over) == (1, 9)
     assert len(reads) == 3
-    monkeypatch.setattr(drop_box, "MOST_FILES", 4)
+    monkeypatch.setattr(hand_in, "MOST_FILES", 4)
     assert collector.collect().is_cut_short
 
 

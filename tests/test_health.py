@@ -10,11 +10,11 @@ from tests.helpers import app, board
 from tests.oracle import Oracle
 from tests.test_heavy_pictures import use_threads, wait_for_pictures
 from tui_nn.draw.canvas import Canvas, as_text
+from tui_nn.features.lessons.panel import VIEW_ROWS
+from tui_nn.features.network.health import LogScale
 from tui_nn.runs.advice import advice
 from tui_nn.runs.health import SAMPLE, brief, gradient_ratio, layer_health, sample_of, symptom
 from tui_nn.training.state import Position
-from tui_nn.ui.shell.lesson_panel import VIEW_ROWS
-from tui_nn.ui.views.network_pages.health import LogScale
 
 DEEP = (16,) * 8
 HEALTH = ("n", "tab", "tab")
@@ -79,8 +79,8 @@ def test_the_page_shows_ten_layers_and_follows_the_run():
 def test_eight_layers_fit_under_the_text_of_a_lesson():
     with app("moons", "--hidden", ",".join(["16"] * 8), "--paused") as ui:
         ui.press(*HEALTH)
-        canvas = Canvas(80, VIEW_ROWS, ui.look.text)
-        ui.bench.stage.view.draw(canvas, ui.bench._scene())
+        canvas = Canvas(80, VIEW_ROWS, ui.theme.text)
+        ui.context.view.draw(canvas, ui.bench._scene())
         names = [line.split()[0] for line in as_text(canvas.rows).split("\n")[1:12]]
         assert names == ["gradient", *(f"h{n}" for n in range(1, 9)), "out", "1e-7"]
 

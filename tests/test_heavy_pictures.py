@@ -10,18 +10,22 @@ import pytest
 from tests.helpers import app, write_points
 
 MANY = 150  # points: more than any layer has units, and fewer than any pass takes at once
-FORWARD_PASSES = ("tui_nn.nn.forward", "tui_nn.engines.vectorised", "tui_nn.runs.landscape")
+FORWARD_PASSES = (
+    "tui_nn.nn.forward",
+    "tui_nn.engines.vectorised",
+    "tui_nn.features.landscape.loss_grid",
+)
 
 
 def use_threads(ui):
     """A scripted app paints inline. This makes it paint as the live app does."""
-    ui.textual.background._is_inline = False
+    ui.context.background._is_inline = False
 
 
 def wait_for_pictures(ui):
     for _ in range(2):  # One picture may wait for another.
         painted = threading.Event()
-        ui.textual.background.paint(painted.set, lambda _: None)
+        ui.context.background.paint(painted.set, lambda _: None)
         assert painted.wait(60)
         ui.advance(0.25)
 

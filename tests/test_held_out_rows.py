@@ -11,7 +11,7 @@ import pytest
 from tests.helpers import ROOT, app, board, column_names, load, save
 from tui_nn import api
 from tui_nn.data import edits
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.splits import find_originals
 from tui_nn.errors import UserError
 from tui_nn.runs import cross_validation
@@ -234,7 +234,7 @@ def test_equal_settings_give_equal_results_everywhere(report):
     assert [lane["loss"] == loss for lane in report(*race)["lanes"]] == [True, False]
     with app(*race) as ui:
         ui.see("done")
-        assert ui.bench.session.race.lanes[0].run.metrics.loss == loss
+        assert ui.bench.session.stand_in.lanes[0].run.metrics.loss == loss
     with app(NOISY, "--epochs=40") as ui:
         ui.advance(1)
         ui.set("units", "1", "enter")

@@ -9,9 +9,9 @@ import pytest
 from tests.helpers import app, board, clusters, save, write_points
 from tests.pty_terminal import ARROWS, ENTER, ESCAPE, PALETTE, TAB
 from tests.test_pty import assert_restored, round_trip, start
-from tui_nn.live.resuming import reopen
-from tui_nn.store import state_folder
-from tui_nn.ui.shell.repeats import REPEAT_SECONDS
+from tui_nn.app import state_folder
+from tui_nn.app.input_queue import REPEAT_SECONDS
+from tui_nn.app.resuming import reopen
 
 
 def click(x, y):

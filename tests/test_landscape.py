@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,24 +10,27 @@ import pytest
 from tests.helpers import app, board, load, save, trained
 from tests.oracle import Oracle
 from tui_nn.draw.colours import Depth
-from tui_nn.draw.contours import Track, draw_tracks, paint_contours
-from tui_nn.draw.look import Look
-from tui_nn.errors import UserError
-from tui_nn.lessons.reading import load_lesson
+from tui_nn.draw.theme import Theme
+from tui_nn.features.landscape.contours import Track, draw_tracks, paint_contours
+from tui_nn.features.landscape.loss_grid import loss_grid
+from tui_nn.features.landscape.map import Retracer
+from tui_nn.features.landscape.slices import (
+    Window,
+    find_parameter,
+    fit_slice,
+    parameter_name,
+    settled,
+)
 from tui_nn.runs import trail
 from tui_nn.runs.jobs import train
-from tui_nn.runs.landscape import survey
-from tui_nn.runs.parameter_names import find_parameter, parameter_name
-from tui_nn.runs.slices import Window, fit_slice, settled
 from tui_nn.training.model import Model
 from tui_nn.training.state import Position
-from tui_nn.ui.views.registry import lesson_views
 
 BOWL = {"hidden": (), "standardize": False, "epochs": 60, "seed": 19}
 
 
 def path_of(run):
-    return np.array([footprint.parameters for footprint in run.trail.footprints])
+    return np.array([waypoint.parameters for waypoint in run.trail.waypoints])
 
 
 def slice_of(run, axes=None):
@@ -51,22 +55,23 @@ def test_the_trail_has_each_early_step_however_the_work_is_cut_up():
 def test_the_trail_is_bounded(monkeypatch):
     monkeypatch.setattr(trail, "MOST_FOOTPRINTS", 30)
     run = board("xor", epoch=40).run
-    assert len(run.trail.footprints) <= 30 and np.array_equal(path_of(run)[0], run.start)
+    assert len(run.trail.waypoints) <= 30 and np.array_equal(path_of(run)[0], run.start)
 
 
 def test_a_change_cuts_the_trail_and_a_reopened_run_retraces_it():
     b = board("xor", epoch=30)
     b.run.go_to(Position(10, 3))
     b.set_weights(np.array([0]), np.array([2.0]))
-    assert b.run.trail.footprints[-1][::3] == (Position(10, 3), True)
+    assert b.run.trail.waypoints[-1][::3] == (Position(10, 3), True)
     b.run.go_to(Position(15))
     b.configure({"batch": 3})
     b.run.go_to(Position(50))
     save(b, "run.json")
     run = load("run.json").run
     run.measure_here()
-    while job := run.job_to_retrace():
-        run.absorb(job, [train(job.data, job.legs[0])])
+    retracer = Retracer(SimpleNamespace(run=run))
+    while job := retracer.plan():
+        retracer.absorb(job, [train(job.data, job.segments[0])])
     assert run.epoch == 50 and np.array_equal(path_of(run), path_of(b.run))
 
 
@@ -75,7 +80,7 @@ def test_a_change_cuts_the_trail_and_a_reopened_run_retraces_it():
 def test_every_height_is_the_loss_there(name, axes):
     run = board(name, epoch=20).run
     window = Window(slice_of(run, axes), 9, 8)
-    for (y, x), loss in np.ndenumerate(survey(run.model, window).losses):
+    for (y, x), loss in np.ndenumerate(loss_grid(run.model, window).losses):
         pixel = np.array([x + 0.5, y + 0.5])
         assert loss == pytest.approx(true_loss(run, window.parameters_at(pixel)), rel=1e-9)
         assert window.pixels_of(window.parameters_at(pixel)) == pytest.approx(pixel)
@@ -84,7 +89,7 @@ def test_every_height_is_the_loss_there(name, axes):
 def test_a_coarse_map_is_near_the_true_one():
     run = board("moons", epoch=20, hidden=(64, 64, 64)).run
     window = Window(slice_of(run), 46, 38)
-    result = survey(run.model, window)
+    result = loss_grid(run.model, window)
     assert result.is_coarse and result.point_count < 400
     for x, y in [(3, 30), (12, 10), (10, 20)]:
         expected = true_loss(run, window.parameters_at(np.array([x + 0.5, y + 0.5])))
@@ -96,7 +101,7 @@ def test_the_share_is_that_of_the_first_two_principal_components():
     path = path_of(run)
     variances = np.linalg.svd(path - path.mean(axis=0), compute_uv=False) ** 2
     best = variances[:2].sum() / variances.sum()
-    assert fit_slice(run.model, [run.trail.footprints], None).share_of(path) == pytest.approx(best)
+    assert fit_slice(run.model, [run.trail.waypoints], None).share_of(path) == pytest.approx(best)
     assert best - 0.02 < slice_of(run).share_of(path) <= best
     share = path[:, [3, 7]].var(axis=0).sum() / path.var(axis=0).sum()
     assert slice_of(run, (3, 7)).share_of(path) == pytest.approx(share)
@@ -129,7 +134,7 @@ def test_the_bowl_shows_creep_zigzag_and_overshoot():
     def offsets(optimizer, lr):
         run = trained("wave", **BOWL, optimizer=optimizer, lr=lr)
         window = Window(slice_of(run, (0, 1)), 46, 38)
-        heights = survey(run.model, window).losses
+        heights = loss_grid(run.model, window).losses
         assert heights[18:20, 22:24].min() == heights.min()
         return (window.pixels_of(path_of(run)) - (23, 19)).T
 
@@ -144,15 +149,15 @@ def test_the_bowl_shows_creep_zigzag_and_overshoot():
 
 
 def test_the_bands_and_the_path_are_where_the_numbers_say():
-    look, losses = Look(), np.repeat(np.geomspace(0.01, 1, 16)[None], 8, axis=0)
-    rows, key = paint_contours(losses, look, is_grey=False)
+    theme, losses = Theme(), np.repeat(np.geomspace(0.01, 1, 16)[None], 8, axis=0)
+    rows, key = paint_contours(losses, theme, is_grey=False)
     swatches = [pen.paper for _, pen in key[1:-1]]
     assert [pen.paper for _, pen in rows[0]] == [colour for colour in swatches for _ in "ab"]
     assert (key[0][0], key[-1][0]) == ("loss 0.01 ", " 1, log scale")
     track = Track(np.array([[1.5, 1], [8.5, 1], [8.5, 7]]), np.zeros(3, dtype=bool), "●")
-    drawn = draw_tracks(rows, [track], look)
+    drawn = draw_tracks(rows, [track], theme)
     assert [drawn[y][x][0] for x, y in [(1, 0), (8, 0), (8, 3), (3, 3)]] == list("○•● ")
-    plain = draw_tracks(*paint_contours(losses, Look(Depth.NONE), False)[:1], [track], look)
+    plain = draw_tracks(*paint_contours(losses, Theme(Depth.NONE), False)[:1], [track], theme)
     assert {"a", "f", "."} <= {glyph for row in plain for glyph, _ in row}
 
 
@@ -197,11 +202,11 @@ def test_a_reopened_run_shows_the_same_map():
 @pytest.mark.parametrize("key", ["M", "escape"])
 def test_a_race_goes_on_under_the_map(key):
     with app("race", "xor", "--lane", "--hidden 3", "--lane", "--lr 1", "--lane", "--lr 0.1") as ui:
-        race = ui.bench.session.race
+        race = ui.bench.session.stand_in
         ui.press("M")
         ui.see(r"of the paths[\s\S]*1 hidden 3 +other network")
         ui.press(key)
-        assert ui.bench.session.race is race and ui.bench.stage.view.name == "race"
+        assert ui.bench.session.stand_in is race and ui.context.view.name == "race"
 
 
 @pytest.mark.parametrize("flags", ["xor", "wave --hidden none --optimizer sgd --lr 50"])
@@ -214,15 +219,14 @@ def test_the_map_outlasts_divergence_and_an_empty_board(flags):
         ui.see("There are no points")
 
 
-def test_a_lesson_maps_a_race_on_two_parameters():
+def test_a_lesson_maps_a_race_on_two_parameters(tui_nn):
     text = 'title = "T"\n[[step]]\ntext = "Look."\ndata = "xor"\nview = "landscape"\n'
     text += 'lanes = [{ lr = 0.1 }, { lr = 1 }]\naxes = ["x to h1", "y to h1"]\n'
     Path("map.toml").write_text(text)
     with app("lesson", "map.toml") as ui:
         ui.see(r"2 rate 1[\s\S]*Across: x to h1. Up: y to h1.")
     Path("map.toml").write_text(text.replace("y to h1", "y to h9"))
-    with pytest.raises(UserError, match='key axes: There is no parameter "y to h9"'):
-        load_lesson("map.toml", lesson_views())
+    assert 'step 1: There is no parameter "y to h9"' in tui_nn("lesson", "map.toml")[2]
 
 
 def test_a_map_that_holds_little_of_the_paths_says_that_it_misleads():

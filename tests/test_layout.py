@@ -21,11 +21,11 @@ def test_a_notice_covers_no_point(notice):
 
 def test_a_caption_leaves_the_status_and_the_footer_and_moves_nothing():
     with app("--paused") as ui:
-        ui.bench.subtitles.make_room_for([LONG, "Short"])
-        ui.bench.subtitles.show_keys(True)
+        ui.context.subtitles.make_room_for([LONG, "Short"])
+        ui.context.subtitles.show_keys(True)
         ui.press("w")
         before = ui.text.split("\n")
-        ui.bench.subtitles.show_caption(LONG)
+        ui.context.subtitles.show_caption(LONG)
         ui.resize(80, 24)
         after = ui.text.split("\n")
         assert [y for y in range(24) if before[y] != after[y]] == [19, 20, 21]

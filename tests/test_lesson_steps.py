@@ -57,7 +57,7 @@ def test_goals_on_losses_and_test_scores(goal, holds):
 def test_a_step_chooses_a_neuron(view):
     step = f'view = "{view}"\nneuron = "h1.3"\nsettings = {{ hidden = "4,4" }}'
     with app("lesson", lesson(step)) as ui:
-        assert ui.bench.stage.view.selection.unit == Unit(1, 2)
+        assert ui.context.view.selection.unit == Unit(1, 2)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from tests.helpers import ROOT, app, clusters, trained, write_points
+from tui_nn.app.state_folder import Preferences
 from tui_nn.draw import lines
 from tui_nn.draw.viewport import Camera
-from tui_nn.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
 from tui_nn.runs.neurons import Unit, unit_values
-from tui_nn.store.preferences import Preferences
 
 
 class Learner:
@@ -22,7 +22,7 @@ class Learner:
 
     @property
     def progress(self):
-        return self.ui.bench.stage.tutor.progress
+        return self.ui.context.guide.progress
 
     def told(self, *claims):
         """These words are in the step, and all of the step is on screen."""
@@ -191,8 +191,10 @@ def test_skipping_earns_no_tick_and_needs_no_paging(name):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_step_can_be_skipped_and_gone_back_to(name, tui_nn):
-    assert tui_nn("lesson", ROOT / f"tui_nn/lessons/built_in/{name}.toml", "--check")[0] == 0
-    count = len(load_lesson(name, ()).steps)
+    assert (
+        tui_nn("lesson", ROOT / f"tui_nn/features/lessons/built_in/{name}.toml", "--check")[0] == 0
+    )
+    count = len(load_lesson(name).steps)
     with app("lesson", name) as ui:
         boards = []
         for _ in range(count - 1):

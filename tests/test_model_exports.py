@@ -17,10 +17,10 @@ from tests.export_cases import DATA, run_of
 from tests.helpers import ROOT, board, write_points
 from tui_nn import api
 from tui_nn.errors import UserError
+from tui_nn.features.exports import formats
+from tui_nn.features.exports.onnx import onnx_bytes
+from tui_nn.features.exports.python import python_source
 from tui_nn.nn.activations import ACTIVATIONS, Activation
-from tui_nn.store import exports
-from tui_nn.store.onnx_export import onnx_bytes
-from tui_nn.store.python_export import python_source
 from tui_nn.tables.points import read_points
 from tui_nn.tables.text_tables import parse_table
 from tui_nn.tables.writing import points_csv
@@ -105,7 +105,7 @@ def test_an_onnx_file_is_replaced_only_while_it_is_unchanged(tui_nn, capsys):
 
 def test_without_onnx_a_sentence_says_how_to_get_it(tui_nn, monkeypatch):
     tui_nn("train", "xor", "--epochs=1", "--save=run.json")
-    monkeypatch.setattr(exports, "find_spec", lambda name: None)
+    monkeypatch.setattr(formats, "find_spec", lambda name: None)
     assert "pip install 'tui-nn[onnx]'" in tui_nn("export", "run.json", "model.onnx")[2]
 
 

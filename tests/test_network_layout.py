@@ -6,8 +6,8 @@ from itertools import pairwise, product
 import pytest
 
 from tests.helpers import app
-from tui_nn.ui.views.network_pages.layout import lay_out
-from tui_nn.ui.views.network_pages.page import page_box
+from tui_nn.features.network.layout import lay_out
+from tui_nn.features.network.page import page_box
 
 NETWORKS = [(2, 1), (1, 6, 1), (2, 32, 2), (2, 16, 16, 2), (7, 128, 20), (2, *[128] * 10, 2)]
 
@@ -63,7 +63,7 @@ def test_hidden_space_opens_on_the_last_hidden_layer_and_enter_goes_round():
 def lit_in_diagram(ui):
     _, top = ui.find("Network ─")
     rows = (row[:31] for row in ui.cells[top + 1 : -2])
-    lit = " ".join("".join(g if pen == ui.look.accent else " " for g, pen in row) for row in rows)
+    lit = " ".join("".join(g if pen == ui.theme.accent else " " for g, pen in row) for row in rows)
     return set(re.findall(r"\w+", lit))
 
 

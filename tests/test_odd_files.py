@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import app, clusters, write_points
 from tests.pty_terminal import TUI_NN
-from tui_nn.store.preferences import Preferences
+from tui_nn.app.state_folder import Preferences
 
 DEEP = "[" * 100_000 + "]" * 100_000
 DIGITS = "9" * 5000

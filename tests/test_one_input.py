@@ -11,11 +11,11 @@ import pytest
 from tests.helpers import ROOT, app, board, load, save, trained, write_points
 from tui_nn import api
 from tui_nn.data.planes import plane_of
-from tui_nn.draw import curves
-from tui_nn.draw.look import Look
-from tui_nn.draw.neurons import thumbnails
+from tui_nn.draw import lines
+from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, Viewport, coordinate
 from tui_nn.errors import UserError
+from tui_nn.features.network.pictures import thumbnails
 from tui_nn.runs.neurons import Unit
 
 ONE_INPUT = ROOT / "tests/tables/one-input.csv"
@@ -41,7 +41,7 @@ def test_the_curve_passes_through_the_networks_answers_without_gaps():
     x = (-1 + (np.arange(80) + 0.5) / 40 - across.mean) / across.deviation
     bent = np.maximum(hidden[:, :1] * x + hidden[:, 1:], 0)
     answers = (output[0, :-1] @ bent + output[0, -1]) * up.deviation + up.mean
-    dots = curves.answer_dots(model, view)
+    dots = lines.answer_dots(model, view)
     assert dots[((3 - answers) / 6 * 80).astype(int), np.arange(80)].all()
     assert dots.sum() < 80 + np.abs(np.diff(answers)).sum() / 6 * 80 + 10
     assert (dots[:, 1:] & dots[:, :-1]).any(axis=0).all()
@@ -51,7 +51,7 @@ def test_a_units_picture_is_its_own_curve():
     b = board("wave", hidden=(2,))
     b.set_weights(np.arange(4), np.array([1.0, 0.0, -1.0, 0.0]))
     view = Camera((b.run.data.spreads[0].mean, 0), (2, 2), False).viewport(12, 6)
-    pictures = thumbnails(b.run.model, view, [Unit(1, 0), Unit(1, 1)], Look())
+    pictures = thumbnails(b.run.model, view, [Unit(1, 0), Unit(1, 1)], Theme())
 
     def heights(rows):
         return [next(y for y in range(6) if is_dotted(rows[y][x][0])) for x in (0, 4, 7, 11)]

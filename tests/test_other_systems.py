@@ -10,7 +10,7 @@ import pytest
 
 from tests.helpers import ROOT
 from tests.pty_terminal import Terminal
-from tui_nn.terminal import locales
+from tui_nn.terminal import environment
 
 TABLES = ROOT / "tests/tables"
 LIKE_MACOS = """
@@ -90,8 +90,8 @@ def test_utf8_mode_is_a_sign_of_coercion_only_where_it_is_not_on_anyway(
     monkeypatch, tmp_path, version, asked, name
 ):
     python = SimpleNamespace(flags=SimpleNamespace(utf8_mode=1), version_info=version, _xoptions={})
-    monkeypatch.setattr(locales, "sys", python)
-    monkeypatch.setattr(locales, "_FIRST_ENVIRONMENT", tmp_path / "no proc")
+    monkeypatch.setattr(environment, "sys", python)
+    monkeypatch.setattr(environment, "_FIRST_ENVIRONMENT", tmp_path / "no proc")
     for variable, value in {
         "LC_ALL": "",
         "LANG": "",
@@ -99,4 +99,4 @@ def test_utf8_mode_is_a_sign_of_coercion_only_where_it_is_not_on_anyway(
         "PYTHONUTF8": asked,
     }.items():
         monkeypatch.setenv(variable, value)
-    assert locales.chosen_locale() == (name and ("LC_CTYPE", name))
+    assert environment.chosen_locale() == (name and ("LC_CTYPE", name))

@@ -12,6 +12,7 @@ from tests.pty_terminal import TUI_NN, Terminal
 from tests.test_own_work import draw, type_weight
 from tui_nn import api
 from tui_nn.errors import UserError
+from tui_nn.features.recording.commands import Recorder
 
 
 def assert_kept_until_forced(tui_nn, command, name):
@@ -64,9 +65,9 @@ def test_a_tape_replaces_its_own_cast_but_no_live_one(tui_nn):
     Path("demo.tape").write_text("Sleep 100ms\nScreenshot a.svg")
     assert [tui_nn("record", "demo.tape")[0] for _ in range(2)] == [0, 0]
     with app("--paused", files=True) as ui:
-        ui.textual.start_recording(Path("demo.cast"))
+        ui.context.extension(Recorder).start(Path("demo.cast"))
         ui.press(".")
-        ui.textual.stop_recording()
+        ui.command("stop recording")
     assert "--force" in tui_nn("--record", "demo.cast")[2]
     assert_kept_until_forced(tui_nn, "record demo.tape", "demo.cast")
 

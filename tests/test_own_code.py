@@ -12,12 +12,12 @@ import pytest
 from tests import test_equations as equations
 from tests.helpers import ENGINES, ROOT, app, board, save, trained
 from tests.pty_terminal import TUI_NN, Terminal
+from tui_nn.app import state_folder
 from tui_nn.errors import UserError
 from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.plugins import load_plugin, loading
 from tui_nn.plugins.catalogue import CATALOGUES
 from tui_nn.runs import jobs
-from tui_nn.store import state_folder
 from tui_nn.training.state import Position
 
 EXERCISES = ROOT / "docs/exercises"
@@ -202,8 +202,8 @@ def test_no_view_falls_with_an_activation(scale):
     flags = ["--plugin", write(FAILS_FAR), "--activation=far", "--init-scale", scale, "--lr=0.1"]
     with app("moons", *flags) as ui:
         ui.see(r"paused[\s\S]*far activation failed")
-        for view in ui.bench.stage.openers.values():
-            for key in (*view.keys[:1], "tab", "tab", "tab", "tab", "space", "right", "escape"):
+        for view in ui.context.other_views:
+            for key in (view.key, "tab", "tab", "tab", "tab", "space", "right", "escape"):
                 ui.press(key)
                 ui.advance(0.25)
         assert ui.run.settings.activation == "far"

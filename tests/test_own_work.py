@@ -15,14 +15,14 @@ from hypothesis import strategies as st
 from tests.helpers import ROOT, app, board, clusters, load, save, told, write_points
 from tests.test_runs import weights
 from tui_nn import api
+from tui_nn.app import state_folder
+from tui_nn.app.autosave import Autosaver
+from tui_nn.app.board import Board, Notice, Remedy
+from tui_nn.app.resuming import reopen, resume
+from tui_nn.app.state_folder import Preferences, kept_boards
 from tui_nn.data import edits
-from tui_nn.live.autosave import Autosaver
-from tui_nn.live.board import Board
-from tui_nn.live.news import News, Remedy
-from tui_nn.live.resuming import reopen, resume
-from tui_nn.store import run_file, state_folder
-from tui_nn.store.preferences import Preferences
-from tui_nn.store.state_folder import kept_boards
+from tui_nn.features.races.race import Race
+from tui_nn.runs import run_file
 from tui_nn.training.state import Position
 
 
@@ -76,7 +76,7 @@ LOSING_WEIGHTS = {
     "another network": lambda b: b.configure({"hidden": (3,)}),
     "another split": lambda b: b.configure({"test_fraction": 0.5}),
     "clear": lambda b: b.clear(),
-    "a race's lane": lambda b: b.adopt(b.race([{}, {"lr": 1.0}]).lanes[1].run),
+    "a race's lane": lambda b: b.adopt(Race(b.source, b.run, [{}, {"lr": 1.0}]).lanes[1].run),
     "a new future": lambda b: (b.run.go_to(Position(1)), b.configure({"lr": 0.5})),
     "an earlier weight": lambda b: (b.run.go_to(Position(1)), type_weight(b, 1.0)),
 }
@@ -184,7 +184,7 @@ def test_plain_starts_and_flags_destroy_and_hide_nothing():
         session(board("moons", epoch=50, epochs=50))
         session(board("xor", epoch=1))
     assert resumed() == [("moons", 400, 50), ("moons", 401, 0), ("xor", 21, 0)]
-    assert resume()[1] == [News("There are other versions.", Remedy.OPEN)]
+    assert resume()[1] == [Notice("There are other versions.", Remedy.OPEN)]
     assert len(kept_boards()) == 4
 
 
@@ -340,7 +340,7 @@ def test_what_was_last_open_comes_back_however_many_drawings_there_are():
     session(board("spirals", epoch=4), board("circles", epoch=2))
     assert resumed()[:3] == [("spirals", 500, 4), ("circles", 400, 2), ("12.csv", 25, 0)]
     assert len(resumed()) == 14
-    assert resume()[1] == [News("There are other versions.", Remedy.OPEN)]
+    assert resume()[1] == [Notice("There are other versions.", Remedy.OPEN)]
 
 
 def test_autosave_keeps_one_copy_of_points_that_are_nowhere_else():
@@ -366,10 +366,10 @@ def test_a_jump_is_one_change_and_undo_gives_back_the_whole_run():
     before, history, size = (
         b.run.state,
         list(b.run.history.rows),
-        len(run_file.encode(b.snapshot())),
+        len(run_file.encode(b.to_save())),
     )
     b.jump(before.parameters / 2)
-    assert len(run_file.encode(b.snapshot())) < size + 25 * len(before.parameters)
+    assert len(run_file.encode(b.to_save())) < size + 25 * len(before.parameters)
     b.run.go_to(Position(60))
     after, again = b.run.state, reopened(b)
     assert again.own_work.includes(b.own_work) and len(b.own_work.weights) == 1

@@ -25,7 +25,7 @@ def losses_so_far(ui):
 
 def is_marked_wrong(ui, pen):
     """A few mistakes sit on tiles. The crosses for many are checked in test_marks.py."""
-    return pen.paper in ui.look.palette.marks[: len(MARKS)]
+    return pen.paper in ui.theme.palette.marks[: len(MARKS)]
 
 
 def warmth(colour):

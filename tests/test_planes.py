@@ -5,11 +5,11 @@ import pytest
 
 from tests.helpers import ENGINES, board
 from tui_nn.data import edits
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
 from tui_nn.data.planes import plane_of
-from tui_nn.data.points import Dataset
-from tui_nn.draw.look import Look
 from tui_nn.draw.plane import PlaneStyle, paint_plane
+from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs.run import Run
 from tui_nn.settings.settings import Settings
@@ -31,7 +31,9 @@ def trained_on_five(**changes):
 def test_five_inputs_train_and_can_be_drawn():
     run = trained_on_five(epochs=100)
     assert (str(run.model.network), run.metrics.test_score > 0.95) == ("5-4-2", True)
-    assert len(paint_plane(run.model, Camera.on(FIVE).viewport(40, 12), Look(), PlaneStyle())) == 12
+    assert (
+        len(paint_plane(run.model, Camera.on(FIVE).viewport(40, 12), Theme(), PlaneStyle())) == 12
+    )
 
 
 def test_every_engine_trains_five_inputs_alike():

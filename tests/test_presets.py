@@ -70,7 +70,7 @@ def test_points_split_and_weights_have_streams_of_their_own():
     assert not np.array_equal(board("circles", seed=1).run.data.rows, plain.data.rows)
 
 
-def test_standardising_uses_the_training_points_alone():
+def test_standardizing_uses_the_training_points_alone():
     run = board("penguins").run
     inputs = run.model.inputs(run.data.rows[~run.data.test])
     assert inputs.mean(axis=0) == pytest.approx([0, 0], abs=1e-12)

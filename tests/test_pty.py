@@ -14,11 +14,11 @@ import pytest
 
 from tests.pty_terminal import ARROWS, ENTER, ESCAPE, PALETTE, TUI_NN, Terminal
 from tests.test_link import appearance
-from tui_nn.live.resuming import resume
+from tui_nn.app.resuming import resume
 
 CRASHING = """
 from tui_nn import cli
-from tui_nn.ui.state.editor import Editor
+from tui_nn.app.editor import Editor
 Editor.flip = lambda *_: 1 / 0
 cli.main()
 """

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from tests.helpers import ENGINES, board, clusters, told, trained, write_points
 from tui_nn import api, cli
+from tui_nn.app.session import Pace
 from tui_nn.data import edits
 from tui_nn.draw.scales import Timeline
-from tui_nn.live.pace import Pace
-from tui_nn.runs import checkpoints
+from tui_nn.features.steps.worked_step import explain_step
+from tui_nn.runs import trail
 from tui_nn.runs.history import History
-from tui_nn.runs.worked_step import explain_step
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State
 
@@ -139,7 +139,7 @@ def test_after_divergence_rewind_lower_the_rate_and_go_on():
 
 
 def test_history_and_checkpoints_stay_small():
-    history, kept = History(), checkpoints.Checkpoints()
+    history, kept = History(), trail.Checkpoints()
     start = State.start(np.zeros(162))
     for epoch in range(1_000_001):
         history.add(Metrics(epoch, 1.0, 1.0))
@@ -250,7 +250,7 @@ def test_no_change_leaves_a_hole_in_the_curve():
 
 
 def test_training_through_edits_is_bounded(monkeypatch):
-    monkeypatch.setattr("tui_nn.live.board.LOGGED_POINTS", 50)
+    monkeypatch.setattr("tui_nn.app.board.LOGGED_POINTS", 50)
     b = board("xor")
     b.trains_through_edits, epochs = True, []
     for _ in range(3):

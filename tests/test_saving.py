@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from tests.helpers import HOSTILE_NAMES, ROOT, board, clusters, load, save, write_points
 from tests.test_runs import eventful_board, weights
 from tui_nn import api, files
+from tui_nn.app.board import Board
 from tui_nn.errors import UserError
-from tui_nn.live.board import Board
-from tui_nn.store import run_file
+from tui_nn.runs import run_file
 from tui_nn.training.state import Position
 
 FORMAT_1 = ROOT / "tests/saved/format-1.json"
@@ -170,7 +170,7 @@ def test_a_setting_changed_on_the_way_adds_no_state_to_the_file():
     for epoch in range(1, 116):
         b.run.go_to(Position(epoch))
         b.configure({"lr": 1e-4 + epoch * 1e-7})
-    assert len(run_file.encode(b.snapshot())) < 60e6  # each state takes about 10 MB
+    assert len(run_file.encode(b.to_save())) < 60e6  # each state takes about 10 MB
 
 
 def test_every_change_is_replayed_from_the_starting_weights_alone():

@@ -1,9 +1,9 @@
 """ctrl+c while the program is starting."""
 
-import subprocess
 import sys
 import termios
 import tomllib
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -66,8 +66,17 @@ def test_ctrl_c_at_any_moment_leaves_nothing_behind(moment):
 
 
 def test_the_first_frame_waits_for_nothing_that_it_does_not_show():
-    script = "import sys, tui_nn.cli.watch, tui_nn.ui.shell.app; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert "tui_nn.ui.views.plane" in loaded
-    for module in ("data.table", "store.exports", "views.network", "plotext", "tomllib"):
-        assert module not in loaded
+    script = (
+        "import sys, tui_nn.cli\n"
+        "try: tui_nn.cli.main()\n"
+        "finally: print(*sys.modules, file=open('loaded', 'w'))"
+    )
+    with Terminal([sys.executable, "-c", script, "--paused"]) as terminal:
+        terminal.see("paused")
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+    loaded = Path("loaded").read_text().split()
+    assert "tui_nn.features.plane.view" in loaded
+    for module in ("tables.columns", "features.exports.formats", "features.network.view"):
+        assert find_spec(f"tui_nn.{module}") and f"tui_nn.{module}" not in loaded
+    assert not {"pyarrow", "pyte", "PIL"} & {*loaded}

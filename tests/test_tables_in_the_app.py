@@ -137,14 +137,14 @@ def test_keys_work_while_the_penalty_is_chosen(monkeypatch, typed):
     )
     Path("noisy.csv").write_bytes(NOISY.read_bytes())
     with app(files=True) as ui:
-        ui.textual.background._is_inline = False
+        ui.context.background._is_inline = False
         ui.press("o")
         ui.type("noisy.csv")
         ui.press("enter")
         ui.wait_until(lambda: ui.run.data.name == "noisy.csv")
         ui.press("w")
         ui.advance(2)
-        assert ui.run.epoch == 0 and ui.bench.stage.context.plane.style.lines == "boundary"
+        assert ui.run.epoch == 0 and ui.context.plane.style.lines == "boundary"
         if typed:
             ui.set("L2", *typed, "enter")
         may_finish.set()
@@ -174,7 +174,7 @@ def test_keys_work_while_a_workbook_is_looked_through(monkeypatch):
     monkeypatch.setattr(workbooks, "_run_reader", lambda *a: may_finish.wait(60) and run_reader(*a))
     Path("book.xlsx").write_bytes((ROOT / "tests/tables/merged-labels.xlsx").read_bytes())
     with app("--paused", files=True) as ui:
-        ui.textual.background._is_inline = False
+        ui.context.background._is_inline = False
         ui.press("o")
         ui.type("book.xlsx")
         assert "60 points" not in ui.text and "›book.xlsx" in ui.text

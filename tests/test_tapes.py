@@ -12,9 +12,8 @@ import pytest
 from tests.helpers import ROOT
 from tests.pty_terminal import TUI_NN, Terminal
 from tests.test_pty import events_of, replayed
-from tui_nn.demos.tape import read_tape
-from tui_nn.store.preferences import Preferences
-from tui_nn.store.state_folder import state_folder
+from tui_nn.app.state_folder import Preferences, state_folder
+from tui_nn.features.recording.tape import read_tape
 
 TAPE = """\
 # every kind of line

@@ -13,11 +13,11 @@ from tests import export_cases
 from tests.export_cases import DATA, run_of
 from tests.helpers import app, needs_torch, trained
 from tui_nn.errors import UserError
+from tui_nn.features.exports import torch_replay, torch_script
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import OPTIMIZERS, Optimizer
 from tui_nn.nn.schedules import SCHEDULES
-from tui_nn.store import torch_export, torch_replay
 from tui_nn.training.state import Position
 
 own_records = export_cases.own_records
@@ -40,7 +40,7 @@ CASES = [
 
 
 def torch_source(run):
-    return torch_export.torch_source(torch_replay.Replay(run))
+    return torch_script.torch_source(torch_replay.Replay(run))
 
 
 @pytest.fixture

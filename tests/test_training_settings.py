@@ -8,8 +8,8 @@ import pytest
 
 from tests.helpers import ENGINES, app, board, load, save, trained
 from tui_nn.errors import UserError
+from tui_nn.features.steps.worked_step import explain_step
 from tui_nn.runs.neurons import dropped_units
-from tui_nn.runs.worked_step import explain_step
 from tui_nn.training.state import Position
 from tui_nn.training.trainer import dropout_masks, hyperparameters
 

@@ -19,9 +19,9 @@ def test_optimizers():
         learner.go_on()
         learner.answer(1)
         learner.reach_goal("space")
-        adamw, sgd = ui.bench.session.race.lanes
+        adamw, sgd = ui.bench.session.stand_in.lanes
         assert np.array_equal(adamw.run.start, sgd.run.start)
-        assert adamw.arrival.epoch == pytest.approx(165, abs=3)
+        assert adamw.time_to_target.epoch == pytest.approx(165, abs=3)
         assert (sgd.run.epoch, round(sgd.run.metrics.score, 2)) == (500, 0.94)
         learner.go_on("about 165 epochs", "94% at epoch 500")
 
@@ -33,12 +33,12 @@ def test_optimizers():
         learner.go_on("At rate 1, for example, SGD needs about 100 epochs")
 
         learner.reach_goal("space")
-        adamw, sgd = ui.bench.session.race.lanes
+        adamw, sgd = ui.bench.session.stand_in.lanes
         assert np.array_equal(adamw.run.start, sgd.run.start)
         for settings in (adamw.run.settings, sgd.run.settings):
             assert min(RATES, key=lambda r: epochs_to_99(settings.optimizer, r)) == settings.lr
-        assert adamw.arrival.epoch == pytest.approx(18, abs=2)
-        assert sgd.arrival.epoch / adamw.arrival.epoch == pytest.approx(2, abs=0.4)
+        assert adamw.time_to_target.epoch == pytest.approx(18, abs=2)
+        assert sgd.time_to_target.epoch / adamw.time_to_target.epoch == pytest.approx(2, abs=0.4)
         assert max(row.loss for row in sgd.run.history.rows) > 10  # wild, as the next step says
         learner.go_on("its fastest rate", "about 18 epochs", "about twice that")
 
@@ -84,7 +84,7 @@ def test_overfitting():
 
         learner.answer(2)
         learner.reach_goal("space")
-        plain, l2, dropout = (lane.run.metrics for lane in ui.bench.session.race.lanes)
+        plain, l2, dropout = (lane.run.metrics for lane in ui.bench.session.stand_in.lanes)
         scores = [plain.test_score, l2.test_score, dropout.test_score]
         assert scores == pytest.approx([0.78, 0.84, 0.82], abs=0.015)
         assert max(l2.score, dropout.score) < 0.95 < plain.score

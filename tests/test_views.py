@@ -7,8 +7,9 @@ import pytest
 
 from tests.helpers import ENGINES, app, board, trained
 from tests.test_runs import weights
+from tui_nn.features.races.race import Race
+from tui_nn.features.races.ready import ready_races
 from tui_nn.runs.neurons import Unit, dead_units, unit_values
-from tui_nn.runs.ready_races import ready_races
 
 
 def test_looking_never_changes_the_run():
@@ -147,7 +148,7 @@ def test_a_lane_can_become_the_main_run():
 def test_ready_races_start_from_the_same_weights_where_networks_match(name):
     base = board(name)
     for title, lanes in list(ready_races(base.run.settings, base.run.data).items())[:4]:
-        for lane in base.race(lanes).lanes:
+        for lane in Race(base.source, base.run, lanes).lanes:
             matches = title != "widths" or lane.run.settings.hidden == base.run.settings.hidden
             assert np.array_equal(lane.run.start, base.run.start) == matches
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from tests.helpers import board, trained
-from tui_nn.live.runners import Failure
-from tui_nn.live.worker import WorkerRunner
+from tui_nn.runs.jobs import Failure
+from tui_nn.runs.worker import WorkerRunner
 from tui_nn.training.state import Position
 
 
@@ -47,7 +47,7 @@ def test_a_datasets_cache_stays_behind(perform):
 
 def test_a_job_that_cannot_be_sent_fails_and_the_next_one_works(perform):
     job = whole_run("xor")
-    unsendable = job._replace(legs=[job.legs[0]._replace(target=threading.Lock())])
+    unsendable = job._replace(segments=[job.segments[0]._replace(target=threading.Lock())])
     assert isinstance(perform(unsendable), Failure)
     assert perform(job)[0].metrics.epoch == 150
 
@@ -59,7 +59,7 @@ from tui_nn.runs import jobs
 
 job = pickle.load(sys.stdin.buffer)
 jobs.perf_counter = lambda: len(sys.modules)
-print(jobs.train(job.data, job.legs[0]).seconds)
+print(jobs.train(job.data, job.segments[0]).seconds)
 """
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import column_names
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.data.points import Dataset
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.points import read_points
 from tui_nn.tables.reading import read_table

@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tui_nn import features
 from tui_nn.arrays import Floats
-from tui_nn.draw.notebook import run_html
 from tui_nn.errors import UserError
-from tui_nn.live.loading import Opened, open_run, open_table
+from tui_nn.features.exports import formats
+from tui_nn.features.exports.pictures import run_html
 from tui_nn.plugins import load_plugin
+from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
 from tui_nn.runs.changed_code import plugin_warning
+from tui_nn.runs.opening import Opened, open_run, open_table
+from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.revision import Revision
+from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.option import as_text
 from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.settings import Settings
-from tui_nn.store import exports, run_file
-from tui_nn.store.overwriting import check_target
-from tui_nn.store.run_file import SavedRun
 from tui_nn.tables import gaps
 from tui_nn.tables.frames import as_rows, as_table
 from tui_nn.tables.options import ReadOptions
@@ -96,7 +98,7 @@ class Trained:
         return self._saved.run.model.probabilities(self._place(points)).T
 
     def features(self, points: ArrayLike) -> Floats:
-        """Return what the first layer is given, as (points, features): standardised, if it is."""
+        """Return what the first layer is given, as (points, features): standardized, if it is."""
         return self._saved.run.model.inputs(self._place(points))
 
     def train(self, epochs: int, **settings: object) -> "Trained":
@@ -158,7 +160,7 @@ class Trained:
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
         source, run = self._saved.source, self._saved.run
-        remark = exports.export(
+        remark = formats.export(
             source,
             run,
             Path(path),
@@ -188,18 +190,19 @@ def watch(data: Data, **settings: object) -> Trained:
     from tui_nn.terminal.environment import require_terminal
 
     require_terminal()
-    from tui_nn.live.board import Board
-    from tui_nn.ui.shell.launch import Launch, run_inside_script
+    from tui_nn.app.application import run_inside_script
+    from tui_nn.app.board import Board
+    from tui_nn.app.launch import Launch
 
     if isinstance(data, Trained):
         board = Board(*data._saved._replace(run=data._saved.run.copy()))
         board.configure(parse_options(settings))
     else:
         board = Board.of(_open(data, settings))
-    last = run_inside_script(Launch([board]))
+    last = run_inside_script(Launch([board]), features.installed())
     last.run.halt()
     last.run.measure_here()
-    return Trained(last.snapshot())
+    return Trained(last.to_save())
 
 
 def _open(data: Data, settings: dict[str, object]) -> Opened:

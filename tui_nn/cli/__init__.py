@@ -1,45 +1,56 @@
-"""The command line: one module for each command, imported only when it is used."""
+"""The command line: its own verbs and the features', each imported only when it is used."""
 
 import errno
 import gc
 import os
 import signal
 import sys
+from copy import copy
 from difflib import get_close_matches
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
 
+from tui_nn import features
+from tui_nn.app.feature import Verb
 from tui_nn.cli import interrupts
-from tui_nn.cli.streams import guarded_streams
-from tui_nn.errors import NEEDS_WSL, UserError
-from tui_nn.text import plain
+from tui_nn.cli.interrupts import guarded_streams
+from tui_nn.errors import NEEDS_WSL, UserError, complain
 
-COMMANDS = {
-    "train": "train",
-    "predict": "predict",
-    "export": "export",
-    "race": "race",
-    "lesson": "lesson",
-    "class": "classroom",
-    "record": "record",
-    "list": "listing",
-    "check": "check",
-}
+OWN_VERBS = (
+    Verb("train", f"{__name__}.train:command", "DATA", "train without a screen"),
+    Verb(
+        "check",
+        f"{__name__}.plug_ins:check_command",
+        "FILE.py",
+        "test your own activation, optimizer or engine",
+    ),
+    Verb("list", f"{__name__}.plug_ins:list_command", "", "presets, engines, plug-ins and lessons"),
+)
 # These matrices are small: a second thread makes them slower, and burns a core doing it.
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ONLY_ON_UNIX = ("fcntl", "pwd", "termios", "tty")
 _WRITE_ERRORS = (errno.EBADF, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC)
 
 
+def verbs() -> dict[str, Verb]:
+    theirs = [verb for feature in features.installed() for verb in feature.verbs]
+    return {verb.name: verb for verb in (OWN_VERBS[0], *theirs, *OWN_VERBS[1:])}
+
+
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
-    if arguments and arguments[0] in COMMANDS:
-        module, name, arguments = COMMANDS[arguments[0]], f"tui-nn {arguments[0]}", arguments[1:]
-    else:
-        module, name = "watch", "tui-nn"
-    return import_module(f"{__name__}.{module}").command, name, arguments
+    named = verbs()
+    own = named.pop("")
+    if arguments and (verb := named.get(arguments[0])):
+        return resolve_name(verb.place), f"tui-nn {verb.name}", arguments[1:]
+    command: click.Command = copy(resolve_name(own.place))
+    lines = [f"  {f'tui-nn {v.name} {v.arguments}':<29}{v.summary}" for v in named.values()]
+    command.help = "\n".join(
+        [f"{command.help}\n\n\b\nOther commands, each with its own --help:", *lines]
+    )
+    return command, "tui-nn", arguments
 
 
 def run(arguments: list[str]) -> int:
@@ -49,19 +60,24 @@ def run(arguments: list[str]) -> int:
         command, name, arguments = find_command(arguments)
         with (
             interrupts.raised(signals=[signal.SIGINT]),  # so that a command can tidy up
-            command.make_context(name, arguments, help_option_names=["-h", "--help"]) as context,
+            command.make_context(
+                name, arguments, help_option_names=["-h", "--help"], obj=find_command
+            ) as context,
         ):
             result = command.invoke(context)
             sys.stdout.flush()
         if not isinstance(result, int | None):  # a command that needs the app returns a Launch
-            from tui_nn.ui.shell.launch import run_live
+            from tui_nn.terminal.environment import require_terminal
 
-            result = run_live(result)
+            require_terminal()
+            from tui_nn.app.application import run_live
+
+            result = run_live(result, features.installed())
         return int(result or 0)
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
     except click.ClickException as error:
-        meant = [c for word in arguments for c in get_close_matches(word, COMMANDS, 1, 0.8)]
+        meant = [c for word in arguments for c in get_close_matches(word, verbs(), 1, 0.8)]
         if name == "tui-nn" and meant and "extra argument" in error.message:
             return complain(
                 f"A command comes first, as in tui-nn {meant[0]} ... (see tui-nn --help)."
@@ -81,11 +97,6 @@ def run(arguments: list[str]) -> int:
         task = "write the results" if error.errno in _WRITE_ERRORS else "go on"
         cause = "the output is closed" if error.errno == errno.EBADF else error.strerror or error
         return complain(f"Cannot {task}: {str(cause).lower()}.", exit_code=1)
-
-
-def complain(sentence: str, exit_code: int = 2) -> int:
-    click.echo(plain(sentence), err=True)
-    return exit_code
 
 
 def main() -> NoReturn:

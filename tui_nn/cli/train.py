@@ -1,30 +1,65 @@
 """`tui-nn train`: the same loop as the app's, without a screen."""
 
 import json
+import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_nn.cli import complain, flags, interrupts
-from tui_nn.cli.grouped_help import GroupedCommand
-from tui_nn.cli.progress import ProgressBar
+from tui_nn import flags
+from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
-from tui_nn.errors import UserError
-from tui_nn.live.loading import open_run
+from tui_nn.errors import UserError, complain
+from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.faults import PluginError
+from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
 from tui_nn.runs.jobs import train
+from tui_nn.runs.opening import open_run
+from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.run import Run
+from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.presets import PRESETS
-from tui_nn.store import run_file
-from tui_nn.store.overwriting import check_target
-from tui_nn.store.run_file import SavedRun
 from tui_nn.text import duration, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+PATIENCE_SECONDS = 1.0
+
+
+class ProgressBar:
+    """Shows how many epochs are done, once training has taken more than a second."""
+
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._started = time.monotonic()
+        self._bar: Progress | None = None
+
+    def show(self, done: int) -> None:
+        if self._bar is not None:
+            self._bar.update(self._bar.task_ids[0], completed=done)
+        elif time.monotonic() - self._started > PATIENCE_SECONDS and sys.stderr.isatty():
+            from rich import console, progress
+
+            self._bar = progress.Progress(
+                console=console.Console(stderr=True),
+                transient=True,
+                redirect_stdout=sys.stdout.isatty(),  # so that rows are printed above the bar
+            )
+            self._bar.add_task("training", total=self._total, completed=done)
+            self._bar.start()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
 
 SLICE_SECONDS = 0.2  # the time between updates of the progress bar
 
@@ -149,7 +184,7 @@ class _Training:
         while run.needs_measuring or (run.state.position < stop and not run.has_diverged):
             epochs = max(1, int(SLICE_SECONDS / run.epoch_seconds)) if run.epoch_seconds else 1
             job = run.job_towards(min(stop, Position(run.epoch + epochs)))
-            progress = train(job.data, job.legs[0]._replace(charted=self._keeps_curve))
+            progress = train(job.data, job.segments[0]._replace(charted=self._keeps_curve))
             with interrupts.postponed():
                 run.absorb(job, [progress])
             self.seconds += progress.seconds

@@ -6,8 +6,8 @@ from itertools import count
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset
 from tui_nn.data.planes import plane_of
-from tui_nn.data.points import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset
 from tui_nn.errors import UserError
 
 

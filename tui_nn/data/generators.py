@@ -1,17 +1,19 @@
-"""Made-up datasets. A shape places and labels the points; noise then jitters where they are."""
+"""The built-in datasets: those that are generated, and those that come with the package."""
 
 from __future__ import annotations
 
+import csv
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy import cos, pi, sin
 
 from tui_nn.arrays import Floats, Stream
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.points import Dataset
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -115,7 +117,7 @@ def _surface(height: Callable[[Floats, Floats], Floats]) -> Shape:
 
 
 @dataclass(frozen=True)
-class Curve:
+class Signal:
     """A value that depends on one input. Noise jitters the value."""
 
     height: Callable[[Floats], Floats]
@@ -129,7 +131,7 @@ class Curve:
         return Dataset.of(name, x[:, None], values, (), Inputs.named("x"), "y")
 
 
-WAVE = Curve(lambda x: sin(1.5 * pi * x))
+WAVE = Signal(lambda x: sin(1.5 * pi * x))
 MOONS = Shape(_moons, 2)
 CIRCLES = Shape(_circles, 2)
 GAUSSIANS = Shape(_gaussians, 2)
@@ -140,3 +142,18 @@ SPIRALS = _spirals(arms=2, turns=1.5)
 SPIRALS3 = _spirals(arms=3, turns=1.0)
 PLANE = _surface(lambda x, y: x + y)
 BUMPS = _surface(lambda x, y: sin(1.5 * pi * x) * sin(pi * y))
+
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds datasets/ inside the package; a checkout has it alongside.
+SHIPPED_FOLDER = (_PACKAGE if (_PACKAGE / "datasets").is_dir() else _PACKAGE.parent) / "datasets"
+
+
+def shipped_dataset(name: str) -> Dataset:
+    (x, y, label), *rows = csv.reader(
+        (SHIPPED_FOLDER / f"{name}.csv").read_text("utf-8").splitlines()
+    )
+    classes = sorted({row[2] for row in rows})
+    xy = np.array([row[:2] for row in rows], dtype=float)
+    labels = np.array([classes.index(row[2]) for row in rows], dtype=float)
+    return Dataset.of(name, xy, labels, tuple(classes), Inputs.named(x, y), label)

@@ -18,7 +18,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Projection:
-    """Many columns, standardised, as their first two principal components."""
+    """Many columns, standardized, as their first two principal components."""
 
     means: tuple[float, ...]
     deviations: tuple[float, ...]

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats
+from tui_nn.data.dataset import Dataset, Predictor, Spread
 from tui_nn.data.names import coordinate_pair
-from tui_nn.data.points import Dataset, Predictor, Spread
 
 
 class Plane(ABC):

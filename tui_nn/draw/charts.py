@@ -16,8 +16,8 @@ import numpy as np
 
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Canvas, Cell, Pen, Rows, Size
-from tui_nn.draw.look import Look
 from tui_nn.draw.scales import Scale, Timeline
+from tui_nn.draw.theme import Theme
 
 GUTTER = 6
 AXIS_ROWS = 2
@@ -48,22 +48,22 @@ def chart(
     size: Size,
     timeline: Timeline,
     scale: Scale,
-    look: Look,
+    theme: Theme,
     dots: Points = (),
 ) -> Rows:
     """Draw the curves with their axes, over any dots."""
-    canvas = Canvas(*size, look.text)
+    canvas = Canvas(*size, theme.text)
     plot = canvas.part(GUTTER, 0, height=canvas.height - AXIS_ROWS)
-    canvas.paste([[("│", look.faint)]] * plot.height, GUTTER - 1)
+    canvas.paste([[("│", theme.faint)]] * plot.height, GUTTER - 1)
     for height, label in scale.ticks.items():
         row = _row_of(height, scale, plot.height)
-        canvas.text_before(GUTTER - 1, row, label, look.muted)
-        canvas.text(GUTTER - 1, row, "┤", look.faint)
-    _draw_timeline(canvas.part(0, plot.height), timeline, look)
-    _draw_dots(plot, dots, timeline, scale, look)
+        canvas.text_before(GUTTER - 1, row, label, theme.muted)
+        canvas.text(GUTTER - 1, row, "┤", theme.faint)
+    _draw_timeline(canvas.part(0, plot.height), timeline, theme)
+    _draw_dots(plot, dots, timeline, scale, theme)
     claims: dict[tuple[int, int], list[Cell]] = defaultdict(list)
     for curve in curves:
-        for y, line in enumerate(_plotted(curve, plot.size, timeline, scale, look)):
+        for y, line in enumerate(_plotted(curve, plot.size, timeline, scale, theme)):
             for x, glyph in enumerate(line):
                 if glyph != " " and curve.is_behind:
                     plot.put(x, y, [(glyph, curve.pen)])
@@ -101,7 +101,9 @@ def thinned(points: Points, size: Size, timeline: Timeline) -> Points:
     ]
 
 
-def _draw_dots(plot: Canvas, points: Points, timeline: Timeline, scale: Scale, look: Look) -> None:
+def _draw_dots(
+    plot: Canvas, points: Points, timeline: Timeline, scale: Scale, theme: Theme
+) -> None:
     """A point beyond the scale goes on its edge."""
     if not points or min(plot.size) < 2:
         return
@@ -110,29 +112,29 @@ def _draw_dots(plot: Canvas, points: Points, timeline: Timeline, scale: Scale, l
     for epoch, value in points:
         up = min(max((scale.height(value) - scale.low) / (scale.high - scale.low), 0), 1)
         dots[down - 1 - round((down - 1) * up), round((across - 1) * timeline.share(epoch))] = True
-    for x, y, glyph in lines.dotted_cells(dots, look, in_ascii="."):
-        plot.put(x, y, [(glyph if look.has_colour else ".", look.dots)])
+    for x, y, glyph in lines.dotted_cells(dots, theme, in_ascii="."):
+        plot.put(x, y, [(glyph if theme.has_colour else ".", theme.dots)])
 
 
-def _draw_timeline(canvas: Canvas, timeline: Timeline, look: Look) -> None:
-    canvas.text(GUTTER - 1, 0, "└" + "─" * canvas.width, look.faint)
-    canvas.text(0, 1, "Epoch 0", look.muted)
-    canvas.text_before(canvas.width, 1, str(timeline.last), look.muted)
+def _draw_timeline(canvas: Canvas, timeline: Timeline, theme: Theme) -> None:
+    canvas.text(GUTTER - 1, 0, "└" + "─" * canvas.width, theme.faint)
+    canvas.text(0, 1, "Epoch 0", theme.muted)
+    canvas.text_before(canvas.width, 1, str(timeline.last), theme.muted)
     free_from, free_until = GUTTER + 2, canvas.width - len(str(timeline.last)) - 1
     for epoch in timeline.ticks(max(canvas.width // 9, 2)):
         column, label = column_of(epoch, canvas.width, timeline), str(epoch)
         start = column - len(label) // 2
         if free_from <= start and start + len(label) <= free_until:
-            canvas.text(column, 0, "┬", look.faint)
-            free_from = canvas.text(start, 1, label, look.muted) + 1
+            canvas.text(column, 0, "┬", theme.faint)
+            free_from = canvas.text(start, 1, label, theme.muted) + 1
 
 
-def _plotted(curve: Curve, size: Size, timeline: Timeline, scale: Scale, look: Look) -> list[str]:
+def _plotted(curve: Curve, size: Size, timeline: Timeline, scale: Scale, theme: Theme) -> list[str]:
     """Have plotext draw one curve, as plain text."""
     points = [(e, v) for e, v in curve.points if e <= timeline.last and math.isfinite(v)]
     if len({epoch for epoch, _ in points}) < 2 or min(size) < 2:  # the first frame needs no plotext
         return []
-    is_plain = look.ascii_only or (not look.has_colour and curve.plain_marker != "*")
+    is_plain = theme.ascii_only or (not theme.has_colour and curve.plain_marker != "*")
     plotext = _blank_plot(*size)
     plotext.clear_data()
     plotext.xlim(0, 1)

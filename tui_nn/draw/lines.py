@@ -1,11 +1,16 @@
-"""Thin lines, in braille: each cell has 2 × 4 dots."""
+"""Lines and curves, drawn in dots that are finer than cells."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Ints
-from tui_nn.draw.look import Look
+from tui_nn.arrays import Bools, Floats, Ints
+from tui_nn.data.dataset import Predictor
+from tui_nn.data.planes import plane_of
+from tui_nn.draw import lines
+from tui_nn.draw.canvas import Pen, Rows
+from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Viewport
 
 ACROSS, DOWN = 2, 4
 _BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
@@ -19,7 +24,7 @@ def edges(regions: Ints | Bools) -> Bools:
     return edge
 
 
-def dotted_cells(dots: Bools, look: Look, in_ascii: str) -> Iterator[tuple[int, int, str]]:
+def dotted_cells(dots: Bools, theme: Theme, in_ascii: str) -> Iterator[tuple[int, int, str]]:
     """Yield (column, row, glyph) for every cell that has a dot."""
     blocks = dots.reshape(len(dots) // DOWN, DOWN, -1, ACROSS)
     codes = np.einsum("rdca,da->rc", blocks, _BITS)
@@ -27,7 +32,7 @@ def dotted_cells(dots: Bools, look: Look, in_ascii: str) -> Iterator[tuple[int, 
     for column, row, code in zip(
         columns.tolist(), rows.tolist(), codes[rows, columns].tolist(), strict=True
     ):
-        yield column, row, in_ascii if look.ascii_only else chr(0x2800 + code)
+        yield column, row, in_ascii if theme.ascii_only else chr(0x2800 + code)
 
 
 def overlaid(glyph: str, others: list[str]) -> str:
@@ -37,3 +42,33 @@ def overlaid(glyph: str, others: list[str]) -> str:
         if code >> 8 == ord(other) >> 8 == 0x28:
             code |= ord(other)
     return chr(code)
+
+
+def across(viewport: Viewport) -> Floats:
+    """Return a spot for each column of dots, as (dots, 2). Their height means nothing."""
+    return viewport.grid(lines.ACROSS, 1)[: viewport.columns * lines.ACROSS]
+
+
+def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
+    """Trace the answer, on a plane that draws it as a curve."""
+    heights = plane_of(predictor.data).curve(predictor, across(viewport))
+    return None if heights is None else curve_dots(heights, viewport)
+
+
+def curve_dots(values: Floats, viewport: Viewport) -> Bools:
+    """Trace a value for each column of dots, with no gaps where the curve is steep."""
+    with np.errstate(all="ignore"):
+        depths = ((viewport.top - values) / viewport.cell_height * lines.DOWN).clip(-1e6, 1e6)
+    halfway = (depths[:-1] + depths[1:]) / 2
+    ends = np.floor([depths, np.r_[depths[0], halfway], np.r_[halfway, depths[-1]]])
+    rows = np.arange(viewport.rows * lines.DOWN)[:, None]
+    dots: Bools = (ends.min(axis=0) <= rows) & (rows <= ends.max(axis=0))
+    return dots
+
+
+def draw_curve(rows: Rows, dots: Bools, theme: Theme, colour: int = 1) -> None:
+    """Draw in a class's colour. The cells are tinted, so the curve shows through any points."""
+    palette = theme.palette
+    tint = palette.shades[colour * palette.levels + max(1, palette.levels // 3)]
+    for column, row, glyph in lines.dotted_cells(dots, theme, "*"):
+        rows[row][column] = glyph, Pen(palette.marks[colour], tint, bold=True)

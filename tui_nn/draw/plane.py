@@ -7,12 +7,12 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
+from tui_nn.data.dataset import MAX_CLASSES, Dataset, Predictor
 from tui_nn.data.planes import plane_of
-from tui_nn.data.points import MAX_CLASSES, Dataset, Predictor
-from tui_nn.draw import curves, lines, marks, shading
+from tui_nn.draw import lines, marks, shading
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.colours import XTERM, Depth
-from tui_nn.draw.look import BLACK, Look
+from tui_nn.draw.theme import BLACK, Theme
 from tui_nn.draw.viewport import Viewport
 
 LINES = ("none", "boundary", "units")  # the units' lines come on top of the boundary
@@ -45,44 +45,44 @@ def thumbnail_style(data: Dataset, cell_count: int) -> PlaneStyle:
     return PlaneStyle(small_marks=is_crowded and plane_of(data).is_shaded)
 
 
-def paint_plane(predictor: Predictor, viewport: Viewport, look: Look, style: PlaneStyle) -> Rows:
+def paint_plane(predictor: Predictor, viewport: Viewport, theme: Theme, style: PlaneStyle) -> Rows:
     shades = np.zeros(2 * viewport.rows * viewport.columns, dtype=np.int64)
     if style.shaded and len(predictor.data) and plane_of(predictor.data).is_shaded:
         winners, lead = shading.verdicts(predictor, viewport.grid())
         shades = shading.shade(
-            winners, np.ones_like(lead) if style.hard else lead, look.palette.levels
+            winners, np.ones_like(lead) if style.hard else lead, theme.palette.levels
         )
-    return decorate(shades, predictor, viewport, look, style)
+    return decorate(shades, predictor, viewport, theme, style)
 
 
-def scatter(data: Dataset, viewport: Viewport, look: Look) -> Rows:
+def scatter(data: Dataset, viewport: Viewport, theme: Theme) -> Rows:
     """Draw the points alone, before anything has learnt them."""
-    rows = shading.half_blocks(np.zeros((2 * viewport.rows, viewport.columns), np.int64), look)
-    mark_points(rows, data, None, cells_of(data, viewport), look, PlaneStyle())
+    rows = shading.half_blocks(np.zeros((2 * viewport.rows, viewport.columns), np.int64), theme)
+    mark_points(rows, data, None, cells_of(data, viewport), theme, PlaneStyle())
     return rows
 
 
 def decorate(
-    shades: Ints, predictor: Predictor, viewport: Viewport, look: Look, style: PlaneStyle
+    shades: Ints, predictor: Predictor, viewport: Viewport, theme: Theme, style: PlaneStyle
 ) -> Rows:
     """Turn shades into cells, and draw the predictor's lines and the points over them."""
     data, plane = predictor.data, plane_of(predictor.data)
-    rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), look)
+    rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), theme)
     if style.shaded and style.lines == "units" and isinstance(predictor, HasUnits):
         sums = predictor.hidden_sums(plane.lift(viewport.grid(lines.ACROSS, lines.DOWN)))
         sides = sums.reshape(len(sums), viewport.rows * lines.DOWN, viewport.columns * lines.ACROSS)
-        grey = XTERM[8 if look.depth is Depth.SIXTEEN else 242]
-        overlay(rows, np.asarray(lines.edges(sides > 0).any(axis=0)), look, grey, ":")
+        grey = XTERM[8 if theme.depth is Depth.SIXTEEN else 242]
+        overlay(rows, np.asarray(lines.edges(sides > 0).any(axis=0)), theme, grey, ":")
     if style.shaded and len(data):
-        curve = curves.answer_dots(predictor, viewport)
+        curve = lines.answer_dots(predictor, viewport)
         if curve is not None and plane.is_shaded:
-            overlay(rows, curve, look, BLACK, "*")
+            overlay(rows, curve, theme, BLACK, "*")
         elif curve is not None:
-            curves.draw_curve(rows, curve, look)
+            lines.draw_curve(rows, curve, theme)
         if style.lines != "none" and plane.is_shaded:
-            overlay(rows, boundary(predictor, viewport), look, BLACK, "#")
+            overlay(rows, boundary(predictor, viewport), theme, BLACK, "#")
     if style.points:
-        mark_points(rows, data, predictor, cells_of(data, viewport), look, style)
+        mark_points(rows, data, predictor, cells_of(data, viewport), theme, style)
     return rows
 
 
@@ -94,13 +94,13 @@ def cells_of(data: Dataset, viewport: Viewport) -> Ints:
 def boundary(predictor: Predictor, viewport: Viewport) -> Bools:
     """Trace where the answer changes. Where there is only a curve, that is the curve itself."""
     if not plane_of(predictor.data).is_shaded:
-        return np.asarray(curves.answer_dots(predictor, viewport))
+        return np.asarray(lines.answer_dots(predictor, viewport))
     winners, _ = shading.verdicts(predictor, viewport.grid(lines.ACROSS, lines.DOWN))
     return lines.edges(winners.reshape(viewport.rows * lines.DOWN, -1))
 
 
-def overlay(rows: Rows, dots: Bools, look: Look, ink: int, in_ascii: str) -> None:
-    for column, row, glyph in lines.dotted_cells(dots, look, in_ascii):
+def overlay(rows: Rows, dots: Bools, theme: Theme, ink: int, in_ascii: str) -> None:
+    for column, row, glyph in lines.dotted_cells(dots, theme, in_ascii):
         rows[row][column] = glyph, Pen(ink, rows[row][column][1].paper, bold=ink == BLACK)
 
 
@@ -109,14 +109,14 @@ def mark_points(
     data: Dataset,
     predictor: Predictor | None,
     cells: Ints,
-    look: Look,
+    theme: Theme,
     style: PlaneStyle,
 ) -> None:
     """Draw each point in its cell. `cells` holds -1 for a point that is off screen.
 
     In a shared cell a misclassified point wins, and failing that, the commonest class.
     """
-    palette, is_shaded = look.palette, plane_of(data).is_shaded
+    palette, is_shaded = theme.palette, plane_of(data).is_shaded
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
     wrong = np.zeros(len(data), dtype=bool)
     if not is_shaded:
@@ -157,17 +157,17 @@ def mark_points(
         under, pen = rows[row][column]
         paper = pen.paper
         if is_wrong and are_few:
-            rows[row][column] = marks.tile(look, class_index, is_test)
+            rows[row][column] = marks.tile(theme, class_index, is_test)
         elif is_small and _is_line(under):
             continue
         elif is_wrong:
             rows[row][column] = marks.one_of_many(
-                look, class_index, class_count, paper, is_test, is_small
+                theme, class_index, class_count, paper, is_test, is_small
             )
         else:
             if shows_values:
                 paper = palette.shades[own_shades[point]]
-            rows[row][column] = marks.plain(look, class_index, paper, is_test, is_small)
+            rows[row][column] = marks.plain(theme, class_index, paper, is_test, is_small)
 
 
 def _is_line(glyph: str) -> bool:

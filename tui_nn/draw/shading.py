@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.data.planes import plane_of
-from tui_nn.data.points import Dataset, Predictor
 from tui_nn.draw.canvas import Cell, Pen, Rows
-from tui_nn.draw.look import Look
 from tui_nn.draw.palettes import TEXTURES
+from tui_nn.draw.theme import Theme
 
 
 def shade(class_indices: Ints, strength: Floats, levels: int) -> Ints:
@@ -44,25 +44,25 @@ def verdicts(predictor: Predictor, spots: Floats) -> tuple[Ints, Floats]:
     return p.argmax(axis=0), best - runner_up
 
 
-def half_blocks(shades: Ints, look: Look) -> Rows:
+def half_blocks(shades: Ints, theme: Theme) -> Rows:
     """Turn (2 × rows, columns) shades into (rows, columns) cells."""
-    cells = _cells(look)
-    pairs = shades[0::2] * len(look.palette.shades) + shades[1::2]
+    cells = _cells(theme)
+    pairs = shades[0::2] * len(theme.palette.shades) + shades[1::2]
     return [list(map(cells.__getitem__, row)) for row in pairs.tolist()]
 
 
 class _CellsByPair(dict[int, Cell]):
     """The cell for each pair of upper and lower shades, made when it is first needed."""
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, theme: Theme) -> None:
+        self._theme = theme
 
     def __missing__(self, pair: int) -> Cell:
-        look, palette = self._look, self._look.palette
+        theme, palette = self._theme, self._theme.palette
         upper, lower = divmod(pair, len(palette.shades))
-        if not look.has_colour:
-            cell = TEXTURES[(upper - 1) // palette.levels] if upper else " ", look.muted
-        elif upper == lower or look.ascii_only:  # a space shows no seam in any font
+        if not theme.has_colour:
+            cell = TEXTURES[(upper - 1) // palette.levels] if upper else " ", theme.muted
+        elif upper == lower or theme.ascii_only:  # a space shows no seam in any font
             cell = " ", Pen(palette.shades[upper], palette.shades[upper])
         else:
             cell = "▀", Pen(palette.shades[upper], palette.shades[lower])

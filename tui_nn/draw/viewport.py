@@ -1,4 +1,7 @@
-"""Which part of the plane is on screen. A cell is twice as tall as it is wide, and y points up."""
+"""Which part of the plane is on screen, and its axes.
+
+A cell is twice as tall as it is wide, and y points up.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,8 +10,10 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.dataset import Dataset, Spread
 from tui_nn.data.planes import plane_of
-from tui_nn.data.points import Dataset, Spread
+from tui_nn.draw.canvas import Canvas, Size
+from tui_nn.draw.theme import Theme
 
 MARGIN = 1.12
 ALIKE = 2.5  # axes whose ranges are within this factor are taken to share their units
@@ -132,3 +137,46 @@ def coordinate(value: float, resolution: float) -> str:
         return f"{round(value, places) + 0.0:.{places}f}"
     digits = places + math.floor(math.log10(abs(value) or resolution))
     return f"{value:.{min(max(digits, 2), 16)}e}"
+
+
+@lru_cache(maxsize=8)
+def fit_inside_axes(size: Size, camera: Camera) -> Viewport:
+    """Find the viewport that fills what the labels leave of this much room."""
+    (width, height), gutter = size, 5
+    for _ in range(2):  # long labels need a wider gutter, which changes the viewport a little
+        labels = map(_label, _y_ticks(camera.viewport(width - gutter, height - 1)))
+        gutter = max(gutter, min(max(map(len, labels), default=0) + 1, 17))
+    return camera.viewport(width - gutter, height - 1)
+
+
+def _y_ticks(view: Viewport) -> list[float]:
+    return ticks(view.top - view.rows * view.cell_height, view.top, max(3, view.rows // 3))
+
+
+def draw_axes(canvas: Canvas, camera: Camera, theme: Theme) -> tuple[Canvas, Viewport]:
+    """Return the room that is left for the picture, and the viewport that fits it."""
+    view = fit_inside_axes(canvas.size, camera)
+    gutter = canvas.width - view.columns
+    for x, y, label in _labels(view, gutter):
+        canvas.text(x, y, label, theme.muted)
+    return canvas.part(gutter, 0, view.columns, view.rows), view
+
+
+@lru_cache(maxsize=8)
+def _labels(view: Viewport, gutter: int) -> list[tuple[int, int, str]]:
+    """List each label, with the column and the row where it starts."""
+    labels, free_from = [], 0
+    for y in _y_ticks(view):
+        _, row = view.clamp(*view.cell_of((view.left, y)))
+        labels.append((gutter - 1 - len(_label(y)), row, _label(y)))
+    right = view.left + view.columns * view.cell_width
+    for x in ticks(view.left, right, max(3, view.columns // 7)):
+        start = gutter + view.cell_of((x, view.top))[0] - len(_label(x)) // 2
+        if start >= free_from and start + len(_label(x)) <= gutter + view.columns:
+            labels.append((start, view.rows, _label(x)))
+            free_from = start + len(_label(x)) + 1
+    return labels
+
+
+def _label(value: float) -> str:
+    return f"{value + 0.0:.15g}"

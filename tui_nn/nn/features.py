@@ -8,7 +8,7 @@ import numpy as np
 from tui_nn.arrays import Floats
 
 
-class Feature(NamedTuple):
+class InputFeature(NamedTuple):
     """One input of the network, as a function of x and y and as a formula."""
 
     value: Callable[[Floats, Floats], Floats]  # from x and y
@@ -16,13 +16,13 @@ class Feature(NamedTuple):
 
 
 FEATURES = {
-    "x": Feature(lambda x, y: x, "x"),
-    "y": Feature(lambda x, y: y, "y"),
-    "xx": Feature(lambda x, y: x * x, "x * x"),
-    "yy": Feature(lambda x, y: y * y, "y * y"),
-    "xy": Feature(lambda x, y: x * y, "x * y"),
-    "sinx": Feature(lambda x, y: np.sin(x), "sin(x)"),
-    "siny": Feature(lambda x, y: np.sin(y), "sin(y)"),
+    "x": InputFeature(lambda x, y: x, "x"),
+    "y": InputFeature(lambda x, y: y, "y"),
+    "xx": InputFeature(lambda x, y: x * x, "x * x"),
+    "yy": InputFeature(lambda x, y: y * y, "y * y"),
+    "xy": InputFeature(lambda x, y: x * y, "x * y"),
+    "sinx": InputFeature(lambda x, y: np.sin(x), "sin(x)"),
+    "siny": InputFeature(lambda x, y: np.sin(y), "sin(y)"),
 }
 
 

@@ -21,7 +21,7 @@ from tui_nn.nn.optimizers import Hyperparameters, Memory, Optimizer, Update
 from tui_nn.plugins.faults import EngineError, PluginError, cause, place, prints_diverted
 
 HUGE = 1e30  # with numbers beyond this the run has diverged, and a NaN is not the plug-in's fault
-_REMEDY = "; use another engine"
+REMEDY = "; use another engine"
 _WANTS_ONE_NUMBER = ("truth value of an array", "converted to Python scalars")
 
 
@@ -143,7 +143,7 @@ def tried_optimizer(optimizer: Optimizer) -> Optimizer:
 
 
 def guarded_engine(
-    name: str, engine: engines.Engine, file: str = "", remedy: str = _REMEDY
+    name: str, engine: engines.Engine, file: str = "", remedy: str = REMEDY
 ) -> engines.Engine:
     """Wrap an engine so that it works on copies, and its results are checked."""
 
@@ -170,7 +170,7 @@ def guarded_engine(
 
 @contextmanager
 def blaming_engine(
-    name: str, file: str = "", culprit: object = None, remedy: str = _REMEDY
+    name: str, file: str = "", culprit: object = None, remedy: str = REMEDY
 ) -> Iterator[None]:
     try:
         with prints_diverted():

@@ -8,11 +8,17 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.nn.regularization import penalty_gradient
 from tui_nn.runs import health
-from tui_nn.runs.health import MOST, brief, gradient_ratio, gradient_vanishes, layer_health
+from tui_nn.runs.health import (
+    MOST,
+    brief,
+    gradient_ratio,
+    gradient_vanishes,
+    has_stalled,
+    layer_health,
+)
 from tui_nn.runs.neurons import training_gradient
 from tui_nn.runs.run import Run
-from tui_nn.runs.stalls import has_stalled
-from tui_nn.training.metrics import Judge
+from tui_nn.training.metrics import Evaluator
 from tui_nn.training.state import Position
 from tui_nn.training.trainer import DivergedError, Trainer, hyperparameters
 
@@ -54,13 +60,13 @@ class _Evidence:
     def trial(self) -> Floats:
         """The loss now and after each of a few more steps, as a multiple of the loss now."""
         trainer = Trainer(replace(self.settings, engine="numpy", dropout=0), self.model.data)
-        judge = Judge(trainer, self.model.data)
+        evaluator = Evaluator(trainer, self.model.data)
         state = self.run.state._replace(position=Position(self.run.epoch))
         try:
-            losses = [judge.measure(state).loss]
+            losses = [evaluator.measure(state).loss]
             for _ in range(TRIAL_STEPS):
                 state = trainer.step(state, next(trainer.batches(state.position)))
-                losses.append(judge.measure(state).loss)
+                losses.append(evaluator.measure(state).loss)
         except DivergedError:
             return np.array([1, np.inf])
         return np.array([loss / (losses[0] or 1) for loss in losses])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tui_nn.plugins.digests import digest
 from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.jobs import Leg, estimated_work, train
+from tui_nn.runs.jobs import Segment, estimated_work, train
 from tui_nn.runs.run import Run
 from tui_nn.text import listing
 from tui_nn.training.metrics import Metrics
@@ -43,15 +43,15 @@ def _failing_a_replay(run: Run) -> list[str]:
     activation = [name for name in first.settings.plug_ins if name.endswith(" activation")]
     optimizer = [name for name in first.settings.plug_ins if name.endswith(" optimizer")]
 
-    def differs(leg: Leg, saved: list[Metrics]) -> bool:
-        if not (saved and Position(saved[-1].epoch) == leg.stop):
+    def differs(segment: Segment, saved: list[Metrics]) -> bool:
+        if not (saved and Position(saved[-1].epoch) == segment.stop):
             return False
         with suppress(PluginError):  # training will say what is wrong
-            now = train(run.change_at(leg.state.position).data, leg).metrics
+            now = train(run.change_at(segment.state.position).data, segment).metrics
             return not (now and math.isclose(now.loss, saved[-1].loss, rel_tol=1e-6))
         return False
 
-    here = Leg(run.settings, run.state, run.state.position, charted=False)
+    here = Segment(run.settings, run.state, run.state.position, charted=False)
     if activation and differs(here, history.at([], run.epoch)):
         return activation
     stop = min([Position(_TRIAL_EPOCHS), run.furthest.position])
@@ -61,5 +61,5 @@ def _failing_a_replay(run: Run) -> list[str]:
     if not (optimizer and is_unchanged and is_cheap) or has_own_engine:
         return []
     start = first.applied_to(State.start(run.start))
-    leg = Leg(replace(first.settings, engine="numpy"), start, stop, charted=False)
-    return optimizer if differs(leg, history.at([], stop.epoch)) else []
+    segment = Segment(replace(first.settings, engine="numpy"), start, stop, charted=False)
+    return optimizer if differs(segment, history.at([], stop.epoch)) else []

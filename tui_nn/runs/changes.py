@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tui_nn.arrays import Floats
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.nn.optimizers import Memory
 from tui_nn.settings.settings import Settings
 from tui_nn.training.state import Position, State

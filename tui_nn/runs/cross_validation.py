@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Ints, Stream
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.nn.network import Network
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.settings.presets import rough_penalty
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
-from tui_nn.training.metrics import Judge
+from tui_nn.training.metrics import Evaluator
 from tui_nn.training.state import State
 from tui_nn.training.trainer import DivergedError, Trainer
 
@@ -32,7 +32,7 @@ class Penalty(NamedTuple):
     """The L2 for a run that was given none, and what to tell the user of it."""
 
     l2: float
-    news: str = ""
+    notice: str = ""
 
 
 def penalty_for(settings: Settings, data: Dataset) -> Penalty:
@@ -100,7 +100,7 @@ def _held_out_loss(settings: Settings, fold: Dataset) -> float:
         try:
             for _ in range(settings.epochs):
                 state = trainer.step(state, slice(None))
-            loss = Judge(trainer, fold).measure(state).test_loss
+            loss = Evaluator(trainer, fold).measure(state).test_loss
         except DivergedError:
             return math.inf
     return math.inf if loss is None else loss * int(fold.test.sum())

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.runs.changes import Change
 from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS

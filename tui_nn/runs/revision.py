@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.runs.run import Run
 from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS, Overrides, differing

@@ -3,6 +3,7 @@
 A Run plans its next job and absorbs the result, wherever that was computed.
 """
 
+from abc import abstractmethod
 from bisect import bisect_right
 from copy import copy
 from dataclasses import replace
@@ -10,17 +11,19 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tui_nn.arrays import Floats
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
-from tui_nn.runs import batch_losses
-from tui_nn.runs.batch_losses import BatchLoss
 from tui_nn.runs.changes import Change
-from tui_nn.runs.checkpoints import Checkpoints
 from tui_nn.runs.cross_validation import penalty_for, trial_settings
-from tui_nn.runs.history import History
-from tui_nn.runs.jobs import Job, Leg, Progress, train
+from tui_nn.runs.history import (
+    BatchLoss,
+    History,
+    batch_losses_before,
+    extend_batch_losses,
+)
+from tui_nn.runs.jobs import Job, Progress, Segment, train
 from tui_nn.runs.playback import Playback
-from tui_nn.runs.trail import Trail
+from tui_nn.runs.trail import Checkpoints, Trail
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
 from tui_nn.training.metrics import Metrics
@@ -31,7 +34,7 @@ LIGHT_WORK = 2_000_000  # points × parameters that NumPy gets through in a few 
 _position = attrgetter("position")
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """All of a run that is worth saving."""
 
     start: Floats
@@ -57,6 +60,7 @@ class Run(Playback):
         self.chooses_penalty = False  # whether its L2 comes from cross-validation
         self.saved_digests: dict[str, str] = {}  # of its plug-ins' code, if it has been reopened
         self._penalty_is_for: Settings | None = None  # the trials that chose the one in force
+        self.identity = object()  # its copies share it
         self.start = start
         self.state = self.furthest = State.start(start)  # the one shown, and the latest reached
         self.changes = [Change(Position(0), settings, data)]
@@ -75,7 +79,7 @@ class Run(Playback):
         self._model = Model(settings, data, start)
 
     @classmethod
-    def from_record(cls, record: Record) -> "Run":
+    def from_record(cls, record: RunRecord) -> "Run":
         run = cls(record.changes[0].settings, record.changes[0].data, record.start)
         run.changes, run.state, run.furthest = record.changes, record.state, record.furthest
         run.checkpoints = Checkpoints(record.checkpoints)
@@ -164,9 +168,9 @@ class Run(Playback):
         """Choose it now if it is awaited, without a thread. Return any news of it."""
         if not self.awaits_penalty:
             return ""
-        l2, news = penalty_for(self.settings, self.data)
+        l2, notice = penalty_for(self.settings, self.data)
         self.take_penalty(l2)
-        return news
+        return notice
 
     def change_at(self, position: Position) -> Change:
         return self.changes[bisect_right(self.changes, position, key=_position) - 1]
@@ -174,7 +178,7 @@ class Run(Playback):
     def batch_losses_so_far(self) -> list[BatchLoss]:
         """List those of the steps that led to the state shown."""
         now = self.state.position.in_epochs(len(self.data.training_rows))
-        return batch_losses.before(self.batch_losses, now)
+        return batch_losses_before(self.batch_losses, now)
 
     def copy(self) -> "Run":
         """A run that stays as this one is now. Arrays are shared, as nothing writes to them."""
@@ -222,7 +226,7 @@ class Run(Playback):
                 self.job_towards(Position(min(self.epoch + epochs, self.goal))) if epochs else None
             )
         if not self._was_timed and self.is_light:
-            trial = Leg(
+            trial = Segment(
                 self.settings, self.state._replace(position=Position(0)), Position(1), False
             )
             return Job(self.data, [trial], is_trial=True)
@@ -240,38 +244,30 @@ class Run(Playback):
             stop = min(stop, self.furthest.position)
         stop = min([stop, *(c.position for c in self.changes if c.position > origin.position)])
         is_new_ground = stop > self.furthest.position
-        leg = Leg(change.settings, origin, stop, charted=is_new_ground, since=change.position)
-        return Job(change.data, [leg])
+        segment = Segment(
+            change.settings, origin, stop, charted=is_new_ground, since=change.position
+        )
+        return Job(change.data, [segment])
 
-    def job_to_retrace(self) -> Job | None:
-        """Replay some more of the way that the trail lacks, as it does after reopening."""
-        origin = self.trail.end
-        if origin.position >= self.furthest.position or self.destination or self.needs_measuring:
-            return None
-        change, epoch = self.change_at(origin.position), origin.position.epoch
-        stops = [self.furthest.position, Position(epoch + 1 + epoch // 2)]
-        stops += [c.position for c in self.changes if c.position > origin.position]
-        leg = Leg(change.settings, origin, min(stops), charted=False, since=change.position)
-        return Job(change.data, [leg], is_retrace=True)
+    def extend_trail(self, segment: Segment, progress: Progress) -> None:
+        """Add the way that this segment came, if it leads on from the trail's end."""
+        end, change = progress.state, self.change_at(progress.state.position)
+        if segment.state.position <= self.trail.end.position < end.position:
+            self.trail = self.trail.extended(progress.waypoints, end)
+            if segment.state.position < change.position:
+                self.trail = self.trail.branched(end, change.applied_to(end))
 
     def absorb(self, job: Job, results: list[Progress]) -> None:
-        (leg,), (progress,) = job.legs, results
-        self._time(leg, progress)
+        (segment,), (progress,) = job.segments, results
+        self._time(segment, progress)
         if job.is_trial:
             self._was_timed = True
             return
         state, change = progress.state, self.change_at(progress.state.position)
-        has_met_change = leg.state.position < change.position
+        has_met_change = segment.state.position < change.position
         if has_met_change:
             state = change.applied_to(state)
-        if leg.state.position <= self.trail.end.position < state.position:
-            self.trail = self.trail.extended(progress.footprints, progress.state)
-            if has_met_change:
-                self.trail = self.trail.branched(progress.state, state)
-        elif job.is_retrace:  # the replay cannot go on, so the rest of the way stays blank
-            self.trail = self.trail.extended([], self.furthest)
-        if job.is_retrace:
-            return
+        self.extend_trail(segment, progress)
         self.checkpoints.offer(state, progress.seconds)
         if has_met_change and self.destination and state.position < self.destination:
             self._waypoint = state
@@ -282,15 +278,15 @@ class Run(Playback):
         self.destination = self._waypoint = None
         for row in progress.rows:
             self.history.add(row)
-        batch_losses.extend(self.batch_losses, progress.batch_losses)
+        extend_batch_losses(self.batch_losses, progress.batch_losses)
         if not self.is_rewound:
             self.furthest = self.state
             self.explodes |= progress.diverged
         self.goal = max(self.goal, self.epoch)
 
-    def _time(self, leg: Leg, progress: Progress) -> None:
-        epochs = progress.state.position.epoch - leg.state.position.epoch
-        if epochs and not leg.state.position.offset:
+    def _time(self, segment: Segment, progress: Progress) -> None:
+        epochs = progress.state.position.epoch - segment.state.position.epoch
+        if epochs and not segment.state.position.offset:
             latest = progress.seconds / epochs
             self._epoch_seconds = 0.8 * (self._epoch_seconds or latest) + 0.2 * latest
             self._was_timed = True
@@ -302,7 +298,7 @@ class Run(Playback):
         self.destination = stop
         while self.destination is not None or self.needs_measuring:
             job = self.job_towards(self.destination or self.state.position)
-            self.absorb(job, [train(job.data, job.legs[0])])
+            self.absorb(job, [train(job.data, job.segments[0])])
         self.version += 1
 
     def measure_here(self) -> None:
@@ -395,3 +391,16 @@ class Run(Playback):
             run = Run(settings, data, starting_parameters(settings, data))
         run.chooses_penalty, run._penalty_is_for = self.chooses_penalty, self._penalty_is_for
         return run
+
+
+class StandIn(Playback):
+    """Several runs that train together in place of the board's own, as a race's do."""
+
+    @property
+    @abstractmethod
+    def runs(self) -> list[Run]:
+        """Those that are still training."""
+
+    @abstractmethod
+    def drop(self, segment: int, failure: str) -> str:
+        """Go on without the run whose part of the last job failed, and return a sentence on it."""

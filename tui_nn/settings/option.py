@@ -37,7 +37,7 @@ class Effect(Enum):
     POINTS = auto()  # it starts again, on new points if they are generated
 
 
-class Need(StrEnum):
+class Prerequisite(StrEnum):
     """What a setting means nothing without."""
 
     GENERATOR = "generated data such as moons"
@@ -56,7 +56,7 @@ class Option:
     label: str = ""  # what the settings panel calls it, if not by its name
     steps: str = ""  # the values that the panel's arrow keys go through
     choices: Callable[[], Iterable[str]] | None = None  # every value, where there are only a few
-    needs: Need | None = None
+    needs: Prerequisite | None = None
     none: str = "all"  # the word for the value None, where there is one
     field: str = ""  # the name of its field in Settings
 

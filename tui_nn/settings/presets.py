@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tui_nn.data import generators
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings, losses_for
 
@@ -14,7 +14,7 @@ class Preset:
 
     name: str
     summary: str
-    shape: generators.Shape | generators.Curve | None  # None: the points are in datasets/
+    shape: generators.Shape | generators.Signal | None  # None: the points are in datasets/
     settings: Settings
     logged_epochs: tuple[int, ...] = ()  # the rows that `train` prints
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated
 
-from tui_nn.data.points import MAX_POINTS, Dataset
+from tui_nn.data.dataset import MAX_POINTS, Dataset
 from tui_nn.data.splits import USUAL_TEST_FRACTION
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
@@ -14,7 +14,7 @@ from tui_nn.nn.network import Network
 from tui_nn.nn.schedules import SCHEDULES, constant
 from tui_nn.plugins.catalogue import ACTIVATION, CATALOGUES, ENGINE, OPTIMIZER, Catalogue
 from tui_nn.settings import parsers
-from tui_nn.settings.option import Effect, Group, Need, Option
+from tui_nn.settings.option import Effect, Group, Option, Prerequisite
 from tui_nn.settings.parsers import number, switch, whole
 from tui_nn.text import listing
 
@@ -87,7 +87,7 @@ class Settings:
     )] = "constant"
     schedule_epochs: Annotated[int, Option(
         TRAINING, LIVE, whole(1, MAX_EPOCHS), "The schedule's length (at first, the run's epochs)",
-        label="its length", steps=_EPOCHS, needs=Need.SCHEDULE,
+        label="its length", steps=_EPOCHS, needs=Prerequisite.SCHEDULE,
     )] = 1
     clip: Annotated[float, Option(
         TRAINING, LIVE, number(0, 1e9), "Shorten any gradient longer than this; 0 is never",
@@ -123,19 +123,20 @@ class Settings:
 
     points: Annotated[int, Option(
         DATA, POINTS, whole(2, MAX_POINTS), "How many points to generate, test points included",
-        steps="10 20 50 100 200 400 600 1000 2000 5000 10000", needs=Need.GENERATOR,
+        steps="10 20 50 100 200 400 600 1000 2000 5000 10000", needs=Prerequisite.GENERATOR,
     )] = 400
     noise: Annotated[float, Option(
         DATA, POINTS, number(0, 100), "Deviation of the jitter on generated points",
-        steps="0 0.02 0.05 0.1 0.15 0.2 0.3 0.4 0.5", needs=Need.GENERATOR,
+        steps="0 0.02 0.05 0.1 0.15 0.2 0.3 0.4 0.5", needs=Prerequisite.GENERATOR,
     )] = 0.0
     label_noise: Annotated[float, Option(
         DATA, POINTS, number(0, 1), "Share of the training labels that are flipped",
-        steps="0 0.05 0.1 0.2 0.3 0.4 0.5", needs=Need.GENERATED_CLASSES,
+        steps="0 0.05 0.1 0.2 0.3 0.4 0.5", needs=Prerequisite.GENERATED_CLASSES,
     )] = 0.0
     balance: Annotated[float, Option(
         DATA, POINTS, number(0, 0.999), "The first class's share of the points; 0 is even shares",
-        steps="0 0.02 0.05 0.1 0.2 0.3 0.5 0.7 0.8 0.9 0.95 0.98", needs=Need.GENERATED_CLASSES,
+        steps="0 0.02 0.05 0.1 0.2 0.3 0.5 0.7 0.8 0.9 0.95 0.98",
+        needs=Prerequisite.GENERATED_CLASSES,
     )] = 0.0
     test_fraction: Annotated[float | None, Option(  # None is the split that a table has marked
         DATA, SPLIT, parsers.test_fraction, "Share of each class held out for testing",

@@ -10,16 +10,16 @@ import numpy as np
 
 from tui_nn import files
 from tui_nn.arrays import Bools, Floats
-from tui_nn.data import shipped
+from tui_nn.data import generators
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.generators import flip_labels
-from tui_nn.data.points import Dataset
 from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.nn.weights import SCHEMES, Layer, draw_parameters, from_layers
 from tui_nn.plugins.loading import plugin_flags
-from tui_nn.settings.option import Effect, Need, Option
+from tui_nn.settings.option import Effect, Option, Prerequisite
 from tui_nn.settings.overrides import (
     OPTIONS,
     Overrides,
@@ -112,7 +112,7 @@ class Source:
                 self.name, settings.points, settings.noise, seed, settings.balance
             )
         else:
-            data = shipped.shipped(self.name)
+            data = generators.shipped_dataset(self.name)
         if fraction is None:
             assert self.own_test is not None
             return data.with_test_points(self.own_test, self.unprojected)
@@ -153,10 +153,10 @@ class Source:
         """Say whether this setting has any effect on these points, with these settings."""
         is_met = {
             None: True,
-            Need.GENERATOR: self.is_generated,
-            Need.GENERATED_CLASSES: self.is_generated
+            Prerequisite.GENERATOR: self.is_generated,
+            Prerequisite.GENERATED_CLASSES: self.is_generated
             and LOSSES[settings.loss].readout is not VALUE,
-            Need.SCHEDULE: settings.has_schedule,
+            Prerequisite.SCHEDULE: settings.has_schedule,
         }
         return is_met[option.needs] and suits_optimizer(option, settings)
 
@@ -175,7 +175,7 @@ class Source:
                     f"not {revised.optimizer}; choose that optimizer, or leave it out."
                 )
             if not self.offers(option, revised):
-                has_points = self.is_generated or option.needs is Need.SCHEDULE
+                has_points = self.is_generated or option.needs is Prerequisite.SCHEDULE
                 cause = (
                     "so leave it out"
                     if has_points
@@ -201,7 +201,11 @@ def _unscaled_parameters(settings: Settings, data: Dataset) -> Floats:
     if settings.init in SCHEMES:
         return draw_parameters(network, settings.init, settings.seed)
     is_preset = settings.init == PRESET_WEIGHTS
-    path = shipped.FOLDER / f"{data.name}-weights.json" if is_preset else Path(settings.init)
+    path = (
+        generators.SHIPPED_FOLDER / f"{data.name}-weights.json"
+        if is_preset
+        else Path(settings.init)
+    )
     with files.explained("read", path):
         if not path.exists():
             raise UserError(

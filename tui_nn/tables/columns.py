@@ -4,8 +4,8 @@ import re
 import shlex
 
 from tui_nn.data import names
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.points import MAX_CLASSES
 from tui_nn.data.splits import Split
 from tui_nn.errors import UserError
 from tui_nn.tables.fields import Field, describe, is_called_label, survey

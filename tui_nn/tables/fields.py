@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats, is_constant
 from tui_nn.data import names
-from tui_nn.data.points import MAX_CLASSES
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.tables.own_split import marks_split
 from tui_nn.tables.spellings import looks_numeric
 from tui_nn.tables.table import Column, Kind, Table

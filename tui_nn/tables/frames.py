@@ -13,13 +13,12 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data import names
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.inputs import Inputs
-from tui_nn.data.points import MAX_CLASSES
 from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import text_column
-from tui_nn.tables.limits import check_size
 from tui_nn.tables.options import NO_COLUMN, ReadOptions
 from tui_nn.tables.own_split import marks_split
 from tui_nn.tables.points import input_values
@@ -29,6 +28,7 @@ from tui_nn.tables.table import (
     Fault,
     Kind,
     Table,
+    check_size,
     level_column,
     named,
     number_column,

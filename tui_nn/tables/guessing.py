@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data import names
-from tui_nn.data.points import MAX_CLASSES
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.tables import spellings
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.spellings import Exact, is_gap, looks_numeric, to_number, unit

@@ -14,8 +14,7 @@ from pyarrow import compute, csv
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.tables.header import COMMENT_MARKS
-from tui_nn.tables.limits import check_size
-from tui_nn.tables.table import Cells
+from tui_nn.tables.table import Cells, check_size
 
 
 class ArrowCells(Cells):

@@ -8,8 +8,8 @@ import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints, is_constant
 from tui_nn.data import names
+from tui_nn.data.dataset import MAX_CLASSES, Dataset
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.data.points import MAX_CLASSES, Dataset
 from tui_nn.data.splits import USUAL_TEST_FRACTION, Split
 from tui_nn.errors import UserError
 from tui_nn.tables import gaps

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from tui_nn.errors import UserError
-from tui_nn.tables.limits import check_size
 from tui_nn.tables.spellings import count_numbers, is_gap
+from tui_nn.tables.table import check_size
 from tui_nn.text import count
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.data import names
-from tui_nn.data.points import MAX_MAGNITUDE
+from tui_nn.data.dataset import MAX_MAGNITUDE, MAX_POINTS
 from tui_nn.errors import UserError
 from tui_nn.files import Fingerprint
 from tui_nn.tables.spellings import UNSAVED, quoted, to_name
@@ -178,3 +178,21 @@ def named(header: Sequence[str], columns: Iterable[Column]) -> tuple[Column, ...
             name += f" ({at + 1})"
         by_key[names.key(name)] = replace(column, name=name, heading=heading)
     return tuple(by_key.values())
+
+
+MAX_MEGABYTES = 100
+MAX_COLUMNS = 1000
+MAX_CELLS = 5_000_000
+
+
+def check_size(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if rows > MAX_POINTS:
+        raise UserError(f"{name} is over the limit of {MAX_POINTS:,} rows; use a sample of them.")
+    if columns > MAX_COLUMNS:
+        raise UserError(
+            f"{name} is over the limit of {MAX_COLUMNS:,} columns; keep only those you need."
+        )
+    if cells > MAX_CELLS:
+        raise UserError(
+            f"{name} is over the limit of {MAX_CELLS:,} cells; keep fewer rows or columns."
+        )

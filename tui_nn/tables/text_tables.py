@@ -14,7 +14,6 @@ from tui_nn.tables import arff
 from tui_nn.tables.gaps import Markers, without_codes
 from tui_nn.tables.guessing import guess_column
 from tui_nn.tables.header import find_header, lacks_row_name
-from tui_nn.tables.limits import check_size
 from tui_nn.tables.rows import (
     BLANKS,
     WIDE_BLANKS,
@@ -26,7 +25,7 @@ from tui_nn.tables.rows import (
     with_width,
 )
 from tui_nn.tables.spellings import decimal_mark
-from tui_nn.tables.table import Cells, Table, named
+from tui_nn.tables.table import Cells, Table, check_size, named
 
 _SAMPLE_ROWS = _SAMPLE_CELLS = 300
 LONG_TEXT = 400_000  # characters; anything shorter is read in less time than Arrow takes to load

@@ -9,14 +9,13 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from tui_nn.data.points import MAX_CLASSES
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.errors import UserError
 from tui_nn.tables import sheet_reader
 from tui_nn.tables.gaps import Markers
-from tui_nn.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_MEGABYTES
 from tui_nn.tables.rows import collect_rows
 from tui_nn.tables.spellings import UNSAVED, Exact, number_name, quoted
-from tui_nn.tables.table import Column, Fault, Kind, Table
+from tui_nn.tables.table import MAX_CELLS, MAX_COLUMNS, MAX_MEGABYTES, Column, Fault, Kind, Table
 from tui_nn.tables.text_tables import table_of_rows
 from tui_nn.tables.values import as_classes
 from tui_nn.text import listing

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data import names
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.errors import UserError
 from tui_nn.tables.own_split import TEST, TRAIN
 from tui_nn.tables.points import read_points

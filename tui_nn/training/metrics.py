@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import ONE_PER_CLASS
@@ -34,7 +34,7 @@ class Metrics(NamedTuple):
         return self.loss if self.test_loss is None else self.test_loss
 
 
-class Judge:
+class Evaluator:
     """Measures a state's loss and score. It always uses NumPy, whichever engine trains."""
 
     def __init__(self, trainer: Trainer, data: Dataset) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
-from tui_nn.data.points import Dataset, Spread
+from tui_nn.data.dataset import Dataset, Spread
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.features import features
@@ -30,7 +30,7 @@ class Encoding:
 
     @property
     def scales(self) -> tuple[Spread, ...]:
-        """The spreads by which the inputs are standardised."""
+        """The spreads by which the inputs are standardized."""
         return self.data.spreads if self.settings.standardize else (_UNSCALED,) * self.data.width
 
     @property

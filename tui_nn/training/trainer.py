@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, Stream
-from tui_nn.data.points import Dataset
+from tui_nn.data.dataset import Dataset
 from tui_nn.engines import Engine, GradientFunction
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory, Update, clip_factor

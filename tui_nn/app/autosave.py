@@ -1,0 +1,127 @@
+"""Boards are saved to the state folder in the background, so `--resume` can bring them back."""
+
+import threading
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_nn.app import state_folder
+from tui_nn.app.board import Board
+from tui_nn.app.resuming import file_stem
+from tui_nn.app.state_folder import Worth
+from tui_nn.errors import UserError
+from tui_nn.runs import run_file
+from tui_nn.runs.own_work import OwnWork
+from tui_nn.runs.run import Run
+from tui_nn.settings.overrides import differing
+from tui_nn.training.state import Position
+
+PROGRESS_SECONDS = 2.0  # the gap between saves during training; ten times that for a large run
+Slot = tuple[Board, int]  # each draft of a board has one file
+
+
+class _Stamp(NamedTuple):
+    """Enough about a run to tell whether it has changed since it was last saved."""
+
+    changes: tuple[object, ...]  # differs whenever the user has done something
+    position: Position
+
+    @classmethod
+    def of(cls, run: Run, is_on_screen: bool) -> "_Stamp":
+        return cls((run, run.version, is_on_screen), run.state.position)
+
+
+class _Pending(NamedTuple):
+    """A snapshot that is waiting to be written."""
+
+    stem: str
+    kind: Worth
+    work: OwnWork
+    saved: run_file.SavedRun
+
+
+class Autosaver:
+    """Saves boards on a thread of its own. Each copy of the app writes only its own files."""
+
+    def __init__(self, already_saved: list[Board] | None = None) -> None:
+        self.problem: str | None = None
+        self._session = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
+        self._seen = {
+            (board, board.draft): _Stamp.of(board.run, place == 0)
+            for place, board in enumerate(already_saved or ())
+        }
+        self._numbers: dict[Slot, int] = {}
+        self._written: dict[Slot, Path] = {}
+        self._progress_due = 0.0
+        self._pending: dict[Slot, _Pending] = {}
+        self._wake = threading.Condition()
+        self._is_closing = False
+        self._thread = threading.Thread(target=self._write_pending, daemon=True)
+        self._thread.start()
+
+    def note(self, boards: list[Board]) -> None:
+        """Queue whatever has changed. The run on screen goes last, so that it is the newest."""
+        is_due = time.monotonic() >= self._progress_due
+        for board in reversed(boards):
+            for draft, run in [*board.set_aside.items(), (board.draft, board.run)]:
+                seen, now = (
+                    self._seen.get((board, draft)),
+                    _Stamp.of(run, run is boards[0].run),
+                )
+                only_trained = seen and seen.changes == now.changes and run.status == "training"
+                if seen != now and (is_due or not only_trained):
+                    self._seen[board, draft] = now
+                    self._queue(board, draft, run)
+
+    def close(self, boards: list[Board]) -> None:
+        self._progress_due = 0.0
+        self.note(boards)
+        with self._wake:
+            self._is_closing = True
+            self._wake.notify()
+        self._thread.join()
+        state_folder.prune(self._session)
+
+    def _queue(self, board: Board, draft: int, run: Run) -> None:
+        self._progress_due = time.monotonic() + PROGRESS_SECONDS * (1 if run.is_light else 10)
+        work = OwnWork.of(board.source, run.changes)
+        changed = {option.name for option in differing(board.source.defaults, run.settings)}
+        changed -= {"engine", "l2"} if run.chooses_penalty else {"engine"}
+        kind = Worth.EDITED if work else Worth.CHANGED if changed else Worth.WATCHED
+        pending = _Pending(file_stem(board), kind, work, board.to_save(run))
+        with self._wake:
+            self._pending.pop((board, draft), None)
+            self._pending[board, draft] = pending
+            self._wake.notify()
+
+    def _write_pending(self) -> None:
+        unwritten: dict[Slot, _Pending] = {}  # failures are tried again later
+        is_last_round = False
+        while not is_last_round:
+            with self._wake:
+                self._wake.wait_for(lambda: self._pending or self._is_closing)
+                unwritten, self._pending = unwritten | self._pending, {}
+                is_last_round = self._is_closing
+            problem = None
+            for slot, pending in list(unwritten.items()):
+                try:
+                    self._write(slot, pending)
+                    del unwritten[slot]
+                except UserError as error:
+                    problem = str(error)
+            self.problem = problem
+            with self._wake:  # a held key makes many edits; only the last need be written
+                self._wake.wait_for(lambda: self._is_closing, timeout=0.1)
+
+    def _write(self, slot: Slot, pending: _Pending) -> None:
+        copy = f"{self._session}-{self._numbers.setdefault(slot, len(self._numbers))}"
+        if pending.work:
+            copy += f"_{pending.work.digest()}"
+        path = state_folder.state_folder() / "boards" / f"{pending.stem}.{copy}.{pending.kind}.json"
+        state_folder.write_private(path, run_file.encode(pending.saved))
+        previous, self._written[slot] = self._written.get(slot, path), path
+        if previous != path:
+            with suppress(OSError):
+                previous.unlink()

@@ -1,0 +1,382 @@
+"""A board is one dataset as the user has it: its run, its edits, and the way back from each."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tui_nn import files
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data import edits
+from tui_nn.data.dataset import Dataset
+from tui_nn.errors import UserError
+from tui_nn.nn.weights import RANDOM_SCHEMES
+from tui_nn.runs.opening import Opened, start_run
+from tui_nn.runs.own_work import OwnWork, describe
+from tui_nn.runs.revision import Revision
+from tui_nn.runs.run import Run
+from tui_nn.runs.run_file import SavedRun
+from tui_nn.settings.overrides import Overrides, differing
+from tui_nn.settings.settings import Settings, losses_for
+from tui_nn.settings.sources import Source
+from tui_nn.tables.spellings import typed_names
+
+
+class Remedy(Enum):
+    """What the user can do about it. The screen knows the keys, and puts it into words."""
+
+    UNDO = auto()
+    REDO = auto()
+    PLAY = auto()
+    OPEN = auto()
+
+
+class Notice(NamedTuple):
+    """One sentence for the user, and what they can do about it."""
+
+    sentence: str
+    remedy: Remedy | None = None
+
+
+class PointsEdit(NamedTuple):
+    """Take these points, and the settings that go with them."""
+
+    data: Dataset
+    settings: dict[str, Any]
+
+
+class WeightsEdit(NamedTuple):
+    """Give these parameters these values."""
+
+    values: dict[int, float]
+
+
+class RunEdit(NamedTuple):
+    """Go back to this run, as it was before a jump."""
+
+    run: Run
+
+
+class DraftEdit(NamedTuple):
+    """Go back to a whole run that was set aside."""
+
+    draft: int
+
+
+Edit = PointsEdit | WeightsEdit | RunEdit | DraftEdit
+
+
+def drop_weight_edits(stack: list[Edit]) -> None:
+    """Drop the weight edits of a run that is gone. Those beneath a draft are its own, and stay."""
+    drafts = [place for place, edit in enumerate(stack) if isinstance(edit, DraftEdit)]
+    top = drafts[-1] + 1 if drafts else 0
+    stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
+
+
+if TYPE_CHECKING:
+    from tui_nn.tables.table import Table
+
+UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
+LOGGED_POINTS = 1_000_000
+
+
+class Board:
+    """A dataset with its run and its undo list.
+
+    Whenever an action would destroy the user's own work, the run is first set aside as a draft.
+    The user is told, undo brings the draft back, and autosave gives it a file of its own.
+
+    Its attributes are for reading. Only its own methods change them.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        run: Run,
+        trains_through_edits: bool = False,
+        key: str | None = None,
+        table: "Table | None" = None,
+    ) -> None:
+        self.source = source
+        self.run = run
+        self.key = key or source.name  # boards with the same key are versions of one another
+        self.trains_through_edits = trains_through_edits
+        self.table = table  # kept only if its file cannot be read again
+        self.draft = 0  # the number of the run in hand
+        self.set_aside: dict[int, Run] = {}  # the other drafts, by number
+        self._notices: list[Notice] = []
+        self._file: tuple[files.Version, int] | None = None  # a saved run, and the draft in it
+        self._draft_numbers = count(1)
+        self._undo: list[Edit] = []
+        self._redo: list[Edit] = []
+
+    @classmethod
+    def of(cls, opened: Opened) -> "Board":
+        key = str(opened.file.resolve()) if opened.file else None
+        source, run, trains_through_edits = opened.saved
+        board = cls(source, opened.replaced or run, trains_through_edits, key, opened.table)
+        if opened.file:
+            board.note_saved(opened.file, board.draft)
+        if opened.replaced is not None:  # as if the user had done it here, so that undo works
+            board.adopt(opened.run)
+        if opened.summary:
+            board.tell(Notice(opened.summary))
+        return board
+
+    @classmethod
+    def of_preset(cls, name: str, **changes: Any) -> "Board":
+        return cls(*start_run(Source(name), changes))
+
+    @property
+    def data(self) -> Dataset:
+        return self.run.data
+
+    @property
+    def latest_data(self) -> Dataset:
+        """The points with every edit, even when the run has been rewound to before some."""
+        return self.run.changes[-1].data
+
+    @property
+    def own_work(self) -> OwnWork:
+        return OwnWork.of(self.source, self.run.changes)
+
+    @property
+    def has_drawn_points(self) -> bool:
+        return self.own_work.drawing is not None
+
+    @property
+    def is_disposable(self) -> bool:
+        """Say whether closing the board would lose no work, not even any that undo could reach."""
+        return not (self.own_work or self.set_aside)
+
+    def adds_nothing_to(self, other: "Board") -> bool:
+        """Say whether all of this board's work is on the other too."""
+        return not (self.set_aside or self._redo) and other.own_work.includes(self.own_work)
+
+    @property
+    def file(self) -> Path | None:
+        """The saved run that the board came from or last went to."""
+        return self._file[0].path if self._file else None
+
+    def to_save(self, run: Run | None = None) -> SavedRun:
+        """Take the run, or a draft, as it is now, so that any thread can save it later."""
+        return SavedRun(self.source, (run or self.run).copy(), self.trains_through_edits)
+
+    def note_saved(self, path: Path, draft: int) -> None:
+        self._file = files.Version.of(path), draft
+
+    def carries_on(self, path: Path) -> bool:
+        """Say whether this is the board's file, untouched, and no work has been replaced since."""
+        return self._file == (files.Version.of(path), self.draft)
+
+    def tell(self, notice: Notice) -> None:
+        self._notices.append(notice)
+
+    def take_notices(self) -> list[Notice]:
+        notices, self._notices = self._notices, []
+        return notices
+
+    def with_other_task(self) -> "Board":
+        """Make a board on which a numeric label's classes are values, or the reverse."""
+        if self.source.points is None:
+            raise UserError("Only a data file's label can be read in another way.")
+        points = edits.switch_task(self.source.points)
+        source = replace(
+            self.source, points=points, given_classes=typed_names(points.classes), split=None
+        )
+        settings = self.run.settings
+        saved = start_run(source, {"engine": settings.engine, "seed": settings.seed})
+        board = Board(*saved, table=self.table)
+        if self.has_drawn_points:
+            board.edit(replace(edits.switch_task(self.latest_data), test=self.latest_data.test))
+        return board
+
+    def toggle_training_through_edits(self) -> None:
+        self.trains_through_edits = not self.trains_through_edits
+
+    def restart(self) -> None:
+        self._do(partial(self._begin, self.run.settings, self.latest_data))
+
+    def reseed(self) -> None:
+        """Start again from new random weights, on the same points."""
+        settings = self.run.settings
+        scheme = settings.init if settings.init in RANDOM_SCHEMES else "spread"
+        self.configure({"seed": (settings.seed + 1) % 2**32, "init": scheme})
+
+    def configure(self, changes: Overrides) -> None:
+        revision, data = Revision(self.source, self.run, changes), self.latest_data
+
+        def revise() -> PointsEdit | None:
+            before, self.run = self.run.settings, revision.apply()
+            return None if revision.points is None else self._way_back(before, data)
+
+        self._do(revise, made_from=data if revision.keeps_edits else None)
+
+    def edit(self, data: Dataset, continuing: bool = False) -> None:
+        """Take these points. A `continuing` edit, as in a brush stroke, is undone with the last."""
+        self._do(partial(self._apply, PointsEdit(data, {})), self.run.data, continuing)
+
+    def clear(self) -> None:
+        self._replace_points(edits.clear(self.run.data))
+
+    def start_empty(self) -> None:
+        """Begin with no points, on a board that is not yet the user's."""
+        self._begin(self.run.settings, edits.clear(self.run.data))
+
+    def restore(self) -> None:
+        self._replace_points(self.source.dataset(self.run.settings))
+
+    def set_weights(self, indices: Ints, values: Floats) -> None:
+        edit = WeightsEdit(dict(zip(indices.tolist(), values.tolist(), strict=True)))
+        self._do(partial(self._apply, edit))
+
+    def jump(self, parameters: Floats) -> None:
+        """Move all the parameters at once. Undo brings back the whole run, not just them."""
+
+        def go() -> RunEdit:
+            before = self.run.copy()
+            self.run.alter("weights edited", jump=parameters)
+            return RunEdit(before)
+
+        self._do(go)
+
+    def adopt(self, run: Run) -> None:
+        """Make another run on these points, such as a race's lane, the board's own."""
+
+        def take() -> None:
+            self.run = run
+
+        self._do(take)
+
+    def forget_edits(self) -> None:
+        """Empty the undo and redo lists, so that the board as it is becomes its beginning."""
+        self._undo, self._redo = [], []
+
+    def undo(self) -> bool:
+        return self._travel(self._undo, self._redo, way_back=Remedy.REDO)
+
+    def redo(self) -> bool:
+        return self._travel(self._redo, self._undo, way_back=Remedy.UNDO)
+
+    def _replace_points(self, data: Dataset) -> None:
+        self._do(partial(self._apply, PointsEdit(data, {})))
+
+    def _do(
+        self,
+        action: Callable[[], Edit | None],
+        made_from: Dataset | None = None,
+        continuing: bool = False,
+    ) -> None:
+        """Perform a new action, and keep for undo the reversing edit that it returns, if any."""
+        run = self.run
+        reverse = self._keeping_own_work(action, made_from, way_back=Remedy.UNDO)
+        if self.run is not run:
+            drop_weight_edits(self._redo)
+            if not isinstance(reverse, DraftEdit):
+                drop_weight_edits(self._undo)
+        if reverse is None:
+            return
+        if isinstance(reverse, DraftEdit) or not (continuing and self._undo):
+            self._undo.append(reverse)
+        affordable = UNDO_POINTS // max(len(self.run.data), 500)
+        self._undo, self._redo = self._undo[-affordable:], []
+
+    def _travel(self, source: list[Edit], target: list[Edit], way_back: Remedy) -> bool:
+        if not source:
+            return False
+        edit = source.pop()
+        if isinstance(edit, DraftEdit):
+            target.append(self._return_to(edit.draft))
+            return True
+        if isinstance(edit, RunEdit):
+            target.append(RunEdit(self.run))
+            edit.run.pause(self.run.paused)
+            self.run = edit.run
+            return True
+        run = self.run
+        run.catch_up_with_changes()
+        reverse = self._keeping_own_work(partial(self._apply, edit), self.latest_data, way_back)
+        assert reverse is not None
+        target.append(reverse)
+        if self.run is not run:
+            drop_weight_edits(self._undo)
+        return True
+
+    def _keeping_own_work(
+        self, action: Callable[[], Edit | None], made_from: Dataset | None, way_back: Remedy
+    ) -> Edit | None:
+        """Act, and set the old run aside if it had work that the new one lacks.
+
+        `made_from` is the points that any new ones were made from, and so carry on.
+        """
+        run, before, had_drawing = self.run, self.run.copy(), self.has_drawn_points
+        reverse = action()
+
+        drawing = before.changes[-1].data
+        lost_points = had_drawing and drawing not in (self.latest_data, made_from)
+        dropped = before.changes
+        if self.run is run:  # only a future that was rewound from can have gone
+            dropped = [change for change in dropped if change.position > before.state.position]
+        lost_weights = any(change.sets_weights for change in dropped)
+        if not (lost_points or lost_weights):
+            return reverse
+        lost = describe(lost_points, lost_weights)
+        self.tell(Notice(f"Your {lost} are replaced.", way_back))
+        old, self.draft = self.draft, next(self._draft_numbers)
+        self.set_aside[old] = before
+        return DraftEdit(old)
+
+    def _return_to(self, draft: int) -> DraftEdit:
+        reverse, run = DraftEdit(self.draft), self.set_aside.pop(draft)
+        run.pause(self.run.paused)
+        self.set_aside[self.draft] = self.run
+        self.run, self.draft = run, draft
+        return reverse
+
+    def _apply(self, edit: PointsEdit | WeightsEdit) -> Edit:
+        """Make the edit, and return the one that reverses it."""
+        if isinstance(edit, PointsEdit):
+            return self._apply_points(edit)
+        parameters = self.run.state.parameters
+        self.run.alter("weights edited", weights=edit.values)
+        return WeightsEdit({index: float(parameters[index]) for index in edit.values})
+
+    def _apply_points(self, edit: PointsEdit) -> PointsEdit:
+        run, before, data = self.run, self.run.settings, self.latest_data
+        settings = replace(before, **edit.settings)
+        if settings.loss not in losses_for(edit.data):
+            settings = replace(settings, loss=losses_for(edit.data)[0])
+            self.tell(
+                Notice(f"{before.loss} needs two classes, so the loss is now {settings.loss}.")
+            )
+        is_same_network = settings.network(edit.data) == before.network(data)
+        if is_same_network and not edit.settings and self._can_train_through():
+            run.alter("points edited", data=edit.data)
+            run.train_on()
+        else:
+            try:
+                self._begin(settings, edit.data)
+            except UserError:  # undo has brought back given weights, but the network has changed
+                self._begin(replace(settings, init="spread"), edit.data)
+        return self._way_back(before, data)
+
+    def _way_back(self, before: Settings, data: Dataset) -> PointsEdit:
+        changed = differing(before, self.run.settings)
+        return PointsEdit(data, {o.field: getattr(before, o.field) for o in changed})
+
+    def _can_train_through(self) -> bool:
+        """A run keeps every version of its points, for rewinding, so there has to be a limit."""
+        if not self.trains_through_edits:
+            return False
+        if sum(map(len, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
+            return True
+        self.tell(Notice("This run has as many edits as it can hold, so it starts again."))
+        return False
+
+    def _begin(self, settings: Settings, data: Dataset) -> None:
+        run = self.run.afresh(settings, data)
+        run.pause(self.run.paused)
+        self.run = run

@@ -1,0 +1,228 @@
+"""The picker of presets, files and earlier work, and the commands on a file's columns."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tui_nn.app.background import Background
+from tui_nn.app.board import Board
+from tui_nn.app.context import Context, Extension
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.dialogs.dialog import Dialog
+from tui_nn.app.feature import Needs
+from tui_nn.app.keymap import command
+from tui_nn.app.resuming import reopen
+from tui_nn.app.state_folder import Autosave
+from tui_nn.draw.canvas import Canvas, Rows, Size
+from tui_nn.draw.plane import PlaneStyle, paint_plane
+from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Camera
+from tui_nn.errors import UserError
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.opening import Opened, asked_split, open_run, open_table
+from tui_nn.settings.overrides import Overrides
+from tui_nn.settings.presets import PRESETS
+from tui_nn.tables.options import ChooseColumns, ReadOptions
+
+PREVIEW_BYTES = 150_000
+Preview = Callable[[Canvas, Theme], None]
+
+
+class Previews:
+    """Keeps the picture on show. Files are read in the background, so that no key waits."""
+
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._is_busy = False
+        self._shown: tuple[object, Rows] = None, []
+
+    def of_file(self, path: Path, load: Callable[[], Board]) -> Preview:
+        def draw(canvas: Canvas, theme: Theme) -> None:
+            def keep(rows: Callable[[], Rows]) -> None:
+                self._is_busy, self._shown = False, (subject, rows())
+
+            subject = load, theme
+            if self._shown[0] == subject:
+                canvas.paste(self._shown[1])
+            elif not self._is_busy:
+                self._is_busy = True
+                self._background.read(partial(_file_picture, path, load, canvas.size, theme), keep)
+
+        return draw
+
+    def of_board(self, load: Callable[[], Board], summary: str = "") -> Preview:
+        """A preset or an open board is at hand, so it is drawn at once."""
+
+        def draw(canvas: Canvas, theme: Theme) -> None:
+            if self._shown[0] != (load, theme):
+                self._shown = (load, theme), _picture(load(), summary, canvas.size, theme)
+            canvas.paste(self._shown[1])
+
+        return draw
+
+
+def _file_picture(path: Path, load: Callable[[], Board], size: Size, theme: Theme) -> Rows:
+    words = "Too large to preview; enter opens it."
+    try:
+        with suppress(OSError):
+            if path.stat().st_size <= PREVIEW_BYTES:
+                return _picture(load(), "", size, theme)
+    except ChooseColumns:
+        words = "It has several columns; enter lets you choose."
+    except UserError as error:
+        words = str(error)
+    canvas = Canvas(*size, theme.text)
+    canvas.paragraph(0, words, theme.muted)
+    return canvas.rows
+
+
+def _picture(board: Board, summary: str, size: Size, theme: Theme) -> Rows:
+    run, canvas = board.run, Canvas(*size, theme.text)
+    viewport = Camera.on(run.data).viewport(canvas.width, canvas.height - 1)
+    style = PlaneStyle(shaded=run.epoch > 0 and run.is_light)
+    with suppress(PluginError):
+        canvas.paste(paint_plane(run.model, viewport, theme, style))
+    facts = f"{len(run.data)} points"
+    if run.epoch:
+        facts += f", at epoch {run.epoch}"
+    canvas.text(0, canvas.height - 1, summary or facts, theme.muted)
+    return canvas.rows
+
+
+if TYPE_CHECKING:
+    from tui_nn.tables.table import Table
+
+OPENABLE = {".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".xlsx", ".xls", ".ods", ".json"}
+LISTED_AT_MOST = 200
+
+
+class OpenCommands(Extension):
+    """Opens things. Files are read in the background."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.disk, self.previews = context.launch.disk, Previews(context.background)
+
+    def _is_free(self) -> bool:
+        return not self.context.is_guided
+
+    @command("o", "Open a preset, a file or earlier work...", when=_is_free)
+    def choose_data(self, query: str = "") -> None:
+        session, choices = self.context.session, []
+        for number, preset in enumerate(PRESETS.values(), 1):
+            preview = self.previews.of_board(partial(_new_board, preset.name), preset.summary)
+            key = str(number) if number < 10 else ""
+            choices.append(
+                Choice(preset.name, partial(session.show_preset, preset.name), key, preview)
+            )
+        for board in session.boards:
+            if board.key not in PRESETS:
+                preview = self.previews.of_board(partial(copy, board))
+                choices.append(
+                    Choice(board.run.data.name, partial(session.show, board), "open", preview)
+                )
+        kept = [kept for kept in self.disk.kept_boards() if not kept.is_plain_preset]
+        choices += [*self._files_in(""), *map(self._earlier_work, kept[:LISTED_AT_MOST])]
+        hint = "type to search, or a path"
+        self.context.prompts.open(Chooser("Open", choices, hint, self._typed_files, query=query))
+
+    def _typed_files(self, query: str) -> list[Choice]:
+        folder, slash, start = query.rpartition("/")
+        if not (slash or self.disk.is_file(query)):
+            return []
+        return sorted(self._files_in(folder + slash, start), key=lambda c: c.label != start)
+
+    def _files_in(self, folder: str, start: str = "") -> list[Choice]:
+        """The working folder shows only likely data files. A typed folder shows everything."""
+        paths = [path for path in self.disk.entries(folder) if path.name.startswith(start)]
+        paths = [path for path in paths if start or not path.name.startswith(".")]
+        paths = [path for path in paths if folder or start or path.suffix.lower() in OPENABLE]
+        return [self._file(folder, path) for path in paths[:LISTED_AT_MOST]]
+
+    def _file(self, folder: str, path: Path) -> Choice:
+        if not self.disk.is_file(str(path)):
+            return Choice(f"{path.name}/", partial(self.choose_data, f"{folder}{path.name}/"))
+        name = str(path.absolute())
+        preview = self.previews.of_file(path, partial(_new_board, name))
+        return Choice(path.name, partial(self.open_file, name), "file", preview)
+
+    def _earlier_work(self, kept: Autosave) -> Choice:
+        load = partial(reopen, kept)
+        return Choice(
+            kept.name,
+            partial(self.context.wait_for_file, kept.name, load, self.context.session.show),
+            time.strftime("%d %b %H:%M", time.localtime(kept.modified)),
+            self.previews.of_file(kept.path, load),
+        )
+
+    def open_file(self, name: str) -> None:
+        def read() -> Opened | Dialog:
+            try:
+                return open_run(name, {})
+            except ChooseColumns as question:
+                return self.column_picker(name, question.table, {}, ReadOptions())
+
+        self.context.wait_for_file(Path(name).name, read, self._show)
+
+    def _show(self, result: Opened | Dialog) -> None:
+        if isinstance(result, Dialog):
+            self.context.prompts.open(result)
+        else:
+            self.context.session.show(Board.of(result))
+
+    def column_picker(
+        self,
+        name: str,
+        table: "Table",
+        changes: Overrides,
+        given: ReadOptions,
+        regression: bool | None = None,
+        paused: bool = False,
+    ) -> Dialog:
+        from tui_nn.app.dialogs.column_picker import ColumnPicker
+
+        def show(opened: Opened) -> None:
+            opened.run.pause(paused)
+            self._show(opened)
+
+        def pick(options: ReadOptions, regression: bool | None) -> None:
+            read = partial(open_table, name, table, changes, options, regression)
+            self.context.wait_for_file(table.name, read, show)
+
+        return ColumnPicker(table, given, asked_split(changes), regression, pick)
+
+    def _has_file(self) -> bool:
+        is_shown = self.context.has(Needs.NETWORK)
+        return self._is_free() and is_shown and self.context.board.source.points is not None
+
+    @command("", "Choose other columns of the file...", when=_has_file)
+    def choose_columns(self) -> None:
+        source, kept = self.context.board.source, self.context.board.table
+        name = self.context.run.data.name
+        options, regression = source.full_options, self.context.run.data.is_regression
+
+        def read() -> Dialog:
+            from tui_nn.tables.reading import read_table
+
+            if kept is None and not Path(source.name).is_file():
+                raise UserError(f"The table of {name} is gone; open it again to choose columns.")
+            table = kept or read_table(Path(source.name), options)
+            return self.column_picker(source.name, table, {}, options, regression)
+
+        self.context.wait_for_file(name, read, self._show)
+
+    @command("", "Switch the label between classes and values", when=_has_file)
+    def switch_task(self) -> None:
+        board = self.context.board.with_other_task()
+        data = board.run.data
+        task = "values" if data.is_regression else f"{len(data.classes)} classes"
+        self.context.session.show(board)
+        self.context.prompts.say(f"{data.label} now holds {task}.")
+
+
+def _new_board(name: str) -> Board:
+    return Board(*open_run(name, {}).saved)

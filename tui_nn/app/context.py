@@ -1,0 +1,257 @@
+"""What is on screen, and the three kinds of thing that a feature can put there."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, ClassVar, TypeVar
+
+from tui_nn.app import frame
+from tui_nn.app.adviser import Adviser
+from tui_nn.app.background import Background
+from tui_nn.app.board import Board
+from tui_nn.app.dialogs.chooser import Choice
+from tui_nn.app.dialogs.dialog import Prompts
+from tui_nn.app.editor import PlaneState
+from tui_nn.app.feature import Needs, ViewEntry
+from tui_nn.app.input_queue import REPEAT_SECONDS, InputQueue
+from tui_nn.app.keymap import Command, Commands
+from tui_nn.app.launch import Launch
+from tui_nn.app.scene import Scene
+from tui_nn.app.session import Session
+from tui_nn.app.subtitles import Subtitles
+from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
+from tui_nn.draw.theme import Theme
+from tui_nn.errors import UserError
+from tui_nn.runs.run import Run
+from tui_nn.training.state import Position
+
+T = TypeVar("T")
+E = TypeVar("E", bound="Extension")
+HelpGroup = Sequence[type[Commands]]  # their keys are listed under the first one's heading
+
+
+class View(Commands, ABC):
+    """It fills the screen within the frame. Commands change it; `draw` and `status` only read."""
+
+    name: ClassVar[str]  # in lesson files
+    key_closes: ClassVar[bool] = True  # the key that opened it closes it again
+    pages: ClassVar[tuple[str, ...]] = ("",)
+    panels: ClassVar[HelpGroup] = ()  # that can have the keys
+    tools: ClassVar[HelpGroup] = ()  # whose commands it offers with its own
+
+    def __init__(self, context: "Context", page: str | None = None) -> None:
+        self.context = context
+        self.page = page or self.pages[0]
+
+    @classmethod
+    def open(cls, context: "Context") -> None:
+        """Do what the view's key does."""
+        context.show(cls(context))
+
+    @abstractmethod
+    def draw(self, canvas: Canvas, scene: Scene) -> None: ...
+
+    @abstractmethod
+    def status(self, scene: Scene) -> list[Span]:
+        """Return the line above the footer."""
+
+    def focused_commands(self) -> list[Command]:
+        """List the commands of a panel that has the keys, which come even before a guide's."""
+        return []
+
+    def arrange(self, wishes: Any) -> None:
+        """Show what a lesson's step asks of this view. A UserError says what cannot be shown."""
+
+    def turn_to(self, page: str) -> None:
+        self.page = page
+
+    def way_back(self) -> "View | None":
+        """Return the view that closing this one leads to, if that is not the first."""
+        return None
+
+    def still_applies(self) -> bool:
+        return True
+
+    def enter(self) -> None:
+        """The view has come on screen."""
+
+    def leave(self) -> None:
+        """The view is about to go."""
+
+
+class Guide(Commands, ABC):
+    """It stands beside the view and limits the controls, as a lesson does."""
+
+    refusal: ClassVar[str]  # for a control that it does not offer
+
+    @property
+    @abstractmethod
+    def place(self) -> object:
+        """This differs whenever enter has come to mean something else."""
+
+    @abstractmethod
+    def offers(self, control: str) -> bool: ...
+
+    @abstractmethod
+    def room_left(self, size: Size, theme: Theme) -> Size: ...
+
+    @abstractmethod
+    def draw_around(self, canvas: Canvas, theme: Theme) -> Canvas:
+        """Return the room that is left for the view."""
+
+    @abstractmethod
+    def tick(self) -> bool:
+        """Say whether it has something new to show."""
+
+
+class Extension(Commands):
+    """Commands that work in every view, and last as long as the app."""
+
+    warning = ""  # a word for the header, which recordings leave out
+
+    def __init__(self, context: "Context") -> None:
+        self.context = context
+
+    def unlisted(self) -> list[Choice]:
+        """List what only a search of the palette finds."""
+        return []
+
+    def help_groups(self) -> list[HelpGroup]:
+        return []
+
+    def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
+        """Use whatever room the header leaves."""
+
+    def see_frame(self, rows: Callable[[], Rows]) -> None:
+        """A frame is about to be shown."""
+
+    def close(self, patience: float) -> str:
+        """The app has ended. Wait no more than these seconds, and return any last words."""
+        return ""
+
+
+class Context:
+    """What commands work on. Each part owns its state, which they change through its methods."""
+
+    def __init__(
+        self, launch: Launch, session: Session, background: Background, theme: Theme
+    ) -> None:
+        self.launch, self.session, self.background = launch, session, background
+        self.prompts, self.plane = Prompts(session.clock), PlaneState(session)
+        self.subtitles = Subtitles(session.clock)
+        self.queue = InputQueue(self.prompts, session.clock, REPEAT_SECONDS * (not launch.is_tape))
+        self.theme = theme
+        self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
+        self.guide: Guide | None = None
+        self._adviser = Adviser(background)
+        first, *self.other_views = (entry for f in launch.features for entry in f.views)
+        self.home: View = resolve_name(first.place)(self)
+        self.view: View = self.home
+        self.extensions: list[Extension] = [
+            resolve_name(f.extension)(self) for f in launch.features if f.extension
+        ]
+
+    @property
+    def board(self) -> Board:
+        return self.session.board
+
+    @property
+    def run(self) -> Run:
+        return self.session.run
+
+    def extension(self, kind: type[E]) -> E:
+        return next(extension for extension in self.extensions if isinstance(extension, kind))
+
+    # What is offered.
+
+    @property
+    def is_guided(self) -> bool:
+        return self.guide is not None
+
+    def has(self, needs: Needs) -> bool:
+        if (exhibit := self.session.exhibit) is None or needs is Needs.PREDICTOR:
+            return True
+        return needs is Needs.HISTORY and bool(exhibit.history.rows)
+
+    def offers(self, control: str | None) -> bool:
+        """A predictor from elsewhere can only be looked at."""
+        if control is None:
+            return True
+        is_possible = control == "views" or self.has(Needs.NETWORK)
+        return is_possible and (self.guide is None or self.guide.offers(control))
+
+    def require(self, control: str | None) -> None:
+        if not self.offers(control):
+            raise UserError(
+                self.guide.refusal if self.guide else "That needs tui-nn's own network."
+            )
+
+    def rewind_to(self, epoch: int) -> None:
+        self.require("rewind")
+        self.run.seek(Position(epoch))
+
+    # The view, and its room.
+
+    def open(self, entry: ViewEntry) -> None:
+        kind: type[View] = resolve_name(entry.place)
+        if isinstance(self.view, kind) and kind.key_closes:
+            self.show(self.view.way_back())
+        else:
+            kind.open(self)
+
+    def show(self, view: View | None = None) -> None:
+        """Change the view; by default, back to the first."""
+        self.view.leave()
+        self.plane.editor.drop_tools()
+        self.view = view or self.home
+        self.view.enter()
+
+    @property
+    def box(self) -> Box:
+        """The view gives up rows to notices. A passing one also has the status line's."""
+        (width, height), status_rows = self.screen_size, 0 if self.prompts.notice else 1
+        return Box(0, 1, width, height - 2 - status_rows - len(self.notices()))
+
+    @property
+    def view_size(self) -> Size:
+        return self.guide.room_left(self.box.size, self.theme) if self.guide else self.box.size
+
+    def notices(self) -> list[Span]:
+        """List the lines under the view: a caption, why the run cannot go on, and any notice."""
+        theme, width, session = self.theme, self.screen_size[0] - 2, self.session
+        lines = self.subtitles.caption_lines(width, theme)
+        if self.prompts.notice:
+            return lines + frame.notice_lines(self.prompts.notice, width, theme.banner)
+        if self.guide is None and session.shows_own_run:
+            standing = frame.standing_notice(session.run, self.advice, self.view is self.home)
+            pen = theme.wrong if session.run.has_diverged else theme.banner
+            lines += frame.notice_lines(standing, width, pen)
+        return lines
+
+    @property
+    def advice(self) -> str:
+        """Why the run exploded or stalled. The cause may take a moment to find."""
+        if self.run.has_diverged:
+            return self._adviser.words or "The loss exploded."
+        return self._adviser.words
+
+    # Time.
+
+    def wait_for_file(self, name: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Read a file in the background. Input waits, since it is meant for what the file holds."""
+        release = self.queue.hold()
+        self.prompts.say(f"Reading {name}… (escape cancels)")
+
+        def finish(result: Callable[[], T]) -> None:
+            self.prompts.dismiss_notice()
+            done(result())
+
+        self.background.read(read, lambda result: release(partial(finish, result)))
+
+    def tick(self) -> bool:
+        """Leave a view that no longer applies. Say whether the advice or a guide has news."""
+        if not self.view.still_applies():
+            self.show()
+        has_news = self.guide is not None and self.guide.tick()
+        return self._adviser.follow(self.run) or has_news

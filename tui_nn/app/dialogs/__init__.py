@@ -1,0 +1,1 @@
+"""Boxes over the screen, which take the keys until they close."""

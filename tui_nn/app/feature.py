@@ -1,0 +1,40 @@
+"""What a feature offers. Each part is named as `module:name`, and imported only when it is used."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Needs(Enum):
+    """What a view cannot be shown without."""
+
+    PREDICTOR = auto()
+    HISTORY = auto()
+    NETWORK = auto()  # ours, with its insides
+
+
+class ViewEntry(NamedTuple):
+    """A view, and its place in the keys, the palette, the help and lesson files."""
+
+    key: str  # that opens it; the view that the app opens on has none
+    place: str
+    title: str  # of the command that opens it
+    needs: Needs = Needs.PREDICTOR
+    signpost: str = ""  # its word in the first view's status line, if it has one
+
+
+class Verb(NamedTuple):
+    """A command of the command line, as in `tui-nn race`. The app's own has no name."""
+
+    name: str
+    place: str
+    arguments: str = ""
+    summary: str = ""
+
+
+class Feature(NamedTuple):
+    """A folder's `FEATURE`."""
+
+    views: tuple[ViewEntry, ...] = ()
+    verbs: tuple[Verb, ...] = ()
+    extension: str = ""  # an `Extension`, which adds commands to the whole app
+    listing: str = ""  # a function that prints its part of `tui-nn list`

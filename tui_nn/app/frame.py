@@ -1,0 +1,143 @@
+"""What surrounds every view: the header, notices, the status line and the footer."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from tui_nn.app.board import Notice, Remedy
+from tui_nn.app.keymap import Command, Declaration
+from tui_nn.app.session import Session
+from tui_nn.data.planes import plane_of
+from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of, wrap
+from tui_nn.draw.theme import Theme
+from tui_nn.runs.run import Run
+from tui_nn.text import count
+
+MIN_WIDTH, MIN_HEIGHT = 80, 24
+STATUS_BAR_ROWS = 2  # that tmux or screen may take from those
+MOST_NOTICE_ROWS = 4
+STATUS_GLYPHS = {"training": "▶", "paused": "‖", "done": "✓", "diverged": "✗"}
+_REMEDIES = {
+    Remedy.UNDO: "u brings them back",
+    Remedy.REDO: "U brings them back",
+    Remedy.PLAY: "space goes on",
+    Remedy.OPEN: "o lists them",
+}
+Perform = Callable[[Declaration], None]
+
+
+class Hint(NamedTuple):
+    """A command's keys, and one word for it."""
+
+    declared: Declaration
+    word: str
+
+
+def fits(width: int, height: int) -> bool:
+    return width >= MIN_WIDTH and height >= MIN_HEIGHT - STATUS_BAR_ROWS
+
+
+def notice_lines(text: str, width: int, pen: Pen) -> list[Span]:
+    return [(line, pen) for line in wrap(text, width)[:MOST_NOTICE_ROWS]] if text else []
+
+
+def draw_notices(canvas: Canvas, lines: Sequence[Span]) -> None:
+    for y, (text, pen) in enumerate(lines):
+        canvas.part(0, y, height=1).fill(pen)
+        canvas.text(1, y, text, pen)
+
+
+def worded(notice: Notice) -> str:
+    if notice.remedy is None:
+        return notice.sentence
+    return f"{notice.sentence.removesuffix('.')}; {_REMEDIES[notice.remedy]}."
+
+
+def standing_notice(run: Run, advice: str, is_on_plane: bool) -> str:
+    """Say why the run cannot go on or has stalled, for as long as that is so."""
+    if run.has_diverged:
+        keys = "tab" if is_on_plane else "escape and tab"
+        back = f"Press < to rewind, then {keys}" if run.epoch else f"Press {keys}"
+        return f"{advice} {back} to change it."
+    if run.is_empty and is_on_plane:
+        if plane_of(run.data).height_is_label:
+            return "Nothing to learn yet: enter adds a point, u undoes."
+        return "Nothing to learn yet: enter adds a point, c changes its class, u undoes."
+    return advice
+
+
+def draw_too_small(canvas: Canvas, theme: Theme) -> None:
+    needs = f"tui-nn needs {MIN_WIDTH}x{MIN_HEIGHT}, and has {canvas.width}x{canvas.height}."
+    row = canvas.paragraph(0, needs, theme.strong)
+    canvas.paragraph(row, "Enlarge the window, or press q to quit.", theme.muted)
+
+
+def draw_header(canvas: Canvas, session: Session, theme: Theme, warnings: Sequence[str]) -> int:
+    """Return the column after it."""
+    live, data, status = session.exhibit or session.live, session.data, session.status
+    pen = {"training": theme.good, "done": theme.good, "diverged": theme.bad}.get(
+        status, theme.accent
+    )
+    epoch = f"epoch {live.epoch}/{live.goal}"
+    if session.shows_own_run and (offset := session.run.state.position.offset):
+        epoch += f" +{offset}"
+    facts = [
+        (f"  {STATUS_GLYPHS[status]} {status}", pen),
+        (f"  {epoch}" * bool(live.goal or not session.exhibit), theme.text),
+        (f"  {count(len(data), 'point')}", theme.muted),
+        *((f"  {warning}", theme.bad) for warning in warnings),
+    ]
+    name = shorten(data.name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))
+    return canvas.spans(1, 0, [("tui-nn ", theme.accent), (f" {name}", theme.strong), *facts])
+
+
+def draw_status(
+    canvas: Canvas, spans: list[Span], signposts: list[Hint], theme: Theme, perform: Perform
+) -> None:
+    end = canvas.spans(1, 0, [(theme.spell(text), pen) for text, pen in spans])
+    if signposts:
+        room = canvas.width - end - 1
+        line = _line_of_hints(
+            _fitted(tuple(signposts), room, -1, theme), theme, theme.muted, perform
+        )
+        canvas.part(canvas.width - line.width + 1).stamp(line)
+
+
+def draw_footer(canvas: Canvas, commands: list[Command], theme: Theme, perform: Perform) -> None:
+    hints, taken = [], set[str]()
+    for command in commands:
+        keys = command.declared.keys
+        if (word := command.hint) and not (keys and keys[0] in taken):
+            hints.append(Hint(command.declared, shorten(word, 12)))
+        taken.update(keys)
+    hints.sort(key=lambda hint: hint.declared.rank)
+    shown = _fitted(tuple(hints), canvas.width, -3, theme)  # help and quit always stay
+    canvas.part(1).stamp(_line_of_hints(shown, theme, theme.text, perform))
+
+
+@lru_cache(maxsize=8)
+def _fitted(hints: tuple[Hint, ...], width: int, dropped: int, theme: Theme) -> tuple[Hint, ...]:
+    """Drop the hint at one place, again and again, until the rest fit."""
+    kept = list(hints)
+    while kept and _width(kept, theme) > width:
+        del kept[dropped]
+    return tuple(kept)
+
+
+def _label(hint: Hint, theme: Theme) -> str:
+    return theme.spell(hint.declared.shown_keys).replace("escape", "esc")
+
+
+def _width(hints: Sequence[Hint], theme: Theme) -> int:
+    return sum(len(_label(hint, theme)) + width_of(hint.word) + 3 for hint in hints)
+
+
+@lru_cache(maxsize=8)
+def _line_of_hints(hints: tuple[Hint, ...], theme: Theme, pen: Pen, perform: Perform) -> Canvas:
+    canvas, x = Canvas(_width(hints, theme), 1, theme.text), 0
+    for hint in hints:
+        end = canvas.spans(x, 0, [(_label(hint, theme), theme.accent), (f" {hint.word}", pen)])
+        if not hint.declared.needs_key:
+            canvas.part(x, 0, end - x).on_click(partial(perform, hint.declared))
+        x = end + 2
+    return canvas

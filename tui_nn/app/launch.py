@@ -1,0 +1,32 @@
+"""What the app is started with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tui_nn.app.board import Board
+from tui_nn.app.feature import Feature
+from tui_nn.app.resuming import EmptyDisk
+from tui_nn.app.state_folder import Preferences
+from tui_nn.runs.snapshot import Snapshot
+
+
+@dataclass(eq=False, repr=False)
+class Launch:
+    """A verb fills in what was asked for, and whoever runs the app adds its surroundings."""
+
+    boards: list[Board]
+    exhibit: Snapshot | None = None  # a predictor from elsewhere, shown in front of the boards
+    openings: list[Callable[..., object]] = field(default_factory=list)  # each is given the Context
+    speed: float | None = None
+    fps: float | None = None
+    max_bandwidth: float | None = None
+    ascii_only: bool = False
+    record: str | None = None
+    shows_keys: bool = False
+    is_resumed: bool = False  # the boards are in the state folder already
+
+    features: Sequence[Feature] = ()
+    preferences: Preferences = field(default_factory=Preferences)
+    disk: EmptyDisk = field(default_factory=EmptyDisk)
+    is_tape: bool = False  # which has no timings, and presses nothing by accident
+    is_filmed: bool = False  # by a tape, or by asciinema

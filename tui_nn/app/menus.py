@@ -1,0 +1,127 @@
+"""The commands that lead to all the others: the views, the palette and the help."""
+
+from collections.abc import Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Protocol
+
+from tui_nn.app.commands.opening import OpenCommands
+from tui_nn.app.commands.saving import SaveCommands
+from tui_nn.app.commands.training import PlayCommands, RunCommands
+from tui_nn.app.context import Context, Extension, HelpGroup, View
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.dialogs.dialog import Section, TextPage
+from tui_nn.app.feature import ViewEntry
+from tui_nn.app.keymap import Command, Declaration, command
+from tui_nn.draw import marks
+from tui_nn.draw.palettes import CROSS
+from tui_nn.draw.theme import Theme
+
+KeyList = tuple[str, Sequence[Declaration]]  # a heading in the help, and the commands under it
+
+
+class ViewCommands(Extension):
+    """Opens each view that can be shown, and closes it again."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.openers = {
+            entry: Declaration(
+                (entry.key,), entry.title, partial(ViewCommands.open, entry=entry), control="views"
+            )
+            for entry in context.other_views
+        }
+
+    def open(self, entry: ViewEntry) -> None:
+        self.context.open(entry)
+
+    def commands(self) -> list[Command]:
+        offered = (
+            opener for entry, opener in self.openers.items() if self.context.has(entry.needs)
+        )
+        return [*(Command(opener, self) for opener in offered), *super().commands()]
+
+    def _is_away(self) -> bool:
+        return self.context.view is not self.context.home and self.context.guide is None
+
+    @command("escape", "Back to the plane", hint="back", rank=9, when=_is_away)
+    def go_home(self) -> None:
+        self.context.show(self.context.view.way_back())
+
+
+class Dispatcher(Protocol):
+    """What the menus need of the workbench."""
+
+    def commands(self) -> list[Command]: ...
+    def available(self) -> list[Command]: ...
+    def perform(self, declared: Declaration) -> None: ...
+
+
+class Menus(Extension):
+    """The palette and the help are made from the other commands."""
+
+    def __init__(self, context: Context, bench: Dispatcher, terminal: Extension) -> None:
+        super().__init__(context)
+        self._bench, self._views = bench, ViewCommands(context)
+        files = OpenCommands(context), SaveCommands(context)
+        self.everywhere = [self._views, *files, *context.extensions, self, terminal]
+
+    @command("ctrl+p :", "Command palette", hint="more", rank=65)
+    def show_palette(self) -> None:
+        commands = [c for c in self._bench.available() if not c.declared.needs_key]
+        commands.sort(key=lambda c: bool(c.declared.keys))  # those without a key live only here
+        choices = [
+            Choice(
+                c.declared.title, partial(self._bench.perform, c.declared), c.declared.shown_keys
+            )
+            for c in commands
+            if c.declared.method is not Menus.show_palette
+        ]
+        choices += [choice for owner in self.everywhere for choice in owner.unlisted()]
+        self.context.prompts.open(Chooser("Commands", choices))
+
+    @command("? f1", "Help", hint="help", rank=98)
+    def show_help(self) -> None:
+        theme = self.context.theme
+        sections: list[Section] = [("Reading the plane", _key_to_plane(theme))]
+        for heading, declared in self.key_lists():
+            sections.append(
+                (heading, [(theme.spell(d.shown_keys), d.title) for d in declared if d.keys])
+            )
+        self.context.prompts.open(TextPage("Help", sections))
+
+    def key_lists(self) -> list[KeyList]:
+        """List every command under its heading. The keys that work now come first."""
+        context, active = self.context, {type(command.owner) for command in self._bench.commands()}
+        views: list[type[View]] = [resolve_name(entry.place) for entry in context.other_views]
+        groups: list[HelpGroup] = [g for each in context.extensions for g in each.help_groups()]
+        groups += [[owner] for owner in (*context.home.panels, *views)]
+        groups += [[PlayCommands, RunCommands], [*context.home.tools, type(context.home)]]
+        lists = [
+            (group[0] not in active, group[0].heading, [d for c in group for d in c.declarations])
+            for group in groups
+        ]
+        lists.insert(
+            len(lists) - 2, (False, "Ways to look inside", [*self._views.openers.values()])
+        )
+        lists.append((False, "Everywhere", [d for o in self.everywhere for d in o.declarations]))
+        return [(heading, declared) for _, heading, declared in sorted(lists, key=lambda e: e[0])]
+
+
+def _key_to_plane(theme: Theme) -> list[tuple[str, str]]:
+    wrong = [("on red" if theme.has_colour else "inverted", "A point that the network gets wrong")]
+    if marks.has_inks(theme):
+        many = "red" if theme.ascii_only else f"{CROSS} or red"
+        wrong = [
+            ("on dark", "A point that the network gets wrong, when there are few"),
+            (many, "The same, when there are many"),
+        ]
+    return [
+        (
+            f"{theme.mark(0)} {theme.mark(1)}",
+            "The points to be learnt, with a glyph for each class",
+        ),
+        ("shading", "The network's answer there; pale where it is unsure"),
+        *wrong,
+        ("charts", "The loss, on a log scale; ◆ marks a change that you made"),
+    ]

@@ -1,0 +1,1 @@
+"""Pictures and panels that several views share."""

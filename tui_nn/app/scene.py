@@ -1,0 +1,125 @@
+"""What drawing reads, and the pictures that it keeps from one frame to the next."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from tui_nn.app.background import Background
+from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.draw.plane import PlaneStyle
+from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Camera
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.snapshot import Insides, Snapshot
+from tui_nn.training.model import Model
+
+T = TypeVar("T")
+HEAVY_WORK = 50_000_000  # multiplications: about 10 ms
+
+
+def is_heavy(model: Predictor, samples: int, with_data: bool = True) -> bool:
+    """Would a forward pass over this many points, and over the data, hold up a key?"""
+    if not isinstance(model, Model):  # there is no telling
+        return True
+    # A unit's activation costs about as much as 30 multiplications, and placing a point 600.
+    per_point = len(model.parameters) + 30 * sum(model.network.sizes[1:])
+    return samples * per_point + with_data * len(model.data) * (per_point + 600) > HEAVY_WORK
+
+
+@dataclass(eq=False, repr=False)
+class _Slot:
+    subject: object = None
+    picture: Any = None
+    made_at: float = float("-inf")
+    is_busy: bool = False
+
+
+class Pictures:
+    """A cache for drawing. No command reads it, so it cannot change what a key does."""
+
+    def __init__(self, background: Background, clock: Callable[[], float]) -> None:
+        self._background, self._clock = background, clock
+        self._slots: dict[Hashable, _Slot] = {}
+        self._previous: dict[Hashable, _Slot] = {}
+
+    def begin_frame(self) -> None:
+        """Whatever the last frame did not ask for is dropped."""
+        self._previous, self._slots = self._slots, {}
+
+    def get(self, place: Hashable, subject: object, make: Callable[[], T], every: float = 0) -> T:
+        """The picture of `subject` for this place on screen, remade at most `every` seconds."""
+        slot = self._slot(place)
+        if slot.subject != subject and self._clock() - slot.made_at >= every:
+            slot.subject, slot.picture, slot.made_at = subject, make(), self._clock()
+        picture: T = slot.picture
+        return picture
+
+    def latest(
+        self, place: Hashable, subject: object, make: Callable[[], T], heavy: bool
+    ) -> T | None:
+        """Like `get`, but a heavy picture lags behind: until it is ready, the last one serves."""
+        slot = self._slot(place)
+        if slot.subject != subject and not slot.is_busy:
+
+            def keep(picture: T | PluginError) -> None:
+                slot.subject, slot.picture, slot.is_busy = subject, picture, False
+
+            slot.is_busy = True
+            if heavy:
+                self._background.paint(partial(_picture_or_fault, make), keep)
+            else:
+                keep(_picture_or_fault(make))
+        if isinstance(slot.picture, PluginError):
+            raise slot.picture.with_traceback(None)
+        picture: T | None = slot.picture
+        return picture
+
+    def _slot(self, place: Hashable) -> _Slot:
+        return self._slots.setdefault(place, self._previous.get(place) or _Slot())
+
+
+def _picture_or_fault(make: Callable[[], T]) -> T | PluginError:
+    try:
+        return make()
+    except PluginError as error:
+        return error
+
+
+CHART_SECONDS = 0.4  # between redraws of a chart while training; plotext is slow
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scene:
+    """The state of one frame."""
+
+    snapshot: Snapshot
+    status: str  # of whatever is training
+    speed: str
+    theme: Theme
+    style: PlaneStyle
+    camera: Camera
+    pictures: Pictures
+    duration: Callable[[float], str]  # it gives nothing in a tape, where timings would vary
+    frame_seconds: float
+
+    @property
+    def data(self) -> Dataset:
+        return self.snapshot.data
+
+    @property
+    def insides(self) -> Insides:
+        """Only a view that says that it needs the network may ask."""
+        assert self.snapshot.insides is not None
+        return self.snapshot.insides
+
+    @property
+    def model(self) -> Model:
+        return self.insides.model
+
+    @property
+    def refresh_period(self) -> float:
+        """On a crowded machine, where frames are rare, charts are renewed less often too."""
+        if self.status != "training":
+            return 0
+        return min(max(CHART_SECONDS, 8 * self.frame_seconds), 4 * CHART_SECONDS)

@@ -1,0 +1,300 @@
+"""The one object that owns what is live: the boards, the pace, and the job in flight.
+
+It knows nothing of screens. Whoever shows it changes a board, then calls `tick`.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, Protocol
+
+from tui_nn.app.board import Board, Notice, Remedy
+from tui_nn.data.dataset import Dataset
+from tui_nn.errors import UserError
+from tui_nn.plugins.catalogue import ENGINE
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.jobs import Failure, Job, Progress, Runner
+from tui_nn.runs.playback import Playback
+from tui_nn.runs.run import Run, StandIn
+from tui_nn.runs.snapshot import Snapshot
+from tui_nn.settings.option import Option
+from tui_nn.settings.settings import losses_for
+
+FLAT_OUT = math.inf
+SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
+AUTO_SECONDS = 10
+
+
+def parse_speed(text: str, called: str = "--speed") -> float | None:
+    named = {"auto": None, "max": FLAT_OUT}
+    if text.strip().lower() in named:
+        return named[text.strip().lower()]
+    try:
+        if 0.1 <= float(text) <= 1e9:
+            return float(text)
+    except ValueError:
+        pass
+    raise UserError(f"{called} must be epochs a second from 0.1 up, max or auto, not {text!r}.")
+
+
+class Pace:
+    """Hands out epochs at the chosen speed."""
+
+    def __init__(self, speed: float | None = None, top_speed: float = FLAT_OUT) -> None:
+        self._top_speed = top_speed
+        self.speed = speed  # epochs a second; None is automatic
+        self._credit = 0.0
+        self._since: float | None = None
+
+    def rate(self, epoch: int, total: int) -> float:
+        """Return epochs a second. Most learning happens early, so the automatic pace speeds up."""
+        if self.speed is not None:
+            return self.speed
+        speed_up = max(10.0, 6000 / max(total, 1))  # a short run starts slower, to be seen
+        growth = math.log(1 + speed_up) / AUTO_SECONDS
+        return max(1.0, growth * (min(epoch, total) + total / speed_up))
+
+    def choose(self, speed: float | None) -> None:
+        self.speed = None if speed is None else min(speed, self._top_speed)
+
+    def shift(self, direction: int, epoch: int, total: int) -> None:
+        """Go to the next fixed speed above or below the present one."""
+        rate = self.rate(epoch, total)
+        if direction > 0:
+            self.choose(min((s for s in SPEEDS if s > rate), default=FLAT_OUT))
+        else:
+            self.speed = max((s for s in SPEEDS if s < rate), default=min(rate, SPEEDS[0]))
+
+    def take(self, now: float, rate: float, at_most: int) -> int:
+        """Return how many whole epochs are due. An engine that cannot keep up runs up no debt."""
+        if rate == FLAT_OUT:
+            return at_most
+        elapsed = 0.0 if self._since is None else now - self._since
+        self._since = now
+        self._credit = min(self._credit + rate * elapsed, 1 + rate / 4)
+        epochs = min(int(self._credit), at_most)
+        self._credit -= epochs
+        return epochs
+
+    def rest(self) -> None:
+        self._credit, self._since = 0.0, None
+
+    def __str__(self) -> str:
+        if self.speed is None:
+            return "auto"
+        return "max" if self.speed == FLAT_OUT else f"{self.speed:g}"
+
+
+MAX_JOB_EPOCHS = 2000
+FRAME_WAIT_SECONDS = 0.2  # training waits no longer than this for its last result to be shown
+
+
+class Errand(Protocol):
+    """Work for the runner that comes before any more training."""
+
+    def plan(self) -> Job | None: ...
+    def absorb(self, job: Job, results: list[Progress]) -> None: ...
+
+    def give_up(self, job: Job, reason: str) -> str:
+        """A plug-in has failed. Return a sentence about what that means."""
+
+
+class _InFlight(NamedTuple):
+    """The job in progress, with what was on screen and its version then."""
+
+    job: Job
+    owner: Playback
+    version: int
+    errand: Errand | None  # if the job is its
+
+
+class Session:
+    """Keeps one job in flight for whatever is on screen, and recovers when a job fails."""
+
+    def __init__(
+        self, boards: list[Board], runner: Runner, clock: Callable[[], float], pace: Pace
+    ) -> None:
+        self.boards = boards  # the one on screen first, then by how recently each was
+        self.stand_in: StandIn | None = None  # it trains in the run's place, as a race does
+        self.exhibit: Snapshot | None = None  # a predictor from elsewhere, in front of them all
+        self.errand: Errand | None = None
+        self.pace = pace
+        self.clock = clock
+        self._runner = runner
+        self._in_flight: _InFlight | None = None
+        self._has_screen = False
+        self._waits_until = 0.0
+        self._broken_engines: set[str] = set()
+        self._has_just_failed = False
+        self._halted: tuple[Playback, int] | None = None  # no more tries until it is changed
+
+    @property
+    def board(self) -> Board:
+        return self.boards[0]
+
+    @property
+    def run(self) -> Run:
+        return self.board.run
+
+    @property
+    def live(self) -> Playback:
+        return self.stand_in or self.run
+
+    @property
+    def shows_own_run(self) -> bool:
+        return self.stand_in is None and self.exhibit is None
+
+    @property
+    def data(self) -> Dataset:
+        return (self.exhibit or self.run).data
+
+    @property
+    def status(self) -> str:
+        return "done" if self.exhibit else self.live.status
+
+    def snapshot(self) -> Snapshot:
+        return self.exhibit or Snapshot.of(self.run)
+
+    @property
+    def awaiting_penalty(self) -> Run | None:
+        """A run on screen that cannot train until its L2 has been chosen."""
+        runs = self.stand_in.runs if self.stand_in else [self.run]
+        return next((run for run in runs if run.awaits_penalty), None)
+
+    @property
+    def other_name(self) -> str:
+        """The name of the board that `toggle_board` would show."""
+        if len(self.boards) > 1:
+            return self.boards[1].run.data.name
+        return "moons" if self.board.key == "xor" else "xor"
+
+    @property
+    def engines(self) -> list[str]:
+        return [name for name in ENGINE.names() if name not in self._broken_engines]
+
+    def show(self, board: Board) -> None:
+        """Bring a board to the front. An older version of it stays open if it has other work."""
+        others = [b for b in self.boards if b.key != board.key or not b.adds_nothing_to(board)]
+        self.boards = [board, *(other for other in others if other is not board)]
+        self.stand_in = self.exhibit = None
+
+    def set_stand_in(self, stand_in: StandIn | None) -> None:
+        self.stand_in = stand_in
+
+    def set_errand(self, errand: Errand | None) -> None:
+        self.errand = errand
+
+    def show_preset(self, name: str) -> None:
+        known = next((board for board in self.boards if board.key == name), None)
+        self.show(known or Board.of_preset(name, engine=self.run.settings.engine))
+
+    def toggle_board(self) -> None:
+        if len(self.boards) > 1:
+            self.show(self.boards[1])
+        else:
+            self.show_preset(self.other_name)
+
+    def shift_speed(self, direction: int) -> None:
+        self.pace.shift(direction, self.live.epoch, self.live.settings.epochs)
+
+    def step_setting(self, option: Option, direction: int) -> None:
+        """Give a setting its next value, passing over broken engines and unsuitable losses."""
+        usable = {"engine": self.engines, "loss": losses_for(self.run.data)}.get(option.field)
+
+        def is_allowed(value: object) -> bool:
+            if option.field == "test_fraction" and value is None:
+                return self.board.source.own_test is not None
+            return usable is None or value in usable
+
+        current = getattr(self.run.settings, option.field)
+        value = option.stepped(current, direction, is_allowed)
+        if value != current:
+            self.board.configure({option.field: value})
+
+    def note_frame(self) -> None:
+        """The live app calls this. One job for each frame costs less than many small ones."""
+        self._has_screen, self._waits_until = True, 0.0
+
+    def tick(self) -> bool:
+        """Take in finished work and start what is due. Say whether anything came in."""
+        advanced = False
+        if self.live is self.run and self.run.needs_measuring and self.run.is_light:
+            with suppress(PluginError):  # the job that measures instead will report it
+                self.run.measure_here()  # quicker than a blank frame
+                advanced = True
+        while self._keep_or_start_job() and (outcome := self._runner.poll()) is not None:
+            assert self._in_flight is not None
+            flight, self._in_flight = self._in_flight, None
+            if isinstance(outcome, Failure):
+                self._recover(flight, outcome)
+            else:
+                (flight.errand or self.live).absorb(flight.job, outcome)
+                self._has_just_failed = False
+            advanced = True
+        return advanced
+
+    def _keep_or_start_job(self) -> bool:
+        live, flight = self.live, self._in_flight
+        is_wanted = flight and flight.errand in (None, self.errand)
+        if flight and flight.owner is live and flight.version == live.version and is_wanted:
+            return True
+        job = errand_job = None
+        if self._halted != (live, live.version):
+            errand_job = self.errand.plan() if self.errand else None
+            job = errand_job or live.plan(self._epochs_due())
+        if job or flight:
+            self._runner.submit(job)
+        errand = self.errand if errand_job else None
+        self._in_flight = _InFlight(job, live, live.version, errand) if job else None
+        return job is not None
+
+    def _epochs_due(self) -> int:
+        live = self.live
+        if self.status != "training" or self.awaiting_penalty:
+            self.pace.rest()
+            return 0
+        now = self.clock()
+        if now < self._waits_until:
+            return 0
+        affordable = self._runner.slice_seconds / live.epoch_seconds if live.epoch_seconds else 1
+        most = max(1, int(min(affordable, MAX_JOB_EPOCHS)))
+        epochs = self.pace.take(now, self.pace.rate(live.epoch, live.settings.epochs), most)
+        if self._has_screen and 0 < epochs < most:  # it has caught up with the pace
+            self._waits_until = now + FRAME_WAIT_SECONDS
+        return epochs
+
+    def _recover(self, flight: _InFlight, failure: Failure) -> None:
+        """Deal with a failed job. A switch of engine is logged like any other change."""
+        job, run, tell = flight.job, self.run, self.board.tell
+        origin = job.segments[0].state
+        if failure.culprit is None:  # the worker was killed; a new one gets one more try
+            if self._has_just_failed:
+                run.halt()
+                self.live.pause()
+                tell(Notice(f"{failure.message} Nothing is lost.", Remedy.PLAY))
+                self._halted = self.live, self.live.version
+            self._has_just_failed = True
+        elif flight.errand is not None:
+            tell(Notice(flight.errand.give_up(job, failure.message)))
+        elif self.stand_in is not None:
+            tell(Notice(self.stand_in.drop(failure.culprit, failure.message)))
+        elif not failure.is_engine:
+            run.halt()
+            tell(Notice(f"{failure.message} Stopped at epoch {run.epoch}; nothing is lost."))
+            self._halted = run, run.version
+        elif not run.is_rewound and (job.is_trial or origin.position == run.state.position):
+            tell(Notice(f"{failure.message} Switched to {self._replace_engine()}."))
+        elif job.is_trial:  # the cost of an epoch stays unknown
+            run.absorb(job, [Progress(origin)])
+        else:  # another engine would replay to other weights than the run had
+            run.seek(origin.position)
+            tell(Notice(f"Stopped at epoch {origin.position.epoch}. {failure.message}"))
+
+    def _replace_engine(self) -> str:
+        """Go on with the next engine that has not failed, and return its name."""
+        broken, names = self.run.settings.engine, self.engines
+        following = names[names.index(broken) + 1 :] if broken in names else []
+        stand_in = following[0] if following else "numpy"
+        self._broken_engines.add(broken)
+        self.board.configure({"engine": stand_in})
+        return stand_in

@@ -1,0 +1,269 @@
+"""The whole screen as one object: events go in, and a canvas comes out. It has no event loop."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tui_nn.app import frame
+from tui_nn.app.commands.training import PlayCommands, RunCommands
+from tui_nn.app.context import Context, Extension
+from tui_nn.app.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
+from tui_nn.app.keymap import Command, Declaration
+from tui_nn.app.menus import Menus
+from tui_nn.app.panels.plane import draw_fault
+from tui_nn.app.scene import Pictures, Scene
+from tui_nn.draw.canvas import Canvas, Hotspot, Rows, Span
+from tui_nn.errors import UserError
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.cross_validation import Penalty, penalty_for
+from tui_nn.text import duration
+
+NOTICE_SECONDS = 5.0
+OVER_DIALOGS = ("ctrl+c", "ctrl+l", "ctrl+z")  # keys that keep their meaning while one is open
+WAYS_OUT = ("q", "ctrl+c", "ctrl+q")
+
+
+class Workbench:
+    """Finds the command for each event, and draws the frame around the view."""
+
+    def __init__(self, context: Context, terminal_commands: Extension) -> None:
+        self.context, self.session, self.prompts = context, context.session, context.prompts
+        self.frame_seconds = 0.0  # how far apart frames must be, given what they cost here
+        self.menus = Menus(context, self, terminal_commands)
+        self._play, self._run = PlayCommands(context), RunCommands(context)
+        self._pictures = Pictures(context.background, self.session.clock)
+        self._held: Hotspot | None = None  # where the mouse button went down
+        self._cannot_autosave = self._is_choosing_penalty = False
+        self._key_shown = context.subtitles.key
+        context.queue.feed(self)
+
+    # Commands.
+
+    def commands(self) -> list[Command]:
+        """List those that apply now. Where two have the same key, the first has it."""
+        view, guide = self.context.view, self.context.guide
+        training = [self._run, self._play] if self.session.shows_own_run else [self._play]
+        owners = [*([guide] if guide else []), view, *training, *self.menus.everywhere]
+        return [*view.focused_commands(), *(c for owner in owners for c in owner.commands())]
+
+    def available(self) -> list[Command]:
+        if self.context.guide is None and self.session.exhibit is None:
+            return self.commands()
+        return [c for c in self.commands() if self.context.offers(c.declared.control)]
+
+    def perform(self, declared: Declaration, key: str = "") -> None:
+        """The screen can change while the palette is open, so the command is looked up afresh."""
+        current = next((c for c in self.commands() if c.declared is declared), None)
+
+        def run() -> None:
+            self.context.require(declared.control)
+            if current is not None:
+                current.run(key)
+
+        self.act(run)
+
+    def act(self, action: Callable[[], object]) -> None:
+        """Do something for the user. A refusal becomes a notice."""
+        try:
+            action()
+        except UserError as error:
+            self.prompts.say(str(error))
+        self.tick()
+
+    # Input.
+
+    def handle(self, event: Event) -> None:
+        if isinstance(event, Resize):
+            self.context.screen_size = event.width, event.height
+            self._held = None
+        else:
+            self.context.queue.put(event)
+
+    @property
+    def front(self) -> object:
+        view, guide = self.context.view, self.context.guide
+        return (
+            self.prompts.dialog,
+            view,
+            bool(view.focused_commands()),
+            guide,
+            guide and guide.place,
+        )
+
+    def edits_with(self, key: str) -> bool:
+        command = self._command_for(key)
+        return command is not None and command.declared.control == "edit"
+
+    def take(self, event: Event) -> None:
+        dialog, held = self.prompts.dialog, self._held
+        match event:
+            case Key(name):
+                self._held = None
+                self._press(name)
+            case Paste(text) if dialog is not None:
+                dialog.paste(text)
+            case Click(x, y):
+                self._held = spot = next(iter(self._hotspots_at(x, y)), None)
+                self.prompts.dismiss_notice()
+                if spot is not None:
+                    self.act(partial(spot.click, x - spot.left, y - spot.top))
+            case Drag(x, y) if held and held.drag:
+                self.act(partial(held.drag, x - held.left, y - held.top))
+            case Release():
+                self._held = None
+            case Wheel(x, y, direction):
+                if wheel := next((s.wheel for s in self._hotspots_at(x, y) if s.wheel), None):
+                    self.act(partial(wheel, direction))
+        if dialog is not None and dialog.result is not None:
+            self.prompts.close(dialog)
+            self.act(dialog.result)
+
+    def _hotspots_at(self, x: int, y: int) -> list[Hotspot]:
+        """What is under the pointer depends on every earlier event, shown yet or not."""
+        return [spot for spot in reversed(self.draw().hotspots) if spot.holds(x, y)]
+
+    def _command_for(self, key: str) -> Command | None:
+        return next((c for c in self.commands() if key in c.declared.keys), None)
+
+    def _press(self, key: str) -> None:
+        dialog, size = self.prompts.dialog, self.context.screen_size
+        is_legible = frame.fits(*size)  # in too small a window, keys would act unseen
+        if dialog is not None and is_legible and key not in OVER_DIALOGS:
+            if key == "escape":
+                dialog.cancel()
+            else:
+                dialog.press(key, size[1])
+            return
+        self.prompts.dismiss_notice()
+        command = self._command_for(key)
+        if command is not None and (is_legible or key in WAYS_OUT):
+            self.context.subtitles.note_key(key, command.declared.title)
+            self.perform(command.declared, key)
+
+    # Time.
+
+    @property
+    def is_moving(self) -> bool:
+        """Say whether the screen will change without a key."""
+        return self.session.status == "training" or self._key_shown is not None
+
+    def tick(self) -> bool:
+        """Move time on, and say whether the screen may have changed."""
+        session, prompts = self.session, self.prompts
+        before = prompts.notice, self._key_shown
+        self._choose_penalty()
+        changed = session.tick()
+        try:
+            changed |= self.context.tick()
+        except PluginError as error:
+            prompts.say(str(error))
+        # At rest a notice waits for a key instead, so that an idle app stays silent.
+        is_old = session.clock() - prompts.noticed_at > NOTICE_SECONDS
+        if is_old and session.status == "training":
+            prompts.dismiss_notice()
+        if notices := session.board.take_notices():
+            prompts.say(" ".join(map(frame.worded, notices)))
+        self._key_shown = self.context.subtitles.key
+        return changed or before != (prompts.notice, self._key_shown)
+
+    def _choose_penalty(self) -> None:
+        """Cross-validate in the background, for one waiting run at a time. Keys work meanwhile."""
+        if self._is_choosing_penalty or (run := self.session.awaiting_penalty) is None:
+            return
+        self._is_choosing_penalty, settings = True, run.settings
+
+        def finish(result: Callable[[], Penalty]) -> None:
+            self._is_choosing_penalty = False
+            try:
+                l2, notice = result()
+            except PluginError:  # training will meet it too, and say so
+                l2, notice = settings.l2, ""
+            if run.awaits_penalty and run.settings == settings:
+                run.take_penalty(l2)
+                if notice and run is self.session.live:
+                    self.prompts.say(f"{self.prompts.notice} {notice}".strip())
+
+        self.context.background.read(partial(penalty_for, settings, run.data), finish)
+
+    def note_autosave(self, problem: str | None) -> bool:
+        """Warn once when autosave fails on a board with work. Say whether that is news."""
+        was_failing = self._cannot_autosave
+        self._cannot_autosave = bool(problem) and not self.session.board.is_disposable
+        if self._cannot_autosave and not was_failing:
+            self.prompts.say(f"{problem} To keep your edits, save with s.")
+        return self._cannot_autosave != was_failing
+
+    # Drawing, which changes nothing.
+
+    def draw(self) -> Canvas:
+        theme, commands = self.context.theme, self.available()
+        canvas = Canvas(*self.context.screen_size, theme.text)
+        if not frame.fits(*canvas.size):
+            frame.draw_too_small(canvas, theme)
+            return canvas
+        self._pictures.begin_frame()
+        scene, bottom = self._scene(), canvas.height - 1
+        canvas.urgent_rows.extend([0, bottom - 1, bottom])
+        self._draw_header(canvas.part(height=1))
+        box = self.context.box
+        status = self._draw_view(canvas.part(*box), scene)
+        frame.draw_notices(canvas.part(0, box.top + box.height), self.context.notices())
+        if not self.prompts.notice:
+            line = canvas.part(0, bottom - 1, height=1)
+            frame.draw_status(line, status, self._signposts(commands), theme, self.perform)
+        if self.prompts.dialog is None:
+            frame.draw_footer(canvas.part(0, bottom), commands, theme, self.perform)
+        else:
+            self.prompts.dialog.draw(canvas, theme)
+        return canvas
+
+    def _scene(self) -> Scene:
+        session, context = self.session, self.context
+        return Scene(
+            snapshot=session.snapshot(),
+            status=session.status,
+            speed=str(session.pace),
+            theme=context.theme,
+            style=context.plane.style,
+            camera=context.plane.editor.camera,
+            pictures=self._pictures,
+            duration=(lambda seconds: "") if context.launch.is_tape else duration,
+            frame_seconds=self.frame_seconds,
+        )
+
+    def for_viewers(self, screen: Canvas) -> Rows:
+        """Return the screen as a recording keeps it, without the sign that it is being made."""
+        if not frame.fits(*screen.size):
+            return screen.rows
+        header = Canvas(screen.width, 1, self.context.theme.text)
+        self._draw_header(header, is_for_viewers=True)
+        return [*header.rows, *screen.rows[1:]]
+
+    def _draw_header(self, canvas: Canvas, is_for_viewers: bool = False) -> None:
+        context = self.context
+        others = [extension.warning for extension in context.extensions if extension.warning]
+        warnings = ["no autosave"] * self._cannot_autosave + others * (not is_for_viewers)
+        rest = canvas.part(frame.draw_header(canvas, self.session, context.theme, warnings))
+        if context.subtitles.key:
+            context.subtitles.draw_key(rest, context.theme)
+        elif context.guide is None:
+            for extension in context.extensions:
+                extension.draw_in_header(rest, context.launch.is_filmed or bool(others))
+
+    def _draw_view(self, canvas: Canvas, scene: Scene) -> list[Span]:
+        """Draw the view, and return its status line."""
+        if self.context.guide is not None:
+            canvas = self.context.guide.draw_around(canvas, scene.theme)
+        try:
+            self.context.view.draw(canvas, scene)
+            return self.context.view.status(scene)
+        except PluginError as error:
+            draw_fault(canvas, error, scene.theme)
+            return []
+
+    def _signposts(self, commands: list[Command]) -> list[frame.Hint]:
+        if self.context.view is not self.context.home or self.context.home.focused_commands():
+            return []
+        words = {view.key: view.signpost for view in self.context.other_views if view.signpost}
+        words["o"] = "open"
+        declarations = [command.declared for command in commands]
+        return [frame.Hint(d, words[d.shown_keys]) for d in declarations if d.shown_keys in words]

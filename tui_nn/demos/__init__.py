@@ -1,1 +1,0 @@
-"""A tape is a script that plays the real app on a virtual clock."""

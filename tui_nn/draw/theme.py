@@ -1,0 +1,97 @@
+"""How things look on this terminal, in this theme: the pens and glyphs that all drawing uses."""
+
+from typing import NamedTuple
+
+from tui_nn.draw import palettes
+from tui_nn.draw.canvas import Cell, Pen
+from tui_nn.draw.colours import XTERM, Depth, blend, channels
+
+WHITE, BLACK = 0xFFFFFF, 0x000000
+
+
+_SPELLINGS = {
+    "←→": "left/right", "↑↓": "up/down", " → ": " -> ", "δ": "delta", "²": "^2", "Σ": "sum",
+    "×": "*", "·": "*", "√v'": "sqrt(v')", "√v": "sqrt(v)", "ε": "eps",
+}  # fmt: skip
+
+
+class Scheme(NamedTuple):
+    """A theme's colours for everything around the plane."""
+
+    background: int = XTERM[233]
+    foreground: int = XTERM[253]
+    accent: int = XTERM[215]
+    good: int = XTERM[114]
+    bad: int = XTERM[203]
+
+
+class Theme:
+    """The pens and glyphs for one theme, fitted to the colours and characters of a terminal."""
+
+    def __init__(
+        self, depth: Depth = Depth.INDEXED, ascii_only: bool = False, scheme: Scheme | None = None
+    ) -> None:
+        self.depth, self.ascii_only = depth, ascii_only
+        self.palette = palettes.palette_for(depth)
+        paper, ink, accent, good, bad = scheme or Scheme()
+        self.is_dark = sum(channels(paper)) < 384
+        muted, faint, panel = (
+            blend(paper, ink, share) for share in (0.62 if self.is_dark else 0.85, 0.3, 0.13)
+        )
+        if depth is Depth.SIXTEEN:
+            picks = (0, 15, 11, 10, 9, 7, 8, 0) if self.is_dark else (15, 0, 4, 2, 1, 8, 8, 7)
+            paper, ink, accent, good, bad, muted, faint, panel = (XTERM[i] for i in picks)
+        self.text = Pen(ink, paper)
+        self.strong = Pen(ink, paper, bold=True)
+        self.muted = Pen(muted, paper)
+        self.faint = Pen(faint, paper)
+        self.accent = Pen(accent, paper, bold=not self.has_colour)
+        self.train = Pen(ink, paper)  # the curves have colours that the first classes do not
+        self.test = Pen(XTERM[213 if self.is_dark else 163], paper)
+        self.dots = Pen(XTERM[8] if depth is Depth.SIXTEEN else blend(paper, ink, 0.45), paper)
+        self.good = Pen(good, paper)
+        self.bad = Pen(bad, paper, bold=True)
+        self.selected = Pen(accent, paper, bold=True, reverse=True)
+        self.banner = Pen(ink, panel, reverse=not self.has_colour)
+        self.wrong = Pen(WHITE, self.palette.alarm, bold=True, reverse=not self.has_colour)
+        self.cursor = Pen(WHITE, BLACK, bold=True, reverse=not self.has_colour)
+
+    @property
+    def has_colour(self) -> bool:
+        return self.depth is not Depth.NONE
+
+    def spell(self, text: str) -> str:
+        """In ASCII, spell out the symbols and arrows for which one character would mislead."""
+        if self.ascii_only:
+            for symbol, words in _SPELLINGS.items():
+                text = text.replace(symbol, words)
+        return text
+
+    def mark(self, class_index: int, is_test: bool = False) -> str:
+        if self.ascii_only:
+            glyph = palettes.ASCII_MARKS[class_index]
+            return glyph.lower() if is_test else glyph
+        return (palettes.TEST_MARKS if is_test else palettes.MARKS)[class_index]
+
+    def class_pen(self, class_index: int) -> Pen:
+        """A class's colour as text on the theme's background."""
+        palette = self.palette
+        ink = palette.strongest(class_index) if self.is_dark else palette.marks[class_index]
+        if class_index == 1 and not self.is_dark:  # its mark's ink is too dark to read as amber
+            ink = XTERM[130]
+        if self.depth is Depth.SIXTEEN:
+            ink = palette.shades[class_index * palette.levels + (1 if self.is_dark else 2)]
+        is_lost = ink == self.text.paper or (not self.is_dark and ink in (XTERM[3], XTERM[11]))
+        return self.text._replace(ink=self.text.ink if is_lost else ink)
+
+    def lane_pen(self, lane: int) -> Pen:
+        """A race's lanes have colours that the first two classes do not."""
+        if self.depth is Depth.SIXTEEN:
+            return self.text._replace(ink=XTERM[(2, 5, 6, 1)[lane] + (8 if self.is_dark else 0)])
+        inks = (114, 211, 227, 141) if self.is_dark else (34, 161, 16, 63)
+        return self.text._replace(ink=XTERM[inks[lane]])
+
+    def swatch(self, class_index: int) -> Cell:
+        """A class's mark, and without colour its region's texture too, as a legend shows it."""
+        texture = "" if self.has_colour else palettes.TEXTURES[class_index]
+        return self.mark(class_index) + texture, self.class_pen(class_index)

@@ -1,0 +1,196 @@
+"""The class screen as one object: records and events go in, and a canvas comes out."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tui_nn.app import frame
+from tui_nn.app.events import Click, Event, Key, Resize, Wheel
+from tui_nn.app.keymap import DIRECTIONS, Command, Commands, Declaration, command
+from tui_nn.app.panels.headings import window
+from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
+from tui_nn.draw.theme import Theme
+from tui_nn.features.classroom import panels
+from tui_nn.features.classroom.results import Cohort, by_lesson, head_count, left_out
+from tui_nn.features.lessons.hand_in import Collected
+from tui_nn.features.lessons.record import Outline
+from tui_nn.text import count
+
+TOP_ROWS = 12  # that the steps and the results keep when names are shown
+LONGEST_TAB = 16
+
+
+class ClassScreen(Commands):
+    """It may be on a projector, so names and the right answer stay hidden until asked for."""
+
+    def __init__(self, folder: str, theme: Theme, leave: Callable[[], object]) -> None:
+        self._folder, self._theme, self._leave = folder, theme, leave
+        self._size: Size = frame.MIN_WIDTH, frame.MIN_HEIGHT
+        self._collected, self._problem = Collected(), ""
+        self._groups: list[Cohort] = []
+        self._lesson: Outline | None = None
+        self._step = self._page = 0
+        self._follows_class = True  # until the teacher chooses what to look at
+        self._shows_names = self._reveals = False
+
+    def update(self, collected: Collected) -> bool:
+        """Say whether there is anything new to draw."""
+        if collected == self._collected and not self._problem:
+            return False
+        self._collected, self._problem = collected, ""
+        self._groups = by_lesson(collected.papers)
+        if self._groups and (self._follows_class or self._group is None):
+            busiest = max(self._groups, key=_busyness)
+            self._lesson, self._step, self._reveals = busiest.outline, busiest.likeliest_step, False
+        return True
+
+    def complain(self, problem: str) -> bool:
+        """Keep what was last read on show. Say whether the problem is news."""
+        is_news, self._problem = problem != self._problem, problem
+        return is_news
+
+    @property
+    def _group(self) -> Cohort | None:
+        return next((group for group in self._groups if group.outline == self._lesson), None)
+
+    def handle(self, event: Event) -> None:
+        match event:
+            case Resize(width, height):
+                self._size = width, height
+            case Key(name) if frame.fits(*self._size) or name in ("q", "ctrl+c"):
+                if found := next((c for c in self.commands() if name in c.declared.keys), None):
+                    found.run(name)
+            case Click(x, y):
+                if spot := next((s for s in reversed(self.draw().hotspots) if s.holds(x, y)), None):
+                    spot.click(x - spot.left, y - spot.top)
+            case Wheel(_, _, direction):
+                self._choose_step(self._step - direction)
+
+    # Commands.
+
+    def _has_learners(self) -> bool:
+        return bool(self._groups)
+
+    def _has_lessons(self) -> bool:
+        return len(self._groups) > 1
+
+    def _is_at_question(self) -> bool:
+        return self._group is not None and bool(self._group.outline.steps[self._step].answers)
+
+    def _names_hint(self) -> str:
+        return "hide names" if self._shows_names else "show names"
+
+    def _answer_hint(self) -> str:
+        return "hide answer" if self._reveals else "right answer"
+
+    @command("up down k j", "Choose a step", label="↑↓", hint="step", when=_has_learners)
+    def move(self, key: str) -> None:
+        self._choose_step(self._step + DIRECTIONS[key][1])
+
+    @command("left right h l", "Choose a lesson", label="←→", hint="lesson", when=_has_lessons)
+    def turn(self, key: str) -> None:
+        at = next(i for i, group in enumerate(self._groups) if group.outline == self._lesson)
+        self._choose_lesson(self._groups[(at + DIRECTIONS[key][0]) % len(self._groups)])
+
+    @command("n", "Show or hide names", hint=_names_hint, when=_has_learners)
+    def toggle_names(self) -> None:
+        self._shows_names = not self._shows_names
+
+    @command("r", "Show or hide the right answer", hint=_answer_hint, when=_is_at_question)
+    def toggle_answer(self) -> None:
+        self._reveals, self._follows_class = not self._reveals, False
+
+    @command("y", "Show more learners")
+    def turn_page(self) -> None:
+        self._page += 1
+
+    @command("q ctrl+c", "Quit", hint="quit")
+    def quit(self) -> None:
+        self._leave()
+
+    def _choose_step(self, index: int) -> None:
+        if self._group is not None and 0 <= index < len(self._group.outline.steps):
+            self._reveals &= index == self._step  # the next question is not given away
+            self._step, self._follows_class = index, False
+
+    def _choose_lesson(self, group: Cohort) -> None:
+        self._lesson, self._step, self._page = group.outline, group.likeliest_step, 0
+        self._reveals = self._follows_class = False
+
+    # Drawing, which changes nothing.
+
+    def draw(self) -> Canvas:
+        theme, (width, height) = self._theme, self._size
+        canvas = Canvas(width, height, theme.text)
+        if not frame.fits(width, height):
+            frame.draw_too_small(canvas, theme)
+            return canvas
+        notices = frame.notice_lines(self._problem, width - 2, theme.banner)
+        body = canvas.part(1, 1, width - 2, height - 2 - len(notices))
+        self._draw_header(canvas.part(height=1))
+        if (group := self._group) is None:
+            self._draw_welcome(body.part(2, body.height // 3, body.width - 4))
+        else:
+            self._draw_tabs(body.part(height=1), group)
+            self._draw_panels(body.part(0, 1), group)
+        frame.draw_notices(canvas.part(0, height - 1 - len(notices)), notices)
+        frame.draw_footer(canvas.part(0, height - 1), self.commands(), theme, self._perform)
+        return canvas
+
+    def _perform(self, declared: Declaration) -> None:
+        Command(declared, self).run()
+
+    def _draw_header(self, canvas: Canvas) -> None:
+        theme = self._theme
+        facts = [
+            (f"  {count(head_count(self._groups), 'learner')}", theme.text),
+            (f"  {left_out(self._collected)}", theme.bad),
+        ]
+        folder = shorten(self._folder, canvas.width - 17 - sum(width_of(text) for text, _ in facts))
+        title = [("tui-nn ", theme.accent), (" class", theme.strong), (f"  {folder}", theme.muted)]
+        canvas.spans(1, 0, [*title, *facts])
+
+    def _draw_welcome(self, canvas: Canvas) -> None:
+        theme = self._theme
+        row = canvas.paragraph(0, "No one has handed anything in yet.", theme.strong)
+        row = canvas.paragraph(row + 1, "Learners appear here as soon as they run:", theme.muted)
+        canvas.paragraph(row + 1, f"tui-nn lesson xor --hand-in {self._folder}", theme.accent, 2)
+
+    def _draw_tabs(self, canvas: Canvas, chosen: Cohort) -> None:
+        groups, at = self._groups, self._groups.index(chosen)
+        for size in range(min(len(groups), 12), 0, -1):
+            shown = [groups[index] for index in window(len(groups), at, size)]
+            if sum(width_of(_tab(group)) + 3 for group in shown) <= canvas.width - 4:
+                break
+        x = 0
+        for group in shown:
+            pen = self._theme.selected if group is chosen else self._theme.muted
+            end = canvas.text(x, 0, f" {_tab(group)} ", pen)
+            canvas.part(x, 0, end - x).on_click(partial(self._choose_lesson, group))
+            x = end + 1
+        more = len(groups) - len(shown)
+        words = f"+{more}" if more else chosen.outline.title
+        if width_of(words) <= canvas.width - x:
+            canvas.text_before(canvas.width, 0, words, self._theme.muted)
+
+    def _draw_panels(self, canvas: Canvas, group: Cohort) -> None:
+        theme, index = self._theme, self._step
+        if self._shows_names:
+            across = (canvas.width + 2) // panels.LEARNER_COLUMNS
+            rows = min(-(-len(group.papers) // across) + 1, canvas.height - TOP_ROWS)
+            below = canvas.part(0, canvas.height - rows)
+            below.on_click(self.turn_page)
+            panels.draw_learners(below, group, index, self._reveals, self._page, theme)
+            canvas = canvas.part(height=canvas.height - rows)
+        else:
+            canvas = canvas.part(0, 1)
+        split = min(canvas.width * 9 // 20, 48)
+        panels.draw_steps(canvas.part(width=split), group, index, theme, self._choose_step)
+        panels.draw_results(canvas.part(split + 3), group, index, self._reveals, theme)
+
+
+def _busyness(group: Cohort) -> tuple[int, int]:
+    return sum(not paper.record.finished for paper in group.papers), len(group.papers)
+
+
+def _tab(group: Cohort) -> str:
+    return f"{shorten(group.label, LONGEST_TAB)} {len(group.papers)}"

@@ -1,0 +1,35 @@
+"""`tui-nn class FOLDER`: what a class has handed in, live or as CSV."""
+
+from pathlib import Path
+
+import click
+
+from tui_nn.app.state_folder import Preferences, state_folder
+from tui_nn.features.classroom.results import by_lesson, left_out, table
+from tui_nn.features.lessons.hand_in import Collector
+from tui_nn.tables.writing import csv_text
+from tui_nn.terminal import environment
+
+
+@click.command()
+@click.argument("folder")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a row for each learner and lesson")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only")
+def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
+    """Watch a class. Learners hand in with: tui-nn lesson NAME --hand-in FOLDER"""
+    environment.require_unix()  # records are told apart by their files' owners
+    collector = Collector(Path(folder).absolute())
+    collected = collector.collect()
+    if as_csv:
+        click.echo(csv_text(table(by_lesson(collected.papers))), nl=False)
+        if words := left_out(collected):
+            click.echo(f"{words}: damaged, unreadable, past a limit, or no record.", err=True)
+        return 0
+
+    environment.require_terminal()
+    from tui_nn.features.classroom.app import ClassApp
+    from tui_nn.terminal.app import Display
+
+    display = Display(environment.colour_depth(), ascii_only or not environment.speaks_utf8())
+    app = ClassApp(collector, display, Preferences(state_folder() / "preferences.json").theme)
+    return app.run_and_tidy()

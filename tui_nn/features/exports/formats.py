@@ -1,0 +1,115 @@
+"""The table of what a model can be exported as, by the file's ending."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_nn import checksums, files
+from tui_nn.errors import UserError
+from tui_nn.features.exports.pictures import plane_svg
+from tui_nn.features.exports.python import python_source
+from tui_nn.features.exports.torch_replay import Replay
+from tui_nn.features.exports.torch_script import torch_source
+from tui_nn.runs.overwriting import check_target
+from tui_nn.runs.run import Run
+from tui_nn.settings.sources import Source
+from tui_nn.tables.writing import points_csv
+from tui_nn.text import listing
+
+# PyTorch imports these as it starts, and a script of the same name would be found first.
+_IMPORTED_BY_TORCH = {
+    *("torch", "torchgen", "functorch", "numpy", "sympy", "mpmath", "networkx", "jinja2", "fsspec"),
+    *(
+        "filelock",
+        "typing_extensions",
+        "setuptools",
+        "markupsafe",
+        "optree",
+        "triton",
+        "tqdm",
+        "dill",
+    ),
+}
+
+
+class Exported(NamedTuple):
+    """An export's content, and what the user should know of it."""
+
+    content: bytes
+    note: str = ""
+
+
+class Export(NamedTuple):
+    """One kind of export: a few words on what it holds, and the function that makes it."""
+
+    holds: str
+    make: Callable[[Run], Exported]
+
+
+def _onnx(run: Run, float64: bool = False) -> Exported:
+    from tui_nn.features.exports.onnx import onnx_file  # it needs an extra
+
+    return Exported(*onnx_file(run.model, float64))
+
+
+def _torch_script(run: Run) -> Exported:
+    replay = Replay(run)
+    return Exported(checksums.filled_in(torch_source(replay)), replay.summary)
+
+
+def _points(run: Run, mark_test: bool = False) -> Exported:
+    return Exported(points_csv(run.data, mark_test).encode())
+
+
+EXPORTS = {
+    ".svg": Export("a picture", lambda run: Exported(checksums.filled_in(plane_svg(run.model)))),
+    ".csv": Export("the points", _points),
+    ".py": Export("predict()", lambda run: Exported(checksums.filled_in(python_source(run.model)))),
+    ".onnx": Export("a model", _onnx),
+}
+
+
+def export_for(
+    path: Path, torch: bool = False, mark_test: bool = False, float64: bool = False
+) -> Callable[[Run], Exported]:
+    ending = path.suffix.lower()
+    if torch and ending != ".py":
+        raise UserError(f"A PyTorch script is Python; end {path.name} in .py.")
+    if mark_test and ending != ".csv":
+        raise UserError(f"Test points are marked only in CSV; end {path.name} in .csv.")
+    if float64 and ending != ".onnx":
+        raise UserError(f"Only ONNX has a choice of float64; end {path.name} in .onnx.")
+    if ending not in EXPORTS:
+        raise UserError(f"Cannot tell what to export to {path.name}; end it in {listing(EXPORTS)}.")
+    taken = sys.stdlib_module_names | (_IMPORTED_BY_TORCH if torch else set())
+    if ending == ".py" and path.stem in taken:
+        raise UserError(
+            f"A script called {path.name} would be imported in place of the module {path.stem}; "
+            "choose another name."
+        )
+    if ending == ".onnx" and not find_spec("onnx"):
+        raise UserError("ONNX needs an extra; get it with pip install 'tui-nn[onnx]'.")
+    if torch:
+        return _torch_script
+    if float64:
+        return partial(_onnx, float64=True)
+    return partial(_points, mark_test=True) if mark_test else EXPORTS[ending].make
+
+
+def write(make: Callable[[Run], Exported], run: Run, path: Path) -> str:
+    """Write the file, and return a sentence about it if there is something to know."""
+    content, note = make(run)
+    files.write_atomically(path, content)
+    return note
+
+
+def export(
+    source: Source, run: Run, path: Path, force: bool, override: str = "--force", **kind: bool
+) -> str:
+    make = export_for(path, **kind)
+    source.protect(path)
+    check_target(path, force, override=override)
+    return write(make, run, path)

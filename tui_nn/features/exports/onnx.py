@@ -1,0 +1,196 @@
+"""A trained network as an ONNX model, from the data's own units to probabilities or a value."""
+
+import ast
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
+
+from tui_nn import checksums
+from tui_nn.errors import UserError
+from tui_nn.features.exports.checked_formulas import activation_formula
+from tui_nn.nn.features import FEATURES
+from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
+from tui_nn.training.model import Model
+
+_ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.Pow: "Pow"}
+_COMPARISONS = {
+    ast.Gt: "Greater",
+    ast.GtE: "GreaterOrEqual",
+    ast.Lt: "Less",
+    ast.LtE: "LessOrEqual",
+    ast.Eq: "Equal",
+}
+_FUNCTIONS = {"abs", "max", "min", "pow", "sqrt", "exp", "sin", "tanh"}
+_ONLY_FLOAT32 = {"erf", "tan", "atan", "sinh", "cosh", "asinh"}  # in ONNX Runtime
+_IN_OTHER_WORDS = {"cos": "sin(z + pi / 2)", "log1p": "log(1 + z)", "expm1": "exp(z) - 1"}
+
+
+class Graph:
+    """Each method adds to the graph, and returns the name of the result."""
+
+    def __init__(self, float_type: type[np.floating[Any]]) -> None:
+        self.float_type = float_type
+        self.element_type = helper.np_dtype_to_tensor_dtype(np.dtype(float_type))
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def constant(self, values: ArrayLike, dtype: type | None = None) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(
+            numpy_helper.from_array(np.array(values, dtype or self.float_type), name)
+        )
+        return name
+
+    def add(self, operation: str, *inputs: str, name: str = "", **attributes: Any) -> str:
+        name = name or f"{operation.lower()}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operation, inputs, [name], **attributes))
+        return name
+
+    def formula(self, owner: str, formula: str, variables: Mapping[str, str]) -> str:
+        """Compute the formula of the record called `owner`, for each element of its variables."""
+
+        def build(node: ast.expr) -> str:
+            match node:
+                case ast.Constant(int() | float() as number):
+                    return self.constant(number)
+                case ast.Name(name) if name in variables:
+                    return variables[name]
+                case ast.Name("pi" | "e" | "tau" | "inf" as name):
+                    return self.constant(getattr(math, name))
+                case ast.UnaryOp(ast.USub(), operand):
+                    return self.add("Neg", build(operand))
+                case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
+                    return self.add(_ARITHMETIC[type(operator)], build(left), build(right))
+                case ast.Compare(left, [operator], [right]) if type(operator) in _COMPARISONS:
+                    truth = self.add(_COMPARISONS[type(operator)], build(left), build(right))
+                    return self.add("Cast", truth, to=self.element_type)
+                case ast.IfExp(test, yes, no):
+                    truth = self.add("Cast", build(test), to=TensorProto.BOOL)
+                    return self.add("Where", truth, build(yes), build(no))
+                case ast.Call(ast.Name("log"), [argument], []):
+                    return self.add("Log", build(argument))
+                case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
+                    return self.add(name.capitalize(), *map(build, arguments))
+                case ast.Call(ast.Name(name), [argument], []) if name in _IN_OTHER_WORDS:
+                    return self.formula(owner, _IN_OTHER_WORDS[name], {"z": build(argument)})
+                case ast.Call(ast.Name(name), [argument], []) if name in _ONLY_FLOAT32:
+                    narrow = self.add("Cast", build(argument), to=TensorProto.FLOAT)
+                    result = self.add(name.capitalize(), narrow)
+                    return self.add("Cast", result, to=self.element_type)
+            raise UserError(
+                f"The formula of {owner} has {ast.unparse(node)}, which cannot be written as ONNX; "
+                "spell it with arithmetic, exp, log, tanh, max or if."
+            )
+
+        return build(ast.parse(formula.strip(), mode="eval").body)
+
+
+OPSET, IR_VERSION = 17, 8  # old enough for most runtimes
+TOLERANCE = 1e-4  # of a probability, or of the deviation of the values
+
+
+def onnx_file(model: Model, float64: bool = False) -> tuple[bytes, str]:
+    """Return the file, and which type it takes. More runtimes can use float32, so that is usual."""
+    if float64:
+        return onnx_bytes(model, np.float64), "The model takes float64."
+    with np.errstate(all="ignore"):  # a number may be too large for float32
+        content = onnx_bytes(model, np.float32)
+        if _answers_alike(model, content):
+            return content, "The model takes float32."
+    return onnx_bytes(model, np.float64), (
+        "The model takes float64, since float32 would change its answers; "
+        "some runtimes, such as OpenCV and tract, cannot use it."
+    )
+
+
+def _answers_alike(model: Model, content: bytes) -> bool:
+    """Run the file on the run's own points, a few thousand at a time."""
+    data, evaluator = model.data, ReferenceEvaluator(content)
+    for start in range(0, len(data), 4096):
+        rows, projection = data.rows[start : start + 4096], data.inputs.projection
+        points = projection.lift(rows) if projection else rows
+        (found,) = evaluator.run(None, {"points": points.astype(np.float32)})
+        if data.is_regression:
+            errors = (found[:, 0] - model.predict(rows)) / data.label_spread.deviation
+        else:
+            errors = found - model.probabilities(rows).T
+        if not (np.abs(errors) <= TOLERANCE).all():
+            return False
+        if data.classes and (found.argmax(axis=1) != model.predict(rows)).any():
+            return False
+    return True
+
+
+def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
+    data, graph = model.data, Graph(float_type)
+    output = _answer(graph, model, _layers(graph, model, _features(graph, model)))
+    columns, answers = len(data.inputs.columns), len(data.classes) or 1
+    result = helper.make_model(
+        helper.make_graph(
+            graph.nodes,
+            "network",
+            [helper.make_tensor_value_info("points", graph.element_type, ["count", columns])],
+            [helper.make_tensor_value_info(output, graph.element_type, ["count", answers])],
+            graph.constants,
+        ),
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+        producer_name="tui-nn",
+        doc_string=checksums.BLANK,  # this field is written before the graph, near the top
+    )
+    metadata = {
+        "inputs": data.inputs.names,
+        "words": {column.name: column.words for column in data.inputs.columns if column.words},
+        "label": data.label,
+        "classes": data.classes,
+    }
+    helper.set_model_props(result, {key: json.dumps(value) for key, value in metadata.items()})
+    return checksums.filled_in_bytes(result.SerializeToString())
+
+
+def _features(graph: Graph, model: Model) -> str:
+    def standardized(values: str, means: object, deviations: object) -> str:
+        centred = graph.add("Sub", values, graph.constant(np.array(means)))
+        return graph.add("Div", centred, graph.constant(np.array(deviations)))
+
+    points, variables = "points", {}
+    if projection := model.data.inputs.projection:
+        points = standardized(points, projection.means, projection.deviations)
+        points = graph.add("MatMul", points, graph.constant(np.transpose(projection.axes)))
+    for at, name in enumerate("xy"[: model.data.width]):
+        column = graph.add("Gather", points, graph.constant([at], np.int64), axis=1)
+        variables[name] = standardized(column, model.scales[at].mean, model.scales[at].deviation)
+    names = model.settings.features
+    features = [graph.formula(name, FEATURES[name].formula, variables) for name in names]
+    return graph.add("Concat", *features, axis=1)
+
+
+def _layers(graph: Graph, model: Model, h: str) -> str:
+    activation, layers = model.settings.activation, model.network.layers(model.parameters)
+    for layer in layers:
+        weights, biases = graph.constant(layer[:, :-1]), graph.constant(layer[:, -1])
+        h = graph.add("Gemm", h, weights, biases, transB=1)
+        if layer is not layers[-1]:
+            h = graph.formula(activation, activation_formula(activation), {"z": h})
+    return h
+
+
+def _answer(graph: Graph, model: Model, z: str) -> str:
+    readout, scale = model.loss.readout, model.label_scale
+    if readout is VALUE:
+        stretched = graph.add("Mul", z, graph.constant(scale.deviation))
+        return graph.add("Add", stretched, graph.constant(scale.mean), name="value")
+    if readout is SIGN:  # (1 + tanh z) / 2 is the softmax of -z and z
+        z = graph.add("Concat", graph.add("Neg", z), z, axis=1)
+    elif readout is not ONE_PER_CLASS:
+        raise UserError(
+            f"The outputs of the {model.settings.loss} loss cannot be written as ONNX; "
+            "give it one of tui-nn's readouts."
+        )
+    return graph.add("Softmax", z, axis=1, name="probabilities")

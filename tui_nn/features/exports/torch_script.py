@@ -1,0 +1,236 @@
+"""A run as a training script that needs only PyTorch. The code comes first, and the numbers last.
+
+Names from the user's data appear only as string literals.
+"""
+
+from textwrap import fill, indent
+
+from tui_nn import checksums
+from tui_nn.data.planes import plane_of
+from tui_nn.errors import UserError
+from tui_nn.features.exports import torch_parts as spell
+from tui_nn.features.exports.torch_parts import for_tensors
+from tui_nn.features.exports.torch_replay import Replay, packed
+from tui_nn.nn.features import FEATURES
+from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
+from tui_nn.training.model import Model
+
+_MAIN = """\
+def main():
+{announcement}
+    points = torch.tensor(POINTS)
+    is_test = points[:, 3] == 1
+    inputs, targets = examples(points[~is_test])
+
+    model = nn.Sequential(
+{modules}
+    )
+    layers = [module for module in model if isinstance(module, nn.Linear)]
+    with torch.no_grad():  # leave this out to start from PyTorch's own random weights
+        for layer, (weights, biases) in zip(layers, START):
+            layer.weight.copy_(torch.tensor(weights))
+            layer.bias.copy_(torch.tensor(biases))
+
+{setup}
+
+    def measure(inputs, targets):
+        model.eval()
+        with torch.no_grad():
+            return loss_function(model(inputs), targets).item()
+
+    for epoch in range(EPOCHS):
+        if epoch % max(EPOCHS // 10, 1) == 0:
+            print(f"epoch {{epoch}}: loss {{measure(inputs, targets):.6f}}")
+        model.train()
+{epoch}
+
+    if is_test.any():
+        print("test loss", measure(*examples(points[is_test])))
+    print("final loss", measure(inputs, targets))"""
+
+_DROPOUT = '''\
+class ReplayedDropout(nn.Dropout):
+    """Silences the units that tui-nn did at each step, and after that is plain nn.Dropout."""
+
+    def __init__(self, p, masks):
+        super().__init__(p)
+        self.masks = iter(masks)
+
+    def forward(self, h):
+        mask = next(self.masks, None) if self.training else None
+        return super().forward(h) if mask is None else h * torch.tensor(mask) / (1 - self.p)'''
+
+_UNPACK = """\
+def unpack(text):
+    return json.loads(zlib.decompress(base64.b64decode(text)))"""
+
+_TARGETS = {
+    ONE_PER_CLASS: "labels.long()  # class numbers",
+    SIGN: "2 * labels[:, None] - 1  # -1 for the first class, and +1 for the second",
+    VALUE: "labels[:, None]",
+}
+
+
+def torch_source(replay: Replay) -> str:
+    run = replay.run
+    if run.is_empty:
+        raise UserError("There are no training points to write a script for; add some.")
+    settings = run.settings
+    activation, loss = spell.activation(settings.activation), spell.loss(settings.loss)
+    optimizer, (scheduler, epoch_end) = (
+        spell.optimizer(settings, replay.steps),
+        spell.schedule(settings),
+    )
+    announcement = [
+        f"print({line!r})" for line in fill(replay.summary, 80).split("\n") if not replay.is_exact
+    ]
+    if not replay.is_exact:
+        announcement.append(f"torch.manual_seed({settings.seed})")
+    setup = [f"loss_function = {loss.expression}", f"optimizer = {optimizer.expression}", scheduler]
+    main = _MAIN.format(
+        announcement=_block(announcement, 1),
+        modules=_block(_modules(replay, activation.expression), 2),
+        setup=_block(setup, 1),
+        epoch=_block([*_epoch(replay), epoch_end], 2),
+    ).replace("main():\n\n", "main():\n")
+    parts = [main, _examples(run.model), activation.definition, loss.definition]
+    parts.append(optimizer.definition)
+    if replay.is_exact and replay.drops_out:
+        parts.append(_DROPOUT)
+    if draws := _draws(replay):
+        parts.append(_UNPACK)
+    code = "\n\n\n".join(filter(None, parts))
+
+    modules = ["base64", "json", "zlib"] if draws else []
+    if "math." in code:
+        modules.append("math")
+    head = _head(replay, sorted(modules))
+    numbers = "\n\n".join([_names(run.model), _start(replay), _points(run.model), *draws])
+    return f'{head}\n\n\n{code}\n\n\n{numbers}\n\nif __name__ == "__main__":\n    main()\n'
+
+
+def _block(lines: list[str], depth: int) -> str:
+    return indent("\n".join(filter(None, lines)), "    " * depth)
+
+
+def _head(replay: Replay, modules: list[str]) -> str:
+    settings = replay.run.settings
+    lines = [f'"""A run from tui-nn, in PyTorch.\n\n{fill(replay.summary, 96)}\n"""', ""]
+    lines += [f"# {checksums.BLANK}", ""]
+    if modules:
+        lines += [*(f"import {module}" for module in modules), ""]
+    lines += ["import torch", "from torch import nn"]
+    if settings.has_schedule:
+        lines.append("from torch.optim import lr_scheduler")
+    lines += ["", "torch.set_default_dtype(torch.float64)  # as in tui-nn; float32 is usual", ""]
+    lines += [f"EPOCHS = {replay.epochs}", f"BATCH_SIZE = {replay.batch_size}"]
+    return "\n".join([*lines, f"RATE = {settings.lr!r}"])
+
+
+def _modules(replay: Replay, activation: str) -> list[str]:
+    share, lines = replay.run.settings.dropout, []
+    *hidden, last = [
+        f"nn.Linear({columns - 1}, {units})," for units, columns in replay.run.model.network.shapes
+    ]
+    for number, linear in enumerate(hidden):
+        lines += [linear, f"{activation},"]
+        if share and replay.is_exact:
+            lines.append(f"ReplayedDropout({share!r}, MASKS[{number}]),")
+        elif share:
+            lines.append(f"nn.Dropout({share!r}),")
+    return [*lines, last]
+
+
+def _epoch(replay: Replay) -> list[str]:
+    settings, stop = replay.run.settings, replay.stop
+    order = "torch.randperm(len(inputs))" if replay.shuffles else "torch.arange(len(inputs))"
+    if replay.shuffles and replay.is_exact:
+        order = f"torch.tensor(ORDERS[epoch]) if epoch < len(ORDERS) else {order}"
+    lines = [f"order = {order}"]
+    if stop.offset:
+        lines += [
+            f"if epoch == EPOCHS - 1 == {stop.epoch}:  # the run stopped part of the way through",
+            f"    order = order[:{stop.offset}]",
+        ]
+    step = ["loss = loss_function(model(inputs[batch]), targets[batch])"]
+    for size, penalty in ((settings.l1, "abs().sum()"), (settings.l2, "square().sum() / 2")):
+        if size:
+            step.append(f"loss = loss + {size!r} * sum(layer.weight.{penalty} for layer in layers)")
+    step += ["optimizer.zero_grad()", "loss.backward()"]
+    if settings.clip:
+        step.append(f"nn.utils.clip_grad_norm_(model.parameters(), {settings.clip!r})")
+    return [*lines, "for batch in order.split(BATCH_SIZE):", _block([*step, "optimizer.step()"], 1)]
+
+
+def _examples(model: Model) -> str:
+    settings, data = model.settings, model.data
+    if model.loss.readout not in _TARGETS:
+        raise UserError(
+            f"The targets of the {settings.loss} loss cannot be written for PyTorch; "
+            "give it one of tui-nn's readouts."
+        )
+    lines = ['"""Turn rows of POINTS into what the network is given, and what it should give."""']
+    lines.append("x, y, labels, _ = points.T")
+    if settings.standardize:
+        lines.append("# Standardize, with the mean and the deviation that tui-nn measured.")
+        scales = dict(zip("xy", model.scales, strict=False))
+        if data.is_regression:
+            scales["labels"] = model.label_scale
+        for name, scale in scales.items():
+            shift = f"+ {-scale.mean!r}" if scale.mean < 0 else f"- {scale.mean!r}"
+            lines.append(f"{name} = ({name} {shift}) / {scale.deviation!r}")
+    features = [for_tensors(name, FEATURES[name].formula, {"x", "y"}) for name in settings.features]
+    lines.append(f"inputs = torch.stack([{', '.join(features)}], dim=1)")
+    lines += [f"targets = {_TARGETS[model.loss.readout]}", "return inputs, targets"]
+    return f"def examples(points):\n{_block(lines, 1)}"
+
+
+def _names(model: Model) -> str:
+    data, lines = model.data, []
+    if data.inputs.projection:
+        lines.append("# x and y are the first two principal components of the table's columns.")
+    if plane_of(data).height_is_label:
+        lines.append("# There is one input, so y only repeats the label, and is not used.")
+    lines.append(
+        f"COLUMNS = {(*plane_of(data).names, data.label)!a}  # what x, y and the label are called"
+    )
+    if data.classes:
+        lines.append(f"CLASSES = {data.classes!a}")
+    return "\n".join(lines)
+
+
+def _start(replay: Replay) -> str:
+    lines = ["# Each layer's weights, with a row for each unit, and then its biases.", "START = ["]
+    for layer in replay.run.model.network.layers(replay.start):
+        rows = [f"            {row}," for row in layer[:, :-1].tolist()]
+        lines += ["    (", "        [", *rows, "        ],", f"        {layer[:, -1].tolist()},"]
+        lines.append("    ),")
+    return "\n".join([*lines, "]"])
+
+
+def _points(model: Model) -> str:
+    data = model.data
+    labels = data.labels if data.is_regression else data.class_indices
+    rows = zip(
+        *plane_of(data).spots.T.tolist(),
+        labels.tolist(),
+        data.test.astype(int).tolist(),
+        strict=True,
+    )
+    lines = ["# x, y, the label, and 1 for a test point.", "POINTS = ["]
+    return "\n".join([*lines, *(f"    {row}," for row in rows), "]"])
+
+
+def _draws(replay: Replay) -> list[str]:
+    draws = []
+    if replay.is_exact and replay.shuffles:
+        draws.append(
+            "# The order in which tui-nn took the training points in each epoch, compressed.\n"
+            f'ORDERS = unpack("""\n{packed(replay.orders())}""")'
+        )
+    if replay.is_exact and replay.drops_out:
+        draws.append(
+            "# The units that tui-nn kept, for each hidden layer and each step, compressed.\n"
+            f'MASKS = unpack("""\n{packed(replay.masks())}""")'
+        )
+    return draws

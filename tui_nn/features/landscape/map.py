@@ -1,0 +1,128 @@
+"""The landscape's two pictures: the ground, which seldom changes, and the paths over it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.app.scene import Scene
+from tui_nn.app.session import Session
+from tui_nn.draw.canvas import Rows, Size
+from tui_nn.draw.theme import Theme
+from tui_nn.features.landscape.contours import Contours, Track, draw_tracks, paint_contours
+from tui_nn.features.landscape.loss_grid import LossGrid, loss_grid
+from tui_nn.features.landscape.slices import Axes, Slice, Window, fit_slice, settled
+from tui_nn.runs.jobs import Job, Progress, Segment
+from tui_nn.runs.snapshot import Insides
+from tui_nn.runs.trail import Waypoint
+from tui_nn.training.state import Position
+
+HEAVY_NUMBERS = 200_000  # in the paths
+
+
+class MappedRun(NamedTuple):
+    """A run on the map, with its mark and its colour."""
+
+    run: Insides
+    head: str
+    ink: int | None
+
+
+class Ground(NamedTuple):
+    """The loss over a window, as numbers and as cells."""
+
+    window: Window
+    grid: LossGrid
+    contours: Contours
+
+
+class Map(NamedTuple):
+    """The ground with the paths on it."""
+
+    ground: Ground
+    rows: Rows
+    share: float | None  # of the paths' variance that the slice holds; None until they move
+
+
+class Retracer:
+    """A run's path is not saved, so after reopening, this replays the run to find it again."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def plan(self) -> Job | None:
+        run = self._session.run
+        origin = run.trail.end
+        if origin.position >= run.furthest.position or run.destination or run.needs_measuring:
+            return None
+        change, epoch = run.change_at(origin.position), origin.position.epoch
+        stops = [run.furthest.position, Position(epoch + 1 + epoch // 2)]
+        stops += [c.position for c in run.changes if c.position > origin.position]
+        segment = Segment(change.settings, origin, min(stops), charted=False, since=change.position)
+        return Job(change.data, [segment])
+
+    def absorb(self, job: Job, results: list[Progress]) -> None:
+        run, (segment,), (progress,) = self._session.run, job.segments, results
+        # If the replay cannot go on, the rest of the way stays blank.
+        is_stuck = progress.state.position <= segment.state.position
+        run.extend_trail(segment, Progress(run.furthest) if is_stuck else progress)
+
+    def give_up(self, job: Job, reason: str) -> str:
+        self.absorb(job, [Progress(job.segments[0].state)])
+        return f"The path stops at epoch {job.segments[0].state.position.epoch}. {reason}"
+
+
+def window_on(plane: Slice, size: Size) -> Window:
+    return Window(plane, size[0], 2 * size[1])
+
+
+def latest_map(
+    scene: Scene, mapped: Sequence[MappedRun], size: Size, axes: Axes | None, held: Slice | None
+) -> Map | None:
+    """Return the newest map that is ready. The slice is fitted to the paths, unless one is held."""
+    theme, model = scene.theme, mapped[0].run.model
+    fitted = [] if held else [settled(each.run.trail) for each in mapped]
+
+    def make_ground() -> Ground:
+        window = window_on(held or fit_slice(model, fitted, axes), size)
+        heights = loss_grid(model, window)
+        is_grey = mapped[0].ink is not None
+        return Ground(window, heights, paint_contours(heights.losses, theme, is_grey))
+
+    # The last map serves until the next is ready, unless any of these has changed.
+    is_arbitrary = axes is None and sum(map(len, fitted)) == len(mapped)
+    place = ("landscape", size, model.network, model.data.name, axes, len(mapped), is_arbitrary)
+    ends = [(len(path), path[-1].position, path[-1].distance) for path in fitted]
+    start = mapped[0].run.trail.waypoints[0].parameters[:64].tobytes()
+    subject = (ends, start, held, model.data, model.settings, theme)
+    ground = scene.pictures.latest(place, subject, make_ground, heavy=True)
+    if ground is None:
+        return None
+    paths = [_path(each.run) for each in mapped]
+    return scene.pictures.latest(
+        (*place, "paths"),
+        (ground.window, [(each.run.trail, each.run.model) for each in mapped]),
+        lambda: _with_paths(ground, mapped, paths, theme),
+        heavy=sum(map(len, paths)) * len(model.parameters) > HEAVY_NUMBERS,
+    )
+
+
+def _path(run: Insides) -> list[Waypoint]:
+    """List the waypoints as far as the state on screen, and end with that."""
+    position, parameters = run.state.position, run.state.parameters
+    is_unknown = run.trail.end.position < position  # the replay has not come this far yet
+    return [*run.trail.until(position), Waypoint(position, parameters, is_jump=is_unknown)]
+
+
+def _with_paths(
+    ground: Ground, mapped: Sequence[MappedRun], paths: list[list[Waypoint]], theme: Theme
+) -> Map:
+    points = [np.array([waypoint.parameters for waypoint in path]) for path in paths]
+    tracks = [
+        Track(ground.window.pixels_of(vectors), np.array([f.is_jump for f in path]), head, ink)
+        for (_, head, ink), path, vectors in zip(mapped, paths, points, strict=True)
+    ]
+    everything = np.vstack(points)
+    has_moved = (everything != everything[0]).any()
+    share = ground.window.slice.share_of(everything) if has_moved else None
+    return Map(ground, draw_tracks(ground.contours.rows, tracks, theme), share)

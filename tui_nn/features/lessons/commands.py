@@ -1,0 +1,87 @@
+"""Choosing a lesson in the app, and beginning it."""
+
+from functools import partial
+from pathlib import Path
+
+from tui_nn.app.board import Notice
+from tui_nn.app.context import Context, Extension, HelpGroup
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.keymap import command
+from tui_nn.draw.canvas import Canvas
+from tui_nn.features.lessons.hand_in import Sender
+from tui_nn.features.lessons.lesson import Lesson
+from tui_nn.features.lessons.logbook import Logbook
+from tui_nn.features.lessons.progress import LessonProgress
+from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons
+from tui_nn.features.lessons.tutor import Tutor
+
+
+class Lessons(Extension):
+    """Keeps the learner's logbook, and hands their lessons in."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._logbook = Logbook(context.launch.preferences)
+        self._sender: Sender | None = None
+        self._last: Lesson | None = None
+
+    def help_groups(self) -> list[HelpGroup]:
+        return [[Tutor]]
+
+    def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
+        """Point to the lessons."""
+        theme, is_new = self.context.theme, not self.context.launch.preferences.has_met_lessons
+        for words in ("new here? ", "") if is_new and not is_filmed else ("",):
+            if (start := canvas.width - len(words) - len("t lessons ")) >= 2:
+                spans = [(words, theme.muted), ("t", theme.accent), (" lessons", theme.text)]
+                canvas.spans(start, 0, spans)
+                canvas.part(start).on_click(self.choose)
+                return
+
+    @command("t", "Lessons...")
+    def choose(self) -> None:
+        last, lessons = self._last, built_in_lessons()
+        if last is not None and last.key not in BUILT_IN:
+            lessons.insert(0, last)
+        choices, unfinished = [], []
+        for lesson in lessons:
+            progress = self._logbook.progress_in(lesson)
+            label = f"{lesson.name:<12} {lesson.title}"
+            choices.append(Choice(label, partial(self.begin, lesson), progress))
+            if progress != "finished":
+                unfinished.append(lesson)
+        likeliest = last if last and last in unfinished else next(iter(unfinished), lessons[0])
+        start = lessons.index(likeliest)
+        self.context.prompts.open(Chooser("Lessons: predict, then watch", choices, start=start))
+
+    def enrol(self, name: str | None, folder: Path | None) -> None:
+        """Keep every lesson from now on under this name, and hand each in to this folder."""
+        self._logbook = Logbook(self.context.launch.preferences, name)
+        if folder is not None:
+            self._sender = Sender(folder, self.context.background, self._tell)
+            self._logbook.on_note = self._sender.send
+
+    def _tell(self, sentence: str) -> None:
+        self.context.board.tell(Notice(sentence))
+
+    def begin(self, lesson: Lesson, from_the_start: bool = False) -> Tutor:
+        """Go to where the learner left off, or to the start if they finished."""
+        context, done = self.context, self._logbook.steps_done(lesson)
+        context.show()
+        if from_the_start or not 0 < done < len(lesson.steps):
+            progress = LessonProgress(lesson, context.session)
+        else:
+            recall = context.launch.disk.latest_drawing
+            progress = LessonProgress(lesson, context.session, done, recall)
+        self._last = lesson
+        context.guide = tutor = Tutor(progress, context, self._logbook, self._sender)
+        if self._sender is not None and not self._sender.problem:
+            self._tell(
+                f"Your name ({self._logbook.name}), your first answers and your progress "
+                f"are shared with whoever reads {self._sender.folder}."
+            )
+        tutor.present_step()
+        return tutor
+
+    def close(self, patience: float) -> str:
+        return self._sender.close(patience) if self._sender else ""

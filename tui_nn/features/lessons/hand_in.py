@@ -1,0 +1,168 @@
+"""The folder that a class shares. Anyone may write in it, so nothing found there is trusted."""
+
+import os
+import re
+import secrets
+import stat
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_nn import files
+from tui_nn.app.background import Background
+from tui_nn.errors import UserError
+from tui_nn.features.lessons.record import Record, decode, encode
+from tui_nn.text import listing
+
+MOST_FILES = 5000
+MOST_BYTES_EACH = 1_000_000
+MOST_BYTES_IN_ALL = 20_000_000
+
+
+def account_name(uid: int) -> str:
+    import pwd  # Windows has none, and can list the lessons without it
+
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:  # as in a container
+        return str(uid)
+
+
+def hand_in(record: Record, folder: Path) -> Path:
+    """Write a new file and rename it into place, which follows no link that may be there."""
+    label = re.sub(r"[^a-z0-9]+", "-", f"{record.name} {record.lesson}".lower())
+    path = folder / f"{label}-{record.id}.json".lstrip("-")
+    draft = folder / f".{secrets.token_hex(16)}.tmp"
+    with files.explained("write in", folder):
+        # A set-group-ID folder gives its files the teacher's group, so no one else need read them.
+        mode = 0o640 if folder.stat().st_mode & stat.S_ISGID else 0o644
+        try:
+            with draft.open("xb") as file:
+                os.fchmod(file.fileno(), mode)  # whatever the umask
+                file.write(encode(record))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return path
+
+
+class Submission(NamedTuple):
+    """A record, and the account that owns its file."""
+
+    record: Record
+    account: str
+
+
+class Collected(NamedTuple):
+    """What a folder held at one moment."""
+
+    papers: tuple[Submission, ...] = ()
+    passed_over: int = 0
+    is_cut_short: bool = False  # it has more entries than are looked at
+
+
+class _Entry(NamedTuple):
+    """A file as it was listed. It is read again only when this changes."""
+
+    size: int
+    name: str
+    inode: int
+    changed: int
+
+
+class Collector:
+    """Reads a folder again and again, opening only the files that have changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._papers: dict[_Entry, Submission | None] = {}
+
+    def collect(self) -> Collected:
+        with files.explained("read", self.folder), os.scandir(self.folder) as listing:
+            found = list(islice(listing, MOST_FILES + 1))
+        visible = [item for item in found[:MOST_FILES] if not item.name.startswith(".")]
+        entries = []
+        for item in visible:
+            with suppress(OSError):
+                status = item.stat(follow_symlinks=False)
+                size = status.st_size
+                if stat.S_ISREG(status.st_mode) and size <= MOST_BYTES_EACH:
+                    entries.append(_Entry(size, item.name, status.st_ino, status.st_ctime_ns))
+
+        papers, room = {}, MOST_BYTES_IN_ALL
+        for entry in sorted(entries):  # the smallest first, so that bulk crowds out no learner
+            room -= entry.size
+            if room >= 0:
+                papers[entry] = self._papers[entry] if entry in self._papers else self._read(entry)
+        self._papers = papers
+
+        good = [paper for paper in papers.values() if paper]
+        good.sort(key=lambda paper: paper.record.revision)
+        latest = {(paper.record.id, paper.record.name): paper for paper in good}  # of any copies
+        in_order = tuple(latest[key] for key in sorted(latest))
+        return Collected(in_order, len(visible) - len(good), len(found) > MOST_FILES)
+
+    def _read(self, entry: _Entry) -> Submission | None:
+        """Since it was listed, the file may have grown, or become a link or a pipe."""
+
+        def open_warily(name: str, flags: int) -> int:
+            return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY)
+
+        with suppress(OSError), open(self.folder / entry.name, "rb", opener=open_warily) as file:
+            status = os.fstat(file.fileno())
+            if stat.S_ISREG(status.st_mode):
+                # A learner's next version may have arrived, and be a little longer.
+                record = decode(file.read(entry.size + 4096))
+                return Submission(record, account_name(status.st_uid)) if record else None
+        return None
+
+
+PARTING_SECONDS = 3.0  # that the app waits for a slow folder as it ends
+
+
+class Sender:
+    """Delivers the latest of each record. What fails is tried again with the next."""
+
+    def __init__(self, folder: Path, background: Background, tell: Callable[[str], object]) -> None:
+        self.folder, self._background, self._tell = folder, background, tell
+        self.problem = ""
+        self._has_complained = False
+        self._latest: dict[str, Record] = {}  # by id
+        self._delivered: dict[str, Record] = {}
+        self._one_at_a_time = threading.Lock()
+
+    def send(self, record: Record) -> None:
+        if record != self._latest.get(record.id):
+            self._latest = self._latest | {record.id: record}  # a thread may be reading the old one
+            self._background.read(self._deliver, self._report)
+
+    def close(self, patience: float = PARTING_SECONDS) -> str:
+        """Try once more, and return the parting words."""
+        last_try = threading.Thread(target=self._deliver, daemon=True)
+        last_try.start()
+        last_try.join(min(patience, PARTING_SECONDS))
+        missing = [r.lesson for r in self._latest.values() if r != self._delivered.get(r.id)]
+        if not missing:
+            return f"Your answers are handed in to {self.folder}." if self._latest else ""
+        cause = self.problem or f"{self.folder} is too slow."
+        return f"{cause} To hand in {listing(missing, 'and')} later, add --write-only."
+
+    def _deliver(self) -> None:
+        with self._one_at_a_time:
+            try:
+                for record in self._latest.values():
+                    if record != self._delivered.get(record.id):
+                        hand_in(record, self.folder)
+                        self._delivered[record.id] = record
+                self.problem = ""
+            except UserError as error:
+                self.problem = str(error)
+
+    def _report(self, result: Callable[[], None]) -> None:
+        result()
+        if self.problem and not self._has_complained:
+            self._has_complained = True
+            self._tell(f"{self.problem} Your answers are not shared yet, but the lesson goes on.")

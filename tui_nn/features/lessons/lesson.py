@@ -1,0 +1,179 @@
+"""What a lesson file holds. docs/lessons.md describes each key."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tui_nn.app.board import Board
+from tui_nn.app.session import Session
+from tui_nn.features.races.race import Race
+from tui_nn.runs.cross_validation import penalty_for
+from tui_nn.runs.opening import open_run
+from tui_nn.settings.overrides import parse_options
+from tui_nn.settings.presets import PRESETS
+from tui_nn.tables.options import ReadOptions
+from tui_nn.training.metrics import Metrics
+
+SettingValue = str | int | float | bool | list[int | str]
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+Status = Literal["done", "diverged", "paused", "training"]
+Stage = Literal["forward", "loss", "backward", "update"]
+
+
+class Goal(Struct, forbid_unknown_fields=True):
+    """The conditions that a step waits for. Every one that is given must hold."""
+
+    epoch: Count | None = None
+    accuracy: Annotated[float, Meta(ge=0, le=1)] | None = None
+    test_accuracy: Annotated[float, Meta(ge=0, le=1)] | None = None
+    loss: Annotated[float, Meta(ge=0)] | None = None  # at most
+    test_loss: Annotated[float, Meta(ge=0)] | None = None
+    before_epoch: Annotated[int, Meta(ge=1)] | None = None  # by which those must have been reached
+    points_added: Count | None = None
+    classes: Count | None = None  # how many classes must have at least one point
+    status: Status | None = None
+    settings: dict[str, SettingValue] | None = None
+    rewound: bool | None = None
+    best_test: bool | None = None
+    stage: Stage | None = None
+    steps: Count | None = None  # how many training steps must have been taken in all
+
+    @property
+    def has_score(self) -> bool:
+        return self.needs_test_points or self.accuracy is not None or self.loss is not None
+
+    @property
+    def needs_test_points(self) -> bool:
+        return bool(self.best_test) or self.test_accuracy is not None or self.test_loss is not None
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(
+            self.epoch or self.has_score or self.steps or self.status in ("done", "diverged")
+        )
+
+    def _is_reached_by(self, row: Metrics) -> bool:
+        floors = ((self.accuracy, row.score), (self.test_accuracy, row.test_score))
+        ceilings = ((self.loss, row.loss), (self.test_loss, row.test_loss))
+        return all(
+            least is None or (value is not None and value >= least) for least, value in floors
+        ) and all(most is None or (value is not None and value <= most) for most, value in ceilings)
+
+    def is_met(self, session: Session, points_before: int, stage: str | None) -> bool:
+        run, live = session.run, session.live
+        runs = [lane.run for lane in live.lanes] if isinstance(live, Race) else [run]
+        rows = [r.metrics for r in runs if r.metrics]
+        if self.before_epoch is not None:
+            rows = [row for r in runs for row in r.history.before(self.before_epoch).rows]
+        wanted = parse_options(self.settings or {})
+        return all(
+            (
+                self.epoch is None or live.epoch >= self.epoch,
+                not self.has_score or any(map(self._is_reached_by, rows)),
+                self.points_added is None or len(run.data) - points_before >= self.points_added,
+                self.classes is None or len(set(run.data.labels.tolist())) >= self.classes,
+                self.status is None or live.status == self.status,
+                all(getattr(run.settings, field) == value for field, value in wanted.items()),
+                self.rewound is None or run.is_rewound == self.rewound,
+                self.best_test is None
+                or (run.epoch == run.history.best_test_epoch()) == self.best_test,
+                self.stage is None or stage == self.stage,
+                self.steps is None or _steps_taken(session) >= self.steps,
+            )
+        )
+
+
+def _steps_taken(session: Session) -> int:
+    run = session.run
+    count = max(len(run.data.training_rows), 1)
+    batch = run.settings.batch or count
+    return run.epoch * -(-count // batch) + run.state.position.offset // batch
+
+
+CONTROLS = ("play", "rewind", "restart", "edit", "settings", "views")
+Lines = Literal["none", "boundary", "units"]
+Words = Annotated[str, Meta(min_length=1, max_length=2000)]
+
+
+class Answer(Struct, forbid_unknown_fields=True):
+    """One choice in a question, with the reason why it is right or wrong."""
+
+    text: Words
+    why: Words
+    right: bool = False
+
+
+class LessonStep(Struct, forbid_unknown_fields=True):
+    """One step of a lesson: what it says, what it sets up, and what it asks or waits for."""
+
+    text: Words
+    title: str = ""
+
+    data: str | None = None
+    columns: tuple[str, str, str] | None = None
+    settings: dict[str, SettingValue] = {}
+    clear: bool = False
+    restart: bool = False
+    epoch: Count | None = None
+    play: bool = False
+
+    view: str = "plane"
+    stage: Stage | None = None
+    neuron: str | None = None
+    lanes: list[dict[str, SettingValue]] = []
+    axes: tuple[str, str] | None = None
+    shading: bool = True
+    lines: Lines = "none"
+    test_points: bool = False
+    batch_losses: bool = False
+    controls: list[str] | None = None
+
+    answer: Annotated[list[Answer], Meta(max_length=9)] = []
+    goal: Goal | None = None
+    then: str = ""  # shown in place of the text once the goal is met
+
+    def offers(self, control: str) -> bool:
+        """Say whether the learner may use this control, one of CONTROLS or a setting's name."""
+        if control == "views" and not self.shading:  # they would give the prediction away
+            return False
+        if self.controls is None or control in self.controls:
+            return True
+        if control == "settings":
+            return not set(self.controls) <= set(CONTROLS)
+        return control not in CONTROLS and "settings" in self.controls
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A title and a list of steps, read from one file."""
+
+    key: str  # a built-in lesson's name, or a file's full path
+    title: str
+    steps: list[LessonStep]
+    folder: Path  # data files are looked for here
+    # By step. They are chosen when the lesson is checked, so that no key waits for them later.
+    _penalties: dict[int, float] = field(default_factory=dict, compare=False)
+
+    @property
+    def name(self) -> str:
+        return Path(self.key).stem
+
+    def new_board(self, step: LessonStep, with_settings: bool = True) -> Board:
+        assert step.data is not None
+        name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
+        changes = self.changes(step) if with_settings else {}
+        board = Board(*open_run(name, changes, ReadOptions(*step.columns or ())).saved)
+        if board.run.awaits_penalty and with_settings:
+            at = self.steps.index(step)
+            if at not in self._penalties:
+                self._penalties[at] = penalty_for(board.run.settings, board.run.data).l2
+            board.run.take_penalty(self._penalties[at])
+        return board
+
+    def changes(self, step: LessonStep) -> dict[str, object]:
+        changes = parse_options(step.settings)
+        if str(changes.get("init")).lower().endswith(".json"):
+            changes["init"] = str(self.folder / changes["init"])
+        return changes

@@ -1,0 +1,137 @@
+"""What one learner did in one lesson. docs/class.md describes the file.
+
+A record carries an outline of its lesson, so whoever reads it needs no other file.
+"""
+
+import hashlib
+import re
+from typing import Annotated, Final, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tui_nn.features.lessons.lesson import Lesson, LessonStep
+
+FORMAT: Final = 1
+MET: Final = "met"
+SKIPPED: Final = "skipped"
+NOT_RECORDED: Final = "not recorded"  # the step was passed before this record began
+LONGEST_NAME, LONGEST_LINE, LONGEST_PARAGRAPH = 60, 160, 400
+
+Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+Line = Annotated[str, Meta(max_length=LONGEST_LINE)]
+Paragraph = Annotated[str, Meta(max_length=LONGEST_PARAGRAPH)]
+Token = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
+
+
+class StepOutline(Struct, frozen=True, omit_defaults=True):
+    """As much of a step as the teacher's screen shows. Answers are numbered from 1."""
+
+    title: Line
+    lead_in: Paragraph = ""  # the text before the question
+    question: Paragraph = ""
+    answers: Annotated[tuple[Line, ...], Meta(max_length=9)] = ()
+    right: Annotated[tuple[int, ...], Meta(max_length=9)] = ()
+    has_goal: bool = False
+
+
+class Outline(Struct, frozen=True):
+    """Records belong to the same lesson if their outlines are equal, wherever its file was."""
+
+    title: Line
+    digest: Token
+    steps: Annotated[tuple[StepOutline, ...], Meta(min_length=1, max_length=200)]
+
+
+class Mark(Struct, frozen=True, omit_defaults=True):
+    """What came of one step. None means nothing yet, or that the step asks for no such thing."""
+
+    answer: int | Literal["skipped", "not recorded"] | None = None
+    goal: Literal["met", "skipped", "not recorded"] | None = None
+
+    def updated(self, answer: int | None, is_met: bool) -> "Mark":
+        """The first answer stands, and a goal once met stays met."""
+        is_first = answer is not None and not isinstance(self.answer, int)
+        return Mark(answer if is_first else self.answer, MET if is_met else self.goal)
+
+    def passed(self, step: StepOutline, how: Literal["skipped", "not recorded"]) -> "Mark":
+        """Fill in whatever the step asked for and did not get."""
+        return Mark(
+            self.answer or (how if step.answers else None),
+            self.goal or (how if step.has_goal else None),
+        )
+
+
+class Record(Struct, frozen=True):
+    """One learner's way through one lesson."""
+
+    format: Literal[1]
+    id: Token  # random, so that no one can guess the file's name
+    revision: int  # of two copies, the later has the higher
+    name: Name
+    lesson: Name
+    steps_done: int  # before the step that the learner is at
+    finished: bool  # ever, even if they have begun again
+    marks: tuple[Mark, ...]
+    outline: Outline
+
+    def __post_init__(self) -> None:
+        steps = self.outline.steps
+        if len(self.marks) != len(steps) or not 0 <= self.steps_done <= len(steps):
+            raise ValueError("the record does not fit its lesson")
+        for mark, step in zip(self.marks, steps, strict=True):
+            if isinstance(mark.answer, int) and not 1 <= mark.answer <= len(step.answers):
+                raise ValueError("the question has no such answer")
+            if (mark.answer and not step.answers) or (mark.goal and not step.has_goal):
+                raise ValueError("the step asks for no such thing")
+
+    @property
+    def place(self) -> int:
+        """The index of the learner's step, or one past the last if they have finished."""
+        return len(self.marks) if self.finished else self.steps_done
+
+
+def encode(record: Record) -> bytes:
+    return msgspec.json.encode(record) + b"\n"
+
+
+def decode(content: bytes) -> Record | None:
+    """Return None for anything but a whole record. Mail programs may add a byte-order mark."""
+    try:
+        return msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=Record)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return None
+
+
+def outline_of(lesson: Lesson) -> Outline:
+    """The digest covers what is asked. Other text can be reworded without parting the class."""
+    title, steps = _cut(lesson.title, LONGEST_LINE), tuple(map(_step_outline, lesson.steps))
+    asked = [
+        (step.data, step.settings, step.goal, step.answer and _one_line(step.text))
+        for step in lesson.steps
+    ]
+    choices = [[answer.text for answer in step.answer] for step in lesson.steps]
+    content = msgspec.json.encode([title, steps, asked, choices], order="sorted")
+    return Outline(title, hashlib.sha256(content).hexdigest()[:32], steps)
+
+
+def _step_outline(step: LessonStep) -> StepOutline:
+    text = step.text.strip().removesuffix("Press a number.").strip() if step.answer else ""
+    *lead_in, question = re.split(r"\n\s*\n", text)
+    return StepOutline(
+        _cut(step.title, LONGEST_LINE),
+        _cut(" ".join(lead_in), LONGEST_PARAGRAPH),
+        _cut(question, LONGEST_PARAGRAPH),
+        tuple(_cut(answer.text, LONGEST_LINE) for answer in step.answer),
+        tuple(number for number, answer in enumerate(step.answer, 1) if answer.right),
+        step.goal is not None,
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _cut(text: str, length: int) -> str:
+    line = _one_line(text)
+    return line if len(line) <= length else f"{line[: length - 1]}…"

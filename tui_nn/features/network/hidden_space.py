@@ -1,0 +1,106 @@
+"""The network view's last page: the points as a layer sees them, two of its units at a time."""
+
+import numpy as np
+
+from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.draw import shading
+from tui_nn.draw.canvas import Canvas, Rows, Span
+from tui_nn.draw.plane import PlaneStyle, mark_points
+from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import MARGIN, Camera, draw_axes
+from tui_nn.features.network.page import Page
+from tui_nn.runs.neurons import Unit, unit_name, unit_values
+from tui_nn.training.model import Model
+
+
+class HiddenSpacePage(Page):
+    """The chosen neuron goes across. Another of its layer goes up."""
+
+    name, arrows_word, enter_word = "hidden space", "units", "layer"
+    _up = 0  # the row of the unit that goes up
+
+    def enter(self) -> None:
+        """Open on the last hidden layer, where the classes have come furthest apart."""
+        model = self.context.run.model
+        last = len(model.network.sizes) - 2
+        if self.selection.unit.column != last:
+            self.selection.choose(Unit(last, _most_heeded(model, Unit(last, -1))))
+        self._choose_up()
+
+    def _choose_up(self) -> None:
+        self._up = _most_heeded(self.context.run.model, self.selection.unit)
+
+    @property
+    def _axes(self) -> tuple[Unit, Unit]:
+        across = self.selection.unit
+        size = self.context.run.model.network.sizes[across.column]
+        row = self._up % size
+        return across, Unit(across.column, (row + 1) % size if row == across.row else row)
+
+    def steer(self, dx: int, dy: int) -> None:
+        across, up = self._axes
+        size = self.context.run.model.network.sizes[across.column]
+
+        def shifted(row: int, step: int, taken: int) -> int:
+            row = (row + step) % size
+            return (row + int(np.sign(step))) % size if row == taken else row
+
+        self.selection.choose(Unit(across.column, shifted(across.row, dx, up.row)))
+        self._up = shifted(up.row, -dy, across.row)
+
+    def activate(self) -> None:
+        columns = len(self.context.run.model.network.sizes)
+        self.selection.choose(Unit((self.selection.unit.column + 1) % columns, 0))
+        self._choose_up()
+
+    def status(self, scene: Scene) -> list[Span]:
+        theme, model = scene.theme, scene.model
+        across, up = (unit_name(model, unit) for unit in self._axes)
+        if across == up:
+            return [(f"This layer has only {across}, so the points lie on a line.", theme.muted)]
+        return [
+            ("←→ across: ", theme.muted),
+            (across, theme.text),
+            ("  ↑↓ up: ", theme.muted),
+            (up, theme.text),
+            ("  Where these two put each point.", theme.muted),
+        ]
+
+    def draw(self, canvas: Canvas, scene: Scene) -> None:
+        model, axes = scene.model, self._axes
+        size, theme, style = (canvas.width, canvas.height), scene.theme, scene.style
+        rows = scene.pictures.latest(
+            "hidden space",
+            (model, axes, size, theme, style),
+            lambda: _scatter(model, axes, size, theme, style),
+            is_heavy(model, len(model.data)),
+        )
+        canvas.paste(rows or [])
+
+
+def _most_heeded(model: Model, besides: Unit) -> int:
+    """The other unit of this layer with the largest outgoing weights."""
+    layers = model.network.layers(model.parameters)
+    if besides.column == len(layers):
+        return 0
+    heed = np.abs(layers[besides.column][:, :-1]).sum(axis=0)
+    heed[np.arange(len(heed)) == besides.row] = -1
+    return int(heed.argmax())
+
+
+def _scatter(
+    model: Model, axes: tuple[Unit, Unit], size: tuple[int, int], theme: Theme, style: PlaneStyle
+) -> Rows:
+    values = unit_values(model, model.data.rows, axes)
+    is_hidden = 0 < axes[0].column < len(model.network.sizes) - 1
+    if is_hidden and model.activation.is_bounded:
+        low, high = (np.full(2, end) for end in model.activation.bounds)
+    else:
+        low, high = values.min(axis=1, initial=0.0), values.max(axis=1, initial=1e-3)
+    canvas = Canvas(*size, theme.text)
+    camera = Camera(tuple((low + high) / 2), tuple((high - low) * MARGIN), is_round=False)
+    plane, viewport = draw_axes(canvas, camera, theme)
+    rows = shading.half_blocks(np.zeros((2 * plane.height, plane.width), dtype=np.int64), theme)
+    mark_points(rows, model.data, model, viewport.flat_cells_of(values.T), theme, style)
+    plane.paste(rows)
+    return canvas.rows

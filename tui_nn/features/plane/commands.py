@@ -1,0 +1,121 @@
+"""Editing the points, and moving about the plane."""
+
+from dataclasses import dataclass
+
+from tui_nn.app.context import Context
+from tui_nn.app.editor import Editor
+from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, Commands, command
+from tui_nn.data.planes import plane_of
+from tui_nn.draw.canvas import Size
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PointCommands(Commands):
+    """The editor's commands, for a plane of this size."""
+
+    context: Context
+    size: Size
+
+    heading = "Points and the plane"
+
+    @property
+    def editor(self) -> Editor:
+        return self.context.plane.editor
+
+    def _enter_word(self) -> str:
+        if self.editor.carried_row is not None:
+            return "drop"
+        return "spray" if self.editor.is_brushing else "point"
+
+    def _pen_word(self) -> str:
+        data = self.editor.data
+        return "" if plane_of(data).height_is_label else "value" if data.is_regression else "class"
+
+    @command(" ".join(ARROWS | LETTERS), "Move the cursor", label="arrows hjkl")
+    def steer(self, key: str) -> None:
+        self.editor.steer(self.size, *DIRECTIONS[key])
+
+    @command(" ".join(STRIDES), "Move it further", label="HJKL")
+    def stride(self, key: str) -> None:
+        self.steer(key)
+
+    @command(
+        "enter", "Add a point, or remove the one here", control="edit", hint=_enter_word, rank=42
+    )
+    def press(self) -> None:
+        self.editor.press(self.size)
+
+    @command("c", "Change the pen's class", control="edit", hint=_pen_word, rank=59)
+    def next_pen(self) -> None:
+        self.editor.next_pen()
+
+    @command("f", "Flip the nearest point", control="edit")
+    def flip(self) -> None:
+        self.editor.flip(self.size)
+
+    @command("m", "Move the nearest point", control="edit")
+    def carry(self) -> None:
+        self.editor.carry(self.size)
+
+    @command("x delete", "Delete the nearest point", control="edit")
+    def delete(self) -> None:
+        self.editor.delete(self.size)
+
+    @command("a", "Brush on or off: spray points", control="edit", hint="brush", rank=75)
+    def toggle_brush(self) -> None:
+        self.editor.toggle_brush()
+
+    @command("escape", "Put the brush or the point down")
+    def drop_tools(self) -> None:
+        self.editor.drop_tools()
+
+    @command("", "Add a class", control="edit")
+    def new_class(self) -> None:
+        self.editor.new_class()
+        self.context.prompts.say("The pen holds a new class; enter adds its first point.")
+
+    @command("X", "Clear the board of points", control="edit")
+    def clear(self) -> None:
+        self.context.board.clear()
+
+    @command("", "Restore the preset's or the file's points", control="edit")
+    def restore(self) -> None:
+        self.context.board.restore()
+        self.editor.reset_view()
+
+    @command("", "Train on through edits, or restart at each", control="edit")
+    def toggle_through_edits(self) -> None:
+        board, say = self.context.board, self.context.prompts.say
+        board.toggle_training_through_edits()
+        if board.trains_through_edits:
+            say("Training now goes on through edits, with the weights it has.")
+        else:
+            say("Each edit now retrains the network from its starting weights.")
+
+    @command("z", "Zoom in; the cursor then pans at the edges", hint="zoom", rank=85)
+    def zoom_in(self) -> None:
+        self.editor.zoom(self.size, +1)
+
+    @command("Z", "Zoom out")
+    def zoom_out(self) -> None:
+        self.editor.zoom(self.size, -1)
+
+    @command("p", "Pan to the cursor")
+    def centre(self) -> None:
+        self.editor.centre(self.size)
+
+    @command("0", "Show all the data again")
+    def reset_view(self) -> None:
+        self.editor.reset_view()
+
+    @command("w", "Lines: the boundary, each unit's, none", control="views")
+    def cycle_lines(self) -> None:
+        self.context.plane.cycle_lines(+1)
+
+    @command("T", "Show or hide the test points", control="views")
+    def toggle_test_points(self) -> None:
+        self.context.plane.toggle_test_points()
+
+    @command("", "Hard or soft shading", control="views")
+    def toggle_shading(self) -> None:
+        self.context.plane.restyle(hard=not self.context.plane.style.hard)

@@ -1,1 +1,0 @@
-"""A lesson is a TOML file of short steps. It names settings and views, and holds no code."""

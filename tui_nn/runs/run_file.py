@@ -1,0 +1,391 @@
+"""A run as one JSON file. docs/run-format.md describes the format."""
+
+import hashlib
+import math
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, cast
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Raw, Struct
+
+from tui_nn import files
+from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
+from tui_nn.data.inputs import Inputs
+from tui_nn.data.planes import plane_of
+from tui_nn.errors import UserError
+from tui_nn.nn.network import Network
+from tui_nn.nn.optimizers import Memory
+from tui_nn.nn.weights import Layer, from_layers, to_layers
+from tui_nn.plugins.catalogue import CATALOGUES
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs import format_1
+from tui_nn.runs.changed_code import digests_of
+from tui_nn.runs.changes import Change, TypedWeight
+from tui_nn.runs.run import Run, RunRecord
+from tui_nn.settings.option import MissingPluginError
+from tui_nn.settings.overrides import OPTIONS, parse_options
+from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.settings import Settings
+from tui_nn.settings.sources import Source
+from tui_nn.tables.options import ReadOptions
+from tui_nn.training.metrics import Metrics
+from tui_nn.training.state import Position, State
+
+FORMAT, VERSION = "tui-nn run", 3
+SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
+SAVED_CHECKPOINTS = 15
+CHECKPOINT_PARAMETERS = 500_000  # the most in all saved checkpoints: about 30 MB of text
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Amount = Annotated[float, Meta(ge=0)]
+
+
+class _Header(Struct):
+    """The fields that say which format the rest of the file is in."""
+
+    format: str
+    version: int
+
+
+class _Points(Struct):
+    """A dataset as the file holds it."""
+
+    name: str
+    columns: tuple[str, str, str]
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
+    spreads: tuple[Spread, Spread, Spread]
+    x: Annotated[list[float], Meta(max_length=MAX_POINTS)]
+    y: list[float]
+    labels: list[float]
+    test: list[Count]
+    inputs: Inputs | None = None  # in format 1, they are the first two columns
+
+
+class _State(Struct):
+    """A training state as the file holds it."""
+
+    epoch: Count
+    offset: Count
+    layers: list[Layer]
+    steps: Count
+    m: list[float]
+    v: list[Annotated[float, Meta(ge=0)]]
+
+
+class _Change(Struct, omit_defaults=True):
+    """An entry of the run's log as the file holds it."""
+
+    note: str
+    options: dict[str, str]
+    points: Count
+    epoch: Count = 0
+    offset: Count = 0
+    typed: tuple[TypedWeight, ...] = ()
+    resets_optimizer: bool = False
+    jump: list[Layer] | None = None
+    state: _State | None = None
+
+
+class _File(_Header):
+    """The whole file. Its large parts are encoded one by one, so other threads get a turn."""
+
+    source: str
+    source_points: Count | None
+    points: list[Raw]
+    start: list[Layer]
+    changes: Annotated[list[Raw], Meta(min_length=1)]
+    state: Raw
+    furthest: Raw
+    checkpoints: list[Raw]
+    goal: Count
+    paused: bool
+    diverged: bool
+    trains_through_edits: bool
+    history: list[Metrics]
+    ghost: list[Metrics]
+    read_with: dict[str, str] = {}
+    chosen_l2: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    batch_losses: list[tuple[Amount, Amount]] = []
+    given_classes: list[bool | int | float | str] = []
+    own_test: list[Count] | None = None
+    unprojected: list[list[float]] | None = None
+    fingerprint: files.Fingerprint | None = None
+    plug_ins: dict[str, str] = {}
+
+
+class SavedRun(NamedTuple):
+    """What a file holds: a run, where its points came from, and how it takes edits."""
+
+    source: Source
+    run: Run
+    trains_through_edits: bool = False
+
+
+def save(saved: SavedRun, path: Path) -> None:
+    files.write_atomically(path, encode(saved))
+
+
+def encode(saved: SavedRun) -> bytes:
+    source, run, trains_through_edits = saved
+    network = run.model.network
+    datasets = list(dict.fromkeys(change.data for change in run.changes))
+    if source.points is not None and source.points not in datasets:
+        datasets.append(source.points)
+    checkpoints = run.checkpoints.states
+    affordable = min(SAVED_CHECKPOINTS, CHECKPOINT_PARAMETERS // network.parameter_count)
+    stride = 1 + len(checkpoints) // (affordable + 1)
+
+    def state(s: State) -> _State:
+        layers, (t, m, v) = to_layers(network, s.parameters), s.memory
+        return _State(*s.position, layers, t, m.tolist(), v.tolist())
+
+    def change(c: Change) -> _Change:
+        options = {name: _as_utf8(option.show(c.settings)) for name, option in OPTIONS.items()}
+        points, stored = datasets.index(c.data), None if c.state is None else state(c.state)
+        note, jump = _as_utf8(c.note), None if c.jump is None else to_layers(network, c.jump)
+        return _Change(
+            note, options, points, *c.position, c.typed, c.resets_optimizer, jump, stored
+        )
+
+    content = _File(
+        format=FORMAT,
+        version=VERSION,
+        source=_as_utf8(source.name),
+        source_points=None if source.points is None else datasets.index(source.points),
+        points=[_encode_points(data) for data in datasets],
+        start=to_layers(network, run.start),
+        changes=[_raw(change(c)) for c in run.changes],
+        state=_raw(state(run.state)),
+        furthest=_raw(state(run.furthest)),
+        checkpoints=[_raw(state(s)) for s in checkpoints[stride - 1 :: stride]],
+        goal=run.goal,
+        paused=run.paused,
+        diverged=run.explodes,
+        trains_through_edits=trains_through_edits,
+        history=run.history.rows,
+        ghost=run.ghost.rows,
+        read_with={flag: _as_utf8(value) for flag, value in source.options.given.items()},
+        chosen_l2=run.changes[-1].settings.l2 if run.chooses_penalty else None,
+        batch_losses=run.batch_losses,
+        fingerprint=source.fingerprint,
+        plug_ins=digests_of(run),
+        given_classes=_given_classes(source),
+        own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
+        unprojected=None if source.unprojected is None else source.unprojected.tolist(),
+    )
+    return msgspec.json.encode(content) + b"\n"
+
+
+def _given_classes(source: Source) -> list[bool | int | float | str]:
+    """JSON has these four types. A class of any other is saved as its name."""
+    names = source.points.classes if source.points else ()
+    return [
+        (_as_utf8(given) if type(given) is str else given)
+        if type(given) in (bool, int, float, str) and given not in (math.inf, -math.inf)
+        else name
+        for given, name in zip(cast(tuple[Any, ...], source.given_classes), names, strict=False)
+    ]
+
+
+def _raw(part: Struct) -> Raw:
+    return Raw(msgspec.json.encode(part))
+
+
+def _as_utf8(text: str) -> str:
+    """Replace any bytes of a path that JSON cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+def _encode_points(data: Dataset) -> Raw:
+    plane = plane_of(data)
+    x, y = plane.spots.T.tolist()
+    columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
+    labels = (data.labels if data.is_regression else data.class_indices).tolist()
+    test = np.flatnonzero(data.test).tolist()
+    return _raw(_Points(data.name, columns, data.classes, spreads, x, y, labels, test, data.inputs))
+
+
+def is_signed(path: Path) -> bool:
+    """Say whether this file begins as every run that tui-nn saves does."""
+    with files.explained("read", path):
+        return path.is_file() and files.starts_with(path, SIGNATURE)
+
+
+def load(path: Path) -> SavedRun:
+    with files.explained("read", path):  # whatever tui-nn has saved must open, however large
+        content = path.read_bytes() if is_signed(path) else files.read_bytes(path, limit_mb=1000)
+    if not content.lstrip().startswith(b"{"):
+        raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")
+    try:
+        header = msgspec.json.decode(content, type=_Header)
+        _require(header.format == FORMAT and header.version >= 1, "it is in another format")
+        if header.version <= VERSION:
+            return _decode(msgspec.json.decode(content, type=_File))
+    except MissingPluginError as error:
+        raise PluginError(
+            f"{path.name} needs {error.needed}; name its file with --plugin, "
+            "or install its package."
+        ) from None
+    except PluginError:
+        raise
+    except (msgspec.DecodeError, ValueError, IndexError, RecursionError, UserError) as error:
+        cause = str(error).rstrip(".")
+        raise UserError(f"{path.name} is damaged, or is not a saved run ({cause}).") from None
+    raise UserError(f"{path.name} was saved by a newer tui-nn; upgrade tui-nn to open it.")
+
+
+def lacks_plug_in(path: Path) -> bool:
+    """Say whether this saved run needs code that is not here. None of that code is run."""
+    try:
+        file = msgspec.json.decode(path.read_bytes(), type=_File)
+        log = [msgspec.json.decode(raw, type=_Change).options for raw in file.changes]
+        return not all(
+            kind.has(options[noun]) for options in log for noun, kind in CATALOGUES.items()
+        )
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError, KeyError):
+        return False
+
+
+def only_copy(path: Path) -> bytes | None:
+    """If this saved run's points came from no file that is still there, return their digest."""
+    with suppress(OSError, msgspec.DecodeError, ValueError, RecursionError, IndexError):
+        file = msgspec.json.decode(path.read_bytes(), type=_File)
+        if file.source_points is not None and not Source(file.source).file_exists:
+            points = msgspec.json.decode(file.points[file.source_points], type=_Points)
+            content = (points.classes, file.unprojected or (points.x, points.y), points.labels)
+            return hashlib.sha256(msgspec.json.encode(content)).digest()
+    return None
+
+
+def _decode(file: _File) -> SavedRun:
+    datasets = [_decode_points(raw) for raw in file.points]
+    changes = [_decode_change(raw, datasets) for raw in file.changes]
+    network = changes[0].settings.network(changes[0].data)
+    for change in changes:
+        _require(change.settings.network(change.data) == network, "its network changes on the way")
+
+    state, furthest, *checkpoints = (
+        _decode_state(msgspec.json.decode(raw, type=_State), network)
+        for raw in (file.state, file.furthest, *file.checkpoints)
+    )
+    start, curves = from_layers(network, file.start), (file.history, file.ghost)
+    record = RunRecord(
+        start, changes, state, furthest, checkpoints, *curves,
+        file.goal, file.paused, file.diverged, file.batch_losses,
+        chooses_penalty=file.chosen_l2 == changes[-1].settings.l2, saved_digests=file.plug_ins,
+    )  # fmt: skip
+    _check_order(record)
+    _check_scores(record)
+    if file.version == 1:
+        record = record._replace(changes=format_1.migrate(changes, start))
+
+    source = _decode_source(file, datasets)
+    is_marked = source.own_test is not None
+    _require(
+        is_marked or None not in (c.settings.test_fraction for c in changes), "its split is gone"
+    )
+    return SavedRun(source, Run.from_record(record), file.trains_through_edits)
+
+
+def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
+    if file.source_points is None:
+        _require(file.source in PRESETS, "its preset is unknown")
+        return Source(file.source)
+    points, own_test, unprojected = datasets[file.source_points], None, None
+    _require(len(file.given_classes) in (0, len(points.classes)), "its classes differ in number")
+    if file.own_test is not None:
+        own_test = np.zeros(len(points), bool)
+        own_test[file.own_test] = True
+        _require(not own_test.all(), "its split leaves nothing to train on")
+    if file.unprojected is not None:
+        unprojected = np.array(file.unprojected)
+        fits = unprojected.shape == (len(points), len(points.inputs.columns))
+        is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
+        _require(bool(is_sound), "its projection does not fit its inputs")
+    options = msgspec.convert(file.read_with, ReadOptions)
+    return Source(
+        file.source,
+        points,
+        options,
+        tuple(file.given_classes),
+        own_test,
+        unprojected,
+        fingerprint=file.fingerprint,
+    )
+
+
+def _decode_points(raw: Raw) -> Dataset:
+    p = msgspec.json.decode(raw, type=_Points)
+    _require(len(p.x) == len(p.y) == len(p.labels), "its columns differ in length")
+    xy, labels, test = np.column_stack([p.x, p.y]), np.array(p.labels), np.zeros(len(p.x), bool)
+    test[p.test] = True
+    numbers = np.concatenate([xy.ravel(), labels, np.ravel(p.spreads)])
+    _require(bool(np.abs(numbers).max() <= 1e6 * MAX_MAGNITUDE), "a number is too large")
+    _require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
+    if p.classes:
+        _require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
+    inputs = p.inputs or Inputs.named(*p.columns[:2])
+    _check_inputs(inputs)
+    width = min(len(inputs.columns), 2)  # with one input, y only repeats the labels
+    return Dataset(
+        p.name, xy[:, :width], labels, p.classes, test,
+        p.columns[2], p.spreads[:width], p.spreads[2], inputs,
+    )  # fmt: skip
+
+
+def _check_inputs(inputs: Inputs) -> None:
+    count, projection = len(inputs.columns), inputs.projection
+    if projection is None:
+        _require(count in (1, 2), "it has too few or too many inputs")
+        return
+    parts = (projection.means, projection.deviations, *projection.axes)
+    fits = count >= 2 and all(len(part) == count for part in parts)
+    _require(fits and min(projection.deviations) > 0, "its projection does not fit its inputs")
+
+
+def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
+    c = msgspec.json.decode(raw, type=_Change)
+    settings, data = Settings(**parse_options(c.options)), datasets[c.points]
+    settings.check_against(data)
+    network = settings.network(data)
+    exist = all(0 <= weight.parameter < network.parameter_count for weight in c.typed)
+    _require(exist, "an edited weight is not in the network")
+    state = None if c.state is None else _decode_state(c.state, network)
+    jump = None if c.jump is None else from_layers(network, c.jump)
+    position = Position(c.epoch, c.offset) if state is None else state.position
+    return Change(position, settings, data, c.note, c.typed, c.resets_optimizer, jump, state)
+
+
+def _decode_state(s: _State, network: Network) -> State:
+    _require(len(s.m) == len(s.v) == network.parameter_count, "the optimizer's state does not fit")
+    memory = Memory(s.steps, np.array(s.m), np.array(s.v))
+    return State(Position(s.epoch, s.offset), from_layers(network, s.layers), memory)
+
+
+def _check_order(run: RunRecord) -> None:
+    _require(run.changes[0].position == Position(0), "its log does not begin at the start")
+    for entries in (run.changes, run.checkpoints, [run.state]):
+        positions = [*(entry.position for entry in entries), run.furthest.position]
+        _require(positions == sorted(positions), "its states are out of order")
+    for history in (run.history, run.ghost):
+        in_order = all(0 <= a.epoch < b.epoch for a, b in pairwise(history))
+        _require(in_order, "its history is out of order")
+    in_order = all(a[0] < b[0] for a, b in pairwise(run.batch_losses))
+    _require(in_order, "its batch losses are out of order")
+
+
+def _check_scores(run: RunRecord) -> None:
+    lowest = -1e300 if run.changes[0].data.is_regression else 0
+    for epoch, loss, score, test_loss, test_score in (*run.history, *run.ghost):
+        _require(0 <= epoch <= 2**53, "its history has an impossible epoch")
+        _require(min(loss, test_loss or 0) >= 0, "its history has a negative loss")
+        are_possible = all(lowest <= value <= 1 for value in (score, test_score or 0))
+        _require(are_possible, "its history has an impossible score")
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)

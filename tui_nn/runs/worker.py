@@ -1,0 +1,202 @@
+"""Training runs in a second process, so that no epoch, however long, can hold up a key.
+
+The worker owns nothing: it is sent a state and sends back a later one. While it trains, a timer
+makes it glance at its socket. A newer job there, or the end of the app, abandons the work in hand.
+A plug-in can take the whole process down, so the worker names each segment's suspect beforehand.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+from tui_nn.data.dataset import Dataset
+from tui_nn.plugins import loading
+from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER
+from tui_nn.plugins.loading import PluginFile
+from tui_nn.runs.jobs import Failure, Job, Outcome, Segment, perform
+from tui_nn.text import listing
+
+GLANCE_SECONDS = 0.02
+SMALL_JOB = 250  # parameters; to hand so few to another thread costs more than to send them
+
+
+class Request(NamedTuple):
+    """A job as it is sent to the worker. The reply carries the same ticket."""
+
+    ticket: int
+    data: Dataset | None  # None: the same as last time, which spares sending a large file again
+    segments: list[Segment]
+    plug_ins: tuple[PluginFile, ...] = ()  # as the app read them
+
+
+class WorkerRunner:
+    """Sends jobs to the worker. Another thread calls `on_outcome` when `poll` has something."""
+
+    slice_seconds = 0.025
+
+    def __init__(self) -> None:
+        self.on_outcome: Callable[[], object] = lambda: None
+        self._ticket = 0
+        self._job: Job | None = None
+        self._reply: tuple[int, Outcome] | None = None
+        self._suspect: tuple[int, int | None] = (
+            0,
+            None,
+        )  # a ticket, and a segment that a plug-in has
+        self._sender = ThreadPoolExecutor(max_workers=1)
+        self._process: subprocess.Popen[bytes] | None = None  # it would hold the first frame up
+        self._is_lost = False
+
+    def _spawn(self) -> "subprocess.Popen[bytes]":
+        self._end_process()
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+                pass_fds=[theirs.fileno()],
+                process_group=0,  # out of reach of the terminal's signals
+            )
+        self._connection = Connection(ours.detach())
+        self._data_sent: Dataset | None = None
+        self._is_lost = False
+        threading.Thread(target=self._listen, args=[self._connection], daemon=True).start()
+        return process
+
+    def _end_process(self) -> None:
+        if self._process is not None and self._process.returncode is None:
+            with suppress(OSError):  # its group has anything that a plug-in started
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def submit(self, job: Job | None) -> None:
+        is_listening = self._reply is not None and self._reply[0] == self._ticket
+        self._ticket += 1
+        self._job = job
+        if self._process is None or self._is_lost:
+            self._process, is_listening = self._spawn(), False
+        request = Request(self._ticket, None, [])
+        if job is not None:
+            # A copy, as other threads may add to the original's cache while it is being pickled.
+            data = None if job.data is self._data_sent else replace(job.data)
+            request = Request(self._ticket, data, job.segments, tuple(loading.LOADED))
+            self._data_sent = job.data
+        size = sum(len(segment.state.parameters) for segment in request.segments)
+        if is_listening and request.data is None and not request.plug_ins and size <= SMALL_JOB:
+            _send(self._connection, self._process, request)  # it fits in the empty socket
+        else:
+            self._sender.submit(_send, self._connection, self._process, request)
+
+    def poll(self) -> Outcome | None:
+        job, reply = self._job, self._reply
+        if job is not None and reply is not None and reply[0] == self._ticket:
+            self._job = None
+            return reply[1]
+        if job is not None and self._is_lost:
+            self._job = None
+            ticket, segment = self._suspect
+            if ticket != self._ticket or segment is None:
+                return Failure("The training process ended.")
+            settings = job.segments[segment].settings
+            message = f"The {listing(settings.plug_ins)} ended the training process."
+            return Failure(message, segment, is_engine=ENGINE.is_plug_in(settings.engine))
+        return None
+
+    def close(self) -> None:
+        self.on_outcome = lambda: None
+        self._end_process()
+        self._sender.shutdown(cancel_futures=True)
+
+    def _listen(self, connection: Connection) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                ticket, message = connection.recv()
+                if isinstance(message, int | None):
+                    self._suspect = ticket, message
+                else:
+                    self._reply = ticket, message
+                    self.on_outcome()
+        self._is_lost = True
+        self.on_outcome()
+
+
+def _send(connection: Connection, process: "subprocess.Popen[bytes]", request: Request) -> None:
+    try:
+        connection.send(request)
+    except Exception:  # no reply would ever come; losing the worker is noticed, and recovered from
+        process.kill()
+
+
+class _Abandoned(BaseException):
+    """The job is no longer wanted. It is not an Exception, so no engine catches it by accident."""
+
+
+def _serve(connection: Connection) -> None:
+    app = os.getppid()
+
+    def outlive_no_app(*_: object) -> None:
+        if os.getppid() != app:
+            os.killpg(0, signal.SIGKILL)
+        signal.setitimer(signal.ITIMER_REAL, GLANCE_SECONDS)
+
+    def glance(*_: object) -> None:
+        outlive_no_app()  # it sets the timer again, as a plug-in may swallow what is raised here
+        if connection.poll():
+            raise _Abandoned
+
+    def before_segment(index: int) -> None:
+        signal.signal(signal.SIGALRM, outlive_no_app)  # a message or an import must finish
+        outlive_no_app()
+        segment = request.segments[index]
+        if any(other.settings.plug_ins for other in request.segments):
+            connection.send((request.ticket, index if segment.settings.plug_ins else None))
+        if segment.settings.plug_ins:
+            for file in request.plug_ins:
+                loading.load(file)
+            ACTIVATION.load(segment.settings.activation)
+            OPTIMIZER.load(segment.settings.optimizer)
+        if (
+            segment.state.position < segment.stop
+            and data is not None
+            and segment.settings.engine != "numpy"
+        ):
+            ENGINE.load(segment.settings.engine)(
+                segment.settings.network(data)
+            )  # it may import PyTorch
+        signal.signal(signal.SIGALRM, glance)
+        glance()
+
+    data: Dataset | None = None
+    while True:
+        request: Request = connection.recv()
+        data = data if request.data is None else request.data
+        if data is None or not request.segments or connection.poll():
+            continue
+        try:
+            outcome = perform(Job(data, request.segments), before_segment)
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        except _Abandoned:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+            continue
+        except Exception as error:  # such as running out of memory
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+            outcome = Failure(f"Training failed: {error!r}.")
+        connection.send((request.ticket, outcome))
+
+
+if __name__ == "__main__":
+    os.nice(5)  # on a busy machine, keys come first
+    with suppress(EOFError, OSError):  # the app has gone
+        _serve(Connection(int(sys.argv[1])))

@@ -1,1 +1,0 @@
-"""What goes to disk: saved runs, exports and the state folder."""

@@ -1,1 +1,0 @@
-"""The teacher's screen: a small app of its own, which trains nothing."""

@@ -1,1 +1,0 @@
-"""What holds the views: the frame around them, the input queue, lessons and the Textual app."""

@@ -1,1 +1,0 @@
-"""What commands change and drawing reads, and how a command is declared."""

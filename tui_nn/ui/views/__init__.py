@@ -1,1 +1,0 @@
-"""A view fills the screen between the header and the status line. registry.py lists them."""

@@ -1,1 +1,0 @@
-"""The network view's pages."""
