@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tests.pty_terminal import ARROWS, TUI_NN, Terminal
+from tests.support.pty_terminal import ARROWS, TUI_NN, Terminal
 
 FIRST_RELEASE = "c77627c"
 SIZE = (120, 40)

@@ -4,7 +4,7 @@ import statistics
 import time
 
 from benchmarks.common import Probe, first_release, report, running
-from tests.pty_terminal import ARROWS
+from tests.support.pty_terminal import ARROWS
 
 ROUNDS, KEYS = 3, 150
 

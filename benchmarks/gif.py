@@ -10,8 +10,8 @@ from pathlib import Path
 from PIL import Image, ImageSequence
 
 from benchmarks.common import report
-from tests.helpers import ROOT
-from tests.pty_terminal import TUI_NN
+from tests.support.helpers import ROOT
+from tests.support.pty_terminal import TUI_NN
 
 MEDIA = ROOT / "docs/media"
 REPEATS = 5

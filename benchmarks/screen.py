@@ -5,7 +5,7 @@ import sys
 import time
 
 from benchmarks.common import ENDLESS, Probe, megabytes, report, running
-from tests.pty_terminal import ARROWS, TAB
+from tests.support.pty_terminal import ARROWS, TAB
 
 SECONDS = 10
 BARE_APP = """

@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.common import report, running
 from benchmarks.link import SLOW, keys_on_slow_link
-from tests.pty_terminal import TUI_NN
+from tests.support.pty_terminal import TUI_NN
 
 
 @contextmanager

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import ROOT
-from tests.pty_terminal import Terminal
+from tests.support.helpers import ROOT
+from tests.support.pty_terminal import Terminal
 from tui_nn import api
 from tui_nn.errors import UserError
 

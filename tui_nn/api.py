@@ -1,7 +1,6 @@
 """Training, predicting and exporting from Python. docs/python.md has examples."""
 
 import os
-import sys
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tui_nn import features
 from tui_nn.arrays import Floats
-from tui_nn.errors import UserError
+from tui_nn.errors import UserError, tell
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.pictures import run_html
 from tui_nn.plugins import load_plugin
@@ -159,19 +158,9 @@ class Trained:
         float64: bool = False,
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
-        source, run = self._saved.source, self._saved.run
-        remark = formats.export(
-            source,
-            run,
-            Path(path),
-            force,
-            "force=True",
-            torch=torch,
-            mark_test=mark_test,
-            float64=float64,
-        )
-        if remark:
-            print(plain(remark), file=sys.stderr)
+        source, run, _ = self._saved
+        kind = {"torch": torch, "mark_test": mark_test, "float64": float64}
+        tell(formats.export(source, run, Path(path), force, "force=True", **kind))
 
 
 def train(data: Data, **settings: object) -> Trained:
@@ -181,7 +170,7 @@ def train(data: Data, **settings: object) -> Trained:
     """
     saved, summary, *_ = _open(data, settings).with_penalty()
     if gaps.HOW_TO_CHANGE in summary:  # rows were left out on a guess, so silence will not do
-        print(plain(summary), file=sys.stderr)
+        tell(summary)
     return Trained(saved, summary)._finish()
 
 
@@ -208,10 +197,8 @@ def watch(data: Data, **settings: object) -> Trained:
 def _open(data: Data, settings: dict[str, object]) -> Opened:
     flags = [field.name for field in fields(ReadOptions)]
     given = {name: value for name in flags if (value := settings.pop(name, None)) is not None}
-    options, changes = (
-        ReadOptions(**{n: as_text(v) for n, v in given.items()}),
-        parse_options(settings),
-    )
+    options = ReadOptions(**{n: as_text(v) for n, v in given.items()})
+    changes = parse_options(settings)
     if isinstance(data, Trained):
         raise UserError("That is a run already; to train it on, call its own train().")
     if isinstance(data, str | os.PathLike):

@@ -1,6 +1,7 @@
 """The one error that reaches people, and the way that the command line tells them."""
 
 import sys
+from contextlib import suppress
 
 from tui_nn.text import plain
 
@@ -11,6 +12,13 @@ class UserError(Exception):
     """A mistake that a person can put right. Its message is one sentence: cause, then way out."""
 
 
+def tell(sentence: str) -> None:
+    """Print any remark to stderr. If that fails, as after a dropped connection, carry on."""
+    with suppress(OSError):
+        if sentence:
+            print(plain(sentence), file=sys.stderr, flush=True)
+
+
 def complain(sentence: str, exit_code: int = 2) -> int:
-    print(plain(sentence), file=sys.stderr)
+    tell(sentence)
     return exit_code

@@ -102,10 +102,14 @@ SCREEN: list[click.Parameter] = [
 APP = [*SCREEN, FORCE, PLUGIN]
 
 
-def changes(values: Values) -> dict[str, Any]:
-    """Return the settings that were given as flags, parsed and checked."""
+def typed_settings(values: Values) -> dict[str, Any]:
     typed = {name: values[o.field] for name, o in OPTIONS.items() if values[o.field] is not None}
-    parsed = parse_options(typed)
+    return parse_options(typed)
+
+
+def changes(values: Values) -> dict[str, Any]:
+    """Return the settings that were given as flags, once any engine among them has loaded."""
+    parsed = typed_settings(values)
     if "engine" in parsed:
         ENGINE.load(parsed["engine"])
     return parsed

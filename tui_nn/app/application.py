@@ -11,14 +11,11 @@ from contextlib import closing
 from functools import partial
 from io import TextIOWrapper
 
-from textual import events
-
 from tui_nn.app.autosave import Autosaver
 from tui_nn.app.background import Background
 from tui_nn.app.board import Board
 from tui_nn.app.commands.terminal import TerminalCommands
 from tui_nn.app.context import Context
-from tui_nn.app.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
 from tui_nn.app.feature import Feature
 from tui_nn.app.launch import Launch
 from tui_nn.app.resuming import Disk
@@ -31,6 +28,7 @@ from tui_nn.plugins.loading import plugin_flags
 from tui_nn.runs.worker import WorkerRunner
 from tui_nn.terminal import environment
 from tui_nn.terminal.app import Display, FrugalApp
+from tui_nn.terminal.events import Event
 
 TICK_SECONDS = 0.1  # training keeps its pace however rare the frames
 DRAWING_SHARE = 0.6  # of the time, at most, goes on frames that no key asked for
@@ -44,7 +42,6 @@ class TuiNN(FrugalApp):
     """Hosts the workbench. Textual supplies the event loop, the input parser and the themes."""
 
     TITLE = "tui-nn"
-    ENABLE_COMMAND_PALETTE = False  # ours is drawn on the canvas
 
     def __init__(
         self, launch: Launch, session: Session, display: Display, autosaver: Autosaver | None = None
@@ -54,7 +51,6 @@ class TuiNN(FrugalApp):
         self._autosaver, self._is_stepped = autosaver, autosaver is None
         self._fps = launch.fps or 30
         self._is_stale = self._is_urgent = self._pulse_is_queued = False
-        self._is_measured = False  # no frame is drawn until the terminal's size is known
         self._frame_due = 0.0
         self._frame_timer: asyncio.TimerHandle | None = None
         self._rows_of_interest: list[int] = []  # in the last frame
@@ -75,14 +71,9 @@ class TuiNN(FrugalApp):
         if not self._is_stepped:
             gc.freeze()  # what start-up made will live on, and need not lengthen every collection
 
-    async def on_event(self, event: events.Event) -> None:
-        """All input goes straight to the workbench, so none can overtake in Textual's queues."""
-        if (ours := translate(event)) is not None:
-            self._is_measured |= isinstance(ours, Resize)
-            self.bench.handle(ours)
-            self.show_soon()
-        if not isinstance(event, events.InputEvent | events.Paste):
-            await super().on_event(event)
+    def handle(self, event: Event) -> None:
+        self.bench.handle(event)
+        self.show_soon()
 
     def show_soon(self) -> None:
         self._is_stale = self._is_urgent = True
@@ -137,7 +128,7 @@ class TuiNN(FrugalApp):
         return self.bench.frame_seconds
 
     def _draw(self) -> None:
-        if not self._is_measured:
+        if not self.is_measured:
             return
         canvas = self.bench.draw()
         urgent = [*canvas.urgent_rows, *self._rows_of_interest] if self._is_urgent else []
@@ -162,29 +153,6 @@ class TuiNN(FrugalApp):
             self.bench.prompts.say(str(error))
         self._is_stale = True
         self.wake()
-
-
-def translate(event: events.Event) -> Event | None:
-    match event:
-        case events.Key() if event.character and event.is_printable and event.key != "space":
-            return Key(event.character)
-        case events.Key():
-            return Key(event.key)
-        case events.Paste():
-            return Paste(event.text)
-        case events.MouseDown(button=1):
-            return Click(event.x, event.y)
-        case events.MouseMove(button=1):
-            return Drag(event.x, event.y)
-        case events.MouseUp():
-            return Release()
-        case events.MouseScrollUp():
-            return Wheel(event.x, event.y, +1)
-        case events.MouseScrollDown():
-            return Wheel(event.x, event.y, -1)
-        case events.Resize():
-            return Resize(*event.size)
-    return None
 
 
 def run_live(launch: Launch, features: Sequence[Feature]) -> int:

@@ -22,15 +22,9 @@ PROGRESS_SECONDS = 2.0  # the gap between saves during training; ten times that 
 Slot = tuple[Board, int]  # each draft of a board has one file
 
 
-class _Stamp(NamedTuple):
-    """Enough about a run to tell whether it has changed since it was last saved."""
-
-    changes: tuple[object, ...]  # differs whenever the user has done something
-    position: Position
-
-    @classmethod
-    def of(cls, run: Run, is_on_screen: bool) -> "_Stamp":
-        return cls((run, run.version, is_on_screen), run.state.position)
+def _stamp(run: Run, is_on_screen: bool) -> tuple[object, Position]:
+    """The first part differs whenever the user has done something, and the second after a step."""
+    return (run, run.version, is_on_screen), run.state.position
 
 
 class _Pending(NamedTuple):
@@ -49,7 +43,7 @@ class Autosaver:
         self.problem: str | None = None
         self._session = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self._seen = {
-            (board, board.draft): _Stamp.of(board.run, place == 0)
+            (board, board.draft): _stamp(board.run, place == 0)
             for place, board in enumerate(already_saved or ())
         }
         self._numbers: dict[Slot, int] = {}
@@ -66,11 +60,9 @@ class Autosaver:
         is_due = time.monotonic() >= self._progress_due
         for board in reversed(boards):
             for draft, run in [*board.set_aside.items(), (board.draft, board.run)]:
-                seen, now = (
-                    self._seen.get((board, draft)),
-                    _Stamp.of(run, run is boards[0].run),
-                )
-                only_trained = seen and seen.changes == now.changes and run.status == "training"
+                seen = self._seen.get((board, draft))
+                now = _stamp(run, run is boards[0].run)
+                only_trained = seen and seen[0] == now[0] and run.status == "training"
                 if seen != now and (is_due or not only_trained):
                     self._seen[board, draft] = now
                     self._queue(board, draft, run)

@@ -24,6 +24,9 @@ from tui_nn.settings.settings import Settings, losses_for
 from tui_nn.settings.sources import Source
 from tui_nn.tables.spellings import typed_names
 
+if TYPE_CHECKING:
+    from tui_nn.tables.table import Table
+
 
 class Remedy(Enum):
     """What the user can do about it. The screen knows the keys, and puts it into words."""
@@ -75,9 +78,6 @@ def drop_weight_edits(stack: list[Edit]) -> None:
     top = drafts[-1] + 1 if drafts else 0
     stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
 
-
-if TYPE_CHECKING:
-    from tui_nn.tables.table import Table
 
 UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
 LOGGED_POINTS = 1_000_000

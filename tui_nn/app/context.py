@@ -113,6 +113,12 @@ class Extension(Commands):
     def __init__(self, context: "Context") -> None:
         self.context = context
 
+    def has_network(self) -> bool:
+        return self.context.has(Needs.NETWORK)
+
+    def is_unguided(self) -> bool:
+        return self.context.guide is None
+
     def unlisted(self) -> list[Choice]:
         """List what only a search of the palette finds."""
         return []
@@ -164,10 +170,6 @@ class Context:
         return next(extension for extension in self.extensions if isinstance(extension, kind))
 
     # What is offered.
-
-    @property
-    def is_guided(self) -> bool:
-        return self.guide is not None
 
     def has(self, needs: Needs) -> bool:
         if (exhibit := self.session.exhibit) is None or needs is Needs.PREDICTOR:

@@ -1,5 +1,6 @@
 """What a feature offers. Each part is named as `module:name`, and imported only when it is used."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class Verb(NamedTuple):
 class Feature(NamedTuple):
     """A folder's `FEATURE`."""
 
-    views: tuple[ViewEntry, ...] = ()
-    verbs: tuple[Verb, ...] = ()
+    views: Sequence[ViewEntry] = ()
+    verbs: Sequence[Verb] = ()
     extension: str = ""  # an `Extension`, which adds commands to the whole app
     listing: str = ""  # a function that prints its part of `tui-nn list`

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from tui_nn.app.dialogs.dialog import Prompts
-from tui_nn.app.events import Click, Event, Key, Paste
+from tui_nn.terminal.events import Click, Event, Key, Paste
 
 ENTER = Key("enter")
 REPEAT_SECONDS = 1.0
@@ -61,12 +61,7 @@ class Receiver(Protocol):
 class InputQueue:
     """Hands events on in order. It holds them while a file is read, and drops harmful repeats."""
 
-    def __init__(
-        self,
-        prompts: Prompts,
-        clock: Callable[[], float],
-        repeat_seconds: float,
-    ) -> None:
+    def __init__(self, prompts: Prompts, clock: Callable[[], float], repeat_seconds: float) -> None:
         self._prompts, self._clock = prompts, clock
         self._repeats = RepeatGuard(repeat_seconds)
         self._waiting: deque[tuple[Event, float]] = deque()  # each with the time it arrived

@@ -71,11 +71,9 @@ class Menus(Extension):
         commands = [c for c in self._bench.available() if not c.declared.needs_key]
         commands.sort(key=lambda c: bool(c.declared.keys))  # those without a key live only here
         choices = [
-            Choice(
-                c.declared.title, partial(self._bench.perform, c.declared), c.declared.shown_keys
-            )
-            for c in commands
-            if c.declared.method is not Menus.show_palette
+            Choice(declared.title, partial(self._bench.perform, declared), declared.shown_keys)
+            for declared, _ in commands
+            if declared.method is not Menus.show_palette
         ]
         choices += [choice for owner in self.everywhere for choice in owner.unlisted()]
         self.context.prompts.open(Chooser("Commands", choices))

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from tui_nn.app import state_folder
 from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.state_folder import Autosave, Worth, kept_boards
 from tui_nn.data.dataset import Dataset
@@ -89,12 +88,6 @@ def _readable(versions: list[Autosave], notices: list[Notice]) -> Iterator[tuple
             notices.append(Notice(str(error)))
 
 
-def latest_drawing(board: Board) -> Dataset | None:
-    """The points that were last drawn on this board, in any session."""
-    versions = [k for k in kept_boards() if k.board == file_stem(board) and k.kind is Worth.EDITED]
-    return next((earlier.own_work.drawing for _, earlier in _readable(versions, [])), None)
-
-
 def typed_path(name: str) -> Path:
     with suppress(RuntimeError):  # ~nobody
         return Path(name.strip()).expanduser()
@@ -110,7 +103,7 @@ class EmptyDisk:
     def is_file(self, name: str) -> bool:
         return False
 
-    def kept_boards(self) -> list[state_folder.Autosave]:
+    def kept_boards(self) -> list[Autosave]:
         return []
 
     def latest_drawing(self, board: Board) -> Dataset | None:
@@ -133,11 +126,13 @@ class Disk(EmptyDisk):
             return typed_path(name).is_file()
         return False
 
-    def kept_boards(self) -> list[state_folder.Autosave]:
-        return state_folder.kept_boards()
+    def kept_boards(self) -> list[Autosave]:
+        return kept_boards()
 
     def latest_drawing(self, board: Board) -> Dataset | None:
-        return latest_drawing(board)
+        """The points that were last drawn on this board, in any session."""
+        drawn = [k for k in kept_boards() if k.board == file_stem(board) and k.kind is Worth.EDITED]
+        return next((earlier.own_work.drawing for _, earlier in _readable(drawn, [])), None)
 
     def allow_writing(self) -> None:
         pass

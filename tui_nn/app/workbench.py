@@ -6,15 +6,15 @@ from functools import partial
 from tui_nn.app import frame
 from tui_nn.app.commands.training import PlayCommands, RunCommands
 from tui_nn.app.context import Context, Extension
-from tui_nn.app.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
 from tui_nn.app.keymap import Command, Declaration
 from tui_nn.app.menus import Menus
-from tui_nn.app.panels.plane import draw_fault
+from tui_nn.app.panels.parts import draw_fault
 from tui_nn.app.scene import Pictures, Scene
 from tui_nn.draw.canvas import Canvas, Hotspot, Rows, Span
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.cross_validation import Penalty, penalty_for
+from tui_nn.terminal.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
 from tui_nn.text import duration
 
 NOTICE_SECONDS = 5.0
@@ -81,13 +81,8 @@ class Workbench:
     @property
     def front(self) -> object:
         view, guide = self.context.view, self.context.guide
-        return (
-            self.prompts.dialog,
-            view,
-            bool(view.focused_commands()),
-            guide,
-            guide and guide.place,
-        )
+        has_focus = bool(view.focused_commands())
+        return self.prompts.dialog, view, has_focus, guide, guide and guide.place
 
     def edits_with(self, key: str) -> bool:
         command = self._command_for(key)

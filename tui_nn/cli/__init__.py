@@ -18,16 +18,12 @@ from tui_nn.cli import interrupts
 from tui_nn.cli.interrupts import guarded_streams
 from tui_nn.errors import NEEDS_WSL, UserError, complain
 
-OWN_VERBS = (
-    Verb("train", f"{__name__}.train:command", "DATA", "train without a screen"),
-    Verb(
-        "check",
-        f"{__name__}.plug_ins:check_command",
-        "FILE.py",
-        "test your own activation, optimizer or engine",
-    ),
-    Verb("list", f"{__name__}.plug_ins:list_command", "", "presets, engines, plug-ins and lessons"),
-)
+_TRAIN = Verb("train", f"{__name__}.train:command", "DATA", "train without a screen")
+_CHECK, _LIST = f"{__name__}.plug_ins:check_command", f"{__name__}.plug_ins:list_command"
+_ON_PLUG_INS = [
+    Verb("check", _CHECK, "FILE.py", "test your own activation, optimizer or engine"),
+    Verb("list", _LIST, "", "presets, engines, plug-ins and lessons"),
+]
 # These matrices are small: a second thread makes them slower, and burns a core doing it.
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ONLY_ON_UNIX = ("fcntl", "pwd", "termios", "tty")
@@ -36,7 +32,7 @@ _WRITE_ERRORS = (errno.EBADF, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC
 
 def verbs() -> dict[str, Verb]:
     theirs = [verb for feature in features.installed() for verb in feature.verbs]
-    return {verb.name: verb for verb in (OWN_VERBS[0], *theirs, *OWN_VERBS[1:])}
+    return {verb.name: verb for verb in (_TRAIN, *theirs, *_ON_PLUG_INS)}
 
 
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:

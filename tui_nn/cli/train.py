@@ -4,7 +4,8 @@ import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ import click
 from tui_nn import flags
 from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
-from tui_nn.errors import UserError, complain
+from tui_nn.errors import UserError, complain, tell
 from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs import run_file
@@ -24,7 +25,7 @@ from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.presets import PRESETS
-from tui_nn.text import duration, plain
+from tui_nn.text import duration
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
@@ -82,15 +83,15 @@ def command(
     run = saved.run
     if run.is_empty:
         raise UserError(f"{data} has no points to train on; add some in the app first.")
-    if summary:
-        tell(summary)
+    tell(summary)
 
-    training, rows = _Training(run, keeps_curve=save is not None), []
+    rows, seconds = [], 0.0
     table = _Table(run, is_essential=save is None)
     with interrupts.raised(lambda: _save(saved, save, force) if save else None) as watchdog:
         try:
-            for row in training.log(_logged_epochs(saved, log_every)):
+            for row, so_far in _log(run, _logged_epochs(saved, log_every), save is not None):
                 rows.append(row)
+                seconds = so_far
                 if not as_json:
                     table.print(row)
         except PluginError as error:
@@ -103,23 +104,16 @@ def command(
     if table.failure is not None:
         raise table.failure
     if as_json:
-        click.echo(json.dumps(_report(run, rows, training.seconds)))
+        click.echo(json.dumps(_report(run, rows, seconds)))
     words = advice(run)
     if run.has_diverged:
         return complain(f"Diverged: {words[0].lower()}{words[1:]}", exit_code=1)
     if not as_json:
         network = run.model.network
         size = f"{network} {network.activation}, {network.parameter_count} parameters"
-        tell(f"{size}: {duration(training.seconds)} on the {run.settings.engine} engine")
-    if words:
-        tell(words)
+        tell(f"{size}: {duration(seconds)} on the {run.settings.engine} engine")
+    tell(words)
     return 0
-
-
-def tell(sentence: str) -> None:
-    """Print a remark to stderr. If that fails, as after a dropped connection, carry on."""
-    with suppress(OSError):
-        click.echo(plain(sentence), err=True)
 
 
 def _save(saved: SavedRun, path: Path, force: bool) -> None:
@@ -158,42 +152,33 @@ def _logged_epochs(saved: SavedRun, every: int | None) -> Sequence[int]:
     return sorted({int(tick) for tick in ticks(0, total, 10)})
 
 
-class _Training:
-    """Trains a run to its goal in this process, with a progress bar."""
-
-    def __init__(self, run: Run, keeps_curve: bool) -> None:
-        self._run, self._keeps_curve = run, keeps_curve
-        self.seconds = 0.0
-
-    def log(self, epochs: Sequence[int]) -> Iterator[Metrics]:
-        """Yield a row for each of these epochs and the last, including a saved run's old rows."""
-        run = self._run
-        start, logged = run.state.position, None
-        yield from (row for row in run.history.before(start.epoch).rows if row.epoch in epochs)
-        with closing(ProgressBar(run.goal)) as bar:
-            for stop in _stops(epochs, start, run.goal):
-                self._reach(stop, bar)
-                if run.metrics is not None and run.epoch != logged:
-                    logged = run.epoch
-                    yield run.metrics
-                if run.has_diverged:
-                    return
-
-    def _reach(self, stop: Position, bar: ProgressBar) -> None:
-        run = self._run
-        while run.needs_measuring or (run.state.position < stop and not run.has_diverged):
-            epochs = max(1, int(SLICE_SECONDS / run.epoch_seconds)) if run.epoch_seconds else 1
-            job = run.job_towards(min(stop, Position(run.epoch + epochs)))
-            progress = train(job.data, job.segments[0]._replace(charted=self._keeps_curve))
-            with interrupts.postponed():
-                run.absorb(job, [progress])
-            self.seconds += progress.seconds
-            bar.show(run.epoch)
+def _train_to(run: Run, stop: Position, bar: ProgressBar, keeps_curve: bool) -> float:
+    """Train in slices, so that the bar moves. Return the seconds that the steps took."""
+    seconds = 0.0
+    while run.needs_measuring or (run.state.position < stop and not run.has_diverged):
+        epochs = max(1, int(SLICE_SECONDS / run.epoch_seconds)) if run.epoch_seconds else 1
+        job = run.job_towards(min(stop, Position(run.epoch + epochs)))
+        progress = train(job.data, job.segments[0]._replace(charted=keeps_curve))
+        with interrupts.postponed():
+            run.absorb(job, [progress])
+        seconds += progress.seconds
+        bar.show(run.epoch)
+    return seconds
 
 
-def _stops(epochs: Sequence[int], start: Position, total: int) -> Iterator[Position]:
-    yield from (Position(epoch) for epoch in epochs if start <= Position(epoch) and epoch < total)
-    yield max(start, Position(total))
+def _log(run: Run, epochs: Sequence[int], keeps_curve: bool) -> Iterator[tuple[Metrics, float]]:
+    """Yield the row and the time so far at these epochs and the last, old rows included."""
+    start, logged, seconds = run.state.position, None, 0.0
+    yield from ((row, 0.0) for row in run.history.before(start.epoch).rows if row.epoch in epochs)
+    stops = (Position(epoch) for epoch in epochs if start <= Position(epoch) and epoch < run.goal)
+    with closing(ProgressBar(run.goal)) as bar:
+        for stop in chain(stops, [max(start, Position(run.goal))]):
+            seconds += _train_to(run, stop, bar, keeps_curve)
+            if run.metrics is not None and run.epoch != logged:
+                logged = run.epoch
+                yield run.metrics, seconds
+            if run.has_diverged:
+                return
 
 
 def _fields(run: Run, row: Metrics) -> dict[str, float]:

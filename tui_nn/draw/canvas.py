@@ -46,14 +46,13 @@ class Hotspot(NamedTuple):
 
     left: int
     top: int
-    width: int
-    height: int
+    size: Size
     click: Callable[[int, int], object]
     drag: Callable[[int, int], object] | None = None
     wheel: Callable[[int], object] | None = None
 
     def holds(self, x: int, y: int) -> bool:
-        return 0 <= x - self.left < self.width and 0 <= y - self.top < self.height
+        return 0 <= x - self.left < self.size[0] and 0 <= y - self.top < self.size[1]
 
 
 @lru_cache(maxsize=4096)
@@ -184,9 +183,7 @@ class Canvas:
         drag: Callable[[int, int], object] | None = None,
         wheel: Callable[[int], object] | None = None,
     ) -> None:
-        self.hotspots.append(
-            Hotspot(self.left, self.top, self.width, self.height, click, drag, wheel)
-        )
+        self.hotspots.append(Hotspot(self.left, self.top, self.size, click, drag, wheel))
 
     def on_click(self, action: Callable[[], object]) -> None:
         self.on_mouse(lambda x, y: action())

@@ -7,7 +7,6 @@ import numpy as np
 from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.data.dataset import Predictor
 from tui_nn.data.planes import plane_of
-from tui_nn.draw import lines
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Viewport
@@ -46,7 +45,7 @@ def overlaid(glyph: str, others: list[str]) -> str:
 
 def across(viewport: Viewport) -> Floats:
     """Return a spot for each column of dots, as (dots, 2). Their height means nothing."""
-    return viewport.grid(lines.ACROSS, 1)[: viewport.columns * lines.ACROSS]
+    return viewport.grid(ACROSS, 1)[: viewport.columns * ACROSS]
 
 
 def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
@@ -58,10 +57,10 @@ def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
 def curve_dots(values: Floats, viewport: Viewport) -> Bools:
     """Trace a value for each column of dots, with no gaps where the curve is steep."""
     with np.errstate(all="ignore"):
-        depths = ((viewport.top - values) / viewport.cell_height * lines.DOWN).clip(-1e6, 1e6)
+        depths = ((viewport.top - values) / viewport.cell_height * DOWN).clip(-1e6, 1e6)
     halfway = (depths[:-1] + depths[1:]) / 2
     ends = np.floor([depths, np.r_[depths[0], halfway], np.r_[halfway, depths[-1]]])
-    rows = np.arange(viewport.rows * lines.DOWN)[:, None]
+    rows = np.arange(viewport.rows * DOWN)[:, None]
     dots: Bools = (ends.min(axis=0) <= rows) & (rows <= ends.max(axis=0))
     return dots
 
@@ -70,5 +69,5 @@ def draw_curve(rows: Rows, dots: Bools, theme: Theme, colour: int = 1) -> None:
     """Draw in a class's colour. The cells are tinted, so the curve shows through any points."""
     palette = theme.palette
     tint = palette.shades[colour * palette.levels + max(1, palette.levels // 3)]
-    for column, row, glyph in lines.dotted_cells(dots, theme, "*"):
+    for column, row, glyph in dotted_cells(dots, theme, "*"):
         rows[row][column] = glyph, Pen(palette.marks[colour], tint, bold=True)

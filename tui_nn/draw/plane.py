@@ -124,10 +124,8 @@ def mark_points(
     elif data.is_regression:
         # A point carries the shade of its own value, so it stands out until the network agrees.
         values: Floats = shading.centred(data, data.labels)
-        classes, own_shades = (
-            (values > 0).astype(np.int64),
-            shading.signed_shade(values, palette.levels),
-        )
+        classes = (values > 0).astype(np.int64)
+        own_shades = shading.signed_shade(values, palette.levels)
     else:
         classes = data.class_indices
         if style.shaded and predictor is not None:

@@ -67,9 +67,9 @@ def ring(x: float, y: float, colour: int) -> str:
     return f'<circle cx="{x:g}" cy="{y:g}" r="6.5" {style}/>'
 
 
-def polyline(corners: list[tuple[float, float]], colour: int) -> str:
+def polyline(corners: list[tuple[float, float]], colour: int, width: int = 3) -> str:
     points = " ".join(f"{x:g},{y:g}" for x, y in corners)
-    style = f'fill="none" stroke="#{colour:06x}" stroke-width="3" shape-rendering="auto"'
+    style = f'fill="none" stroke="#{colour:06x}" stroke-width="{width}" shape-rendering="auto"'
     return f'<polyline points="{points}" {style}/>'
 
 

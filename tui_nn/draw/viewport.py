@@ -35,9 +35,8 @@ class Viewport:
 
     def point_at(self, column: float, row: float) -> Point:
         """The middle of a cell."""
-        return self.left + (column + 0.5) * self.cell_width, self.top - (
-            row + 0.5
-        ) * self.cell_height
+        across, down = (column + 0.5) * self.cell_width, (row + 0.5) * self.cell_height
+        return self.left + across, self.top - down
 
     def cells_of(self, spots: Floats) -> tuple[Ints, Ints]:
         """Each point's column and row, which may be off screen."""

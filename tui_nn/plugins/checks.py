@@ -9,7 +9,7 @@ from tui_nn.engines.check import check_engine, mismatch, require
 from tui_nn.nn.activations import Activation
 from tui_nn.nn.optimizers import EPSILON, Hyperparameters, Memory, Optimizer
 from tui_nn.plugins.faults import PluginError
-from tui_nn.plugins.formulas import evaluate, gives
+from tui_nn.plugins.formulas import assignment, evaluate, gives
 from tui_nn.plugins.guards import guarded_activation, guarded_engine, guarded_optimizer
 from tui_nn.plugins.loading import PluginFile, offers_in
 
@@ -127,7 +127,7 @@ def _check_step(formulas: tuple[str, ...], w: float, memory: Memory, moved: floa
     values = {"w": w, "g": w, "m": memory.m[0], "v": memory.v[0], "t": memory.t, "eps": EPSILON}
     values |= HYPER._asdict()
     for line in formulas:
-        target, _, formula = line.partition("  # ")[0].partition(" = ")
+        target, formula, _ = assignment(line)
         values[target] = evaluate(formula, values)
         require(not np.isnan(values[target]), f"The formula {line} cannot be worked out.")
     require(

@@ -30,6 +30,13 @@ def evaluate(formula: str, values: Mapping[str, float]) -> float:
         return math.nan
 
 
+def assignment(line: str) -> tuple[str, str, str]:
+    """Split a line of an optimizer's formulas into its target, its formula and any remark."""
+    equation, _, remark = line.partition("#")
+    target, _, formula = equation.partition("=")
+    return target.strip(), formula.strip(), remark.strip()
+
+
 def gives(formula: str, values: Mapping[str, float], result: float) -> bool:
     """Say whether the formula comes to this result. One that does not is never shown."""
     return math.isclose(evaluate(formula, values), result, rel_tol=1e-6, abs_tol=1e-12)

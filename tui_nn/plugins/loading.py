@@ -8,9 +8,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from tui_nn import files
+from tui_nn.errors import tell
 from tui_nn.plugins.catalogue import CATALOGUES, Catalogue
 from tui_nn.plugins.faults import PluginError, cause, place, prints_diverted
-from tui_nn.text import plain
 
 _KINDS = ("Activation", "Optimizer", "Engine")
 
@@ -41,7 +41,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     A record that fails is left out, with a sentence on stderr, unless it leaves nothing to use.
     """
     for fault in load(read(Path(path))):
-        print(plain(fault), file=sys.stderr)
+        tell(fault)
 
 
 def record_name(variable: str) -> str:

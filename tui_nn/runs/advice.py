@@ -8,14 +8,6 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.nn.regularization import penalty_gradient
 from tui_nn.runs import health
-from tui_nn.runs.health import (
-    MOST,
-    brief,
-    gradient_ratio,
-    gradient_vanishes,
-    has_stalled,
-    layer_health,
-)
 from tui_nn.runs.neurons import training_gradient
 from tui_nn.runs.run import Run
 from tui_nn.training.metrics import Evaluator
@@ -30,7 +22,7 @@ def advice(run: Run) -> str:
     with np.errstate(all="ignore"):
         if run.has_diverged:
             return _explosion(_Evidence(run))
-        if has_stalled(run):
+        if health.has_stalled(run):
             return f"Learning stalled: {_stall(_Evidence(run))}."
     return ""
 
@@ -41,8 +33,8 @@ class _Evidence:
     def __init__(self, run: Run) -> None:
         self.run, self.settings = run, run.settings
         self.model = replace(run.model, data=health.sample_of(run.data))
-        self.at_start = layer_health(replace(self.model, parameters=run.start))
-        self.now = layer_health(self.model)
+        self.at_start = health.layer_health(replace(self.model, parameters=run.start))
+        self.now = health.layer_health(self.model)
         self.rate = f"{hyperparameters(run.settings, run.epoch).rate:g}"
 
     @property
@@ -119,7 +111,9 @@ def _large_start(evidence: _Evidence) -> str:
     if saturated >= 0.25:
         return f"large starting weights saturated {saturated:.0%} of a layer; try smaller ones"
     if spread > 10:
-        return f"large starting weights spread the values to {brief(spread)}; try smaller ones"
+        return (
+            f"large starting weights spread the values to {health.brief(spread)}; try smaller ones"
+        )
     return ""
 
 
@@ -143,12 +137,12 @@ def _heavy_penalty(evidence: _Evidence) -> str:
 def _stuck_units(evidence: _Evidence) -> str:
     dead = max(layer.dead for layer in evidence.now)
     saturated = max(layer.saturated for layer in evidence.now)
-    was_alive = max(layer.dead for layer in evidence.at_start) < MOST
-    if dead >= MOST and was_alive and evidence.travel > 1:
+    was_alive = max(layer.dead for layer in evidence.at_start) < health.MOST
+    if dead >= health.MOST and was_alive and evidence.travel > 1:
         return f"large steps left {dead:.0%} of a layer dead; start again at a lower rate"
-    if dead >= MOST:
+    if dead >= health.MOST:
         return f"{dead:.0%} of a layer is dead and cannot learn; try leaky-relu, or more units"
-    if saturated >= MOST and evidence.travel > 5 and evidence.is_roomy:
+    if saturated >= health.MOST and evidence.travel > 5 and evidence.is_roomy:
         return f"large steps left {saturated:.0%} of a layer saturated; start again at a lower rate"
     return ""
 
@@ -166,10 +160,10 @@ def _high_rate(evidence: _Evidence) -> str:
 
 
 def _vanishing_gradient(evidence: _Evidence) -> str:
-    if gradient_vanishes(evidence.at_start):
+    if health.gradient_vanishes(evidence.at_start):
         return (
             f"the gradient vanishes, as the first layer began with "
-            f"{brief(gradient_ratio(evidence.at_start) or 0)} of the last layer's; "
+            f"{health.brief(health.gradient_ratio(evidence.at_start) or 0)} of the last layer's; "
             "try tanh, or fewer layers"
         )
     return ""

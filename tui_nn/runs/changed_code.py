@@ -1,11 +1,16 @@
-"""A saved run holds only the names of its plug-ins, whose code may since have been edited."""
+"""A saved run holds the names and digests of its plug-ins, whose code may since have changed."""
 
+import ast
+import hashlib
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
-from tui_nn.plugins.digests import digest
+from tui_nn.plugins.catalogue import CATALOGUES, file_of
 from tui_nn.plugins.faults import PluginError
+from tui_nn.plugins.loading import LOADED, record_name
 from tui_nn.runs.jobs import Segment, estimated_work, train
 from tui_nn.runs.run import Run
 from tui_nn.text import listing
@@ -63,3 +68,40 @@ def _failing_a_replay(run: Run) -> list[str]:
     start = first.applied_to(State.start(run.start))
     segment = Segment(replace(first.settings, engine="numpy"), start, stop, charted=False)
     return optimizer if differs(segment, history.at([], stop.epoch)) else []
+
+
+def digest(plug_in: str) -> str:
+    """Take a name such as "silu activation". Return nothing if its code cannot be found."""
+    name, _, noun = plug_in.rpartition(" ")
+    path, point = CATALOGUES[noun].files.get(name), CATALOGUES[noun].installed.get(name.lower())
+    with suppress(OSError, SyntaxError, ValueError):
+        if loaded := next((file for file in LOADED if file.path == path), None):
+            return _digest(loaded.code, name)
+        if point is not None:
+            return _digest(Path(file_of(point)).read_bytes(), record_name(point.attr or ""))
+    return ""
+
+
+@cache
+def _digest(code: bytes, name: str) -> str:
+    """Comments and layout do not count, nor do the definitions that this record never uses."""
+    statements = ast.parse(code).body
+    needed = {n for statement in statements for n in _defined(statement) if record_name(n) == name}
+    used: list[ast.stmt] = []
+    while used != (found := [s for s in statements if not _defined(s) or _defined(s) & needed]):
+        used = found
+        needed |= {n.id for s in used for n in ast.walk(s) if isinstance(n, ast.Name)}
+    kept = [s for s in used if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
+    return hashlib.sha256("\n".join(map(ast.unparse, kept)).encode()).hexdigest()[:16]
+
+
+def _defined(statement: ast.stmt) -> set[str]:
+    """Return the names that this defines, if that is all that it does."""
+    match statement:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            return {name}
+        case ast.Import(aliases) | ast.ImportFrom(_, aliases) if aliases[0].name != "*":
+            return {(alias.asname or alias.name).partition(".")[0] for alias in aliases}
+    return set()

@@ -16,12 +16,8 @@ import numpy as np
 from tui_nn.data.dataset import Dataset
 from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.plugins.faults import EngineError, PluginError
-from tui_nn.runs.history import (
-    BatchLoss,
-    batch_losses_before,
-    is_charted,
-    sample_batch_losses,
-)
+from tui_nn.runs import history
+from tui_nn.runs.history import BatchLoss
 from tui_nn.runs.trail import Waypoint, waypoint_taker
 from tui_nn.settings.settings import Settings
 from tui_nn.training.metrics import Evaluator, Metrics
@@ -87,7 +83,8 @@ def train(data: Dataset, segment: Segment) -> Progress:
     if not len(data.training_rows):
         return Progress(segment.state)
     with np.errstate(all="ignore"):  # overflow is caught as divergence
-        return _SegmentTrainer(*_prepared(segment.settings, data), segment).complete()
+        trainer, evaluator = _prepared(segment.settings, data)
+        return _SegmentTrainer(trainer, evaluator, segment).complete()
 
 
 class _SegmentTrainer:
@@ -116,7 +113,7 @@ class _SegmentTrainer:
         except DivergedError:
             _fall_back(self._evaluator, progress, [*reversed(self._recent), segment.state])
             end = progress.state.position.in_epochs(len(self._trainer.inputs))
-            progress.batch_losses = batch_losses_before(progress.batch_losses, end)
+            progress.batch_losses = history.batch_losses_before(progress.batch_losses, end)
         return progress
 
     def _finish_importing(self) -> None:
@@ -136,7 +133,7 @@ class _SegmentTrainer:
         progress.seconds += perf_counter() - started
         self._recent.append(progress.state)
         if self._segment.charted:
-            progress.batch_losses += sample_batch_losses(
+            progress.batch_losses += history.sample_batch_losses(
                 self._losses, origin.position, trainer.batch_size, len(trainer.inputs)
             )
 
@@ -151,7 +148,7 @@ class _SegmentTrainer:
         ):  # an earlier segment ended with it
             return False
         is_watched = segment.target is not None and self._progress.time_to_target is None
-        return is_watched or (segment.charted and is_charted(state.position.epoch))
+        return is_watched or (segment.charted and history.is_charted(state.position.epoch))
 
     def _measure_origin(self, origin: State) -> Metrics:
         """A step on all the points has just made the very forward pass that measuring needs."""

@@ -15,12 +15,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.changes import Change
 from tui_nn.runs.cross_validation import penalty_for, trial_settings
-from tui_nn.runs.history import (
-    BatchLoss,
-    History,
-    batch_losses_before,
-    extend_batch_losses,
-)
+from tui_nn.runs.history import BatchLoss, History, batch_losses_before, extend_batch_losses
 from tui_nn.runs.jobs import Job, Progress, Segment, train
 from tui_nn.runs.playback import Playback
 from tui_nn.runs.trail import Checkpoints, Trail
@@ -73,7 +68,7 @@ class Run(Playback):
         self.explodes = False  # whether the loss explodes on the step after `furthest`
         self.destination: Position | None = None  # where a seek is heading
         self._epoch_seconds: float | None = None
-        self._waypoint: State | None = None  # how far a seek has come, across changes
+        self._seek_state: State | None = None  # how far a seek has come, across changes
         self._was_timed = False
         self._measured: State | None = None
         self._model = Model(settings, data, start)
@@ -157,10 +152,8 @@ class Run(Playback):
 
     def take_penalty(self, l2: float) -> None:
         """Use what `penalty_for` gave for the present settings."""
-        self._penalty_is_for, destination = (
-            trial_settings(self.settings),
-            self.destination,
-        )
+        self._penalty_is_for = trial_settings(self.settings)
+        destination = self.destination
         self.alter(self.changes[0].note, replace(self.settings, l2=l2))
         self.destination = destination
 
@@ -222,19 +215,17 @@ class Run(Playback):
         if self.needs_measuring:
             return self.job_towards(self.state.position)
         if self.status == "training":
-            return (
-                self.job_towards(Position(min(self.epoch + epochs, self.goal))) if epochs else None
-            )
+            stop = Position(min(self.epoch + epochs, self.goal))
+            return self.job_towards(stop) if epochs else None
         if not self._was_timed and self.is_light:
-            trial = Segment(
-                self.settings, self.state._replace(position=Position(0)), Position(1), False
-            )
+            start = self.state._replace(position=Position(0))
+            trial = Segment(self.settings, start, Position(1), charted=False)
             return Job(self.data, [trial], is_trial=True)
         return None
 
     def job_towards(self, stop: Position) -> Job:
         """Train from the nearest known state as far as `stop`, or the first change on the way."""
-        known = [self.furthest, self.state, self._waypoint, self.checkpoints.nearest(stop)]
+        known = [self.furthest, self.state, self._seek_state, self.checkpoints.nearest(stop)]
         known += [self.change_at(stop).state, State.start(self.start)]
         origin = max((s for s in known if s and s.position <= stop), key=_position)
         change = self.change_at(origin.position)
@@ -270,12 +261,12 @@ class Run(Playback):
         self.extend_trail(segment, progress)
         self.checkpoints.offer(state, progress.seconds)
         if has_met_change and self.destination and state.position < self.destination:
-            self._waypoint = state
+            self._seek_state = state
             return
 
         self.state, self.metrics = state, progress.metrics
         self._measured = None if has_met_change else state
-        self.destination = self._waypoint = None
+        self.destination = self._seek_state = None
         for row in progress.rows:
             self.history.add(row)
         extend_batch_losses(self.batch_losses, progress.batch_losses)
@@ -363,7 +354,7 @@ class Run(Playback):
         self.changes = [c for c in self.changes if c.position < position] + [change]
         self.state = self.furthest = state
         self._measured = state if self.metrics else None
-        self.explodes, self.destination, self._waypoint = False, None, None
+        self.explodes, self.destination, self._seek_state = False, None, None
         self.version += 1
 
     def set_goal(self, epochs: int) -> None:

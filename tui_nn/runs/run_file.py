@@ -306,15 +306,8 @@ def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
         is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
         _require(bool(is_sound), "its projection does not fit its inputs")
     options = msgspec.convert(file.read_with, ReadOptions)
-    return Source(
-        file.source,
-        points,
-        options,
-        tuple(file.given_classes),
-        own_test,
-        unprojected,
-        fingerprint=file.fingerprint,
-    )
+    as_read = tuple(file.given_classes), own_test, unprojected
+    return Source(file.source, points, options, *as_read, fingerprint=file.fingerprint)
 
 
 def _decode_points(raw: Raw) -> Dataset:

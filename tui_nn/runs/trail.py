@@ -17,7 +17,7 @@ from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import Trainer
 
 BUDGET_BYTES = 24_000_000
-MOST_FOOTPRINTS = 1024
+MOST_WAYPOINTS = 1024
 _position = attrgetter("position")
 
 
@@ -65,7 +65,7 @@ class Trail:
 
     def extended(self, waypoints: Iterable[Waypoint], end: State) -> "Trail":
         """Add those that lie after this trail's end, and no further than the new one."""
-        new = (f for f in waypoints if self.end.position < f.position <= end.position)
+        new = (w for w in waypoints if self.end.position < w.position <= end.position)
         return Trail(self._joined(self.waypoints, new), end)
 
     def branched(self, before: State, after: State) -> "Trail":
@@ -91,7 +91,7 @@ class Trail:
         """When there are too many, every second one is dropped."""
         kept = list(old)
         start = kept[0].parameters
-        most = min(MOST_FOOTPRINTS, max(16, BUDGET_BYTES // start.nbytes))
+        most = min(MOST_WAYPOINTS, max(16, BUDGET_BYTES // start.nbytes))
         for waypoint in new:
             distance = float(np.linalg.norm(waypoint.parameters - start))
             kept.append(waypoint._replace(distance=distance))

@@ -19,15 +19,9 @@ from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.nn.weights import SCHEMES, Layer, draw_parameters, from_layers
 from tui_nn.plugins.loading import plugin_flags
+from tui_nn.settings import overrides
 from tui_nn.settings.option import Effect, Option, Prerequisite
-from tui_nn.settings.overrides import (
-    OPTIONS,
-    Overrides,
-    as_flags,
-    differing,
-    optimizers_that_read,
-    suits_optimizer,
-)
+from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.presets import PRESETS, settings_for_file
 from tui_nn.settings.settings import Settings
@@ -130,7 +124,7 @@ class Source:
     def command_line(self, settings: Settings) -> str:
         """Write the command that starts a fresh run with these settings."""
         implied = replace(self.defaults, data_seed=settings.seed)
-        options = [o for o in differing(implied, settings) if self.offers(o, settings)]
+        options = [o for o in overrides.differing(implied, settings) if self.offers(o, settings)]
         if settings.init == PRESET_WEIGHTS and any(o.effect is Effect.RESTART for o in options):
             options.append(OPTIONS["init"])  # or the preset's weights would give way
         words = ["tui-nn", self.name, *plugin_flags()]
@@ -138,7 +132,7 @@ class Source:
             for flag, value in self.full_options.given.items():
                 words += [f"--{flag}", value]
             options += [OPTIONS["l2"], OPTIONS["loss"]]  # the loss says whether it holds values
-        return f"{shlex.join(words)} {as_flags(dict.fromkeys(options), settings)}".strip()
+        return f"{shlex.join(words)} {overrides.as_flags(dict.fromkeys(options), settings)}".strip()
 
     def protect(self, target: Path) -> None:
         """Refuse to write to the file that the points were read from."""
@@ -158,7 +152,7 @@ class Source:
             and LOSSES[settings.loss].readout is not VALUE,
             Prerequisite.SCHEDULE: settings.has_schedule,
         }
-        return is_met[option.needs] and suits_optimizer(option, settings)
+        return is_met[option.needs] and overrides.suits_optimizer(option, settings)
 
     def revise(self, settings: Settings, changes: Overrides) -> Settings:
         """Apply changes, with what follows from them. Refuse those that would do nothing."""
@@ -169,18 +163,15 @@ class Source:
                 "so --test-fraction must be a number."
             )
         for option in (option for option in OPTIONS.values() if option.field in changes):
-            if not suits_optimizer(option, revised):
+            if not overrides.suits_optimizer(option, revised):
                 raise UserError(
                     f"--{option.name} belongs to {listing(optimizers_that_read(option))}, "
                     f"not {revised.optimizer}; choose that optimizer, or leave it out."
                 )
             if not self.offers(option, revised):
                 has_points = self.is_generated or option.needs is Prerequisite.SCHEDULE
-                cause = (
-                    "so leave it out"
-                    if has_points
-                    else f"and {Path(self.name).name} has fixed points"
-                )
+                fixed = f"and {Path(self.name).name} has fixed points"
+                cause = "so leave it out" if has_points else fixed
                 raise UserError(f"--{option.name} is for {option.needs}, {cause}.")
         if revised.schedule != settings.schedule and "schedule_epochs" not in changes:
             length = max(revised.epochs, 1) if revised.has_schedule else 1
@@ -200,12 +191,8 @@ def _unscaled_parameters(settings: Settings, data: Dataset) -> Floats:
     network = settings.network(data)
     if settings.init in SCHEMES:
         return draw_parameters(network, settings.init, settings.seed)
-    is_preset = settings.init == PRESET_WEIGHTS
-    path = (
-        generators.SHIPPED_FOLDER / f"{data.name}-weights.json"
-        if is_preset
-        else Path(settings.init)
-    )
+    shipped = generators.SHIPPED_FOLDER / f"{data.name}-weights.json"
+    path = shipped if settings.init == PRESET_WEIGHTS else Path(settings.init)
     with files.explained("read", path):
         if not path.exists():
             raise UserError(

@@ -77,8 +77,7 @@ def _suggestion(
     if spoilt := next((field for field in reversed(fields) if not field.is_readable), None):
         doubt += f" ({spoilt.name} holds {spoilt.column.contents})"
     return ChooseColumns(
-        f"It is not plain which columns of {table.name} to use, {doubt}; try {advice}.",
-        table,
+        f"It is not plain which columns of {table.name} to use, {doubt}; try {advice}.", table
     )
 
 

@@ -21,6 +21,7 @@ from tui_nn.draw.canvas import Rows
 from tui_nn.draw.colours import Depth
 from tui_nn.terminal import environment
 from tui_nn.terminal.driver import ENDING_SIGNALS, GuardedDriver
+from tui_nn.terminal.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
 from tui_nn.terminal.link import DEFAULT_BUDGET, Link
 from tui_nn.terminal.shadow import Shadow, keep_to_ascii
 from tui_nn.terminal.watchdog import Watchdog
@@ -57,10 +58,13 @@ def _tell(messages: Iterable[str]) -> None:
 class FrugalApp(App[None]):
     """An app without widgets. It is given whole screens, and sends what the link has room for."""
 
+    ENABLE_COMMAND_PALETTE = False  # ours is drawn in cells
+
     def __init__(self, display: Display) -> None:
         super().__init__(driver_class=GuardedDriver)
         self.watchdog = Watchdog()
         self.cells: Rows = []
+        self.is_measured = False  # no frame is drawn until the terminal's size is known
         self._urgent_rows: list[int] = []  # where the last key shows; they go first
         self._shadow = Shadow(display.depth, display.ascii_only)
         self._ascii_only = display.ascii_only
@@ -94,6 +98,17 @@ class FrugalApp(App[None]):
             for number in ENDING_SIGNALS:  # nothing is left to lose
                 signal.signal(number, lambda heard, _: os._exit(self.return_code or 128 + heard))
         return self.return_code or 0
+
+    def handle(self, event: Event) -> None:
+        """A subclass overrides this to take the user's input."""
+
+    async def on_event(self, event: events.Event) -> None:
+        """All input is handled at once, so that none can overtake in Textual's queues."""
+        if (ours := _translate(event)) is not None:
+            self.is_measured |= isinstance(ours, Resize)
+            self.handle(ours)
+        if not isinstance(event, events.InputEvent | events.Paste):
+            await super().on_event(event)
 
     def on_ready(self) -> None:
         self._context_of_messages = copy_context()
@@ -216,3 +231,26 @@ class FrugalApp(App[None]):
         self._shadow.forget()
         if event.size == self._size and self.cells:
             self.forget_screen()
+
+
+def _translate(event: events.Event) -> Event | None:
+    match event:
+        case events.Key() if event.character and event.is_printable and event.key != "space":
+            return Key(event.character)
+        case events.Key():
+            return Key(event.key)
+        case events.Paste():
+            return Paste(event.text)
+        case events.MouseDown(button=1):
+            return Click(event.x, event.y)
+        case events.MouseMove(button=1):
+            return Drag(event.x, event.y)
+        case events.MouseUp():
+            return Release()
+        case events.MouseScrollUp():
+            return Wheel(event.x, event.y, +1)
+        case events.MouseScrollDown():
+            return Wheel(event.x, event.y, -1)
+        case events.Resize():
+            return Resize(*event.size)
+    return None

@@ -68,9 +68,8 @@ class Trainer:
         """Ask the engine for the loss and its gradient, with any dropped units silenced."""
         if not self.settings.dropout:
             return self.engine(state.parameters, inputs, targets)
-        factors = weight_factors(
-            self.network, dropout_masks(self.settings, self.network, state.position)
-        )
+        masks = dropout_masks(self.settings, self.network, state.position)
+        factors = weight_factors(self.network, masks)
         loss, gradient = self.engine(state.parameters * factors, inputs, targets)
         return loss, gradient * factors  # the chain rule, back through the scaling
 
@@ -82,9 +81,8 @@ class Trainer:
         if settings.clip:
             gradient = gradient * clip_factor(gradient, settings.clip)
         rule = OPTIMIZERS[settings.optimizer].rule
-        return rule(
-            w, gradient, Memory(t + 1, m, v), hyperparameters(settings, state.position.epoch)
-        )
+        hyper = hyperparameters(settings, state.position.epoch)
+        return rule(w, gradient, Memory(t + 1, m, v), hyper)
 
     def batches(self, position: Position) -> Iterator[Batch]:
         """Deal out the points that this epoch has not used yet."""

@@ -13,7 +13,6 @@ from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Dialog
-from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import reopen
 from tui_nn.app.state_folder import Autosave
@@ -27,6 +26,10 @@ from tui_nn.runs.opening import Opened, asked_split, open_run, open_table
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ChooseColumns, ReadOptions
+
+if TYPE_CHECKING:
+    from tui_nn.tables.table import Table
+
 
 PREVIEW_BYTES = 150_000
 Preview = Callable[[Canvas, Theme], None]
@@ -93,9 +96,6 @@ def _picture(board: Board, summary: str, size: Size, theme: Theme) -> Rows:
     return canvas.rows
 
 
-if TYPE_CHECKING:
-    from tui_nn.tables.table import Table
-
 OPENABLE = {".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".xlsx", ".xls", ".ods", ".json"}
 LISTED_AT_MOST = 200
 
@@ -107,24 +107,16 @@ class OpenCommands(Extension):
         super().__init__(context)
         self.disk, self.previews = context.launch.disk, Previews(context.background)
 
-    def _is_free(self) -> bool:
-        return not self.context.is_guided
-
-    @command("o", "Open a preset, a file or earlier work...", when=_is_free)
+    @command("o", "Open a preset, a file or earlier work...", when=Extension.is_unguided)
     def choose_data(self, query: str = "") -> None:
         session, choices = self.context.session, []
-        for number, preset in enumerate(PRESETS.values(), 1):
-            preview = self.previews.of_board(partial(_new_board, preset.name), preset.summary)
+        for number, (name, preset) in enumerate(PRESETS.items(), 1):
+            preview = self.previews.of_board(partial(_new_board, name), preset.summary)
             key = str(number) if number < 10 else ""
-            choices.append(
-                Choice(preset.name, partial(session.show_preset, preset.name), key, preview)
-            )
-        for board in session.boards:
-            if board.key not in PRESETS:
-                preview = self.previews.of_board(partial(copy, board))
-                choices.append(
-                    Choice(board.run.data.name, partial(session.show, board), "open", preview)
-                )
+            choices.append(Choice(name, partial(session.show_preset, name), key, preview))
+        for board in (board for board in session.boards if board.key not in PRESETS):
+            preview = self.previews.of_board(partial(copy, board))
+            choices.append(Choice(board.data.name, partial(session.show, board), "open", preview))
         kept = [kept for kept in self.disk.kept_boards() if not kept.is_plain_preset]
         choices += [*self._files_in(""), *map(self._earlier_work, kept[:LISTED_AT_MOST])]
         hint = "type to search, or a path"
@@ -196,8 +188,8 @@ class OpenCommands(Extension):
         return ColumnPicker(table, given, asked_split(changes), regression, pick)
 
     def _has_file(self) -> bool:
-        is_shown = self.context.has(Needs.NETWORK)
-        return self._is_free() and is_shown and self.context.board.source.points is not None
+        is_own = self.is_unguided() and self.has_network()
+        return is_own and self.context.board.source.points is not None
 
     @command("", "Choose other columns of the file...", when=_has_file)
     def choose_columns(self) -> None:

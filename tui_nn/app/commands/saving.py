@@ -9,15 +9,10 @@ from tui_nn import files
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Question, do_nothing
-from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import typed_path
 from tui_nn.errors import UserError
 from tui_nn.runs import run_file
-
-
-def has_network(owner: Extension) -> bool:
-    return owner.context.has(Needs.NETWORK)
 
 
 def file_stem(context: Context) -> str:
@@ -27,7 +22,7 @@ def file_stem(context: Context) -> str:
 class SaveCommands(Extension):
     """Saves the run, in the background."""
 
-    @command("s", "Save the run...", when=has_network)
+    @command("s", "Save the run...", when=Extension.has_network)
     def ask_save(self) -> None:
         board = self.context.board
 

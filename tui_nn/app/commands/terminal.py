@@ -8,7 +8,6 @@ from functools import partial
 from textual.color import Color
 from textual.theme import Theme as TextualTheme
 
-from tui_nn.app.commands.saving import has_network
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import TextPage
@@ -65,7 +64,7 @@ class TerminalCommands(Extension):
         before, scheme = self.context.theme, scheme_of(self._app.available_themes[name])
         self.theme_name, self.context.theme = name, Theme(before.depth, before.ascii_only, scheme)
 
-    @command("", "Show and copy the command line", when=has_network)
+    @command("", "Show and copy the command line", when=Extension.has_network)
     def show_command_line(self) -> None:
         board = self.context.board
         line = board.source.command_line(board.run.settings)

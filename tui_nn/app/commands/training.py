@@ -52,9 +52,6 @@ class RunCommands(Extension):
     def _other_name(self) -> str:
         return self.context.session.other_name
 
-    def _is_free(self) -> bool:
-        return not self.context.is_guided
-
     @command(",", "One epoch back", control="rewind", hint="rewind", rank=73)
     def step_back(self) -> None:
         self.context.run.travel(-1)
@@ -94,11 +91,19 @@ class RunCommands(Extension):
     def reseed(self) -> None:
         self.context.board.reseed()
 
-    @command("d", "Switch between the last two datasets", hint=_other_name, rank=40, when=_is_free)
+    @command(
+        "d",
+        "Switch between the last two datasets",
+        hint=_other_name,
+        rank=40,
+        when=Extension.is_unguided,
+    )
     def toggle_board(self) -> None:
         self.context.session.toggle_board()
 
-    @command(DIGITS, "Presets: 1 xor, 2 moons, 3 circles, ...", label="1-9", when=_is_free)
+    @command(
+        DIGITS, "Presets: 1 xor, 2 moons, 3 circles, ...", label="1-9", when=Extension.is_unguided
+    )
     def show_preset(self, key: str) -> None:
         self.context.session.show_preset(list(PRESETS)[int(key) - 1])
 

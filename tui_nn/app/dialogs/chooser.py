@@ -6,14 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
 
-from tui_nn.app.dialogs.dialog import (
-    Action,
-    Dialog,
-    do_nothing,
-    draw_field,
-    draw_scrollbar,
-    new_field,
-)
+from tui_nn.app.dialogs import dialog
+from tui_nn.app.dialogs.dialog import Action, Dialog
 from tui_nn.draw.canvas import Canvas, shorten, width_of
 from tui_nn.draw.theme import Theme
 
@@ -30,7 +24,7 @@ class Choice:
     pick: Action
     detail: str = ""
     preview: Callable[[Canvas, Theme], object] | None = None
-    highlight: Action = do_nothing  # a live preview, which the chooser's `on_cancel` undoes
+    highlight: Action = dialog.do_nothing  # a live preview, which the chooser's `on_cancel` undoes
     is_listed: bool = True  # if not, only a search finds it
 
 
@@ -43,13 +37,13 @@ class Chooser(Dialog):
         choices: Sequence[Choice],
         hint: str = "type to search",
         for_query: Callable[[str], Sequence[Choice]] = lambda query: (),
-        on_cancel: Action = do_nothing,
+        on_cancel: Action = dialog.do_nothing,
         start: int = 0,
         query: str = "",
     ) -> None:
         self._title, self._choices, self._hint = title, choices, hint
         self._for_query, self._on_cancel = for_query, on_cancel
-        self._field = new_field(query)
+        self._field = dialog.new_field(query)
         self._has_previews = any(choice.preview for choice in choices)
         self._rows = ROWS if self._has_previews else min(max(len(choices), 1), ROWS)
         self._matches: Sequence[Choice] = ()
@@ -99,7 +93,7 @@ class Chooser(Dialog):
         box = self.draw_box(screen, theme, self._title, keys, field_rows + self._rows)
         box.on_mouse(wheel=lambda direction: self._highlight(self._index - direction))
         if self._hint:
-            draw_field(box.part(height=1), self._field, theme, self._hint)
+            dialog.draw_field(box.part(height=1), self._field, theme, self._hint)
         listing = box.part(0, field_rows)
         if self._has_previews:
             if self._matches and (preview := self._matches[self._index].preview):
@@ -108,7 +102,7 @@ class Chooser(Dialog):
         shown = range(self._top, min(self._top + self._rows, len(self._matches)))
         for y, index in enumerate(shown):
             self._draw_row(listing.part(0, y, listing.width - 1, 1), index, theme)
-        draw_scrollbar(listing, shown, len(self._matches), theme)
+        dialog.draw_scrollbar(listing, shown, len(self._matches), theme)
 
     def _draw_row(self, row: Canvas, index: int, theme: Theme) -> None:
         choice, is_highlighted = self._matches[index], index == self._index

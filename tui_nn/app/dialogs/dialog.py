@@ -69,11 +69,8 @@ def draw_field(line: Canvas, field: "TextField", theme: Theme, placeholder: str 
     first = next(i for i in range(cursor + 1) if width_of(text[i:cursor]) < line.width - 2)
     selected = text[max(start, first) : end] if start < end else text[start : start + 1] or " "
     after = text[max(end, start + 1) :]
-    line.spans(
-        1,
-        0,
-        [(text[first:start], pen), (selected, theme.text._replace(reverse=True)), (after, pen)],
-    )
+    reversed_pen = theme.text._replace(reverse=True)
+    line.spans(1, 0, [(text[first:start], pen), (selected, reversed_pen), (after, pen)])
     if not text:
         line.text(2, 0, placeholder, pen._replace(ink=theme.muted.ink))
 

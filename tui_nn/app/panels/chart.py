@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tui_nn.app.panels.headings import draw_heading
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Rows, Size, Span

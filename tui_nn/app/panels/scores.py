@@ -120,12 +120,10 @@ def change(before: float, after: float) -> str:
 
 def summary(scene: Scene, rows: int, is_roomy: bool) -> list[Fact]:
     """List the settings in force: as many as fit in these rows, leaving out the least telling."""
-    theme, run, settings, network = (
-        scene.theme,
-        scene.snapshot,
-        scene.model.settings,
-        scene.model.network,
-    )
+    theme = scene.theme
+    run = scene.snapshot
+    settings = scene.model.settings
+    network = scene.model.network
     shape = str(network)
     if len(shape) > 12 and len(set(settings.hidden)) == 1:
         shape = (

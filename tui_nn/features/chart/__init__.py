@@ -2,8 +2,5 @@
 
 from tui_nn.app.feature import Feature, Needs, ViewEntry
 
-FEATURE = Feature(
-    views=(
-        ViewEntry("C", f"{__name__}.view:ChartView", "The loss chart, full screen", Needs.HISTORY),
-    )
-)
+_VIEW, _TITLE = f"{__name__}.view:ChartView", "The loss chart, full screen"
+FEATURE = Feature([ViewEntry("C", _VIEW, _TITLE, Needs.HISTORY)])

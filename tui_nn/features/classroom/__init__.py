@@ -2,8 +2,5 @@
 
 from tui_nn.app.feature import Feature, Verb
 
-FEATURE = Feature(
-    verbs=(
-        Verb("class", f"{__name__}.verb:command", "FOLDER", "a class's progress and answers, live"),
-    )
-)
+_VERB = Verb("class", f"{__name__}.verb:command", "FOLDER", "a class's progress and answers, live")
+FEATURE = Feature(verbs=[_VERB])

@@ -5,17 +5,14 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from textual import events
-
-from tui_nn.app.application import translate
 from tui_nn.app.background import Background
 from tui_nn.app.commands.terminal import OWN_THEME, scheme_of
-from tui_nn.app.events import Key, Resize
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
 from tui_nn.features.classroom.screen import ClassScreen
 from tui_nn.features.lessons.hand_in import Collected, Collector
 from tui_nn.terminal.app import Display, FrugalApp
+from tui_nn.terminal.events import Event, Key
 
 POLL_SECONDS = 0.5
 POLLING_SHARE = 0.1  # of the time, at most, however full or slow the folder
@@ -25,7 +22,6 @@ class ClassApp(FrugalApp):
     """Reads the folder on a thread, and draws only after a key or a change."""
 
     TITLE = "tui-nn class"
-    ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, collector: Collector, display: Display, theme_name: str | None) -> None:
         super().__init__(display)
@@ -35,23 +31,18 @@ class ClassApp(FrugalApp):
         self._class = ClassScreen(str(collector.folder), theme, self.exit)
         self._class.update(collector.collect())
         self._background = Background(self.call_later, is_inline=False)
-        self._is_measured = False  # nothing is drawn until the terminal's size is known
 
     def on_mount(self) -> None:
         self._poll()
 
-    async def on_event(self, event: events.Event) -> None:
-        ours = translate(event)
-        if ours == Key("ctrl+l"):
+    def handle(self, event: Event) -> None:
+        if event == Key("ctrl+l"):
             self.forget_screen()
-        elif ours == Key("ctrl+z"):
+        elif event == Key("ctrl+z"):
             self.suspend_job()
-        elif ours is not None:
-            self._is_measured |= isinstance(ours, Resize)
-            self._class.handle(ours)
+        else:
+            self._class.handle(event)
             self.call_later(self._draw)
-        if not isinstance(event, events.InputEvent | events.Paste):
-            await super().on_event(event)
 
     def _poll(self) -> None:
         self._background.read(self._collector.collect, partial(self._take, time.monotonic()))
@@ -67,5 +58,5 @@ class ClassApp(FrugalApp):
         asyncio.get_running_loop().call_later(min(rest, 10), self._poll)
 
     def _draw(self) -> None:
-        if self._is_measured:
+        if self.is_measured:
             self.show_cells(self._class.draw().rows, [])

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from tui_nn.app import frame
-from tui_nn.app.events import Click, Event, Key, Resize, Wheel
-from tui_nn.app.keymap import DIRECTIONS, Command, Commands, Declaration, command
-from tui_nn.app.panels.headings import window
+from tui_nn.app.keymap import DIRECTIONS, Commands, Declaration, command
+from tui_nn.app.panels.parts import window
 from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.features.classroom import panels
 from tui_nn.features.classroom.results import Cohort, by_lesson, head_count, left_out
 from tui_nn.features.lessons.hand_in import Collected
 from tui_nn.features.lessons.record import Outline
+from tui_nn.terminal.events import Click, Event, Key, Resize, Wheel
 from tui_nn.text import count
 
 TOP_ROWS = 12  # that the steps and the results keep when names are shown
@@ -137,7 +137,7 @@ class ClassScreen(Commands):
         return canvas
 
     def _perform(self, declared: Declaration) -> None:
-        Command(declared, self).run()
+        declared.method(self)
 
     def _draw_header(self, canvas: Canvas) -> None:
         theme = self._theme

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from tui_nn.app.state_folder import Preferences, state_folder
+from tui_nn.errors import tell
 from tui_nn.features.classroom.results import by_lesson, left_out, table
 from tui_nn.features.lessons.hand_in import Collector
 from tui_nn.tables.writing import csv_text
@@ -23,7 +24,7 @@ def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
     if as_csv:
         click.echo(csv_text(table(by_lesson(collected.papers))), nl=False)
         if words := left_out(collected):
-            click.echo(f"{words}: damaged, unreadable, past a limit, or no record.", err=True)
+            tell(f"{words}: damaged, unreadable, past a limit, or no record.")
         return 0
 
     environment.require_terminal()

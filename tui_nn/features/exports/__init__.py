@@ -2,20 +2,9 @@
 
 from tui_nn.app.feature import Feature, Verb
 
-FEATURE = Feature(
-    verbs=(
-        Verb(
-            "predict",
-            f"{__name__}.verbs:predict_command",
-            "RUN FILE",
-            "predictions from a saved run, as CSV",
-        ),
-        Verb(
-            "export",
-            f"{__name__}.verbs:export_command",
-            "RUN OUT",
-            "a saved run as .py, .onnx, .svg or .csv",
-        ),
-    ),
-    extension=f"{__name__}.commands:ExportCommands",
-)
+_PREDICT, _EXPORT = f"{__name__}.verbs:predict_command", f"{__name__}.verbs:export_command"
+_VERBS = [
+    Verb("predict", _PREDICT, "RUN FILE", "predictions from a saved run, as CSV"),
+    Verb("export", _EXPORT, "RUN OUT", "a saved run as .py, .onnx, .svg or .csv"),
+]
+FEATURE = Feature(verbs=_VERBS, extension=f"{__name__}.commands:ExportCommands")

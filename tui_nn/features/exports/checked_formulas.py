@@ -10,7 +10,7 @@ from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import EPSILON, OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.nn.readouts import softmax
-from tui_nn.plugins.formulas import evaluate, gives
+from tui_nn.plugins.formulas import assignment, evaluate, gives
 
 
 def activation_formula(name: str) -> str:
@@ -61,8 +61,7 @@ def optimizer_formulas(name: str, steps: int) -> list[tuple[str, str]]:
     Those reach as far as the run's `steps`, since a rule may act differently late on.
     """
     optimizer, hyper = OPTIMIZERS[name], Hyperparameters(rate=0.1, decay=0.2, momentum=0.7)
-    parts = [line.partition("#")[0].partition("=") for line in optimizer.formulas]
-    assignments = [(target.strip(), formula.strip()) for target, _, formula in parts]
+    assignments = [assignment(line)[:2] for line in optimizer.formulas]
     w, memory = np.array([0.5, -1.5]), Memory.blank(2)  # two, as a rule might mix the parameters
     kept = {"w": 0.5, "m": 0.0, "v": 0.0}
     times = [1, 2, 3, 4, *np.unique(np.geomspace(5, max(steps, 5), 200).astype(int)).tolist()]

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from tui_nn.app.commands.saving import ask_for_file, file_stem, has_network
+from tui_nn.app.commands.saving import ask_for_file, file_stem
 from tui_nn.app.context import Extension
 from tui_nn.app.keymap import command
 
@@ -11,19 +11,19 @@ from tui_nn.app.keymap import command
 class ExportCommands(Extension):
     """Each exports the run on screen."""
 
-    @command("", "Export points, a picture or Python...", when=has_network)
+    @command("", "Export points, a picture or Python...", when=Extension.has_network)
     def ask_export(self) -> None:
-        from tui_nn.features.exports.formats import EXPORTS
+        from tui_nn.features.exports.formats import HOLDS
 
-        hint = ", ".join(f"{ending} {kind.holds}" for ending, kind in EXPORTS.items())
+        hint = ", ".join(f"{ending} {holds}" for ending, holds in HOLDS.items())
         self._ask_export(f"{file_stem(self.context)}.svg", hint)
 
-    @command("", "Export a PyTorch script...", when=has_network)
+    @command("", "Export a PyTorch script...", when=Extension.has_network)
     def ask_export_script(self) -> None:
         hint = "The points, the network and the training loop"
         self._ask_export(f"train_{file_stem(self.context)}.py", hint, torch=True)
 
-    @command("", "Export with the test points marked...", when=has_network)
+    @command("", "Export with the test points marked...", when=Extension.has_network)
     def ask_export_marked(self) -> None:
         hint = "CSV with a column that says train or test"
         self._ask_export(f"{file_stem(self.context)}-split.csv", hint, mark_test=True)
@@ -31,10 +31,7 @@ class ExportCommands(Extension):
     def _ask_export(
         self, default: str, hint: str, torch: bool = False, mark_test: bool = False
     ) -> None:
-        from tui_nn.features.exports.formats import (  # the first frame need not wait for it
-            export_for,
-            write,
-        )
+        from tui_nn.features.exports.formats import export_for, write  # too slow for start-up
 
         kind_for = partial(export_for, torch=torch, mark_test=mark_test)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 from tui_nn import checksums, files
 from tui_nn.errors import UserError
@@ -21,55 +20,24 @@ from tui_nn.text import listing
 
 # PyTorch imports these as it starts, and a script of the same name would be found first.
 _IMPORTED_BY_TORCH = {
-    *("torch", "torchgen", "functorch", "numpy", "sympy", "mpmath", "networkx", "jinja2", "fsspec"),
-    *(
-        "filelock",
-        "typing_extensions",
-        "setuptools",
-        "markupsafe",
-        "optree",
-        "triton",
-        "tqdm",
-        "dill",
-    ),
-}
-
-
-class Exported(NamedTuple):
-    """An export's content, and what the user should know of it."""
-
-    content: bytes
-    note: str = ""
-
-
-class Export(NamedTuple):
-    """One kind of export: a few words on what it holds, and the function that makes it."""
-
-    holds: str
-    make: Callable[[Run], Exported]
+    "torch", "torchgen", "functorch", "numpy", "sympy", "mpmath", "networkx", "jinja2", "fsspec",
+    "filelock", "typing_extensions", "setuptools", "markupsafe", "optree", "triton", "tqdm", "dill",
+}  # fmt: skip
+Exported = tuple[bytes, str]  # a file's content, and what the user should know of it
 
 
 def _onnx(run: Run, float64: bool = False) -> Exported:
     from tui_nn.features.exports.onnx import onnx_file  # it needs an extra
 
-    return Exported(*onnx_file(run.model, float64))
+    return onnx_file(run.model, float64)
 
 
 def _torch_script(run: Run) -> Exported:
     replay = Replay(run)
-    return Exported(checksums.filled_in(torch_source(replay)), replay.summary)
+    return checksums.filled_in(torch_source(replay)), replay.summary
 
 
-def _points(run: Run, mark_test: bool = False) -> Exported:
-    return Exported(points_csv(run.data, mark_test).encode())
-
-
-EXPORTS = {
-    ".svg": Export("a picture", lambda run: Exported(checksums.filled_in(plane_svg(run.model)))),
-    ".csv": Export("the points", _points),
-    ".py": Export("predict()", lambda run: Exported(checksums.filled_in(python_source(run.model)))),
-    ".onnx": Export("a model", _onnx),
-}
+HOLDS = {".svg": "a picture", ".csv": "the points", ".py": "predict()", ".onnx": "a model"}
 
 
 def export_for(
@@ -82,8 +50,8 @@ def export_for(
         raise UserError(f"Test points are marked only in CSV; end {path.name} in .csv.")
     if float64 and ending != ".onnx":
         raise UserError(f"Only ONNX has a choice of float64; end {path.name} in .onnx.")
-    if ending not in EXPORTS:
-        raise UserError(f"Cannot tell what to export to {path.name}; end it in {listing(EXPORTS)}.")
+    if ending not in HOLDS:
+        raise UserError(f"Cannot tell what to export to {path.name}; end it in {listing(HOLDS)}.")
     taken = sys.stdlib_module_names | (_IMPORTED_BY_TORCH if torch else set())
     if ending == ".py" and path.stem in taken:
         raise UserError(
@@ -92,11 +60,13 @@ def export_for(
         )
     if ending == ".onnx" and not find_spec("onnx"):
         raise UserError("ONNX needs an extra; get it with pip install 'tui-nn[onnx]'.")
-    if torch:
-        return _torch_script
-    if float64:
-        return partial(_onnx, float64=True)
-    return partial(_points, mark_test=True) if mark_test else EXPORTS[ending].make
+    makers: dict[str, Callable[[Run], Exported]] = {
+        ".svg": lambda run: (checksums.filled_in(plane_svg(run.model)), ""),
+        ".csv": lambda run: (points_csv(run.data, mark_test).encode(), ""),
+        ".py": lambda run: (checksums.filled_in(python_source(run.model)), ""),
+        ".onnx": partial(_onnx, float64=float64),
+    }
+    return _torch_script if torch else makers[ending]
 
 
 def write(make: Callable[[Run], Exported], run: Run, path: Path) -> str:

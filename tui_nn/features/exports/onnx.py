@@ -19,13 +19,8 @@ from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
 from tui_nn.training.model import Model
 
 _ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.Pow: "Pow"}
-_COMPARISONS = {
-    ast.Gt: "Greater",
-    ast.GtE: "GreaterOrEqual",
-    ast.Lt: "Less",
-    ast.LtE: "LessOrEqual",
-    ast.Eq: "Equal",
-}
+_COMPARISONS = {ast.Gt: "Greater", ast.Lt: "Less", ast.Eq: "Equal"}
+_COMPARISONS |= {ast.GtE: "GreaterOrEqual", ast.LtE: "LessOrEqual"}
 _FUNCTIONS = {"abs", "max", "min", "pow", "sqrt", "exp", "sin", "tanh"}
 _ONLY_FLOAT32 = {"erf", "tan", "atan", "sinh", "cosh", "asinh"}  # in ONNX Runtime
 _IN_OTHER_WORDS = {"cos": "sin(z + pi / 2)", "log1p": "log(1 + z)", "expm1": "exp(z) - 1"}

@@ -20,7 +20,8 @@ from tui_nn.text import plain
 
 MOST_POINTS = 2000
 LEFT, TOP, WIDTH, HEIGHT = 50, 30, 300, 220
-TRAIN, TEST = "#333333", "#d700af"
+TRAIN, TEST, GRID = 0x333333, 0xD700AF, 0xDDDDDD
+MIDDLE, END = ' text-anchor="middle"', ' text-anchor="end"'
 
 
 def plane_svg(model: Predictor) -> str:
@@ -45,7 +46,6 @@ def plane_svg(model: Predictor) -> str:
             parts.append(svg.rect(x, top + row * pixel, length, pixel, palette.shades[shade]))
             x += length
 
-    middle, end = ' text-anchor="middle"', ' text-anchor="end"'
     if not plane.is_shaded:
         xy = lines.across(view)
         heights = model.predict(plane.lift(xy)).clip(
@@ -65,19 +65,19 @@ def plane_svg(model: Predictor) -> str:
         if wrong[i]:
             parts.append(svg.ring(across, down - 4, palette.alarm))
         mark = theme.mark(classes[i], data.test[i])
-        parts.append(svg.text(across, down, mark, palette.marks[classes[i]], middle))
+        parts.append(svg.text(across, down, mark, palette.marks[classes[i]], MIDDLE))
 
     for tick in ticks(view.left, view.left + view.columns * view.cell_width, 8):
-        parts.append(svg.text(place(tick, 0)[0], top + height + 18, f"{tick:.10g}", ink, middle))
+        parts.append(svg.text(place(tick, 0)[0], top + height + 18, f"{tick:.10g}", ink, MIDDLE))
     for tick in ticks(view.top - view.rows * view.cell_height, view.top, 8):
-        parts.append(svg.text(left - 6, place(0, tick)[1], f"{tick:.10g}", ink, end))
-    parts.append(svg.text(left + width / 2, top + height + 42, plane.names[0], ink, middle))
-    turned = f'{middle} transform="rotate(-90 16 {top + height / 2:g})"'
+        parts.append(svg.text(left - 6, place(0, tick)[1], f"{tick:.10g}", ink, END))
+    parts.append(svg.text(left + width / 2, top + height + 42, plane.names[0], ink, MIDDLE))
+    turned = f'{MIDDLE} transform="rotate(-90 16 {top + height / 2:g})"'
     parts.append(svg.text(16, top + height / 2, plane.names[1], ink, turned))
     for index, name in enumerate(names):
         x, y = left + width + 16, top + 24 * index
         parts.append(svg.rect(x, y, 20, 20, palette.strongest(index)))
-        parts.append(svg.text(x + 10, y + 14, theme.mark(index), palette.marks[index], middle))
+        parts.append(svg.text(x + 10, y + 14, theme.mark(index), palette.marks[index], MIDDLE))
         parts.append(svg.text(x + 28, y + 14, shorten(name, 22), ink))
     return svg.document(width + 300, height + 80, 12, parts)
 
@@ -104,28 +104,19 @@ def curve_svg(run: Run) -> str:
     }
     scale = loss_scale([loss for points in curves.values() for _, loss in points], rows=12)
 
-    def across(epoch: int) -> str:
-        return f"{LEFT + WIDTH * timeline.share(epoch):.1f}"
+    def place(epoch: int, height: float) -> tuple[float, float]:
+        down = (scale.high - height) / (scale.high - scale.low)
+        return round(LEFT + WIDTH * timeline.share(epoch), 1), round(TOP + HEIGHT * down, 1)
 
-    def down(height: float) -> str:
-        return f"{TOP + HEIGHT * (scale.high - height) / (scale.high - scale.low):.1f}"
-
-    parts = [
-        '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{LEFT}" y="16">Loss by epoch, log scale</text>',
-    ]
+    size = LEFT + WIDTH + 30, TOP + HEIGHT + 30
+    parts = [svg.rect(0, 0, *size, WHITE), svg.text(LEFT, 16, "Loss by epoch, log scale", TRAIN)]
     for height, label in scale.ticks.items():
-        y = down(height)
-        parts.append(f'<path d="M{LEFT} {y}h{WIDTH}" stroke="#dddddd"/>')
-        parts.append(f'<text x="{LEFT - 6}" y="{y}" dy="4" text-anchor="end">{label}</text>')
+        _, y = place(0, height)
+        parts += [svg.rect(LEFT, y, WIDTH, 1, GRID), svg.text(LEFT - 6, y + 4, label, TRAIN, END)]
     for epoch in [0, *timeline.ticks(5)]:
-        y = str(TOP + HEIGHT + 18)
-        parts.append(f'<text x="{across(epoch)}" y="{y}" text-anchor="middle">{epoch}</text>')
-    for place, ((name, colour), points) in enumerate(curves.items()):
-        if points:
-            corners = " ".join(f"{across(e)},{down(scale.height(loss))}" for e, loss in points)
-            parts.append(f'<polyline points="{corners}" fill="none" stroke="{colour}"/>')
-            parts.append(f'<text x="{270 + 45 * place}" y="16" fill="{colour}">{name}</text>')
-    size = f'width="{LEFT + WIDTH + 30}" height="{TOP + HEIGHT + 30}"'
-    style = 'font-family="sans-serif" font-size="12"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{"".join(parts)}</svg>'
+        parts.append(svg.text(place(epoch, 0)[0], TOP + HEIGHT + 18, str(epoch), TRAIN, MIDDLE))
+    for number, ((name, colour), points) in enumerate(curves.items()):
+        if corners := [place(epoch, scale.height(loss)) for epoch, loss in points]:
+            parts.append(svg.polyline(corners, colour, width=1))
+            parts.append(svg.text(270 + 45 * number, 16, name, colour))
+    return svg.document(*size, 12, parts)

@@ -143,9 +143,7 @@ def schedule(settings: Settings) -> tuple[str, str]:
         return "", ""
     if settings.schedule not in torch_spellings.SCHEDULES:
         raise UserError(f"PyTorch has no {settings.schedule} schedule; export a run with another.")
-    (scheduler, step), length = (
-        torch_spellings.SCHEDULES[settings.schedule],
-        settings.schedule_epochs,
-    )
+    (scheduler, step) = torch_spellings.SCHEDULES[settings.schedule]
+    length = settings.schedule_epochs
     scheduler = scheduler.format(length=length, half=length // 2, three_quarters=3 * length // 4)
     return f"scheduler = lr_scheduler.{scheduler}", step

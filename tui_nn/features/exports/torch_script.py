@@ -77,10 +77,8 @@ def torch_source(replay: Replay) -> str:
         raise UserError("There are no training points to write a script for; add some.")
     settings = run.settings
     activation, loss = spell.activation(settings.activation), spell.loss(settings.loss)
-    optimizer, (scheduler, epoch_end) = (
-        spell.optimizer(settings, replay.steps),
-        spell.schedule(settings),
-    )
+    optimizer = spell.optimizer(settings, replay.steps)
+    (scheduler, epoch_end) = spell.schedule(settings)
     announcement = [
         f"print({line!r})" for line in fill(replay.summary, 80).split("\n") if not replay.is_exact
     ]

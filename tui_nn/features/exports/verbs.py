@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 from tui_nn import flags
+from tui_nn.errors import tell
 from tui_nn.features.exports.formats import export
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
@@ -15,7 +16,7 @@ from tui_nn.tables.points import read_inputs
 from tui_nn.tables.reading import read_table
 from tui_nn.tables.spellings import UNSAVED, to_name
 from tui_nn.tables.writing import csv_text
-from tui_nn.text import count, plain
+from tui_nn.text import count
 
 
 @click.command(params=[flags.FORCE, flags.PLUGIN])
@@ -27,10 +28,8 @@ from tui_nn.text import count, plain
 def export_command(run: Path, out: Path, force: bool, **kind: bool) -> None:
     """Write RUN's points (.csv), plane (.svg), predict(x, y) (.py) or model (.onnx) to OUT."""
     saved = run_file.load(run)
-    if warning := plugin_warning(saved.run):
-        click.echo(warning, err=True)
-    if note := export(saved.source, saved.run, out, force, "--force", **kind):
-        click.echo(note, err=True)
+    tell(plugin_warning(saved.run))
+    tell(export(saved.source, saved.run, out, force, "--force", **kind))
 
 
 def _as_given(cell: str) -> str:
@@ -46,8 +45,7 @@ def predict_command(run: Path, file: Path, **given: str | None) -> None:
     if given["missing"] is None:
         given["missing"] = source.options.missing
     options = ReadOptions(**given)
-    if warning := plugin_warning(saved):
-        click.echo(warning, err=True)
+    tell(plugin_warning(saved))
     model = saved.model
     data = model.data
     table = read_table(file, options)
@@ -74,7 +72,7 @@ def predict_command(run: Path, file: Path, **given: str | None) -> None:
     rows.sort(key=lambda row: row[0])
     sys.stdout.buffer.write(csv_text([header, *(row for _, row in rows)]).encode())
     for note in table.notes:
-        click.echo(f"{table.name}: {note}.", err=True)
+        tell(f"{table.name}: {note}.")
     if missing := len(rows) - len(xy):
         cause = markers or "a missing value"
-        click.echo(plain(f"No prediction for {count(missing, 'row')} with {cause}."), err=True)
+        tell(f"No prediction for {count(missing, 'row')} with {cause}.")

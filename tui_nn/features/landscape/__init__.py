@@ -2,13 +2,5 @@
 
 from tui_nn.app.feature import Feature, Needs, ViewEntry
 
-FEATURE = Feature(
-    views=(
-        ViewEntry(
-            "M",
-            f"{__name__}.view:LandscapeView",
-            "Loss landscape: a map with the run's path",
-            Needs.NETWORK,
-        ),
-    )
-)
+_VIEW, _TITLE = f"{__name__}.view:LandscapeView", "Loss landscape: a map with the run's path"
+FEATURE = Feature([ViewEntry("M", _VIEW, _TITLE, Needs.NETWORK)])

@@ -36,12 +36,8 @@ def loss_grid(model: Model, window: Window) -> LossGrid:
         np.linspace(0.5, length - 0.5, max(round(length * fineness), min(length, 7)))
         for length in (window.width, window.height)
     )
-    losses = np.array(
-        [
-            losses_at(model, window.parameters_at(np.column_stack([xs, np.full_like(xs, y)])), rows)
-            for y in ys
-        ]
-    )
+    lines = (window.parameters_at(np.column_stack([xs, np.full_like(xs, y)])) for y in ys)
+    losses = np.array([losses_at(model, vectors, rows) for vectors in lines])
     if losses.size == pixel_count:
         return LossGrid(losses, len(rows), is_coarse=False)
     logs = _stretched(_stretched(np.log(losses + 1e-300), xs, window.width).T, ys, window.height)

@@ -10,24 +10,16 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.keymap import DIRECTIONS, command
-from tui_nn.app.panels.headings import draw_heading
-from tui_nn.app.panels.plane import draw_plane
+from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import draw_facts, draw_scores, percent, side_width, summary
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.plane import thumbnail_style
 from tui_nn.errors import UserError
+from tui_nn.features.landscape import slices
 from tui_nn.features.landscape.map import Map, MappedRun, Retracer, latest_map, window_on
-from tui_nn.features.landscape.slices import (
-    Axes,
-    Slice,
-    find_axes,
-    find_parameter,
-    fit_slice,
-    parameter_name,
-    settled,
-)
+from tui_nn.features.landscape.slices import Axes, Slice
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.view import RaceView, current_race
 from tui_nn.runs.run import Run
@@ -84,7 +76,7 @@ class LandscapeView(View):
 
     def arrange(self, wishes: Any) -> None:
         if wishes.axes:
-            find_axes(self._runs[0].model, wishes.axes)
+            slices.find_axes(self._runs[0].model, wishes.axes)
             self._names = wishes.axes
 
     @property
@@ -97,7 +89,7 @@ class LandscapeView(View):
     def _axes(self) -> Axes | None:
         """The chosen parameters, if the network still has them. With only two, it is those."""
         model = self._runs[0].model
-        across, up = (find_parameter(model, name) for name in self._names or ("", ""))
+        across, up = (slices.find_parameter(model, name) for name in self._names or ("", ""))
         if across is not None and up is not None:
             return across, up
         return (0, 1) if len(model.parameters) == 2 else None
@@ -137,7 +129,9 @@ class LandscapeView(View):
         run, size = self.context.run, map_box(self.context.view_size).size
         if self._cursor is None or run.is_empty:
             raise UserError("Choose a spot on the map first, with the arrows or a click.")
-        plane = self._held_slice or fit_slice(run.model, [settled(run.trail)], self._axes)
+        plane = self._held_slice or slices.fit_slice(
+            run.model, [slices.settled(run.trail)], self._axes
+        )
         parameters = window_on(plane, size).parameters_at(self._cursor_pixel(size))
         self.context.board.jump(parameters)
         self._held, self._cursor = PinnedSlice(run.start, plane), None
@@ -163,18 +157,18 @@ class LandscapeView(View):
         model = self._runs[0].model
 
         def choice(index: int) -> Choice:
-            name = parameter_name(model, index)
+            name = slices.parameter_name(model, index)
             return Choice(name, partial(pick, name), fixed(model.parameters[index]))
 
         def named(query: str) -> list[Choice]:
-            return [] if (index := find_parameter(model, query)) is None else [choice(index)]
+            return [] if (index := slices.find_parameter(model, query)) is None else [choice(index)]
 
         listed = map(choice, range(min(len(model.parameters), MOST_LISTED)))
         self.context.prompts.open(Chooser(title, [*first, *listed], for_query=named))
 
     def _use(self, names: tuple[str, str] | None) -> None:
         if names:
-            find_axes(self._runs[0].model, names)
+            slices.find_axes(self._runs[0].model, names)
         self._names, self._held = names, None
 
     @command(
@@ -200,7 +194,7 @@ class LandscapeView(View):
                 return [(words, theme.accent)]
             words = f"A slice through {count} parameters, along the path's two main directions."
             return [(words, theme.muted)]
-        across, up = (parameter_name(run.model, index) for index in axes)
+        across, up = (slices.parameter_name(run.model, index) for index in axes)
         rest = f"A slice: {count - 2} more are held still." if count > 2 else "There are no others."
         return [(f"Across: {across}. Up: {up}. ", theme.text), (rest, theme.muted)]
 

@@ -2,15 +2,6 @@
 
 from tui_nn.app.feature import Feature, Verb
 
-FEATURE = Feature(
-    verbs=(
-        Verb(
-            "lesson",
-            f"{__name__}.verb:command",
-            "[NAME|FILE]",
-            "learn by predicting, then watching",
-        ),
-    ),
-    extension=f"{__name__}.commands:Lessons",
-    listing=f"{__name__}.verb:print_lessons",
-)
+_COMMAND, _LISTING = f"{__name__}.verb:command", f"{__name__}.verb:print_lessons"
+_VERB = Verb("lesson", _COMMAND, "[NAME|FILE]", "learn by predicting, then watching")
+FEATURE = Feature(verbs=[_VERB], extension=f"{__name__}.commands:Lessons", listing=_LISTING)

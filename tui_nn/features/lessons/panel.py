@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from tui_nn.app.panels.headings import draw_heading
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Box, Canvas, Pen, Size, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.lessons.hand_in import Sender

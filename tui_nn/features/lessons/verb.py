@@ -13,7 +13,7 @@ from tui_nn.app.launch import Launch
 from tui_nn.app.session import Pace, Session
 from tui_nn.app.state_folder import Preferences, state_folder
 from tui_nn.draw.theme import Theme
-from tui_nn.errors import UserError
+from tui_nn.errors import UserError, tell
 from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.hand_in import hand_in
 from tui_nn.features.lessons.lesson import Lesson
@@ -64,7 +64,7 @@ def command(
         path = hand_in(record, drop_box)
         click.echo(plain(f"Wrote your name, first answers and progress to {path}"))
         if _logbook(None).steps_done(lesson) > record.steps_done and learner is not None:
-            click.echo(_GOT_FURTHER, err=True)
+            tell(_GOT_FURTHER)
         return None
     if check or lesson.key not in BUILT_IN:
         rehearse(lesson)

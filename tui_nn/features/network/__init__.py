@@ -2,14 +2,5 @@
 
 from tui_nn.app.feature import Feature, Needs, ViewEntry
 
-FEATURE = Feature(
-    views=(
-        ViewEntry(
-            "n",
-            f"{__name__}.view:NetworkView",
-            "Network view: what each neuron computes",
-            Needs.NETWORK,
-            "network",
-        ),
-    )
-)
+_VIEW, _TITLE = f"{__name__}.view:NetworkView", "Network view: what each neuron computes"
+FEATURE = Feature([ViewEntry("n", _VIEW, _TITLE, Needs.NETWORK, "network")])

@@ -4,7 +4,7 @@ import math
 from functools import partial
 from typing import NamedTuple
 
-from tui_nn.app.panels.headings import window
+from tui_nn.app.panels.parts import window
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.draw.canvas import Canvas, Pen, Span
 from tui_nn.draw.theme import Theme

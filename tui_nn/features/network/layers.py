@@ -3,16 +3,16 @@
 from functools import partial
 from itertools import pairwise
 
-from tui_nn.app.panels.headings import draw_heading
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Canvas, Rows, Size, Span, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.features.network import wires
-from tui_nn.features.network.gaps import draw_grid, draw_wiring, has_grid
 from tui_nn.features.network.layout import Block, lay_out
 from tui_nn.features.network.page import Page, dead_and_gradient, page_box
 from tui_nn.features.network.pictures import thumbnails
+from tui_nn.features.network.wires import draw_grid, draw_wiring, has_grid
 from tui_nn.runs.neurons import Unit, dropped_units, unit_name
 from tui_nn.training.model import Model
 
@@ -120,8 +120,8 @@ class LayersPage(Page):
         pen = theme.selected if unit == self.selection.unit else theme.muted
         end = canvas.text(0, 0, shorten(name, canvas.width), pen)
         room, is_output = canvas.width - end, unit.column == len(model.network.sizes) - 1
-        if state := _state(scene, unit):
-            canvas.text(end, 0, f" {state}" if len(state) < room else "✗", theme.bad)
+        if unit in dead_and_gradient(scene)[0]:
+            canvas.text(end, 0, " dead" if room > 4 else "✗", theme.bad)
         elif is_output and model.loss.readout.has_output_per_class:
             canvas.text(end + 1, 0, theme.mark(unit.row), theme.class_pen(unit.row))
         elif share is not None:
@@ -146,11 +146,6 @@ def _draw_dropped(canvas: Canvas, theme: Theme) -> None:
     canvas.fill(theme.banner)
     word = "dropped" if canvas.width >= len("dropped") else "off"
     canvas.text((canvas.width - len(word)) // 2, (canvas.height - 1) // 2, word, theme.banner)
-
-
-def _state(scene: Scene, unit: Unit) -> str:
-    """Say in a word why a unit does nothing, if that is so."""
-    return "dead" if unit in dead_and_gradient(scene)[0] else ""
 
 
 def _shares_with(chosen: Unit, block: Block, weights: list[Floats]) -> Floats | None:

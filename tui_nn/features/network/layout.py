@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from tui_nn.app.panels.headings import window
+from tui_nn.app.panels.parts import window
 from tui_nn.draw.canvas import Box, Size
 
 PICTURES = ((24, 9), (19, 7), (16, 6), (13, 5), (11, 4), (8, 3), (6, 2), (4, 2))

@@ -18,11 +18,9 @@ def unit_shades(
     model: Model, viewport: Viewport, units: Sequence[Unit], theme: Theme
 ) -> list[Ints]:
     """Blue is negative and amber positive. An output is shaded as the class it speaks for."""
-    rows, levels, network = (
-        plane_of(model.data).lift(viewport.grid()),
-        theme.palette.levels,
-        model.network,
-    )
+    rows = plane_of(model.data).lift(viewport.grid())
+    levels = theme.palette.levels
+    network = model.network
     shades = []
     for unit, values in zip(units, unit_values(model, rows, units), strict=True):
         is_output = unit.column == len(network.sizes) - 1

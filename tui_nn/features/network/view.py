@@ -8,8 +8,7 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.headings import draw_heading, draw_tabs, window
-from tui_nn.app.panels.plane import draw_plane
+from tui_nn.app.panels.parts import draw_heading, draw_plane, draw_tabs, window
 from tui_nn.app.panels.scores import draw_scores, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
@@ -154,12 +153,8 @@ class NetworkView(View):
             weight = model.parameters[index]
             is_chosen = self.page == NeuronPage.name and source == self.selection.source
             canvas.text(0, y, shorten(name, 7), theme.accent if is_chosen else theme.text)
-            canvas.text_before(
-                middle,
-                y,
-                fixed(weight),
-                theme.selected if is_chosen else theme.class_pen(int(weight > 0)),
-            )
+            pen = theme.selected if is_chosen else theme.class_pen(int(weight > 0))
+            canvas.text_before(middle, y, fixed(weight), pen)
             if theme.has_colour and not theme.ascii_only:  # A bar of dashes would read as a sign.
                 length = round(abs(shares[source]) * (middle - 16))
                 canvas.text(middle - 9 - length, y, *weight_stroke(shares[source], length, theme))

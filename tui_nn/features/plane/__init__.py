@@ -2,7 +2,5 @@
 
 from tui_nn.app.feature import Feature, Verb, ViewEntry
 
-FEATURE = Feature(
-    views=(ViewEntry("", f"{__name__}.view:PlaneView", "Back to the plane"),),
-    verbs=(Verb("", f"{__name__}.verb:command"),),
-)
+_VIEW = ViewEntry("", f"{__name__}.view:PlaneView", "Back to the plane")
+FEATURE = Feature([_VIEW], [Verb("", f"{__name__}.verb:command")])

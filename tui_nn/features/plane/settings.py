@@ -9,7 +9,7 @@ from tui_nn import files
 from tui_nn.app.context import Context
 from tui_nn.app.dialogs.dialog import Question, draw_scrollbar
 from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
-from tui_nn.app.panels.headings import draw_heading, window
+from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.app.session import parse_speed
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
@@ -76,21 +76,13 @@ def _view_rows(context: Context) -> Iterator[Row]:
 
     speed = row("speed", str(session.pace), "Epochs a second, max or auto", session.shift_speed)
     yield speed._replace(submit=lambda text: session.pace.choose(parse_speed(text, "The speed")))
-    yield row(
-        "shading",
-        "hard" if style.hard else "soft",
-        "Soft shading shows how sure the network is",
-        lambda _: plane.restyle(hard=not style.hard),
-    )
+    shading, help = "hard" if style.hard else "soft", "Soft shading shows how sure the network is"
+    yield row("shading", shading, help, lambda _: plane.restyle(hard=not style.hard))
     help = "The boundary, and where each first-layer unit crosses zero"
     yield row("lines", style.lines, help, plane.cycle_lines)
     if context.run.data.test.any():
-        yield row(
-            "test points",
-            "shown" if style.test_points else "hidden",
-            "Draw them too, with hollow marks",
-            lambda _: plane.toggle_test_points(),
-        )
+        shown, help = "shown" if style.test_points else "hidden", "Draw them too, with hollow marks"
+        yield row("test points", shown, help, lambda _: plane.toggle_test_points())
 
 
 def toggle_feature(context: Context, name: str) -> None:
@@ -242,11 +234,8 @@ class SettingsPanel(Commands):
     def _draw_features(self, line: Canvas, theme: Theme, is_chosen: bool) -> None:
         x, chosen = 3, self._feature % len(self._features)
         for index, name in enumerate(self._features):
-            pen = (
-                theme.good._replace(bold=True)
-                if name in self._context.run.settings.features
-                else theme.muted
-            )
+            is_used = name in self._context.run.settings.features
+            pen = theme.good._replace(bold=True) if is_used else theme.muted
             end = line.text(x, 0, name, pen._replace(reverse=is_chosen and index == chosen))
             line.part(x, 0, end - x).on_click(partial(toggle_feature, self._context, name))
             x = end + 1

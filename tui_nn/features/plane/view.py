@@ -9,8 +9,7 @@ from tui_nn.app.context import Context, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import CHART_ROWS, draw_chart
-from tui_nn.app.panels.headings import draw_heading
-from tui_nn.app.panels.plane import draw_fault, draw_plane
+from tui_nn.app.panels.parts import draw_fault, draw_heading, draw_plane
 from tui_nn.app.panels.scores import draw_facts, draw_scores, side_width, summary
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
@@ -152,12 +151,8 @@ class PlaneView(View):
         loss_rows = chart_rows if chart_rows < 21 else chart_rows * 3 // 5
         if scene.style.shaded and self.context.has(Needs.HISTORY):
             draw_chart(scene, canvas.part(height=loss_rows), self.context.rewind_to)
-            draw_chart(
-                scene,
-                canvas.part(0, loss_rows, height=chart_rows - loss_rows),
-                self.context.rewind_to,
-                True,
-            )
+            below = canvas.part(0, loss_rows, height=chart_rows - loss_rows)
+            draw_chart(scene, below, self.context.rewind_to, of_scores=True)
             canvas = canvas.part(0, chart_rows + (1 if is_tall else 0))
             has_trend = is_tall or (canvas.height > 5 and not shows_settings)
             used = draw_scores(scene, canvas, spark_height=int(has_trend))
@@ -180,12 +175,10 @@ class PlaneView(View):
         self.context.plane.toggle_batch_losses()
 
     def status(self, scene: Scene) -> list[Span]:
-        editor, theme, run, size = (
-            self.context.plane.editor,
-            scene.theme,
-            scene.snapshot,
-            self.plane_size,
-        )
+        editor = self.context.plane.editor
+        theme = scene.theme
+        run = scene.snapshot
+        size = self.plane_size
         if self.settings.has_focus:
             return [(shorten(self.settings.help, self.context.view_size[0] - 2), theme.muted)]
         (x, y), viewport = editor.cursor(size), scene.camera.viewport(*size)

@@ -2,19 +2,6 @@
 
 from tui_nn.app.feature import Feature, Needs, Verb, ViewEntry
 
-FEATURE = Feature(
-    views=(
-        ViewEntry(
-            "v",
-            f"{__name__}.view:RaceView",
-            "Race settings against each other...",
-            Needs.NETWORK,
-            "race",
-        ),
-    ),
-    verbs=(
-        Verb(
-            "race", f"{__name__}.verb:command", "DATA --lane ...", "compare settings side by side"
-        ),
-    ),
-)
+_VIEW, _TITLE = f"{__name__}.view:RaceView", "Race settings against each other..."
+_VERB = Verb("race", f"{__name__}.verb:command", "DATA --lane ...", "compare settings side by side")
+FEATURE = Feature([ViewEntry("v", _VIEW, _TITLE, Needs.NETWORK, "race")], [_VERB])

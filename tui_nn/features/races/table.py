@@ -91,11 +91,9 @@ def _outcome(scene: Scene, race: Race, lane: Lane) -> Span:
         return f"{shorten(culprit, 11)} failed", theme.bad
     if lane.run.has_diverged:
         return f"diverged at {lane.run.epoch}", theme.bad
-    if lane.time_to_target:
-        seconds = scene.duration(lane.time_to_target.seconds)
-        return f"{lane.time_to_target.epoch} in {seconds}" if seconds else str(
-            lane.time_to_target.epoch
-        ), theme.good
+    if reached := lane.time_to_target:
+        seconds = scene.duration(reached.seconds)
+        return f"{reached.epoch} in {seconds}" if seconds else str(reached.epoch), theme.good
     if lane.best is None or not race.epoch:
         return "not yet", theme.muted
     return f"best {_score(race, lane.best.judged_score)} at {lane.best.epoch}", theme.muted

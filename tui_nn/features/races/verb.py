@@ -11,7 +11,7 @@ import click
 
 from tui_nn import flags
 from tui_nn.app.board import Board
-from tui_nn.errors import UserError, complain
+from tui_nn.errors import UserError, complain, tell
 from tui_nn.features.races.race import DEFAULT_TARGET, Lane, Race
 from tui_nn.features.races.ready import ready_races
 from tui_nn.flags import GroupedCommand
@@ -19,8 +19,7 @@ from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.jobs import Failure, Job, Outcome, perform
 from tui_nn.runs.opening import open_run
-from tui_nn.settings.overrides import OPTIONS, Overrides, parse_options
-from tui_nn.text import plain
+from tui_nn.settings.overrides import Overrides
 
 if TYPE_CHECKING:
     from tui_nn.app.context import Context
@@ -42,15 +41,10 @@ def command(
     source, run, _ = opened.saved
     changes = [_lane_changes(n, lane) for n, lane in enumerate(lanes, 1)]
     score = flags.bounded("--target", target, 0, 1)
-    race = Race(
-        source,
-        run,
-        changes or ready_races(run.settings, run.data)["optimizers"],
-        DEFAULT_TARGET if score is None else score,
-    )
+    changes = changes or ready_races(run.settings, run.data)["optimizers"]
+    race = Race(source, run, changes, DEFAULT_TARGET if score is None else score)
     if as_json:
-        if opened.summary:
-            click.echo(plain(opened.summary), err=True)
+        tell(opened.summary)
         return _run_without_screen(race)
 
     def begin(context: "Context") -> None:
@@ -67,11 +61,7 @@ def command(
 def _lane_changes(number: int, text: str) -> Overrides:
     """Parse one lane's flags. Its engine is not loaded yet, so a broken one fails only its lane."""
     try:
-        values = _LANE.make_context("--lane", shlex.split(text)).params
-        typed = {
-            name: values[o.field] for name, o in OPTIONS.items() if values[o.field] is not None
-        }
-        changes = parse_options(typed)
+        changes = flags.typed_settings(_LANE.make_context("--lane", shlex.split(text)).params)
         ENGINE.require(changes.get("engine", "numpy"))
         return changes
     except click.ClickException as error:
@@ -88,9 +78,8 @@ def _run_without_screen(race: Race) -> int:
             lane.run.leave_penalty_to_trials(False)
     with _performer(race) as perform_job:
         while job := race.plan(epochs=100):
-            outcome = perform_job(
-                job._replace(segments=[segment._replace(charted=False) for segment in job.segments])
-            )
+            uncharted = [segment._replace(charted=False) for segment in job.segments]
+            outcome = perform_job(job._replace(segments=uncharted))
             if not isinstance(outcome, Failure):
                 race.absorb(job, outcome)
             elif outcome.culprit is not None:

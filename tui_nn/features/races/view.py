@@ -10,8 +10,7 @@ from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.editor import NO_TEST_POINTS
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, command
 from tui_nn.app.panels.chart import FEWEST_ROWS, LOSS, dots_legend, loss_chart, points_of
-from tui_nn.app.panels.headings import draw_heading
-from tui_nn.app.panels.plane import draw_plane
+from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import score_name
 from tui_nn.app.scene import Scene
 from tui_nn.app.session import Session
@@ -159,13 +158,9 @@ class RaceView(View):
         def make() -> Rows:
             epochs, pick = timeline.spread(2 * size[0]), LOSS.test if of_test else LOSS.train
             curves = [
-                charts.Curve(
-                    points_of(lane.run.history.at(epochs), pick),
-                    theme.lane_pen(index),
-                    str(index + 1),
-                )
-                for index, lane in enumerate(race.lanes)
-                if not (lane.run.has_diverged and race.running)  # it would flatten the rest
+                charts.Curve(points_of(run.history.at(epochs), pick), theme.lane_pen(i), str(i + 1))
+                for i, run in enumerate(lane.run for lane in race.lanes)
+                if not (run.has_diverged and race.running)  # it would flatten the rest
             ]
             return loss_chart(
                 curves, size, timeline, theme, dotted.batch_losses_so_far() if dotted else ()

@@ -2,14 +2,6 @@
 
 from tui_nn.app.feature import Feature, Verb
 
-FEATURE = Feature(
-    verbs=(
-        Verb(
-            "record",
-            f"{__name__}.verb:command",
-            "TAPE -o OUT",
-            "a GIF or an asciicast, from a script",
-        ),
-    ),
-    extension=f"{__name__}.commands:Recorder",
-)
+_COMMAND = f"{__name__}.verb:command"
+_VERB = Verb("record", _COMMAND, "TAPE -o OUT", "a GIF or an asciicast, from a script")
+FEATURE = Feature(verbs=[_VERB], extension=f"{__name__}.commands:Recorder")

@@ -14,12 +14,11 @@ from tui_nn.app.session import FLAT_OUT
 from tui_nn.draw.canvas import Rows
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.svg import screen_svg
-from tui_nn.errors import UserError, complain
+from tui_nn.errors import UserError, complain, tell
 from tui_nn.features.recording.cast_reader import Cast
 from tui_nn.features.recording.player import WaitTimeoutError, play
 from tui_nn.features.recording.tape import Screenshot, Tape, read_tape
 from tui_nn.runs.overwriting import check_target
-from tui_nn.text import plain
 
 if TYPE_CHECKING:
     from tui_nn.features.recording.raster import Fonts
@@ -77,7 +76,7 @@ class _Pictures:
 
         with files.replacing(path) as file:
             seconds = write_gif(file, cast, fps, self.prepare())
-        _announce(path, seconds)
+        tell(f"Recorded {path}: {seconds:.1f} s.")
 
     def write_screenshot(self, path: Path, rows: Rows) -> None:
         if path.suffix.lower() == ".svg":
@@ -90,7 +89,7 @@ class _Pictures:
     def name_lacking_characters(self) -> None:
         if self._fonts and (lacking := sorted(self._fonts.lacking)):
             more = f" and {len(lacking) - _NAMED_AT_MOST} more" * (len(lacking) > _NAMED_AT_MOST)
-            complain(
+            tell(
                 f"The font lacks {' '.join(lacking[:_NAMED_AT_MOST])}{more}, drawn as empty boxes; "
                 "name one that has them with --font."
             )
@@ -116,11 +115,11 @@ def _record(source: Path, given: tuple[Path, ...], pictures: _Pictures, force: b
     if given or not tape.outputs:
         outputs, named = list(dict.fromkeys(given or [source.with_suffix(".cast")])), []
         for path in outputs:
+            launch.boards[0].source.protect(path)
             if path.suffix.lower() in (".mp4", ".webm", ".svg", ".png") or path.name == "-":
                 raise UserError(
                     "The output is a GIF or an asciicast, such as demo.gif or demo.cast."
                 )
-            launch.boards[0].source.protect(path)
             _check(path, source, pictures, force)
     else:
         outputs, named = list(dict.fromkeys(path for _, path in tape.outputs)), tape.outputs
@@ -140,7 +139,7 @@ def _record(source: Path, given: tuple[Path, ...], pictures: _Pictures, force: b
             pictures.write_gif(path, Cast(source.name, io.BytesIO(cast)), fps)
         else:
             files.write_atomically(path, cast)
-            _announce(path, recording.seconds)
+            tell(f"Recorded {path}: {recording.seconds:.1f} s.")
     for path, rows in recording.screenshots.items():
         pictures.write_screenshot(path, rows)
 
@@ -156,10 +155,6 @@ def _check(target: Path, source: Path, pictures: _Pictures, force: bool) -> None
     if target.exists() and target.samefile(source):
         kind = "cast" if source.suffix.lower() == ".cast" else "tape"
         raise UserError(f"{target} is the {kind} itself; choose another name.")
-
-
-def _announce(path: Path, seconds: float) -> None:
-    click.echo(plain(f"Recorded {path}: {seconds:.1f} s."), err=True)
 
 
 def _launch(tape: Tape) -> Launch:

@@ -2,6 +2,5 @@
 
 from tui_nn.app.feature import Feature, ViewEntry
 
-FEATURE = Feature(
-    views=(ViewEntry("i", f"{__name__}.view:ClassesView", "Legend and confusion matrix"),)
-)
+_VIEW, _TITLE = f"{__name__}.view:ClassesView", "Legend and confusion matrix"
+FEATURE = Feature([ViewEntry("i", _VIEW, _TITLE)])

@@ -8,8 +8,7 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.keymap import command
 from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.headings import draw_heading
-from tui_nn.app.panels.plane import draw_plane
+from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import draw_scores, percent
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Ints

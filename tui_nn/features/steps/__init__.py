@@ -2,14 +2,5 @@
 
 from tui_nn.app.feature import Feature, Needs, ViewEntry
 
-FEATURE = Feature(
-    views=(
-        ViewEntry(
-            "b",
-            f"{__name__}.view:StepsView",
-            "Backpropagation, step by step",
-            Needs.NETWORK,
-            "steps",
-        ),
-    )
-)
+_VIEW, _TITLE = f"{__name__}.view:StepsView", "Backpropagation, step by step"
+FEATURE = Feature([ViewEntry("b", _VIEW, _TITLE, Needs.NETWORK, "steps")])

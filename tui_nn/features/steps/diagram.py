@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from tui_nn.app.panels.headings import draw_heading, window
+from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.features.network.wires import draw_wires

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_nn.app.context import Context, View
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, command
-from tui_nn.app.panels.headings import draw_tabs
+from tui_nn.app.panels.parts import draw_tabs
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
@@ -16,7 +16,7 @@ from tui_nn.draw.theme import BLACK, Theme
 from tui_nn.draw.viewport import Viewport
 from tui_nn.errors import UserError
 from tui_nn.features.steps.diagram import draw_diagram
-from tui_nn.features.steps.worked_step import WorkedStep, explain_step, next_batch
+from tui_nn.features.steps.worked_step import WorkedStep, next_batch
 from tui_nn.features.steps.workings import STAGES, Sheet, Workings
 from tui_nn.runs.neurons import layer_values
 from tui_nn.runs.run import Run
@@ -58,9 +58,8 @@ class StepsView(View):
 
     @property
     def _chosen_row(self) -> int | None:
-        return (
-            self._chosen[1] if self._chosen and self._chosen[0] is self.context.run.data else None
-        )
+        data, row = self._chosen or (None, None)
+        return row if data is self.context.run.data else None
 
     def _row(self) -> int:
         """Return the chosen point, or else the next in line."""
@@ -148,7 +147,7 @@ class StepsView(View):
         return scene.pictures.latest(
             ("step", model.network, model.data),
             (model, state.position, row),
-            lambda: explain_step(model, state, row),
+            lambda: WorkedStep(model, state, row),
             is_heavy(model, 0) or len(model.parameters) > LIGHT_NETWORK,
         )
 
@@ -163,9 +162,8 @@ class StepsView(View):
         elif step.batch_size == 1:
             place = f"point {offset + 1} of {count} in this epoch"
         else:
-            place = (
-                f"batch: points {offset + 1}-{offset + step.batch_size} of {count} in this epoch"
-            )
+            last = offset + step.batch_size
+            place = f"batch: points {offset + 1}-{last} of {count} in this epoch"
         return [
             (f"({x:.4g}, {y:.4g})  ", theme.text),
             (place, theme.muted if step.is_next else theme.accent),
@@ -188,11 +186,9 @@ class StepsView(View):
             self._draw_text(theme, text.part(0, 1), step)
 
     def _draw_plane(self, scene: Scene, canvas: Canvas, step: WorkedStep) -> None:
-        theme, viewport, previews = (
-            scene.theme,
-            scene.camera.viewport(*canvas.size),
-            self.page == "update",
-        )
+        theme = scene.theme
+        viewport = scene.camera.viewport(*canvas.size)
+        previews = self.page == "update"
         rows = scene.pictures.latest(
             "step plane",
             (step, viewport, theme, previews),
@@ -208,10 +204,8 @@ class StepsView(View):
         canvas.text(column - 1, row, f"[{glyph}]", theme.cursor)
 
     def _draw_text(self, theme: Theme, canvas: Canvas, step: WorkedStep) -> None:
-        weight, units_shown = (
-            self._weight(step.before, step.row),
-            min(max(4, canvas.height // 5), 12),
-        )
+        weight = self._weight(step.before, step.row)
+        units_shown = min(max(4, canvas.height // 5), 12)
         for spaced in (True, False):  # with blank lines between the parts, if they fit
             sheet = Sheet(theme, canvas.width, spaced, self._decimals)
             lines = Workings(step, weight, sheet, units_shown).write(self.page)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tui_nn.app.panels.headings import window
+from tui_nn.app.panels.parts import window
 from tui_nn.draw.canvas import Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.steps.worked_step import WorkedStep
@@ -303,10 +303,9 @@ class Workings:
         values |= step.hyperparameters._asdict()
         lines = []
         for line in OPTIMIZERS[name].formulas:
-            equation, _, remark = line.partition("  # ")
-            target, _, formula = equation.partition(" = ")
+            target, formula, remark = formulas.assignment(line)
             result = formulas.evaluate(formula, values)
-            heading = formulas.in_symbols(equation) + (f"  ({remark})" if remark else "")
+            heading = formulas.in_symbols(f"{target} = {formula}") + f"  ({remark})" * bool(remark)
             lines.append((heading, self._in_numbers(formula, values, result), result))
             values[target] = result
         if not (lines and all(line[1] for line in lines) and formulas.gives("w", values, new)):

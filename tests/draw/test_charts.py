@@ -1,0 +1,152 @@
+"""The chart and the sparkline say what the run's history says, in the room that they are owed."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.helpers import app
+from tui_nn.app.panels.scores import change
+from tui_nn.draw import charts
+from tui_nn.draw.canvas import as_text
+from tui_nn.draw.scales import Timeline, loss_scale, score_scale
+from tui_nn.draw.theme import Theme
+
+THEME = Theme()
+BARS = "▁▂▃▄▅▆▇█"
+
+
+def is_dotted(glyph):
+    return "\u2800" < glyph <= "\u28ff"
+
+
+def plot_rows(ui):
+    left, bottom = ui.find("└")
+    return range(ui.find("Loss, log scale")[1] + 1, bottom), left + 1
+
+
+@given(st.lists(st.floats(min_value=0) | st.just(math.nan), max_size=12), st.booleans())
+def test_no_value_breaks_a_chart(values, is_log):
+    values = values if is_log else [1 - value for value in values]
+    sound = [value for value in values if math.isfinite(value)]
+    scale = loss_scale(sound, 7) if is_log else score_scale(sound, 7, as_percent=False)
+    curve = charts.Curve(list(enumerate(values)), THEME.train)
+    rows = charts.chart([curve], (27, 9), Timeline(12, is_log), scale, THEME)
+    assert {len(row) for row in rows} == {27}
+    assert not re.search("nan|inf", as_text(rows))
+    assert any(map(is_dotted, as_text(rows))) == (len(sound) > 1)
+
+
+@given(st.floats(1e-12, 1e9), st.floats(1, 1e8), st.integers(3, 50))
+def test_ticks_are_round_and_where_they_say(low, factor, rows):
+    scale = loss_scale([low, low * factor], rows)
+    assert scale.low <= math.log10(low) and math.log10(low * factor) <= scale.high
+    assert len(scale.ticks) >= 1
+    for height, label in scale.ticks.items():
+        assert re.fullmatch(r"0\.0*[125]|[125]0*|[125]e-?\d+", label) and len(label) <= 5
+        assert math.log10(float(label)) == pytest.approx(height)
+
+
+@pytest.mark.parametrize("keys", ["", "C", "C x"])
+def test_both_curves_lie_where_the_axes_say(keys):
+    with app("circles", "--noise", 0.3, "--epochs", 100, "--speed", 500, size=(120, 40)) as ui:
+        ui.see("done")
+        ui.press(*keys.split())
+        lines, (rows, left) = ui.text.split("\n"), plot_rows(ui)
+        found = [(row, re.search(r"([\d.]+)┤", lines[row])) for row in rows]
+        ticks = [(row, math.log10(float(match[1]))) for row, match in found if match]
+        slope, offset = np.polyfit(*np.transpose(ticks), 1)
+        history, width = np.array(ui.run.history.rows), 119 - left
+        for pen, losses in ((ui.theme.train, history[:, 1]), (ui.theme.test, history[:, 3])):
+            seen = 0
+            for column in range(left + width // 8, 119):
+                share = (column - left + 0.5) / width
+                epoch = 101**share - 1 if keys == "C" else 100 * share
+                cells = [(row, *ui.cells[row][column]) for row in rows]
+                if dots := [row for row, glyph, own in cells if is_dotted(glyph) and own == pen]:
+                    wanted = (np.interp(epoch, range(101), np.log10(losses)) - offset) / slope
+                    assert np.mean(dots) == pytest.approx(wanted, abs=1.3)
+                    seen += 1
+            assert seen > width / 3
+        assert {ui.theme.train.ink, ui.theme.test.ink}.isdisjoint(
+            ui.theme.class_pen(index).ink for index in range(4)
+        )
+
+
+def test_curves_that_coincide_both_show():
+    points = [(epoch, 1 / (1 + epoch)) for epoch in range(11)]
+    curves = [charts.Curve(points, THEME.train), charts.Curve(points, THEME.test)]
+    rows = charts.chart(curves, (40, 10), Timeline(10), loss_scale([0.09, 1], 8), THEME)
+    pens = [pen for row in rows for glyph, pen in row if is_dotted(glyph)]
+    assert min(pens.count(THEME.train), pens.count(THEME.test)) > len(pens) / 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keys"),
+    [("moons", ""), ("penguins", "tab"), ("overfit", "* "), ("lesson xor", "g g tab")],
+)
+def test_the_chart_keeps_eight_rows_on_the_smallest_screen(arguments, keys):
+    with app(*arguments.split()) as ui:
+        ui.advance(1)
+        ui.press(*keys.split())
+        assert len(plot_rows(ui)[0]) >= 8
+
+
+def test_the_sparkline_shows_the_trend_of_a_nearly_flat_loss():
+    with app("moons", "--hidden", "none", "--speed", 5000) as ui:
+        ui.see("done")
+        bars, fall = re.search(rf"lately ([{BARS}]+) ↓([\d.]+)%", ui.text).groups()
+        losses = np.array([row.loss for row in ui.run.history.rows])[375:]
+        assert float(fall) == pytest.approx(100 * (1 - losses[-1] / losses[0]), abs=0.06)
+        assert float(fall) < 5 and (bars[0], bars[-1]) == ("█", "▁")
+        wanted = np.interp(np.linspace(0, 125, len(bars)), range(126), losses)
+        assert np.corrcoef([BARS.index(bar) for bar in bars], wanted)[0, 1] > 0.98
+
+
+def test_a_change_in_words():
+    pairs = [(1, 0.88), (1, 1.003), (2, 2), (0, 0), (1, 50)]
+    assert [change(*pair) for pair in pairs] == ["↓12%", "↑0.3%", "flat", "flat", "↑↑↑"]
+
+
+def test_the_cursor_reads_the_curve_and_rewinds():
+    with app("circles", "--speed", 5000) as ui:
+        ui.see("done")
+        ui.press("C", "a", "H", "H", "left")
+        epoch, loss, test_loss, accuracy = ui.see(
+            r"epoch (\d+)   loss (\S+)  test (\S+)   accuracy (\S+)%"
+        ).groups()
+        row = ui.run.history.rows[int(epoch)]
+        assert 0 < row.epoch < 200 and ui.run.epoch == 300 and "Accuracy" in ui.text
+        assert (float(loss), float(test_loss)) == pytest.approx((row.loss, row.test_loss), abs=1e-4)
+        assert float(accuracy) == pytest.approx(100 * row.score, abs=0.06)
+        ui.press("enter")
+        assert ui.run.epoch == row.epoch
+
+
+def test_the_cursor_reaches_every_early_epoch():
+    with app("circles", "--speed", 5000) as ui:
+        ui.see("done")
+        ui.press("C", *"H" * 15)
+        for epoch in range(6):
+            assert f"epoch {epoch}   loss" in ui.text
+            ui.press("right")
+
+
+def test_an_early_best_epoch_is_marked_well_away_from_the_edge():
+    with app("overfit", "--speed", 5000) as ui:
+        ui.see("done")
+        ui.press("C")
+        best = int(np.argmin([row.test_loss for row in ui.run.history.rows]))
+        column, _ = ui.find(f"* best test loss, at {best} ")
+        assert column == pytest.approx(7 + 72 * math.log1p(best) / math.log1p(ui.run.goal), abs=1)
+
+
+def test_a_training_loss_near_zero_runs_along_a_bottom_that_says_so():
+    with app("overfit", "--speed", 5000) as ui:
+        ui.see("done")
+        column, row = ui.find("<0.01┤")
+        assert ui.run.metrics.loss < 0.01 and row == plot_rows(ui)[0][-1]
+        assert is_dotted(ui.cells[row][column + 28][0])

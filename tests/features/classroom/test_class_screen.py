@@ -1,0 +1,121 @@
+"""The teacher's screen."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from tests.support.classroom import set_up, take
+from tests.support.helpers import HOSTILE_NAMES
+from tests.support.pty_terminal import TUI_NN, Terminal
+from tui_nn.draw.canvas import as_text
+from tui_nn.draw.theme import Theme
+from tui_nn.features.classroom.screen import ClassScreen
+from tui_nn.features.lessons.hand_in import Collected, Collector, Submission
+from tui_nn.features.lessons.record import Mark, Outline, StepOutline
+from tui_nn.terminal.events import Click, Key, Resize, Wheel
+
+
+@pytest.fixture
+def record(scratch_home):
+    set_up()
+    take("Ada", "1")
+    return Collector(Path("box")).collect().papers[0].record
+
+
+def showing(records):
+    screen = ClassScreen("box", Theme(), lambda: None)
+    screen.update(Collected(tuple(Submission(record, "account") for record in records)))
+    return screen
+
+
+def after(screen, *keys):
+    for key in keys:
+        screen.handle(Key(key))
+    return as_text(screen.draw().rows)
+
+
+def thirty(record):
+    answers = [1] * 20 + [2] * 6 + ["skipped"] * 3 + ["not recorded"]
+    return [
+        replace(record, name=f"Kid{n:02}", steps_done=1 + n // 25, marks=(Mark(a), Mark(), Mark()))
+        for n, a in enumerate(answers)
+    ]
+
+
+def test_the_counts_and_bars_are_those_of_the_records(record):
+    text = after(showing(thirty(record)))
+    assert "30 learners" in text and "26 of 30 answered" in text and "colour is the sky?" in text
+    assert "3 skipped, 1 not recorded" in text
+    assert re.search(r"2 ◆ Step 2 +▆{8} 25", text) and re.search(r"And grass\? +▆▆ +5", text)
+    bars = [(len(bar), len(bar + rest), n) for bar, rest, n in re.findall(r"(▆+)(·+) +(\d+)", text)]
+    assert [n for _, _, n in bars] == ["20", "6"]
+    assert all(filled == round(width * int(n) / 30) for filled, width, n in bars)
+
+
+def test_names_and_the_right_answer_wait_to_be_asked_for(record):
+    screen = showing(thirty(record))
+    assert "Kid" not in after(screen) and "2 Blue" in after(screen)
+    assert len(re.findall(r"Kid\d\d", after(screen, "n"))) == 30
+    assert "2 Kid20" in after(screen)
+    assert "✓ Blue" in after(screen, "r") and "✓ Kid20" in after(screen)
+    assert "1 Verdant" in after(screen, "down", "down")
+
+
+def test_the_mouse_chooses_steps_lessons_and_keys(record):
+    other = replace(record, lesson="other", outline=replace(record.outline, title="Shades"))
+    screen = showing([*thirty(record), other])
+    for words, result in (("And grass", "Verdant"), ("show names", "Kid"), ("other 1", "Shades")):
+        lines = after(screen).split("\n")
+        assert result not in after(screen)
+        screen.handle(next(Click(s.index(words), y) for y, s in enumerate(lines) if words in s))
+        assert result in after(screen)
+
+
+def test_any_records_at_any_size_stay_text_within_the_screen(record):
+    chance, records = random.Random(0), []
+    for number in range(40):
+        words = chance.choice(HOSTILE_NAMES) * chance.choice([1, 5])
+        step = StepOutline(words, words * 8, words * 8, (words * 3,) * 9, (1,), True)
+        count = chance.choice([1, 200])
+        outline = Outline(words, record.id, (step,) * count)
+        changes = {"outline": outline, "marks": (Mark(9, "skipped"),) * count}
+        records += [replace(record, name=words, lesson=words, **changes)] * (1 + number)
+    screen, size = showing(records), (80, 24)
+    for _ in range(300):
+        if chance.random() < 0.1:
+            size = chance.choice([(80, 22), (80, 24), (150, 50), (30, 8)])
+            screen.handle(Resize(*size))
+        x, y = chance.randrange(size[0]), chance.randrange(size[1])
+        keys = [Key(name) for name in ("up", "down", "left", "right", "n", "r", "y")]
+        screen.handle(chance.choice([*keys, Click(x, y), Wheel(x, y, -1)]))
+        assert {len(row) for row in screen.draw().rows} == {size[0]}
+        assert "\x1b" not in after(screen)
+
+
+def test_in_a_terminal_it_is_live_silent_at_rest_and_starts_no_worker():
+    set_up()
+    with Terminal([*TUI_NN, "class", "box", "--ascii"], env={"NO_COLOR": "1"}) as teacher:
+        teacher.see("No one has handed")
+        with Terminal([*TUI_NN, "lesson", "my.toml", "--hand-in", "box"]) as pupil:
+            pupil.see("Your name")
+            pupil.send("2")
+            teacher.see("1 of 1 answered")
+            pupil.send("q")
+            assert pupil.exit_code() == 0 and b"Your answers are handed in" in pupil.output
+        teacher.pump_for(0.3)
+        sent = len(teacher.output)
+        teacher.pump_for(1.2)
+        assert len(teacher.output) == sent and teacher.output.isascii()
+        assert len(teacher.family) == 1
+        teacher.send("q")
+        assert teacher.exit_code() == 0
+
+
+def test_namesakes_count_as_two_learners_and_two_lessons_as_one(record):
+    namesake = replace(record, id="0" * 32)
+    other_lesson = replace(record, lesson="other", outline=replace(record.outline, title="Other"))
+    assert "2 learners" in after(showing([record, namesake, other_lesson]))
+    assert "1 learner " in after(showing([record, other_lesson]))
