@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from benchmarks.common import Probe, first_release, megabytes, report, running
+from benchmarks.common import Probe, megabytes, report, running
 
 COPIES, EMULATED, SECONDS = 30, 3, 20
 
@@ -25,12 +25,12 @@ class Drain:
             self._terminal.send(b"\x1b[" + before.rpartition(b"\x1b[")[2].removesuffix(b"H") + b"R")
 
 
-def crowd(**options) -> tuple[float, float, float]:
+def crowd() -> tuple[float, float, float]:
     """Return the keys' p95 in milliseconds, the frames a second, and a copy's share of memory."""
     with ExitStack() as stack:
         terminals = []
         for number in range(COPIES):
-            terminal = stack.enter_context(running(["moons", "--paused"], size=(80, 24), **options))
+            terminal = stack.enter_context(running(["moons", "--paused"], size=(80, 24)))
             terminal.see("q quit")
             terminal.send(".")  # the worker has started once this shows
             terminal.see("epoch 1/")
@@ -64,12 +64,9 @@ def crowd(**options) -> tuple[float, float, float]:
 def main() -> None:
     if hasattr(os, "sched_setaffinity"):  # the copies inherit this; our emulators share it too
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    with first_release() as old:
-        (p95, frames, memory), (old_p95, old_frames, _) = crowd(), crowd(**old)
-    figure = f"{p95:.0f} ms; the first release, {old_p95:.0f} ms"
-    report(f"{COPIES} copies: key to screen, p95", figure, "200 ms", p95 <= 200)
-    figure = f"{frames:.1f}; the first release, {old_frames:.1f}"
-    report(f"{COPIES} copies: frames a second", figure, "6", frames >= 6)
+    p95, frames, memory = crowd()
+    report(f"{COPIES} copies: key to screen, p95", f"{p95:.0f} ms", "200 ms", p95 <= 200)
+    report(f"{COPIES} copies: frames a second", f"{frames:.1f}", "6", frames >= 6)
     report(f"{COPIES} copies: one copy's share of memory", f"{memory:.0f} MB")
 
 

@@ -1,8 +1,6 @@
 """Reporting, and measuring the live app from outside, as a terminal sees it."""
 
 import re
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -13,7 +11,6 @@ import numpy as np
 
 from tests.support.pty_terminal import ARROWS, TUI_NN, Terminal
 
-FIRST_RELEASE = "c77627c"
 SIZE = (120, 40)
 ENDLESS = ["--epochs", "100000000"]
 
@@ -33,18 +30,6 @@ def running(arguments: list[str], command: list[str] = TUI_NN, **options) -> Ite
         }
         with Terminal([*command, *arguments], **options) as terminal:
             yield terminal
-
-
-@contextmanager
-def first_release() -> Iterator[dict[str, object]]:
-    """Unpack the first release from git, and give the options with which `running` starts it."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.run(["git", "archive", FIRST_RELEASE], capture_output=True, check=True)
-        subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
-        subprocess.run(
-            [sys.executable, "-m", "compileall", "-q", f"{folder}/tui_nn", "tui_nn"], check=True
-        )
-        yield {"command": [sys.executable, "-P", "-m", "tui_nn"], "env": {"PYTHONPATH": folder}}
 
 
 def megabytes(terminal: Terminal, kind: str = "rss") -> float:

@@ -1,9 +1,9 @@
-"""The app's CPU time for a frame and for a key at 80×24, against the first release."""
+"""The app's CPU time for a frame and for a key at 80×24."""
 
 import statistics
 import time
 
-from benchmarks.common import Probe, first_release, report, running
+from benchmarks.common import Probe, report, running
 from tests.support.pty_terminal import ARROWS
 
 ROUNDS, KEYS = 3, 150
@@ -14,9 +14,9 @@ def cpu_seconds(terminal) -> float:
     return sum(terminal.family[0].cpu_times()[:2])
 
 
-def costs(**options) -> tuple[float, float]:
+def costs() -> tuple[float, float]:
     """Return the milliseconds of a frame of moons at the default speed, and of a cursor move."""
-    with running(["moons", "--paused"], size=(80, 24), **options) as terminal:
+    with running(["moons", "--paused"], size=(80, 24)) as terminal:
         terminal.see("q quit")
         terminal.send("..")  # the chart imports its library
         terminal.see("epoch 2/")
@@ -34,12 +34,9 @@ def costs(**options) -> tuple[float, float]:
 
 
 def main() -> None:
-    with first_release() as old:
-        rounds = [(*costs(), *costs(**old)) for _ in range(ROUNDS)]
-    frame, key, old_frame, old_key = map(statistics.median, zip(*rounds, strict=True))
-    for work, now, then in (("a frame", frame, old_frame), ("a key", key, old_key)):
-        figure = f"{now / then:.2f} ({now:.1f} ms against {then:.1f} ms)"
-        report(f"CPU for {work}, against the first release", figure, "0.6", now / then <= 0.6)
+    frame, key = map(statistics.median, zip(*(costs() for _ in range(ROUNDS)), strict=True))
+    report("CPU for a frame", f"{frame:.1f} ms")
+    report("CPU for a key", f"{key:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ ACTIVATIONS = {
         bounds=(-1, 1),
     ),
     "relu": Activation(
-        value=lambda z: np.maximum(z, 0.0),
+        value=lambda z: z * (z > 0),  # z where it is positive, and elsewhere 0
         slope=lambda z, h: 1.0 * (z > 0),
         formula="max(z, 0.0)",
         slope_formula="1 if z > 0 else 0",

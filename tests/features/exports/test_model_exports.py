@@ -185,3 +185,20 @@ def test_exported_points_read_back_the_same():
     assert (copy.classes, copy.columns) == (original.classes, original.columns)
     for field in ("rows", "labels", "test"):
         assert np.array_equal(getattr(copy, field), getattr(original, field))
+
+
+def test_a_pictures_axes_and_legend_are_named_for_what_they_show():
+    mass, age = np.random.default_rng(0).uniform((1000, 0), (2000, 10), (60, 2)).T
+    rows = zip(mass.tolist(), age.tolist(), (100 + 10 * age).tolist(), strict=True)
+    path = write_points("pets.csv", rows, "mass,age,price")
+    api.train(path, x="mass", y="age", epochs=1).export("out.svg")
+    texts = list(ElementTree.parse("out.svg").iterfind(".//{*}text"))
+    places = {text.text: (float(text.get("x")), float(text.get("y"))) for text in texts}
+    assert places["mass"][1] > places["1400"][1] > places["2"][1]
+    assert places["age"][0] < places["2"][0] < places["1400"][0]
+    heights = {
+        mark: np.mean([float(text.get("y")) for text in texts[:-4] if text.text == mark])
+        for mark in "●▲"
+    }
+    high_mark = next(mark for mark in "●▲" if places[mark][1] == places["high"][1])
+    assert heights[high_mark] == min(heights.values())  # the old, at the top, cost most

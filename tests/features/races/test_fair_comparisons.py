@@ -106,3 +106,15 @@ def test_ready_races_start_from_the_same_weights_where_networks_match(name):
         for lane in Race(base.source, base.run, lanes).lanes:
             matches = title != "widths" or lane.run.settings.hidden == base.run.settings.hidden
             assert np.array_equal(lane.run.start, base.run.start) == matches
+
+
+def test_each_chart_is_titled_for_the_loss_that_it_shows():
+    lanes = ["--lane", "--seed 1", "--lane", "--seed 2"]
+    with app("race", "overfit", *lanes, "--epochs", 600, "--speed", 2000, size=(120, 40)) as ui:
+        ui.see("done")
+        lowest = {}
+        for title in ("Training loss", "Test loss"):
+            x, y = ui.find(title)
+            gutter = "\n".join(line[x : x + 6] for line in ui.text.split("\n")[y:])
+            lowest[title] = min(map(float, re.findall(r"([\d.e-]+)┤", gutter)))
+        assert lowest["Training loss"] < 0.2 <= lowest["Test loss"]

@@ -49,3 +49,10 @@ def test_the_update_of_the_default_optimizer_fits_the_smallest_screen():
     with app("moons", "--paused") as ui:
         ui.press("b", "right", "right", "right")
         assert "this point's loss" in ui.text
+
+
+def test_a_relu_that_is_off_gives_zero_and_not_minus_zero():
+    with app("moons", "--paused", "--hidden", 8, size=(120, 50)) as ui:
+        for key in ("b", "right", "right"):
+            ui.press(key)
+            assert "-0.0000" not in ui.text
