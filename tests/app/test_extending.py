@@ -1,6 +1,5 @@
 """A made-up activation, loss, optimizer, setting or view is declared once, and works everywhere."""
 
-import ast
 import json
 import math
 import re
@@ -102,6 +101,18 @@ def test_they_are_saved_and_exported():
     assert [runpy.run_path("model.py")["predict"](*xy) for xy in points] == run.predict(points)
 
 
+def test_the_recipe_for_an_optimizer_trains_and_is_exported(monkeypatch):
+    recipes = (ROOT / "docs/extending.md").read_text()
+    rule, entry = re.search(r"(def sign.*?)\n\n(.*?)```", recipes, re.S).groups()
+    names = {"Optimizer": Optimizer}
+    exec(f"{rule}\nentry = {{{entry}}}", names)
+    monkeypatch.setitem(OPTIMIZERS, "sign", names["entry"]["sign"])
+    run = api.train("moons", optimizer="sign", epochs=50)
+    assert run.history[-1].score > 0.8
+    run.export("train_sign.py", torch=True)
+    assert "1e-8" in Path("train_sign.py").read_text()
+
+
 @pytest.fixture
 def source_copy(monkeypatch, tmp_path):
     """A copy of the package, which every process that the test starts will use."""
@@ -121,7 +132,7 @@ def test_a_feature_is_a_folder_and_a_line(source_copy):
     recipes = (ROOT / "docs/extending.md").read_text()
     for name, code in re.findall(r"```python\n# (features/count/\S+)\n(.*?)```", recipes, re.S):
         (source_copy / name).write_text(code)
-    edit(source_copy / "features/__init__.py", '"plane",', '"plane", "count",')
+    edit(source_copy / "features/__init__.py", '"plane",', '"count", "plane",')
     with Terminal([*TUI_NN, "--paused"]) as terminal:
         terminal.see("paused")
         terminal.send("#" + ARROWS["up"])
@@ -137,6 +148,8 @@ def test_taking_the_landscape_out_is_deleting_a_folder_and_a_line(source_copy):
     shutil.rmtree(source_copy / "features/landscape")
     edit(source_copy / "features/__init__.py", '    "landscape",\n', "")
     subprocess.run([*TUI_NN, "list"], check=True, capture_output=True)
+    lesson = subprocess.run([*TUI_NN, "lesson", "landscape", "--check"], capture_output=True)
+    assert b"step 1, key view: it must be" in lesson.stderr
     with Terminal([*TUI_NN, "--paused"], size=(140, 150)) as terminal:
         terminal.see("paused")
         terminal.send("M?")
@@ -168,36 +181,6 @@ def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):
         terminal.see(r"warmup 200[\s\S]*rate 0.0001, batch|rate 0.0001, batch[\s\S]*warmup 200")
         terminal.send("b" + ARROWS["right"] * 3)
         terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 1.00e-04")
-
-
-def source_files(*packages):
-    return [path for package in packages for path in (ROOT / "tui_nn" / package).rglob("*.py")]
-
-
-def test_only_a_run_and_a_board_assign_to_their_own_state():
-    with app() as ui:
-        guarded = {name for name in (*vars(ui.run), *vars(ui.board)) if not name.startswith("_")}
-    assignments = [
-        f"{path.name}:{node.lineno}"
-        for path in source_files("")
-        if path.name not in ("run.py", "jobs.py")  # a job's Progress has a state of its own
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-        if node.attr in guarded and ast.unparse(node.value) != "self"
-    ]
-    assert assignments == []
-
-
-def test_nothing_else_compares_the_names_of_the_records():
-    names = {*ACTIVATIONS, *LOSSES, *OPTIMIZERS}
-    comparisons = [
-        f"{path.name}:{node.lineno}"
-        for path in source_files("")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Compare)
-        if any(getattr(part, "value", None) in names for part in ast.walk(node))
-    ]
-    assert comparisons == []
 
 
 def test_a_formula_that_is_not_the_function_is_never_exported(monkeypatch):

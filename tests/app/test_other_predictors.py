@@ -46,3 +46,7 @@ def test_views_and_commands_that_need_our_network_are_not_offered():
         ui.press("ctrl+p")
         ui.type("view")
         assert "Network view" not in ui.text
+        ui.press("escape")
+        titles = {declared.title.partition(":")[0] for declared in ui.declarations}
+        assert "Zoom out" in titles
+        assert not titles & {"Network view", "Play or pause", "Undo an edit"}

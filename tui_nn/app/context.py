@@ -151,8 +151,10 @@ class Context:
         self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
         self.guide: Guide | None = None
         self._adviser = Adviser(background)
-        first, *self.other_views = (entry for f in launch.features for entry in f.views)
-        self.home: View = resolve_name(first.place)(self)
+        entries = [entry for feature in launch.features for entry in feature.views]
+        self.other_views = [entry for entry in entries if entry.key]
+        (home,) = (entry for entry in entries if not entry.key)
+        self.home: View = resolve_name(home.place)(self)
         self.view: View = self.home
         self.extensions: list[Extension] = [
             resolve_name(f.extension)(self) for f in launch.features if f.extension
@@ -176,12 +178,13 @@ class Context:
             return True
         return needs is Needs.HISTORY and bool(exhibit.history.rows)
 
-    def offers(self, control: str | None) -> bool:
+    def is_possible(self, control: str | None) -> bool:
         """A predictor from elsewhere can only be looked at."""
-        if control is None:
-            return True
-        is_possible = control == "views" or self.has(Needs.NETWORK)
-        return is_possible and (self.guide is None or self.guide.offers(control))
+        return control in (None, "views") or self.has(Needs.NETWORK)
+
+    def offers(self, control: str | None) -> bool:
+        is_allowed = control is None or self.guide is None or self.guide.offers(control)
+        return is_allowed and self.is_possible(control)
 
     def require(self, control: str | None) -> None:
         if not self.offers(control):

@@ -91,7 +91,8 @@ class Menus(Extension):
     def key_lists(self) -> list[KeyList]:
         """List every command under its heading. The keys that work now come first."""
         context, active = self.context, {type(command.owner) for command in self._bench.commands()}
-        views: list[type[View]] = [resolve_name(entry.place) for entry in context.other_views]
+        entries = [entry for entry in context.other_views if context.has(entry.needs)]
+        views: list[type[View]] = [resolve_name(entry.place) for entry in entries]
         groups: list[HelpGroup] = [g for each in context.extensions for g in each.help_groups()]
         groups += [[owner] for owner in (*context.home.panels, *views)]
         groups += [[PlayCommands, RunCommands], [*context.home.tools, type(context.home)]]
@@ -99,11 +100,14 @@ class Menus(Extension):
             (group[0] not in active, group[0].heading, [d for c in group for d in c.declarations])
             for group in groups
         ]
-        lists.insert(
-            len(lists) - 2, (False, "Ways to look inside", [*self._views.openers.values()])
-        )
+        openers = [self._views.openers[entry] for entry in entries]
+        lists.insert(len(lists) - 2, (False, "Ways to look inside", openers))
         lists.append((False, "Everywhere", [d for o in self.everywhere for d in o.declarations]))
-        return [(heading, declared) for _, heading, declared in sorted(lists, key=lambda e: e[0])]
+        possible = (
+            (heading, [d for d in declared if context.is_possible(d.control)])
+            for _, heading, declared in sorted(lists, key=lambda entry: entry[0])
+        )
+        return [(heading, declared) for heading, declared in possible if declared]
 
 
 def _key_to_plane(theme: Theme) -> list[tuple[str, str]]:

@@ -89,7 +89,7 @@ MAX_JOB_EPOCHS = 2000
 FRAME_WAIT_SECONDS = 0.2  # training waits no longer than this for its last result to be shown
 
 
-class Errand(Protocol):
+class SideTask(Protocol):
     """Work for the runner that comes before any more training."""
 
     def plan(self) -> Job | None: ...
@@ -105,7 +105,7 @@ class _InFlight(NamedTuple):
     job: Job
     owner: Playback
     version: int
-    errand: Errand | None  # if the job is its
+    side_task: SideTask | None  # if the job is its
 
 
 class Session:
@@ -117,7 +117,7 @@ class Session:
         self.boards = boards  # the one on screen first, then by how recently each was
         self.stand_in: StandIn | None = None  # it trains in the run's place, as a race does
         self.exhibit: Snapshot | None = None  # a predictor from elsewhere, in front of them all
-        self.errand: Errand | None = None
+        self.side_task: SideTask | None = None
         self.pace = pace
         self.clock = clock
         self._runner = runner
@@ -181,8 +181,8 @@ class Session:
     def set_stand_in(self, stand_in: StandIn | None) -> None:
         self.stand_in = stand_in
 
-    def set_errand(self, errand: Errand | None) -> None:
-        self.errand = errand
+    def set_side_task(self, side_task: SideTask | None) -> None:
+        self.side_task = side_task
 
     def show_preset(self, name: str) -> None:
         known = next((board for board in self.boards if board.key == name), None)
@@ -228,24 +228,24 @@ class Session:
             if isinstance(outcome, Failure):
                 self._recover(flight, outcome)
             else:
-                (flight.errand or self.live).absorb(flight.job, outcome)
+                (flight.side_task or self.live).absorb(flight.job, outcome)
                 self._has_just_failed = False
             advanced = True
         return advanced
 
     def _keep_or_start_job(self) -> bool:
         live, flight = self.live, self._in_flight
-        is_wanted = flight and flight.errand in (None, self.errand)
+        is_wanted = flight and flight.side_task in (None, self.side_task)
         if flight and flight.owner is live and flight.version == live.version and is_wanted:
             return True
-        job = errand_job = None
+        job = task_job = None
         if self._halted != (live, live.version):
-            errand_job = self.errand.plan() if self.errand else None
-            job = errand_job or live.plan(self._epochs_due())
+            task_job = self.side_task.plan() if self.side_task else None
+            job = task_job or live.plan(self._epochs_due())
         if job or flight:
             self._runner.submit(job)
-        errand = self.errand if errand_job else None
-        self._in_flight = _InFlight(job, live, live.version, errand) if job else None
+        side_task = self.side_task if task_job else None
+        self._in_flight = _InFlight(job, live, live.version, side_task) if job else None
         return job is not None
 
     def _epochs_due(self) -> int:
@@ -274,8 +274,8 @@ class Session:
                 tell(Notice(f"{failure.message} Nothing is lost.", Remedy.PLAY))
                 self._halted = self.live, self.live.version
             self._has_just_failed = True
-        elif flight.errand is not None:
-            tell(Notice(flight.errand.give_up(job, failure.message)))
+        elif flight.side_task is not None:
+            tell(Notice(flight.side_task.give_up(job, failure.message)))
         elif self.stand_in is not None:
             tell(Notice(self.stand_in.drop(failure.culprit, failure.message)))
         elif not failure.is_engine:

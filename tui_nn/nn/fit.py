@@ -20,12 +20,13 @@ def fit(
     rate: float = 0.1,
 ) -> Floats:
     """Return the parameters after this many passes over the points."""
-    rule, hyper = OPTIMIZERS[optimizer].rule, Hyperparameters(rate, decay=0.01)
+    rule = OPTIMIZERS[optimizer].rule
+    hyper = Hyperparameters(rate, decay=0.01)  # only AdamW reads the decay
     memory = Memory.blank(len(parameters))
     for _ in range(epochs):
         for start in range(0, len(inputs), batch_size):
             batch = slice(start, start + batch_size)
             _, gradient = backward(network, parameters, inputs[batch], targets[batch])
-            memory = memory._replace(t=memory.t + 1)
+            memory = memory._replace(t=memory.t + 1)  # Adam needs to know which step this is
             parameters, memory = rule(parameters, gradient, memory, hyper)
     return parameters

@@ -30,7 +30,7 @@ class Insides(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A predictor, and any history and insides. It holds nothing that could change the run."""
+    """A predictor, and any history and insides. It has no way back to the run."""
 
     predictor: Predictor
     history: History = field(default_factory=History)

@@ -62,11 +62,11 @@ class LandscapeView(View):
         if self._race:
             self.context.session.set_stand_in(self._race)
         else:
-            self.context.session.set_errand(Retracer(self.context.session))
+            self.context.session.set_side_task(Retracer(self.context.session))
 
     def leave(self) -> None:
         self.context.session.set_stand_in(None)
-        self.context.session.set_errand(None)
+        self.context.session.set_side_task(None)
 
     def way_back(self) -> View | None:
         return RaceView(self.context) if self._race else None

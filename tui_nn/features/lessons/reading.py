@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
@@ -50,20 +50,23 @@ def lesson_views() -> dict[str, tuple[type[View], str | None]]:
 
 def built_in_lessons() -> list[Lesson]:
     """List those whose views are all here."""
-    views, lessons = lesson_views(), map(load_lesson, BUILT_IN)
+    views, lessons = lesson_views(), (_read(_FOLDER / f"{name}.toml", name) for name in BUILT_IN)
     return [lesson for lesson in lessons if all(step.view in views for step in lesson.steps)]
 
 
 def load_lesson(name: str) -> Lesson:
     """Read a built-in lesson or a file."""
     if name.lower() in BUILT_IN:
-        return _read(_FOLDER / f"{name.lower()}.toml", name.lower())
+        lesson = _read(_FOLDER / f"{name.lower()}.toml", name.lower())
+        _check_views(lesson, lesson.key)
+        return lesson
     path = Path(name)
     with files.explained("read", path):
         if not path.exists():
             raise UserError(f"There is no lesson or file called {name}; try {listing(BUILT_IN)}.")
     lesson = _read(path, str(path.resolve()))
-    _check_keys(lesson, path.name, lesson_views())
+    _check_views(lesson, path.name)
+    _check_keys(lesson, path.name)
     return lesson
 
 
@@ -86,13 +89,18 @@ def _read(path: Path, key: str) -> Lesson:
     return Lesson(key, file.title, steps, path.resolve().parent)
 
 
-def _check_keys(lesson: Lesson, name: str, views: Collection[str]) -> None:
+def _check_views(lesson: Lesson, name: str) -> None:
+    views = lesson_views()
+    for number, step in enumerate(lesson.steps, 1):
+        if step.view not in views:
+            raise UserError(f"{name}, step {number}, key view: it must be {listing(views)}.")
+
+
+def _check_keys(lesson: Lesson, name: str) -> None:
     """Try each key by itself, so that a mistake can be laid at the right one."""
     board: Board | None = None
     for number, step in enumerate(lesson.steps, 1):
         place = f"{name}, step {number}, key "
-        if step.view not in views:
-            raise UserError(f"{place}view: it must be {listing(views)}.")
         for key, mistake in _contradictions(step, is_first=number == 1):
             raise UserError(f"{place}{key}: {mistake}.")
         tables = {"settings": step.settings, "goal.settings": step.goal and step.goal.settings}

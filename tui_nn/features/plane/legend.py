@@ -36,9 +36,13 @@ def _explanations(scene: Scene) -> list[list[Span]]:
     theme, data = scene.theme, scene.data
     if not plane_of(data).is_shaded:
         line = "**" if theme.ascii_only else "⠒⠒"
+        name = "network" if scene.snapshot.insides else "model"
         return [
             [(theme.mark(0), theme.class_pen(0)), (" data", theme.muted)],
-            [(line, theme.class_pen(1)), (" network", theme.muted)],
+            [
+                (line, theme.class_pen(1)),
+                (f" {name}", theme.muted),
+            ],
         ]
     if data.is_regression:
         return [_colour_scale(scene)]

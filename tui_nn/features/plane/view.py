@@ -149,7 +149,7 @@ class PlaneView(View):
         shows_settings = self.settings.has_focus and not has_settings_column
         chart_rows = canvas.height - 16 if is_tall else CHART_ROWS
         loss_rows = chart_rows if chart_rows < 21 else chart_rows * 3 // 5
-        if scene.style.shaded and self.context.has(Needs.HISTORY):
+        if scene.style.shaded and self._has_history():
             draw_chart(scene, canvas.part(height=loss_rows), self.context.rewind_to)
             below = canvas.part(0, loss_rows, height=chart_rows - loss_rows)
             draw_chart(scene, below, self.context.rewind_to, of_scores=True)
@@ -170,7 +170,10 @@ class PlaneView(View):
         rows = draw_facts(scene, canvas, facts)
         canvas.part(height=rows).on_click(self.focus_settings)
 
-    @command("", "Show or hide each batch's loss on the chart")
+    def _has_history(self) -> bool:
+        return self.context.has(Needs.HISTORY)
+
+    @command("", "Show or hide each batch's loss on the chart", when=_has_history)
     def toggle_batch_losses(self) -> None:
         self.context.plane.toggle_batch_losses()
 
