@@ -110,7 +110,7 @@ def test_the_recipe_for_an_optimizer_trains_and_is_exported(monkeypatch):
     run = api.train("moons", optimizer="sign", epochs=50)
     assert run.history[-1].score > 0.8
     run.export("train_sign.py", torch=True)
-    assert "1e-8" in Path("train_sign.py").read_text()
+    assert "50 epochs, to the same loss" in Path("train_sign.py").read_text()
 
 
 @pytest.fixture

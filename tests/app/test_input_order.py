@@ -35,10 +35,10 @@ def test_a_click_between_keys_in_one_write_keeps_its_place():
 def test_keys_typed_ahead_wait_for_the_file_that_they_are_meant_for():
     write_points("mine.csv", clusters("ab"))
     with start("--paused") as terminal:
-        terminal.send(f"omine{ENTER}{ENTER}xd")
+        terminal.send(f"omine{ENTER}{ENTER}Xd")
         terminal.see(r"xor .* 20 points[\s\S]*d mine.csv")
         terminal.send("d")
-        terminal.see("mine.csv .* 23 points")
+        terminal.see("mine.csv .* 0 points")
 
 
 def test_a_double_click_on_a_saved_run_only_opens_it():
@@ -69,14 +69,14 @@ def test_enter_held_down_never_edits_the_board(keys):
         assert all(b.is_disposable and not b.undo() for b in ui.bench.session.boards)
 
 
-def test_one_enter_too_many_after_the_column_picker_deletes_no_row():
+def test_one_enter_too_many_after_the_column_picker_adds_no_point():
     rows = [(i % 3, i // 3, i * 0.37 % 1, "ab"[i % 2]) for i in range(9)]
     with app(write_points("wide.csv", rows, "length,width,area,kind"), files=True) as ui:
         ui.press(*["enter"] * 5)
         assert "wide.csv" in ui.text and "9 points" in ui.text
         ui.advance(REPEAT_SECONDS)
         ui.press("enter")
-        assert "8 points" in ui.text
+        assert "10 points" in ui.text
 
 
 def test_a_double_click_that_leaves_the_settings_adds_no_point():

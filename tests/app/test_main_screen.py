@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from textual import events
 
 from tests.support.boards import weights
 from tests.support.helpers import (
     HOSTILE_NAMES,
     ROOT,
     app,
-    board,
     clusters,
     load,
     trained,
@@ -93,69 +91,6 @@ def test_swapping_the_engine_leaves_the_curve_alone():
         ui.see(r"done[\s\S]*engine scalar[\s\S]* [\d.]+ .s/epoch")
         losses = [row.loss for row in ui.run.history.rows]
         assert losses == pytest.approx([row.loss for row in trained("xor").history.rows], rel=1e-9)
-
-
-def test_add_flip_move_and_delete():
-    with app("--paused") as ui:
-        ui.press("c", "enter")
-        where = ui.editor.cursor(ui.plane_size)
-        assert (*ui.run.data.rows[-1], ui.run.data.labels[-1]) == (*where, 1)
-        ui.press("f", "m", "l", "k", "enter")
-        x, y = ui.run.data.rows[-1]
-        assert (x > where[0], y > where[1], ui.run.data.labels[-1]) == (True, True, 0)
-        ui.press("u")
-        assert tuple(ui.run.data.rows[-1]) == where
-        ui.press("U", "x")
-        assert "20 points" in ui.text
-
-
-def test_a_click_adds_a_point_or_removes_the_one_there():
-    with app("--paused") as ui:
-        ui.click(28, 5)
-        assert ("21 points" in ui.text, ui.cells[5][28][0]) == (True, "●")
-        ui.click(28, 5)
-        assert np.array_equal(ui.run.data.rows, board("xor").run.data.rows)
-
-
-def test_a_brush_stroke_is_one_edit():
-    with app("--paused") as ui:
-        ui.press("a", "l", "l", "l")
-        ui.mouse(events.MouseDown, 10, 10)
-        ui.mouse(events.MouseMove, 12, 10)
-        assert "40 points" in ui.text
-        ui.press("u")
-        assert "32 points" in ui.text
-        ui.press("u")
-        assert "20 points" in ui.text
-
-
-def test_an_empty_board_and_a_single_class_are_ordinary():
-    with app() as ui:
-        ui.command("clear")
-        ui.press("f", "space", ".", "b", "v", "enter")
-        assert "0 points" in ui.text
-        ui.press("enter")
-        ui.see(r"done[\s\S]*accuracy 1/1")
-        ui.command("restore")
-        assert "20 points" in ui.text
-
-
-def test_training_on_through_edits():
-    with app("--speed", 20) as ui:
-        ui.command("through")
-        ui.advance(1)
-        ui.press("enter")
-        assert re.search(r"epoch 20/\d+  21 points", ui.text)
-
-
-def test_a_third_class_switches_the_loss_and_says_so():
-    with app() as ui:
-        ui.command("add a class")
-        ui.press("enter")
-        assert "tanh-squared needs two classes" in ui.text
-        assert ui.run.model.network.sizes == (2, 4, 3)
-        ui.press("u")
-        assert "loss 1.0809" in ui.text
 
 
 def test_divergence_says_why_and_the_way_out_works():

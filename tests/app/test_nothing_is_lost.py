@@ -78,7 +78,7 @@ def test_losing_a_typed_weight_is_told_autosaved_and_undone(action):
     b.run.go_to(Position(4))
     expected = weights(b.run)
     LOSING_WEIGHTS[action](b)
-    assert told(b) == ["Your edited weights are replaced."]
+    assert told(b)[-1] == "Your edited weights are replaced."
     session(b)  # the autosaver sees the board only now, as after a burst of keys
     typed = [weight[1:] for kept in kept_boards() for weight in reopen(kept).own_work.weights]
     assert (Position(2), 0, 7.5) in typed
@@ -136,7 +136,7 @@ def test_no_warning_is_given_of_edits_that_never_happened():
         step()
         b.undo()
         b.configure({"noise": b.run.settings.noise + 0.01})
-    assert told(b) == []
+    assert told(b) == ["Cleared 400 points."]
 
 
 def test_saving_over_the_opened_file_asks_once_its_drawing_was_replaced():

@@ -1,10 +1,10 @@
 """A board is one dataset as the user has it: its run, its edits, and the way back from each."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +23,7 @@ from tui_nn.settings.overrides import Overrides, differing
 from tui_nn.settings.settings import Settings, losses_for
 from tui_nn.settings.sources import Source
 from tui_nn.tables.spellings import typed_names
+from tui_nn.text import count
 
 if TYPE_CHECKING:
     from tui_nn.tables.table import Table
@@ -33,6 +34,8 @@ class Remedy(Enum):
 
     UNDO = auto()
     REDO = auto()
+    BRING_BACK = auto()  # work that was replaced, by undo
+    BRING_BACK_BY_REDO = auto()
     PLAY = auto()
     OPEN = auto()
 
@@ -109,7 +112,7 @@ class Board:
         self.set_aside: dict[int, Run] = {}  # the other drafts, by number
         self._notices: list[Notice] = []
         self._file: tuple[files.Version, int] | None = None  # a saved run, and the draft in it
-        self._draft_numbers = count(1)
+        self._draft_numbers = itertools.count(1)
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
 
@@ -215,23 +218,25 @@ class Board:
 
         self._do(revise, made_from=data if revision.keeps_edits else None)
 
-    def edit(self, data: Dataset, continuing: bool = False) -> None:
+    def edit(self, data: Dataset, done: str = "", continuing: bool = False) -> None:
         """Take these points. A `continuing` edit, as in a brush stroke, is undone with the last."""
-        self._do(partial(self._apply, PointsEdit(data, {})), self.run.data, continuing)
+        self._do(partial(self._apply, PointsEdit(data, {})), done, self.run.data, continuing)
 
     def clear(self) -> None:
-        self._replace_points(edits.clear(self.run.data))
+        done = f"Cleared {count(len(self.data), 'point')}."
+        self._do(partial(self._apply, PointsEdit(edits.clear(self.data), {})), done)
 
     def start_empty(self) -> None:
         """Begin with no points, on a board that is not yet the user's."""
         self._begin(self.run.settings, edits.clear(self.run.data))
 
     def restore(self) -> None:
-        self._replace_points(self.source.dataset(self.run.settings))
+        data = self.source.dataset(self.run.settings)
+        self._do(partial(self._apply, PointsEdit(data, {})), "Restored the original points.")
 
-    def set_weights(self, indices: Ints, values: Floats) -> None:
+    def set_weights(self, indices: Ints, values: Floats, done: str = "") -> None:
         edit = WeightsEdit(dict(zip(indices.tolist(), values.tolist(), strict=True)))
-        self._do(partial(self._apply, edit))
+        self._do(partial(self._apply, edit), done)
 
     def jump(self, parameters: Floats) -> None:
         """Move all the parameters at once. Undo brings back the whole run, not just them."""
@@ -241,7 +246,7 @@ class Board:
             self.run.alter("weights edited", jump=parameters)
             return RunEdit(before)
 
-        self._do(go)
+        self._do(go, "Moved all the weights to that spot.")
 
     def adopt(self, run: Run) -> None:
         """Make another run on these points, such as a race's lane, the board's own."""
@@ -256,23 +261,23 @@ class Board:
         self._undo, self._redo = [], []
 
     def undo(self) -> bool:
-        return self._travel(self._undo, self._redo, way_back=Remedy.REDO)
+        return self._travel(self._undo, self._redo, way_back=Remedy.BRING_BACK_BY_REDO)
 
     def redo(self) -> bool:
-        return self._travel(self._redo, self._undo, way_back=Remedy.UNDO)
-
-    def _replace_points(self, data: Dataset) -> None:
-        self._do(partial(self._apply, PointsEdit(data, {})))
+        return self._travel(self._redo, self._undo, way_back=Remedy.BRING_BACK)
 
     def _do(
         self,
         action: Callable[[], Edit | None],
+        done: str = "",
         made_from: Dataset | None = None,
         continuing: bool = False,
     ) -> None:
-        """Perform a new action, and keep for undo the reversing edit that it returns, if any."""
+        """Act, say what was `done`, and keep for undo any reversing edit that is returned."""
         run = self.run
-        reverse = self._keeping_own_work(action, made_from, way_back=Remedy.UNDO)
+        reverse = self._keeping_own_work(action, made_from, way_back=Remedy.BRING_BACK)
+        if done:
+            self._notices.insert(0, Notice(done, Remedy.UNDO))
         if self.run is not run:
             drop_weight_edits(self._redo)
             if not isinstance(reverse, DraftEdit):

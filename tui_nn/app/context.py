@@ -60,6 +60,10 @@ class View(Commands, ABC):
         """List the commands of a panel that has the keys, which come even before a guide's."""
         return []
 
+    def footer_keys(self) -> Sequence[str]:
+        """List the keys that matter most now. With none, the footer shows as many as fit."""
+        return ()
+
     def arrange(self, wishes: Any) -> None:
         """Show what a lesson's step asks of this view. A UserError says what cannot be shown."""
 
@@ -208,7 +212,7 @@ class Context:
     def show(self, view: View | None = None) -> None:
         """Change the view; by default, back to the first."""
         self.view.leave()
-        self.plane.editor.drop_tools()
+        self.plane.editor.put_away()
         self.view = view or self.home
         self.view.enter()
 

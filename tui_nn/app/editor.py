@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from tui_nn.app.board import Board
+from tui_nn.app.board import Board, Notice
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Size
-from tui_nn.draw.plane import LINES, PlaneStyle
+from tui_nn.draw.plane import LINES, PlaneStyle, cells_of
 from tui_nn.draw.viewport import Camera, Point, Viewport
 from tui_nn.errors import UserError
 from tui_nn.runs.snapshot import Snapshot
+from tui_nn.text import count, shortened
 
 NO_TEST_POINTS = "There are no test points; set a test share in the settings (tab)."
+REACH = 2  # columns from the cursor to a point that it marks; a row counts as two
 PEN_VALUES = 5  # in regression, the pen goes through this many values
 SPRAY_POINTS = 4
 ZOOM_STEP = 2**0.5
@@ -31,10 +33,11 @@ class Editor:
         self._subject, self._sees_test_points = subject, sees_test_points
         self._pen = 0
         self._moved: tuple[Camera, Camera] | None = None  # from the whole view, to the user's
-        self._cursor: Point | None = None  # None until it is used
+        self._cursor: Point | None = None  # None until it is moved
         self._stroke: Dataset | None = None  # the points as the stroke or move in hand left them
         self._carried: tuple[int, Dataset] | None = None
-        self._has_been_used = False
+        self._stroke_began_with = 0  # points
+        self.is_in_use = False  # until the user turns to the editor, its cursor is not drawn
         self.is_brushing = False
 
     @property
@@ -64,11 +67,6 @@ class Editor:
         return self.camera.viewport(*size).point_at(*self.cell(size))
 
     @property
-    def is_in_use(self) -> bool:
-        """Until the user turns to the editor, its cursor is not drawn."""
-        return self._cursor is not None or self._has_been_used or self.is_brushing
-
-    @property
     def holds_tool(self) -> bool:
         return self.is_brushing or self.carried_row is not None
 
@@ -87,9 +85,9 @@ class Editor:
 
     def next_pen(self) -> None:
         self._require_pen()
-        self._has_been_used = True
-        count = PEN_VALUES if self.data.is_regression else len(self.data.classes)
-        self._pen, self._stroke = self._pen + 1 if self._pen + 1 < count else 0, None
+        self.is_in_use = True
+        pens = PEN_VALUES if self.data.is_regression else len(self.data.classes)
+        self._pen, self._stroke = self._pen + 1 if self._pen + 1 < pens else 0, None
 
     def _require_pen(self) -> None:
         if plane_of(self.data).height_is_label:
@@ -97,7 +95,7 @@ class Editor:
 
     def new_class(self) -> None:
         self._require_pen()
-        self._has_been_used = True
+        self.is_in_use = True
         if self.data.is_regression:
             raise UserError("These points hold values, not classes; c changes the pen's value.")
         edits.next_class_name(self.data)
@@ -116,100 +114,139 @@ class Editor:
 
     def point_at(self, size: Size, column: int, row: int) -> None:
         viewport = self.camera.viewport(*size)
-        self._cursor = viewport.point_at(*viewport.clamp(column, row))
+        self.go_to(viewport.point_at(*viewport.clamp(column, row)))
 
     def go_to(self, point: Point) -> None:
-        self._cursor = point
+        self._cursor, self.is_in_use = point, True
 
     def drag_to(self, size: Size, column: int, row: int) -> None:
         self.point_at(size, column, row)
         if (carried := self.carried_row) is not None:
-            self._continue(edits.move(self.data, carried, self.cursor(size)))
+            self._continue(edits.move(self.data, carried, self.cursor(size)), "Moved the point.")
             self._carried = carried, self.data
         elif self.is_brushing:
             self._spray(size)
 
     def click(self, size: Size, column: int, row: int) -> None:
+        """Do what enter does, but on a cell that is full, remove its point."""
         if self.carried_row is None:
             self.point_at(size, column, row)
         else:
             self.drag_to(size, column, row)
-        self.press(size)
+        if not self.holds_tool and len(self._rows_near(size, reach=0)):
+            self.delete(size)
+        else:
+            self.press(size)
 
     def press(self, size: Size) -> None:
-        """Add a point, or remove the one here; put down a carried point; or spray."""
-        self._stroke, self._cursor = None, self.cursor(size)
+        """Add a point, put down a carried one, or spray."""
+        self._stroke = None
+        self.go_to(self.cursor(size))
         if self.carried_row is not None:
             self._carried = None
         elif self.is_brushing:
             self._spray(size)
-        elif len(here := self._rows_under_cursor(size)):
-            self._board.edit(edits.remove(self.data, self.nearest(size, here)))
         else:
-            self._board.edit(edits.add(self.data, np.array([self.cursor(size)]), self.pen))
+            data = edits.add(self.data, np.array([self.cursor(size)]), self.pen)
+            self._board.edit(data, f"Added a point of {_label_of(data, -1)}.")
 
     def flip(self, size: Size) -> None:
-        self._board.edit(edits.flip(self.data, self.nearest(size)))
+        row = self._require_mark(size)
+        data = edits.flip(self.data, row)
+        self._board.edit(data, f"Flipped a point to {_label_of(data, row)}.")
 
     def delete(self, size: Size) -> None:
-        self._board.edit(edits.remove(self.data, self.nearest(size)))
+        row = self._require_mark(size)
+        cells, near = cells_of(self.data, self.camera.viewport(*size)), self._rows_near(size, REACH)
+        others = int((cells[near] == cells[row]).sum()) - 1
+        left = f", and left {others} more in its cell" if others else ""
+        done = f"Removed a point of {_label_of(self.data, row)}{left}."
+        self._board.edit(edits.remove(self.data, row), done)
 
     def carry(self, size: Size) -> None:
-        """Pick up the nearest point, or put down the one in hand."""
-        self._stroke, self.is_brushing = None, False
-        if self.carried_row is not None:
-            self._carried = None
-            return
-        row = self.nearest(size)
-        self._carried = row, self.data
-        self._cursor = tuple(plane_of(self.data).spots[row])
+        """Pick up the marked point, or put down the one in hand."""
+        was_carrying = self.carried_row is not None
+        self.drop_tools()
+        if not was_carrying:
+            row = self._require_mark(size)
+            self._carried = row, self.data
+            self.go_to(tuple(plane_of(self.data).spots[row]))
+            self._board.tell(Notice("The arrows now move this point, and enter puts it down."))
 
     def toggle_brush(self) -> None:
         self.is_brushing, self._stroke, self._carried = not self.is_brushing, None, None
+        self.is_in_use = True
 
     def drop_tools(self) -> None:
         self.is_brushing, self._stroke, self._carried = False, None, None
 
+    def put_away(self) -> None:
+        """Drop any tool and hide the cursor, which keeps its place."""
+        self.drop_tools()
+        self.is_in_use = False
+
     def zoom(self, size: Size, direction: int) -> None:
-        self._cursor = self.cursor(size)
-        self._look_through(self.camera.zoomed(ZOOM_STEP**direction, about=self._cursor))
+        self.go_to(self.cursor(size))
+        self._look_through(self.camera.zoomed(ZOOM_STEP**direction, about=self.cursor(size)))
 
     def centre(self, size: Size) -> None:
-        self._cursor = x, y = self.cursor(size)
+        x, y = self.cursor(size)
+        self.go_to((x, y))
         centre_x, centre_y = self.camera.centre
         self._look_through(self.camera.panned(x - centre_x, y - centre_y))
 
     def reset_view(self) -> None:
         self._moved = None
 
-    def nearest(self, size: Size, rows: Ints | None = None) -> int:
-        """Of these rows, or else of the visible ones, find the one closest to the cursor."""
-        self._has_been_used = True
-        viewport = self.camera.viewport(*size)
-        rows = self._visible_rows(viewport) if rows is None else rows
-        if not len(rows):
-            raise UserError("There is no point in view; enter adds one.")
+    def marked_row(self, size: Size) -> int | None:
+        """Find the point that flipping, moving and deleting would act on."""
+        if self.carried_row is not None:
+            return self.carried_row
+        near = self._rows_near(size, REACH)
+        here = self._rows_near(size, reach=0) if len(near) else near
+        return self.nearest(size, here if len(here) else near) if len(near) else None
+
+    def _require_mark(self, size: Size) -> int:
+        was_in_use, self.is_in_use = self.is_in_use, True
+        row = self.marked_row(size)
+        if row is None:
+            raise UserError("There is no point by the cursor; the arrows move it to one.")
+        if not was_in_use:
+            raise UserError("That acts on the point that is now marked; press it again to go on.")
+        return row
+
+    def nearest(self, size: Size, rows: Ints) -> int:
+        """Of these rows, find the one closest to the cursor. In a tie, the newest wins."""
+        rows, viewport = rows[::-1], self.camera.viewport(*size)
         offsets = (plane_of(self.data).spots[rows] - self.cursor(size)) / _pixel(viewport)
         return int(rows[np.hypot(*offsets.T).argmin()])
 
-    def _visible_rows(self, viewport: Viewport) -> Ints:
-        on_screen = viewport.flat_cells_of(plane_of(self.data).spots) >= 0
-        return np.flatnonzero(on_screen & (self._sees_test_points() | ~self.data.test))
-
-    def _rows_under_cursor(self, size: Size) -> Ints:
+    def _rows_near(self, size: Size, reach: int) -> Ints:
+        """Find the points on screen that are within this many columns of the cursor."""
         viewport, (column, row) = self.camera.viewport(*size), self.cell(size)
-        rows = self._visible_rows(viewport)
-        cells = viewport.flat_cells_of(plane_of(self.data).spots[rows])
-        return rows[np.flatnonzero(cells == row * viewport.columns + column)]
+        cells, width = cells_of(self.data, viewport), viewport.columns
+        first, last = max(row - reach // 2, 0), row + reach // 2
+        rows = np.flatnonzero((cells >= first * width) & (cells < (last + 1) * width))
+        is_shown = self._sees_test_points() | ~self.data.test[rows]
+        return rows[is_shown & (np.abs(cells[rows] % width - column) <= reach)]
 
     def _spray(self, size: Size) -> None:
+        if self._stroke is not self.data:
+            self._stroke_began_with = len(self.data)
         scatter = Stream.BRUSH.generator(len(self.data)).normal(size=(SPRAY_POINTS, 2))
         xy = self.cursor(size) + scatter * _pixel(self.camera.viewport(*size))
-        self._continue(edits.add(self.data, xy, self.pen))
+        data = edits.add(self.data, xy, self.pen)
+        self._continue(data, f"Sprayed {count(len(data) - self._stroke_began_with, 'point')}.")
 
-    def _continue(self, data: Dataset) -> None:
-        self._board.edit(data, continuing=self._stroke is self.data)
+    def _continue(self, data: Dataset, done: str) -> None:
+        self._board.edit(data, done, continuing=self._stroke is self.data)
         self._stroke = data
+
+
+def _label_of(data: Dataset, row: int) -> str:
+    if data.is_regression:
+        return f"value {data.labels[row]:.3g}"
+    return f"class {shortened(data.classes[data.class_indices[row]])}"
 
 
 def _pixel(viewport: Viewport) -> Point:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from tui_nn.app.board import Notice, Remedy
 from tui_nn.app.keymap import Command, Declaration
 from tui_nn.app.session import Session
-from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.runs.run import Run
@@ -18,8 +17,10 @@ STATUS_BAR_ROWS = 2  # that tmux or screen may take from those
 MOST_NOTICE_ROWS = 4
 STATUS_GLYPHS = {"training": "▶", "paused": "‖", "done": "✓", "diverged": "✗"}
 _REMEDIES = {
-    Remedy.UNDO: "u brings them back",
-    Remedy.REDO: "U brings them back",
+    Remedy.UNDO: "u undoes it",
+    Remedy.REDO: "U redoes it",
+    Remedy.BRING_BACK: "u brings them back",
+    Remedy.BRING_BACK_BY_REDO: "U brings them back",
     Remedy.PLAY: "space goes on",
     Remedy.OPEN: "o lists them",
 }
@@ -47,10 +48,15 @@ def draw_notices(canvas: Canvas, lines: Sequence[Span]) -> None:
         canvas.text(1, y, text, pen)
 
 
-def worded(notice: Notice) -> str:
-    if notice.remedy is None:
-        return notice.sentence
-    return f"{notice.sentence.removesuffix('.')}; {_REMEDIES[notice.remedy]}."
+def worded(notices: Sequence[Notice]) -> str:
+    """Put them one after another. Each key is named once, by the last notice that needs it."""
+    keys = [_REMEDIES[remedy].split()[0] if remedy else None for _, remedy in notices]
+    return " ".join(
+        f"{sentence.removesuffix('.')}; {_REMEDIES[remedy]}."
+        if remedy and keys[place] not in keys[place + 1 :]
+        else sentence
+        for place, (sentence, remedy) in enumerate(notices)
+    )
 
 
 def standing_notice(run: Run, advice: str, is_on_plane: bool) -> str:
@@ -59,10 +65,6 @@ def standing_notice(run: Run, advice: str, is_on_plane: bool) -> str:
         keys = "tab" if is_on_plane else "escape and tab"
         back = f"Press < to rewind, then {keys}" if run.epoch else f"Press {keys}"
         return f"{advice} {back} to change it."
-    if run.is_empty and is_on_plane:
-        if plane_of(run.data).height_is_label:
-            return "Nothing to learn yet: enter adds a point, u undoes."
-        return "Nothing to learn yet: enter adds a point, c changes its class, u undoes."
     return advice
 
 
@@ -103,7 +105,14 @@ def draw_status(
         canvas.part(canvas.width - line.width + 1).stamp(line)
 
 
-def draw_footer(canvas: Canvas, commands: list[Command], theme: Theme, perform: Perform) -> None:
+def draw_footer(
+    canvas: Canvas,
+    commands: list[Command],
+    theme: Theme,
+    perform: Perform,
+    wanted: Sequence[str] = (),
+) -> None:
+    """Show the hints by rank. If some keys are `wanted`, show those alone, after any of rank 0."""
     hints, taken = [], set[str]()
     for command in commands:
         keys = command.declared.keys
@@ -111,6 +120,10 @@ def draw_footer(canvas: Canvas, commands: list[Command], theme: Theme, perform: 
             hints.append(Hint(command.declared, shorten(word, 12)))
         taken.update(keys)
     hints.sort(key=lambda hint: hint.declared.rank)
+    if wanted:
+        by_key = {hint.declared.shown_keys: hint for hint in hints}
+        hints = [hint for hint in hints if hint.declared.rank == 0]
+        hints += [by_key[key] for key in wanted if key in by_key]
     shown = _fitted(tuple(hints), canvas.width, -3, theme)  # help and quit always stay
     canvas.part(1).stamp(_line_of_hints(shown, theme, theme.text, perform))
 

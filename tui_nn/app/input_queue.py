@@ -57,6 +57,10 @@ class Receiver(Protocol):
     def front(self) -> object:
         """This differs whenever enter or a click has come to mean something else."""
 
+    @property
+    def room(self) -> object:
+        """This differs whenever the picture has moved under the pointer."""
+
 
 class InputQueue:
     """Hands events on in order. It holds them while a file is read, and drops harmful repeats."""
@@ -100,11 +104,10 @@ class InputQueue:
             if self._repeats.is_repeat(event, arrived) and self._is_harmful(event):
                 continue
             had_dialog, front = self._prompts.dialog is not None, self._receiver.front
-            dismisses_notice = isinstance(event, Click) and self._prompts.notice
+            room = self._receiver.room
             self._receiver.take(event)
-            if isinstance(event, Key | Click) and (
-                dismisses_notice or front != self._receiver.front
-            ):
+            has_moved = isinstance(event, Click) and room != self._receiver.room
+            if isinstance(event, Key | Click) and (has_moved or front != self._receiver.front):
                 self._repeats.arm(event, self._clock(), closed_dialog=had_dialog)
 
     def _is_harmful(self, repeat: Event) -> bool:

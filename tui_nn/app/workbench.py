@@ -84,6 +84,10 @@ class Workbench:
         has_focus = bool(view.focused_commands())
         return self.prompts.dialog, view, has_focus, guide, guide and guide.place
 
+    @property
+    def room(self) -> object:
+        return self.context.box
+
     def edits_with(self, key: str) -> bool:
         command = self._command_for(key)
         return command is not None and command.declared.control == "edit"
@@ -156,7 +160,7 @@ class Workbench:
         if is_old and session.status == "training":
             prompts.dismiss_notice()
         if notices := session.board.take_notices():
-            prompts.say(" ".join(map(frame.worded, notices)))
+            prompts.say(frame.worded(notices))
         self._key_shown = self.context.subtitles.key
         return changed or before != (prompts.notice, self._key_shown)
 
@@ -206,7 +210,8 @@ class Workbench:
             line = canvas.part(0, bottom - 1, height=1)
             frame.draw_status(line, status, self._signposts(commands), theme, self.perform)
         if self.prompts.dialog is None:
-            frame.draw_footer(canvas.part(0, bottom), commands, theme, self.perform)
+            wanted = self.context.view.footer_keys()
+            frame.draw_footer(canvas.part(0, bottom), commands, theme, self.perform, wanted)
         else:
             self.prompts.dialog.draw(canvas, theme)
         return canvas
@@ -256,9 +261,10 @@ class Workbench:
             return []
 
     def _signposts(self, commands: list[Command]) -> list[frame.Hint]:
-        if self.context.view is not self.context.home or self.context.home.focused_commands():
+        view = self.context.view
+        if view is not self.context.home or view.focused_commands() or view.footer_keys():
             return []
-        words = {view.key: view.signpost for view in self.context.other_views if view.signpost}
+        words = {entry.key: entry.signpost for entry in self.context.other_views if entry.signpost}
         words["o"] = "open"
         declarations = [command.declared for command in commands]
         return [frame.Hint(d, words[d.shown_keys]) for d in declarations if d.shown_keys in words]

@@ -91,6 +91,15 @@ def cells_of(data: Dataset, viewport: Viewport) -> Ints:
     return viewport.flat_cells_of(plane_of(data).spots)
 
 
+@lru_cache(maxsize=4)
+def point_classes(data: Dataset) -> Ints:
+    """Choose each point's glyph and colour. On a shaded plane, values are either low or high."""
+    if not data.is_regression:
+        return data.class_indices
+    is_high = shading.centred(data, data.labels) > 0
+    return (is_high & plane_of(data).is_shaded).astype(np.int64)
+
+
 def boundary(predictor: Predictor, viewport: Viewport) -> Bools:
     """Trace where the answer changes. Where there is only a curve, that is the curve itself."""
     if not plane_of(predictor.data).is_shaded:
@@ -119,17 +128,12 @@ def mark_points(
     palette, is_shaded = theme.palette, plane_of(data).is_shaded
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
     wrong = np.zeros(len(data), dtype=bool)
-    if not is_shaded:
-        classes = np.zeros(len(data), dtype=np.int64)
-    elif data.is_regression:
+    classes = point_classes(data)
+    if data.is_regression:
         # A point carries the shade of its own value, so it stands out until the network agrees.
-        values: Floats = shading.centred(data, data.labels)
-        classes = (values > 0).astype(np.int64)
-        own_shades = shading.signed_shade(values, palette.levels)
-    else:
-        classes = data.class_indices
-        if style.shaded and predictor is not None:
-            wrong[shown] = predictor.predict(data.rows[shown]) != data.labels[shown]
+        own_shades = shading.signed_shade(shading.centred(data, data.labels), palette.levels)
+    elif style.shaded and predictor is not None:
+        wrong[shown] = predictor.predict(data.rows[shown]) != data.labels[shown]
 
     kinds = cells[shown] * MAX_CLASSES + classes[shown]
     shown = shown[np.argsort(np.bincount(kinds)[kinds], kind="stable")]  # the commonest goes last

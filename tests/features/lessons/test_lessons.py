@@ -166,7 +166,7 @@ def test_a_step_limits_the_controls_and_leaving_lifts_the_limits(tmp_path):
         assert "paused  epoch 0/150  20 points" in ui.text
         assert "leaves that out" in ui.text
         ui.press("escape", "enter")
-        assert re.search(r"21 points[\s\S]*predicts", ui.text)
+        assert re.search(r"21 points[\s\S]*Added a point", ui.text)
         assert ui.run.settings.hidden == ()
     with app(preferences=Preferences(tmp_path / "p.json")) as ui:
         ui.press("t")

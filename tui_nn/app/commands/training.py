@@ -1,5 +1,6 @@
 """Playing, pausing and rewinding, and the other commands on the run as a whole."""
 
+from tui_nn.app.board import Notice, Remedy
 from tui_nn.app.context import Extension
 from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.editor import NO_TEST_POINTS
@@ -115,8 +116,10 @@ class RunCommands(Extension):
     def undo(self) -> None:
         if not self.context.board.undo():
             raise UserError("There is no edit to undo.")
+        self.context.board.tell(Notice("Undid the last edit.", Remedy.REDO))
 
     @command("U", "Redo", control="edit")
     def redo(self) -> None:
         if not self.context.board.redo():
             raise UserError("There is no edit to redo.")
+        self.context.board.tell(Notice("Made the edit again.", Remedy.UNDO))

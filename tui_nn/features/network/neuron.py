@@ -41,7 +41,8 @@ class NeuronPage(Page):
         return float(self.context.run.model.parameters[self._index()])
 
     def _set(self, value: float) -> None:
-        self.context.board.set_weights(np.array([self._index()]), np.array([value]))
+        done = f"Changed a weight from {self._weight():.4g} to {value:.4g}."
+        self.context.board.set_weights(np.array([self._index()]), np.array([value]), done)
 
     def steer(self, dx: int, dy: int) -> None:
         self.selection.choose_source(self.selection.source + dy)

@@ -84,8 +84,8 @@ class NetworkView(View):
         if unit.column == len(model.network.sizes) - 1:
             raise UserError("An output has no outgoing weights; choose a neuron further left.")
         indices = outgoing(model, unit)
-        self.context.board.set_weights(indices, np.zeros(len(indices)))
-        self.context.prompts.say(f"Nothing listens to {unit_name(model, unit)} now; u undoes that.")
+        done = f"Nothing listens to {unit_name(model, unit)} now."
+        self.context.board.set_weights(indices, np.zeros(len(indices)), done)
 
     def _open_weight(self, source: int) -> None:
         self.selection.choose_source(source)

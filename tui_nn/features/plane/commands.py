@@ -22,16 +22,25 @@ class PointCommands(Commands):
     def editor(self) -> Editor:
         return self.context.plane.editor
 
+    def _steer_word(self) -> str:
+        return "edit" if self.context.offers("edit") else ""
+
     def _enter_word(self) -> str:
         if self.editor.carried_row is not None:
             return "drop"
-        return "spray" if self.editor.is_brushing else "point"
+        return "spray" if self.editor.is_brushing else "add"
 
     def _pen_word(self) -> str:
         data = self.editor.data
         return "" if plane_of(data).height_is_label else "value" if data.is_regression else "class"
 
-    @command(" ".join(ARROWS | LETTERS), "Move the cursor", label="arrows hjkl")
+    def _brush_word(self) -> str:
+        return "brush off" if self.editor.is_brushing else "brush"
+
+    @command(
+        " ".join(ARROWS | LETTERS), "Move the cursor; so do h, j, k and l",
+        label="arrows", hint=_steer_word, rank=42,
+    )  # fmt: skip
     def steer(self, key: str) -> None:
         self.editor.steer(self.size, *DIRECTIONS[key])
 
@@ -39,35 +48,41 @@ class PointCommands(Commands):
     def stride(self, key: str) -> None:
         self.steer(key)
 
-    @command(
-        "enter", "Add a point, or remove the one here", control="edit", hint=_enter_word, rank=42
-    )
+    @command("enter", "Add a point", control="edit", hint=_enter_word, rank=90)
     def press(self) -> None:
         self.editor.press(self.size)
 
-    @command("c", "Change the pen's class", control="edit", hint=_pen_word, rank=59)
+    @command("c", "Change the pen's class", control="edit", hint=_pen_word, rank=91)
     def next_pen(self) -> None:
         self.editor.next_pen()
 
-    @command("f", "Flip the nearest point", control="edit")
-    def flip(self) -> None:
-        self.editor.flip(self.size)
-
-    @command("m", "Move the nearest point", control="edit")
-    def carry(self) -> None:
-        self.editor.carry(self.size)
-
-    @command("x delete", "Delete the nearest point", control="edit")
+    @command(
+        "x delete backspace", "Delete the marked point", control="edit", hint="delete", rank=92
+    )
     def delete(self) -> None:
         self.editor.delete(self.size)
 
-    @command("a", "Brush on or off: spray points", control="edit", hint="brush", rank=75)
+    @command("f", "Flip the marked point", control="edit", hint="flip", rank=94)
+    def flip(self) -> None:
+        self.editor.flip(self.size)
+
+    @command("m", "Move the marked point", control="edit", hint="move", rank=95)
+    def carry(self) -> None:
+        self.editor.carry(self.size)
+
+    @command("a", "Brush on or off: spray points", control="edit", hint=_brush_word, rank=93)
     def toggle_brush(self) -> None:
         self.editor.toggle_brush()
 
-    @command("escape", "Put the brush or the point down")
-    def drop_tools(self) -> None:
-        self.editor.drop_tools()
+    @command(
+        "escape", "Put down the brush or the point, then the cursor",
+        hint=lambda self: "done" if self.editor.is_in_use else "",
+    )  # fmt: skip
+    def put_down(self) -> None:
+        if self.editor.holds_tool:
+            self.editor.drop_tools()
+        else:
+            self.editor.put_away()
 
     @command("", "Add a class", control="edit")
     def new_class(self) -> None:

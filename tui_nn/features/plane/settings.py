@@ -143,7 +143,7 @@ class SettingsPanel(Commands):
         return "type" if self._row and self._row.submit else "switch"
 
     def focus(self, label: str | None = None) -> None:
-        self._context.plane.editor.drop_tools()
+        self._context.plane.editor.put_away()
         if label is None and self._context.run.explodes:
             label = OPTIONS["lr"].label
         self.has_focus, self._label = bool(self.rows), label or self._label

@@ -1,5 +1,6 @@
 """The main view: the plane, with as many panels beside it as there is room for."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ from tui_nn.app.panels.scores import draw_facts, draw_scores, side_width, summar
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
-from tui_nn.draw import marks, shading
+from tui_nn.draw import shading
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
-from tui_nn.draw.colours import XTERM, Depth
+from tui_nn.draw.plane import point_classes
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.legend import legend
@@ -28,6 +29,7 @@ SETTINGS_WIDTH = 27
 SCORE_ROWS = 2
 FEWEST_SETTINGS_ROWS = 5
 TALL = 30
+EDITING_KEYS = ("enter", "c", "x", "a", "u", "escape", "f", "m", "space", "z", "tab", "?", "q")
 
 
 class Layout(NamedTuple):
@@ -57,6 +59,13 @@ class PlaneView(View):
 
     def commands(self) -> list[Command]:
         return [*super().commands(), *PointCommands(self.context, self.plane_size).commands()]
+
+    def footer_keys(self) -> Sequence[str]:
+        return EDITING_KEYS if self._is_editing and not self.settings.has_focus else ()
+
+    @property
+    def _is_editing(self) -> bool:
+        return self.context.plane.editor.is_in_use and self.context.offers("edit")
 
     @command("tab shift+tab", "Change the settings", control="settings", hint="settings", rank=43)
     def focus_settings(self) -> None:
@@ -133,15 +142,22 @@ class PlaneView(View):
         draw_plane(scene, plane, scene.snapshot.predictor, scene.style)
         column, row = editor.cell(plane.size)
         plane.urgent_rows.append(plane.top + row)
-        if editor.is_in_use and not self.settings.has_focus:
-            (glyph, under), pen = plane.cell(column, row), theme.cursor
-            if marks.is_mistake(theme, (glyph, under)):
-                pen = pen._replace(ink=XTERM[9 if theme.depth is Depth.SIXTEEN else 196])
-            plane.text(column, row, glyph if marks.is_point(glyph) else "+", pen)
+        if editor.is_in_use:
+            plane.text(column, row, "+", theme.cursor)
+            self._mark_point(scene, plane)
         size = plane.size
         plane.on_mouse(
             partial(self._click, size), partial(editor.drag_to, size), partial(editor.zoom, size)
         )
+
+    def _mark_point(self, scene: Scene, plane: Canvas) -> None:
+        """Light up the point that an edit would act on. It shows its class, even if it is wrong."""
+        data, row = scene.data, self.context.plane.editor.marked_row(plane.size)
+        if row is not None:
+            x, y = scene.camera.viewport(*plane.size).cell_of(plane_of(data).spots[row])
+            glyph = scene.theme.mark(point_classes(data)[row], data.test[row])
+            plane.text(x, y, glyph, scene.theme.cursor)
+            plane.urgent_rows.append(plane.top + y)
 
     def _draw_side(self, scene: Scene, canvas: Canvas, has_settings_column: bool) -> None:
         """From the top come the charts, the scores, and the settings or a summary of them."""
@@ -197,7 +213,9 @@ class PlaneView(View):
                 (f"  {tool or 'pen'} ", theme.accent if tool else theme.muted),
                 self._pen(scene),
             ]
-        if run.is_rewound and run.note:
+        if run.is_empty:
+            spans.append(("  Nothing to learn yet; enter adds a point.", theme.muted))
+        elif run.is_rewound and run.note:
             spans.append((f"  ◆ {shorten(run.note, 24)}", theme.good))
         return spans
 
