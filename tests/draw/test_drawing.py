@@ -53,7 +53,7 @@ def test_a_misclassified_point_wins_a_shared_cell():
     data = edits.add(edits.add(model.data, spot, 0), spot.repeat(5, axis=0), 1)
     rows, view = plane(Model(model.settings, data, model.parameters))
     column, row = view.cell_of(spot[0])
-    assert rows[row][column] == marks.tile(THEME, 0)
+    assert rows[row][column] == marks.mistake(THEME, 0, rows[row][column][1].paper)
 
 
 def test_the_commonest_class_wins_a_shared_cell():

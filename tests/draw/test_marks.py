@@ -9,10 +9,9 @@ import pytest
 from tests.support.helpers import board, trained
 from tui_nn.data import edits
 from tui_nn.data.dataset import MAX_CLASSES
-from tui_nn.draw import marks
 from tui_nn.draw.canvas import as_text
 from tui_nn.draw.colours import Depth, channels
-from tui_nn.draw.palettes import CROSS, RED_INK
+from tui_nn.draw.palettes import MISTAKE
 from tui_nn.draw.plane import (
     PlaneStyle,
     boundary,
@@ -21,13 +20,18 @@ from tui_nn.draw.plane import (
     paint_plane,
     thumbnail_style,
 )
-from tui_nn.draw.theme import Theme
+from tui_nn.draw.theme import WHITE, Scheme, Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.features.exports.pictures import plane_svg
 from tui_nn.training.model import Model
 
 THEME = Theme()
-in_full_colour = pytest.mark.parametrize("theme", [THEME, Theme(Depth.TRUE)], ids=["256", "true"])
+THEMES = {
+    "256": THEME,
+    "dark": Theme(Depth.TRUE),
+    "light": Theme(Depth.TRUE, scheme=Scheme(background=WHITE)),
+}
+in_full_colour = pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
 
 
 def degrees_apart(first, second):
@@ -73,22 +77,36 @@ def test_neighbouring_classes_differ_and_no_shade_is_shared():
 @in_full_colour
 def test_every_mark_stands_out_on_every_shade(theme):
     palette = theme.palette
-    for ink in (*palette.marks, RED_INK):
-        assert min(contrast(ink, shade) for shade in palette.shades) >= 3, hex(ink)
-    for k in range(MAX_CLASSES):
-        _, pen = marks.tile(theme, k)
-        assert contrast(pen.ink, pen.paper) >= 4.5, k
+    for k, ink in enumerate((*palette.marks, palette.line)):
+        assert min(contrast(ink, shade) for shade in palette.shades) >= 2, k
+    for k, ink in enumerate(palette.marks):
+        assert contrast(ink, palette.strongest(k)) >= 3, k
+
+
+@in_full_colour
+def test_a_point_has_its_shadings_hue_and_looks_as_its_legend_does(theme):
+    for k in range(6):
+        assert degrees_apart(theme.palette.marks[k], theme.palette.strongest(k)) <= (
+            15 if k == 1 else 31
+        )
+    drawn = set(cells(draw(trained("blobs").model, theme)))
+    assert {theme.swatch(k) for k in range(4)} <= drawn
+
+
+def test_only_truecolor_on_a_dark_theme_has_a_dark_plane():
+    is_dark = {name: max(map(luminance, t.palette.shades)) < 0.15 for name, t in THEMES.items()}
+    assert is_dark == {"256": False, "dark": True, "light": False}
 
 
 @in_full_colour
 @pytest.mark.parametrize("name", ["moons", "spirals", "blobs", "checkerboard"])
-def test_many_mistakes_are_crosses_in_their_class_ink_on_the_shading(theme, name):
+def test_mistakes_are_crosses_in_their_class_ink_on_the_shading(theme, name):
     model = board(name).run.model
     data, view = model.data, Camera.on(model.data).viewport(46, 19)
     is_wrong = (model.predict(data.rows) != data.labels) & ~data.test
     places = view.flat_cells_of(data.rows)
     drawn, bare = cells(draw(model, theme)), cells(draw(model, theme, points=False))
-    crossed = {i for i, (glyph, _) in enumerate(drawn) if glyph == CROSS}
+    crossed = {i for i, (glyph, _) in enumerate(drawn) if glyph == MISTAKE}
     assert crossed == set(places[is_wrong])
     for i in crossed:
         inks = {theme.palette.marks[k] for k in data.class_indices[is_wrong & (places == i)]}
@@ -96,24 +114,14 @@ def test_many_mistakes_are_crosses_in_their_class_ink_on_the_shading(theme, name
     assert [pen.paper for _, pen in drawn] == [pen.paper for _, pen in bare]
 
 
-@in_full_colour
+@pytest.mark.parametrize("depth", Depth)
 @pytest.mark.parametrize("is_small", [False, True])
-def test_two_mistakes_are_the_only_dark_cells(theme, is_small):
+def test_a_few_mistakes_have_the_same_mark_as_many(depth, is_small):
     model = trained("xor").model
     spots = model.data.rows[model.data.class_indices == 1][[0, -1]]
     model = Model(model.settings, edits.add(model.data, spots, 0), model.parameters)
-    drawn = cells(draw(model, theme, (18, 7), small_marks=is_small))
-    assert [cell for cell in drawn if luminance(cell[1].paper) < 0.3] == [marks.tile(theme, 0)] * 2
-
-
-def test_where_ink_cannot_tell_the_class_a_mistake_keeps_its_glyph():
-    paper = THEME.palette.shades[0]
-    assert marks.one_of_many(THEME, 2, 13, paper, False, False)[0] == "■"
-    for theme in (Theme(Depth.SIXTEEN), Theme(Depth.NONE), Theme(ascii_only=True)):
-        wrong = marks.one_of_many(theme, 1, 2, paper, False, False)
-        right = marks.plain(theme, 1, paper, False, False)
-        assert wrong[0] == right[0]
-        assert wrong[1] != right[1]
+    assert as_text(draw(model, Theme(depth), (18, 7), small_marks=is_small)).count(MISTAKE) == 2
+    assert as_text(draw(model, Theme(depth, ascii_only=True), (18, 7))).count("!") == 2
 
 
 @pytest.mark.parametrize("name", ["moons", "checkerboard", "bumps"])
@@ -146,14 +154,3 @@ def test_the_svg_rings_each_mistake():
     model = board("moons", epoch=20).run.model
     mistakes = (model.predict(model.data.rows) != model.data.labels).sum()
     assert plane_svg(model).count("<circle") == mistakes > 0
-
-
-@pytest.mark.parametrize("theme", [THEME, Theme(Depth.TRUE), Theme(Depth.SIXTEEN)])
-@pytest.mark.parametrize("class_count", [2, 13])
-def test_a_cell_can_be_recognised_as_a_point_and_as_a_mistake(theme, class_count):
-    paper = theme.palette.strongest(0)
-    right = marks.plain(theme, 1, paper, False, False)
-    wrong = [marks.tile(theme, 1), marks.one_of_many(theme, 1, class_count, paper, False, False)]
-    assert [marks.is_mistake(theme, cell) for cell in (right, *wrong)] == [False, True, True]
-    assert all(marks.is_point(glyph) for glyph, _ in (right, *wrong))
-    assert not any(map(marks.is_point, " ▀⠒"))

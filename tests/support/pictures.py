@@ -21,9 +21,9 @@ def losses_so_far(ui):
     return np.array([row.loss for row in ui.run.history.rows])
 
 
-def is_marked_wrong(ui, pen):
-    """A few mistakes sit on tiles. The crosses for many are checked in test_marks.py."""
-    return pen.paper in ui.theme.palette.marks[: len(MARKS)]
+def class_of(ui, glyph, pen):
+    """A mistake's class shows only in its ink."""
+    return ui.theme.palette.marks.index(pen.ink) if glyph == "✘" else MARKS.index(glyph)
 
 
 def warmth(colour):
@@ -84,9 +84,8 @@ class Plot:
             for column in self.columns:
                 glyph, pen = self.ui.cells[row][column]
                 is_near = np.abs(places - (column, row)).max(axis=1) < 1.1
-                if glyph in MARKS:
+                if glyph in MARKS + "✘":
                     assert kind_of(glyph, pen) in kinds[is_near], (column, row, glyph)
-                if glyph in MARKS + "+":
                     marked |= is_near
         assert marked.all()
 

@@ -14,7 +14,6 @@ from tui_nn.app.dialogs.dialog import Section, TextPage
 from tui_nn.app.feature import ViewEntry
 from tui_nn.app.keymap import Command, Declaration, command
 from tui_nn.draw import marks
-from tui_nn.draw.palettes import CROSS
 from tui_nn.draw.theme import Theme
 
 KeyList = tuple[str, Sequence[Declaration]]  # a heading in the help, and the commands under it
@@ -111,19 +110,12 @@ class Menus(Extension):
 
 
 def _key_to_plane(theme: Theme) -> list[tuple[str, str]]:
-    wrong = [("on red" if theme.has_colour else "inverted", "A point that the network gets wrong")]
-    if marks.has_inks(theme):
-        many = "red" if theme.ascii_only else f"{CROSS} or red"
-        wrong = [
-            ("on dark", "A point that the network gets wrong, when there are few"),
-            (many, "The same, when there are many"),
-        ]
     return [
         (
             f"{theme.mark(0)} {theme.mark(1)}",
             "The points to be learnt, with a glyph for each class",
         ),
         ("shading", "The network's answer there; pale where it is unsure"),
-        *wrong,
+        (marks.mistake(theme, 0, 0)[0], "A point that the network gets wrong"),
         ("charts", "The loss, on a log scale; ◆ marks a change that you made"),
     ]

@@ -7,7 +7,6 @@ import numpy as np
 from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.data.dataset import Predictor
 from tui_nn.data.planes import plane_of
-from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Viewport
 
@@ -65,9 +64,9 @@ def curve_dots(values: Floats, viewport: Viewport) -> Bools:
     return dots
 
 
-def draw_curve(rows: Rows, dots: Bools, theme: Theme, colour: int = 1) -> None:
-    """Draw in a class's colour. The cells are tinted, so the curve shows through any points."""
-    palette = theme.palette
-    tint = palette.shades[colour * palette.levels + max(1, palette.levels // 3)]
-    for column, row, glyph in dotted_cells(dots, theme, "*"):
-        rows[row][column] = glyph, Pen(palette.marks[colour], tint, bold=True)
+def thickened(dots: Bools) -> Bools:
+    """Make a line two dots thick."""
+    thick = dots.copy()
+    thick[1:] |= dots[:-1]
+    thick[:, 1:] |= dots[:, :-1]
+    return thick

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from tui_nn.draw.colours import XTERM, Depth, blend
 
 # The first two are blue and amber. Each is a light and a strong shade of one hue, then a dark mark.
-# The 256 colours have no third shade between those two that keeps the hue.
+# The 256 colours have no third shade between those two that keeps the hue, and their dark shades
+# are muddy, so the plane stays light on any theme.
 # fmt: off
 _INDEXED = (
-    (153, 75, 18), (223, 215, 52), (194, 114, 22), (183, 177, 90), (218, 211, 89),
-    (159, 80, 23), (230, 227, 237), (253, 248, 16), (217, 210, 52), (193, 149, 22),
+    (153, 75, 18), (223, 215, 94), (194, 114, 22), (183, 177, 90), (218, 211, 89),
+    (159, 80, 23), (230, 227, 58), (253, 248, 16), (217, 210, 52), (193, 149, 22),
     (225, 213, 53), (189, 147, 17), (187, 143, 236), (158, 85, 23), (224, 181, 52),
-    (195, 51, 17), (229, 184, 236), (151, 108, 22), (219, 212, 53), (152, 109, 23),
+    (195, 51, 23), (229, 184, 236), (151, 108, 22), (219, 212, 53), (152, 109, 23),
 )
 # With so few colours, later classes reuse them and differ by glyph.
 _SIXTEEN = (
@@ -25,25 +26,31 @@ _SIXTEEN = (
 # fmt: on
 # Wires, weak to strong, in blue and in amber: on a dark background, then on a light one.
 WIRES = {True: ((24, 32, 75), (94, 172, 215)), False: ((153, 75, 26), (223, 215, 130))}
-_TRUE_PAPER = 0xF4F2EE
-_TRUE_BLUE_AND_AMBER = ((0x5CAAF9, 0x0B2A85), (0xFBAA4B, 0x7A3E00))
+# In truecolor a class is its strongest shade, and its mark. The plane is as dark as the theme.
+_TRUE_BLUE_AND_AMBER = {
+    True: ((0x1B4680, 0x8FCBFF), (0x75480F, 0xFFC266)),
+    False: ((0x8CC2FB, 0x123FA8), (0xFCC685, 0x9A4E00)),
+}
+_TRUE_UNDECIDED = {True: 0x1D1D21, False: 0xF4F2EE}
 _TRUE_LEVELS = 7
 
 MARKS = "●▲■◆▼★♠♣♥◀▶ABDEFGHKM"
 TEST_MARKS = "○△□◇▽☆♤♧♡◁▷abdefghkm"
 ASCII_MARKS = "OXVWSZCUNRTABDEFGHKM"
-CROSSES = CROSS, TEST_CROSS, SMALL_CROSS = "✘", "✗", "×"
-RED_INK = XTERM[124]  # dark enough to read on every shade
-TEXTURES = "./-|:\\~^_=,'`\";!()<>"  # what stands in for shading where there is no colour
+MISTAKE, ASCII_MISTAKE = "✘", "!"
+TEXTURES = "./-|:\\~^_=,'`\";[()<>"  # what stands in for shading where there is no colour
 
 
 class Palette(NamedTuple):
-    """Shade 0 is "undecided". Then come `levels` shades for each class, light to strong."""
+    """Shade 0 is "undecided". Then come `levels` shades for each class, weak to strong."""
 
     levels: int
     shades: tuple[int, ...]
     marks: tuple[int, ...]
     alarm: int  # a red that calls for attention
+    line: int = XTERM[0]  # the boundary's ink
+    faint_line: int = XTERM[242]
+    curves: tuple[int, int] = XTERM[26], XTERM[166]  # blue and amber, for the undecided shade
 
     def lightest(self, class_index: int) -> int:
         return self.shades[class_index * self.levels + 1]
@@ -52,15 +59,28 @@ class Palette(NamedTuple):
         return self.shades[(class_index + 1) * self.levels]
 
 
-def palette_for(depth: Depth) -> Palette:
+def palette_for(depth: Depth, is_dark: bool) -> Palette:
     if depth is Depth.TRUE:
-        pairs = [*_TRUE_BLUE_AND_AMBER, *((XTERM[c[1]], XTERM[c[2]]) for c in _INDEXED[2:])]
-        steps = [level / _TRUE_LEVELS for level in range(1, _TRUE_LEVELS + 1)]
-        shades = [blend(_TRUE_PAPER, strong, step) for strong, _ in pairs for step in steps]
-        return Palette(_TRUE_LEVELS, (_TRUE_PAPER, *shades), tuple(m for _, m in pairs), 0xD7263D)
+        return _in_truecolor(is_dark)
     if depth is Depth.SIXTEEN:
-        return _from_table(_SIXTEEN, undecided=7, alarm=1)
+        palette = _from_table(_SIXTEEN, undecided=7, alarm=1)
+        return palette._replace(faint_line=XTERM[8], curves=(XTERM[4], XTERM[1]))
     return _from_table(_INDEXED, undecided=255, alarm=160)
+
+
+def _in_truecolor(is_dark: bool) -> Palette:
+    """The shading is muted, so that the points are the subject."""
+    undecided, pairs = _TRUE_UNDECIDED[is_dark], list(_TRUE_BLUE_AND_AMBER[is_dark])
+    for _, strong, mark in ([XTERM[index] for index in row] for row in _INDEXED[2:]):
+        bright = blend(strong, XTERM[15], 0.3)
+        pairs.append((blend(undecided, strong, 0.3), bright) if is_dark else (strong, mark))
+    steps = [level / _TRUE_LEVELS for level in range(1, _TRUE_LEVELS + 1)]
+    shades = (undecided, *(blend(undecided, strong, step) for strong, _ in pairs for step in steps))
+    marks = tuple(mark for _, mark in pairs)
+    if is_dark:
+        curves = marks[0], marks[1]
+        return Palette(_TRUE_LEVELS, shades, marks, 0xFF6B7A, XTERM[15], XTERM[247], curves)
+    return Palette(_TRUE_LEVELS, shades, marks, 0xD7263D)
 
 
 def _from_table(table: tuple[tuple[int, ...], ...], undecided: int, alarm: int) -> Palette:

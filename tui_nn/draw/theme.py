@@ -32,9 +32,10 @@ class Theme:
         self, depth: Depth = Depth.INDEXED, ascii_only: bool = False, scheme: Scheme | None = None
     ) -> None:
         self.depth, self.ascii_only = depth, ascii_only
-        self.palette = palettes.palette_for(depth)
         paper, ink, accent, good, bad = scheme or Scheme()
         self.is_dark = sum(channels(paper)) < 384
+        self.palette = palettes.palette_for(depth, self.is_dark)
+        self.has_dark_plane = self.is_dark and depth is Depth.TRUE
         muted, faint, panel = (
             blend(paper, ink, share) for share in (0.62 if self.is_dark else 0.85, 0.3, 0.13)
         )
@@ -53,8 +54,13 @@ class Theme:
         self.bad = Pen(bad, paper, bold=True)
         self.selected = Pen(accent, paper, bold=True, reverse=True)
         self.banner = Pen(ink, panel, reverse=not self.has_colour)
-        self.wrong = Pen(WHITE, self.palette.alarm, bold=True, reverse=not self.has_colour)
-        self.cursor = Pen(WHITE, BLACK, bold=True, reverse=not self.has_colour)
+        self.wrong = Pen(
+            WHITE,
+            XTERM[1 if depth is Depth.SIXTEEN else 160],
+            bold=True,
+            reverse=not self.has_colour,
+        )
+        self.cursor = Pen(WHITE, BLACK, True, reverse=self.has_dark_plane or not self.has_colour)
 
     @property
     def has_colour(self) -> bool:
@@ -76,8 +82,10 @@ class Theme:
     def class_pen(self, class_index: int) -> Pen:
         """A class's colour as text on the theme's background."""
         palette = self.palette
-        ink = palette.strongest(class_index) if self.is_dark else palette.marks[class_index]
-        if class_index == 1 and not self.is_dark:  # its mark's ink is too dark to read as amber
+        ink = palette.marks[class_index]
+        if self.is_dark and not self.has_dark_plane:
+            ink = palette.strongest(class_index)
+        elif class_index == 1 and not self.is_dark:  # its mark's ink is too dark to read as amber
             ink = XTERM[130]
         if self.depth is Depth.SIXTEEN:
             ink = palette.shades[class_index * palette.levels + (1 if self.is_dark else 2)]
@@ -92,6 +100,8 @@ class Theme:
         return self.text._replace(ink=XTERM[inks[lane]])
 
     def swatch(self, class_index: int) -> Cell:
-        """A class's mark, and without colour its region's texture too, as a legend shows it."""
-        texture = "" if self.has_colour else palettes.TEXTURES[class_index]
-        return self.mark(class_index) + texture, self.class_pen(class_index)
+        """A class's point on its own shading, exactly as the plane has it."""
+        if not self.has_colour:
+            return self.mark(class_index) + palettes.TEXTURES[class_index], self.strong
+        pen = Pen(self.palette.marks[class_index], self.palette.strongest(class_index))
+        return self.mark(class_index), pen

@@ -1,6 +1,7 @@
 """What the network view shows, checked against the oracle."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,10 +10,10 @@ from tests.support.helpers import app
 from tests.support.pictures import (
     LARGE,
     MARGIN,
-    MARKS,
     NUMBER,
     Plot,
     check_shading,
+    class_of,
     oracle_of,
     pixels,
     thumbnail,
@@ -125,7 +126,7 @@ def test_hidden_space_puts_each_point_where_the_named_units_do(activation):
         for key in ("right", "up", "right"):
             units = [int(n) - 1 for n in re.search(r"across: h(\d).*up: h(\d)", ui.text).groups()]
             places = oracle.values(oracle.rows)[1][:, units]
-            Plot(ui).check_marks(places, oracle.labels, lambda glyph, _: MARKS.index(glyph))
+            Plot(ui).check_marks(places, oracle.labels, partial(class_of, ui))
             ui.press(key)
 
 

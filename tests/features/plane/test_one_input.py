@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import ROOT, app, board, load, save, trained, write_points
+from tests.support.pictures import Plot, is_dotted
 from tui_nn import api
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import lines
@@ -20,10 +21,6 @@ from tui_nn.runs.neurons import Unit
 
 ONE_INPUT = ROOT / "tests/samples/tables/one-input.csv"
 HOURS = [(hours / 2, int(hours + hours % 3 > 11)) for hours in range(1, 21)]
-
-
-def is_dotted(glyph):
-    return "\u2800" < glyph <= "\u28ff"
 
 
 def test_the_width_of_wave_decides_between_underfitting_and_overfitting():
@@ -137,3 +134,13 @@ def test_the_cursor_reads_unix_times():
             ui.press("right")
             places.append(re.search(r"cursor (17\d{8}),", ui.text)[1])
         assert places[0] < places[1]
+
+
+def test_many_points_never_bury_the_curve():
+    with app("wave", "--speed", "max") as ui:
+        ui.see("done")
+        ui.press("T")
+        plot = Plot(ui)
+        columns = [[ui.cells[y][x] for y in plot.rows] for x in plot.columns]
+        assert all(any(is_dotted(glyph) for glyph, _ in column) for column in columns)
+        assert len({pen.paper for column in columns for _, pen in column}) == 1  # it has no halo

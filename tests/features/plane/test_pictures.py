@@ -12,8 +12,8 @@ from tests.support.pictures import (
     NUMBER,
     Plot,
     check_shading,
+    class_of,
     is_dotted,
-    is_marked_wrong,
     oracle_of,
     warmth,
 )
@@ -36,7 +36,7 @@ def test_exactly_the_misclassified_points_are_marked_wrong(flags):
         Plot(ui).check_marks(
             oracle.rows,
             2 * oracle.labels + is_wrong,
-            lambda glyph, pen: 2 * MARKS.index(glyph) + is_marked_wrong(ui, pen),
+            lambda glyph, pen: 2 * class_of(ui, glyph, pen) + (glyph == "✘"),
         )
 
 
@@ -49,8 +49,7 @@ def test_a_regression_is_shaded_by_its_value_and_no_point_is_wrong():
             warmths,
             np.interp(oracle.predict(xy), (min(oracle.labels), max(oracle.labels)), (-1, 1)),
         )
-        pens = [ui.cells[y][x][1] for y in plot.rows for x in plot.columns]
-        assert not any(is_marked_wrong(ui, pen) for pen in pens)
+        assert "✘" not in ui.text
 
 
 def test_the_settings_panel_has_these_rows():
@@ -104,10 +103,10 @@ def test_the_legend_gives_each_class_the_mark_of_its_points():
     with app(
         write_points("pets.csv", clusters(["cat", "ant", "bee"])), "--paused", size=LARGE
     ) as ui:
-        named = dict(re.findall(rf"([{MARKS}]) (cat|ant|bee)", ui.text))
+        named = dict(re.findall(rf"([{MARKS}])  (cat|ant|bee)", ui.text))
         data = ui.run.data.take(ui.run.data.training_rows)
         names = np.select([data.rows[:, 0] < 2, data.rows[:, 0] < 5], ["cat", "ant"], "bee")
-        Plot(ui).check_marks(data.rows, names, lambda glyph, _: named.get(glyph, glyph))
+        Plot(ui).check_marks(data.rows, names, lambda *cell: named[MARKS[class_of(ui, *cell)]])
 
 
 def test_training_and_test_numbers_and_curves_are_under_their_own_names():

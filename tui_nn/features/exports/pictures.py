@@ -13,7 +13,7 @@ from tui_nn.draw import lines, shading, svg
 from tui_nn.draw.canvas import shorten
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.scales import Timeline, loss_scale
-from tui_nn.draw.theme import WHITE, Theme
+from tui_nn.draw.theme import WHITE, Scheme, Theme
 from tui_nn.draw.viewport import Camera, ticks
 from tui_nn.runs.run import Run
 from tui_nn.text import plain
@@ -26,7 +26,11 @@ MIDDLE, END = ' text-anchor="middle"', ' text-anchor="end"'
 
 def plane_svg(model: Predictor) -> str:
     """Draw the prediction, a legend and the points. Test points are hollow, wrong ones ringed."""
-    data, plane, theme = model.data, plane_of(model.data), Theme(Depth.TRUE)
+    data, plane, theme = (
+        model.data,
+        plane_of(model.data),
+        Theme(Depth.TRUE, scheme=Scheme(background=WHITE)),
+    )
     palette, pixel, left, top, ink = theme.palette, 3, 80, 20, 0x333333
     view = Camera.on(data).viewport(240, 90)
     width, height = view.columns * pixel, 2 * view.rows * pixel
@@ -52,7 +56,7 @@ def plane_svg(model: Predictor) -> str:
             view.top - view.rows * view.cell_height, view.top
         )
         corners = [place(x, y) for x, y in zip(xy[:, 0], heights, strict=True)]
-        parts.append(svg.polyline([(x, y - 4) for x, y in corners], palette.strongest(1)))
+        parts.append(svg.polyline([(x, y - 4) for x, y in corners], palette.curves[1]))
         classes, wrong, names = np.zeros(len(data), np.int64), np.zeros(len(data), bool), []
     elif data.is_regression:
         classes = (shading.centred(data, data.labels) > 0).astype(np.int64)

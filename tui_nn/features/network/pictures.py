@@ -8,6 +8,7 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import lines, shading
 from tui_nn.draw.canvas import Rows
+from tui_nn.draw.plane import overlay
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import MARGIN, Camera, Viewport
 from tui_nn.runs.neurons import Unit, unit_values
@@ -67,6 +68,6 @@ def unit_curve(values: Floats, camera: Camera, size: Viewport, theme: Theme) -> 
     rows = shading.half_blocks(np.zeros((2 * size.rows, size.columns), dtype=np.int64), theme)
     dots = lines.curve_dots(values, viewport)
     is_negative = np.repeat(values.reshape(-1, lines.ACROSS).mean(axis=1) < 0, lines.ACROSS)
-    lines.draw_curve(rows, dots & is_negative, theme, colour=0)
-    lines.draw_curve(rows, dots & ~is_negative, theme, colour=1)
+    for stretch, ink in zip((is_negative, ~is_negative), theme.palette.curves, strict=True):
+        overlay(rows, lines.thickened(dots) & stretch, theme, ink, "*")
     return rows

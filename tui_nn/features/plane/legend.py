@@ -8,13 +8,14 @@ from tui_nn.app.scene import Scene
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Span, shorten, width_of
+from tui_nn.draw.theme import Theme
 
 
 def legend(scene: Scene, width: int, height: int) -> Rows:
     """As many classes as fit; the confusion matrix has them all."""
     theme, data = scene.theme, scene.data
     items = [
-        [theme.swatch(i), (f" {shorten(name, width - 11)}", theme.text)]
+        [_swatch(theme, i), (f" {shorten(name, width - 13)}", theme.text)]
         for i, name in enumerate(data.classes)
     ]
     extras = _explanations(scene) if scene.style.shaded else []
@@ -32,28 +33,25 @@ def legend(scene: Scene, width: int, height: int) -> Rows:
     return next(rows for rows in layouts if len(rows) <= height)
 
 
+def _swatch(theme: Theme, class_index: int) -> Span:
+    glyph, pen = theme.swatch(class_index)
+    return f" {glyph} " if theme.has_colour else glyph, pen
+
+
 def _explanations(scene: Scene) -> list[list[Span]]:
-    theme, data = scene.theme, scene.data
+    theme, data, palette = scene.theme, scene.data, scene.theme.palette
     if not plane_of(data).is_shaded:
-        line = "**" if theme.ascii_only else "⠒⠒"
+        glyph, pen = marks.plain(theme, 0, palette.shades[0], is_test=False, is_small=False)
+        line = "***" if theme.ascii_only else "⠶⠶⠶"
         name = "network" if scene.snapshot.insides else "model"
         return [
-            [(theme.mark(0), theme.class_pen(0)), (" data", theme.muted)],
-            [
-                (line, theme.class_pen(1)),
-                (f" {name}", theme.muted),
-            ],
+            [(f" {glyph} ", pen), (" data", theme.muted)],
+            [(line, pen._replace(ink=palette.curves[1])), (f" {name}", theme.muted)],
         ]
     if data.is_regression:
         return [_colour_scale(scene)]
-    samples = [marks.tile(theme, 0)]
-    if marks.has_inks(theme):
-        paper = theme.palette.lightest(1)
-        crowded = marks.one_of_many(theme, 0, len(data.classes), paper, False, False)
-        if marks.uses_crosses(theme, len(data.classes)):
-            crowded = crowded[0], theme.class_pen(0)
-        samples = [crowded, (" or ", theme.muted), *samples]
-    return [[*samples, (" wrong", theme.muted)]]
+    glyph, pen = marks.mistake(theme, 0, palette.strongest(1))
+    return [[(f" {glyph} " if theme.has_colour else glyph, pen), (" wrong", theme.muted)]]
 
 
 def _colour_scale(scene: Scene) -> list[Span]:

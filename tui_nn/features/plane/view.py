@@ -17,7 +17,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import shading
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
-from tui_nn.draw.plane import point_classes
+from tui_nn.draw.marks import point_classes
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.legend import legend
@@ -224,7 +224,7 @@ class PlaneView(View):
         if scene.data.is_regression:
             side = int(shading.centred(scene.data, np.array(pen)) > 0)
             return f"{pen:.3g}", theme.class_pen(side)
-        return theme.mark(int(pen)), theme.class_pen(int(pen))
+        return theme.swatch(int(pen))
 
     def _prediction(self, scene: Scene, x: float, y: float) -> list[Span]:
         theme, model = scene.theme, scene.snapshot.predictor
@@ -234,4 +234,4 @@ class PlaneView(View):
             return [(coordinate(model.predict(row)[0], (high - low or 1.0) / 200), theme.text)]
         p = model.probabilities(row)[:, 0]
         best = int(p.argmax())
-        return [(theme.mark(best), theme.class_pen(best)), (f" {p[best]:.0%}", theme.text)]
+        return [theme.swatch(best), (f" {p[best]:.0%}", theme.text)]

@@ -132,7 +132,7 @@ class ClassesView(View):
         )
         for true, name in enumerate(scene.data.classes):
             canvas.text_before(
-                names + cell * (true + 1), 0, theme.mark(true), theme.class_pen(true)
+                names + cell * (true + 1), 0, theme.mark(true), theme.swatch(true)[1]
             )
             canvas.spans(
                 0, true + 1, [theme.swatch(true), (f" {shorten(name, names - 3)}", theme.text)]

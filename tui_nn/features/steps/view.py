@@ -10,7 +10,6 @@ from tui_nn.app.panels.parts import draw_tabs
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
-from tui_nn.draw.colours import XTERM
 from tui_nn.draw.plane import PlaneStyle, boundary, cells_of, mark_points, overlay, paint_plane
 from tui_nn.draw.theme import BLACK, Theme
 from tui_nn.draw.viewport import Viewport
@@ -237,7 +236,7 @@ def _picture(step: WorkedStep, viewport: Viewport, theme: Theme, previews: bool)
     is_shaded = plane.is_shaded or not previews  # the preview draws both curves
     rows = paint_plane(step.before, viewport, theme, PlaneStyle(is_shaded, points=False))
     if previews:
-        overlay(rows, boundary(step.before, viewport), theme, XTERM[8], ":")
+        overlay(rows, boundary(step.before, viewport), theme, theme.palette.faint_line, ":")
         if np.isfinite(step.after.parameters).all():
             ink = theme.palette.alarm if theme.has_colour else BLACK
             overlay(rows, boundary(step.after, viewport), theme, ink, "#")
