@@ -152,7 +152,7 @@ def test_taking_the_landscape_out_is_deleting_a_folder_and_a_line(source_copy):
     assert b"step 1, key view: it must be" in lesson.stderr
     with Terminal([*TUI_NN, "--paused"], size=(140, 150)) as terminal:
         terminal.see("paused")
-        terminal.send("M?")
+        terminal.send("M? ")
         terminal.see("The loss chart, full screen")
         assert "landscape" not in terminal.text.lower()
 
@@ -178,7 +178,9 @@ def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):
     assert b"no way to follow --warmup 200" in note.stderr
     assert "same loss" not in Path("a.py").read_text()
     with Terminal([sys.executable, "-m", "tui_nn", "run.json"], size=(140, 50)) as terminal:
-        terminal.see(r"warmup 200[\s\S]*rate 0.0001, batch|rate 0.0001, batch[\s\S]*warmup 200")
+        terminal.see("rate 0.0001 ")
+        terminal.send("\t")
+        terminal.see("warmup 200")
         terminal.send("b" + ARROWS["right"] * 3)
         terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 1.00e-04")
 

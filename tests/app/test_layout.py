@@ -16,7 +16,7 @@ def test_a_notice_covers_no_point(notice):
         ui.resize(80, 24)
         lines = ui.text.split("\n")
         assert ui.find("A notice")[1] > ui.find("wrong")[1] > ui.find("-1    ")[1]
-        assert "q quit" in lines[-1] and "engine numpy" in ui.text
+        assert "q quit" in lines[-1] and "rate 0.1" in ui.text
 
 
 def test_a_caption_leaves_the_status_and_the_footer_and_moves_nothing():

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.boards import weights
 from tests.support.helpers import (
+    ENGINES,
     HOSTILE_NAMES,
     ROOT,
     app,
@@ -20,12 +21,11 @@ from tests.support.helpers import (
 from tui_nn.app.state_folder import Preferences
 from tui_nn.settings.presets import PRESETS
 
+TOP_OF_SPARKLINE = r"Loss, epochs.*\n.{49} *([\de.]+)"
 WORDS = (
     r"moons  . training  epoch 0/500  400 points",
     r"loss \d\.\d{4}",
     r"accuracy \d+/400",
-    r"engine numpy",
-    r"cursor -?\d\.\d\d, -?\d\.\d\d",
 )
 
 
@@ -35,6 +35,35 @@ WORDS = (
 def test_the_promised_words_show_at_every_size(size):
     with app("moons", size=size) as ui:
         assert [words for words in WORDS if not re.search(words, ui.text)] == []
+        ui.press("e", "right")
+        assert re.search(r"engine scalar[\s\S]*cursor -?\d\.\d\d, -?\d\.\d\d", ui.text)
+
+
+def test_the_first_screen_has_one_sentence_and_six_keys_until_the_user_acts():
+    with app(files=True) as ui:
+        ui.advance(12)
+        *_, sentence, keys = ui.text.split("\n")
+        assert sentence.strip().startswith("The colours are the network's guesses")
+        assert sentence.strip().endswith(".") and len(re.split("  ", keys.strip())) == 6
+        assert not re.search("engine|speed|/epoch|cursor|optimizer", ui.text)
+        ui.press("space")
+        assert "guesses" not in ui.text and "e engine" in ui.text and "n network" in ui.text
+        ui.press(*"e" * len(ENGINES))
+        assert "engine numpy" in ui.text
+
+
+def test_the_header_counts_the_points_that_are_shown():
+    with app("overfit", "--paused") as ui:
+        assert "  150 of 1150 points" in ui.text
+        ui.press("T")
+        assert "  1150 points" in ui.text
+
+
+def test_help_opens_on_one_page_for_a_beginner():
+    with app("--paused") as ui:
+        ui.press("?")
+        assert all(words in ui.text for words in ("What you see", "enter adds a point", "Quit"))
+        assert "Reseed" not in ui.text
 
 
 def test_a_small_terminal_is_told_what_is_needed():
@@ -49,9 +78,9 @@ def test_a_small_terminal_is_told_what_is_needed():
 
 def test_xor_trains_in_about_ten_seconds_then_on_request_trains_on():
     with app() as ui:
-        ui.advance(3)
-        assert 3 <= ui.run.epoch < 12
-        ui.advance(8)
+        ui.advance(1.5)
+        assert 0.7 <= ui.run.metrics.score < 1  # the boundary is bending
+        ui.advance(9)
         assert "done  epoch 150/150" in ui.text
         ui.press("space")
         ui.see("done  epoch 300/300")
@@ -238,7 +267,7 @@ def test_keys_that_a_split_arrow_could_leave_do_nothing():
 def test_help_and_the_manual_list_every_key():
     manual = (ROOT / "docs/keys.md").read_text()
     with app(size=(100, 130)) as ui:
-        ui.press("?")
+        ui.press("?", "down")
         for command in (command for command in ui.declarations if command.keys):
             assert command.title in ui.text
             assert command.needs_key or f"`{command.shown_keys}`" in manual
@@ -263,11 +292,11 @@ def test_every_presets_summary_fits_the_picker():
 
 def test_an_exploded_old_curve_does_not_flatten_the_new_one():
     with app("moons", "--optimizer", "sgd", "--lr", 100, "--speed", "max") as ui:
-        assert float(ui.see(r"([\de.]+)┤")[1]) >= 1e4
+        assert float(ui.see(TOP_OF_SPARKLINE)[1]) >= 1e4
         ui.press("<")
         ui.set("rate", "1", "enter")
         ui.press("space")
-        assert float(ui.see(r"([\de.]+)┤")[1]) < 15
+        assert float(ui.see(TOP_OF_SPARKLINE)[1]) < 15
 
 
 @pytest.mark.parametrize(
@@ -327,8 +356,7 @@ def test_rewinding_by_key_and_by_click_then_playing_repeats_the_run():
         ui.press("e")
         ui.see("done")
         end = weights(ui.run)
-        column, row = ui.find("└")
-        assert "◆" in ui.text.split("\n")[row]
+        (column, _), (_, row) = ui.find("Loss, epochs"), ui.find("◆")
         ui.press(",", "<")
         assert "paused  epoch 134/150" in ui.text
         ui.click(column + 1, row - 1)

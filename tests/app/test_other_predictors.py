@@ -37,6 +37,7 @@ def test_a_nearest_neighbour_is_drawn_on_the_plane_and_in_the_confusion_matrix()
 
 def test_views_and_commands_that_need_our_network_are_not_offered():
     with showing(NearestNeighbour(board("circles").data)) as ui:
+        ui.press("0")
         before = ui.text
         for key in "nbvMCs":
             ui.press(key)

@@ -1,4 +1,4 @@
-"""The chart and the sparkline say what the run's history says, in the room that they are owed."""
+"""The charts say what the run's history says."""
 
 import math
 import re
@@ -9,14 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.helpers import app
-from tui_nn.app.panels.scores import change
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import as_text
 from tui_nn.draw.scales import Timeline, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
 
 THEME = Theme()
-BARS = "▁▂▃▄▅▆▇█"
 
 
 def is_dotted(glyph):
@@ -50,7 +48,7 @@ def test_ticks_are_round_and_where_they_say(low, factor, rows):
         assert math.log10(float(label)) == pytest.approx(height)
 
 
-@pytest.mark.parametrize("keys", ["", "C", "C x"])
+@pytest.mark.parametrize("keys", ["C", "C x"])
 def test_both_curves_lie_where_the_axes_say(keys):
     with app("circles", "--noise", 0.3, "--epochs", 100, "--speed", 500, size=(120, 40)) as ui:
         ui.see("done")
@@ -59,10 +57,10 @@ def test_both_curves_lie_where_the_axes_say(keys):
         found = [(row, re.search(r"([\d.]+)┤", lines[row])) for row in rows]
         ticks = [(row, math.log10(float(match[1]))) for row, match in found if match]
         slope, offset = np.polyfit(*np.transpose(ticks), 1)
-        history, width = np.array(ui.run.history.rows), 119 - left
+        history, width = np.array(ui.run.history.rows), 113 - left
         for pen, losses in ((ui.theme.train, history[:, 1]), (ui.theme.test, history[:, 3])):
             seen = 0
-            for column in range(left + width // 8, 119):
+            for column in range(left + width // 8, 113):
                 share = (column - left + 0.5) / width
                 epoch = 101**share - 1 if keys == "C" else 100 * share
                 cells = [(row, *ui.cells[row][column]) for row in rows]
@@ -72,7 +70,7 @@ def test_both_curves_lie_where_the_axes_say(keys):
                     seen += 1
             assert seen > width / 3
         assert {ui.theme.train.ink, ui.theme.test.ink}.isdisjoint(
-            ui.theme.class_pen(index).ink for index in range(4)
+            ui.theme.class_pen(index).ink for index in range(2)
         )
 
 
@@ -84,31 +82,21 @@ def test_curves_that_coincide_both_show():
     assert min(pens.count(THEME.train), pens.count(THEME.test)) > len(pens) / 3
 
 
-@pytest.mark.parametrize(
-    ("arguments", "keys"),
-    [("moons", ""), ("penguins", "tab"), ("overfit", "* "), ("lesson xor", "g g tab")],
-)
-def test_the_chart_keeps_eight_rows_on_the_smallest_screen(arguments, keys):
-    with app(*arguments.split()) as ui:
-        ui.advance(1)
-        ui.press(*keys.split())
-        assert len(plot_rows(ui)[0]) >= 8
+def test_curves_are_named_at_their_ends_in_the_order_in_which_they_end():
+    ends = {"a": 0.102, "b": 0.9, "c": 0.1, "d": 0.101}
+    curves = [
+        charts.Curve([(0, 1), (5, end)], THEME.lane_pen(0), label=n) for n, end in ends.items()
+    ]
+    rows = charts.chart(curves, (40, 12), Timeline(10), loss_scale([0.1, 1], 10), THEME)
+    assert "".join(row[22][0] for row in rows[:10]) == "b      adc"
 
 
-def test_the_sparkline_shows_the_trend_of_a_nearly_flat_loss():
-    with app("moons", "--hidden", "none", "--speed", 5000) as ui:
-        ui.see("done")
-        bars, fall = re.search(rf"lately ([{BARS}]+) ↓([\d.]+)%", ui.text).groups()
-        losses = np.array([row.loss for row in ui.run.history.rows])[375:]
-        assert float(fall) == pytest.approx(100 * (1 - losses[-1] / losses[0]), abs=0.06)
-        assert float(fall) < 5 and (bars[0], bars[-1]) == ("█", "▁")
-        wanted = np.interp(np.linspace(0, 125, len(bars)), range(126), losses)
-        assert np.corrcoef([BARS.index(bar) for bar in bars], wanted)[0, 1] > 0.98
-
-
-def test_a_change_in_words():
-    pairs = [(1, 0.88), (1, 1.003), (2, 2), (0, 0), (1, 50)]
-    assert [change(*pair) for pair in pairs] == ["↓12%", "↑0.3%", "flat", "flat", "↑↑↑"]
+def test_a_logarithmic_epoch_axis_says_so():
+    with app("--paused") as ui:
+        ui.press("C")
+        assert "epochs on a log scale" in ui.text
+        ui.press("x")
+        assert "epochs on a log scale" not in ui.text
 
 
 def test_the_cursor_reads_the_curve_and_rewinds():
@@ -141,12 +129,13 @@ def test_an_early_best_epoch_is_marked_well_away_from_the_edge():
         ui.press("C")
         best = int(np.argmin([row.test_loss for row in ui.run.history.rows]))
         column, _ = ui.find(f"* best test loss, at {best} ")
-        assert column == pytest.approx(7 + 72 * math.log1p(best) / math.log1p(ui.run.goal), abs=1)
+        assert column == pytest.approx(7 + 66 * math.log1p(best) / math.log1p(ui.run.goal), abs=1)
 
 
 def test_a_training_loss_near_zero_runs_along_a_bottom_that_says_so():
     with app("overfit", "--speed", 5000) as ui:
         ui.see("done")
+        ui.press("C", "a")
         column, row = ui.find("<0.01┤")
         assert ui.run.metrics.loss < 0.01 and row == plot_rows(ui)[0][-1]
-        assert is_dotted(ui.cells[row][column + 28][0])
+        assert is_dotted(ui.cells[row][column + 70][0])

@@ -65,7 +65,7 @@ def test_a_schedule_chosen_while_training_on_lasts_until_the_new_goal():
         ui.set("schedule", "right")
         assert (ui.run.settings.schedule_epochs, ui.run.settings.epochs) == (40, 20)
         rate = 0.0001 + 0.0099 * (1 + math.cos(math.pi * ui.run.epoch / 40)) / 2
-        assert f"rate {rate:.3g}," in ui.text
+        assert f"rate {rate:.3g} " in ui.text
 
 
 def test_dropout_is_a_smaller_network_whose_units_are_louder():

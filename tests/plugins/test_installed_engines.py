@@ -79,7 +79,7 @@ def test_a_broken_plug_in_is_one_sentence_and_harms_no_other(install, fault):
 def test_the_app_goes_on_when_a_plug_in_fails_or_kills_the_worker(install, source):
     install("bad", "bad:engine", source)
     with Terminal([*TUI_NN, "--paused", "--speed", "max"]) as terminal:
-        terminal.see("engine numpy")
+        terminal.see("q quit")
         terminal.send("e" * len(ENGINES))
         terminal.see("bad engine")
         terminal.send(" ")

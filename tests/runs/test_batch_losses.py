@@ -70,7 +70,7 @@ def test_they_are_saved_and_may_be_absent(tmp_path):
 
 def test_a_dot_is_level_with_its_tick():
     scale, dots = loss_scale([0.011, 0.9], 9), [(0, 1.0), (5, 0.1), (10, 0.0)]
-    rows = charts.chart([], (27, 11), Timeline(10), scale, Theme(ascii_only=True), dots)
+    rows = charts.chart([], (33, 11), Timeline(10), scale, Theme(ascii_only=True), dots)
     lines = ["".join(glyph for glyph, _ in row) for row in rows[:9]]
     found = {float(line[:5]): line.index(".", 6) for line in lines if "." in line[6:]}
     assert found == {1: 6, 0.1: 16, 0.01: 26}

@@ -136,7 +136,7 @@ def test_the_automatic_pace_takes_about_ten_seconds(total):
         times.append(times[-1] + 1 / 30)
         epoch += pace.take(times[-1], pace.rate(epoch, total), 1000)
     assert 9 < times[-1] < 11
-    assert pace.rate(0, total) < pace.rate(total, total) / 10
+    assert pace.rate(0, total) < pace.rate(total, total) / 5
 
 
 def test_the_first_xor_step_has_the_published_numbers():

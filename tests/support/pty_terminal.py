@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 import pyte
 
+PATIENCE = float(os.environ.get("TUI_NN_TEST_PATIENCE", "60"))  # seconds
 TUI_NN = [sys.executable, "-m", "tui_nn"]
 ARROWS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 ENTER, TAB, ESCAPE, PALETTE = "\r", "\t", "\x1b", "\x10"
@@ -124,14 +125,14 @@ class Terminal:
             with suppress(OSError, TypeError):  # the pty is gone
                 os.write(self.fd, data)
 
-    def until(self, condition, timeout=60):
+    def until(self, condition, timeout=PATIENCE):
         deadline = time.monotonic() + timeout
         while not (result := condition()):
             assert time.monotonic() < deadline, f"Timed out. The screen:\n{self.text}"
             self.pump()
         return result
 
-    def see(self, pattern, timeout=60):
+    def see(self, pattern, timeout=PATIENCE):
         return self.until(lambda: re.search(pattern, self.text), timeout)
 
     def pump_for(self, seconds):
@@ -197,6 +198,8 @@ def is_gone(process):
 
 def round_trip(terminal):
     """Once a later key has shown, whatever was sent before it has been dealt with."""
+    terminal.see("q quit")
+    terminal.send("0")  # any key replaces a notice, or the first sentence, with the status
     pen = terminal.see(r" pen (\S)")[1]
     terminal.send("c")
     terminal.see(rf" pen [^{pen}]")

@@ -127,6 +127,7 @@ def test_bytes_that_are_not_utf8_are_ignored():
 @pytest.mark.parametrize("answers", [True, False])
 def test_a_split_sequence_never_acts_as_keys(answers):
     with start("--paused", answers=answers) as terminal:
+        terminal.send("0")
         cursor, before = terminal.see(r"cursor (\S+),")[1], terminal.line(0) + terminal.line(1)
         for sequence, cuts in (
             ("\x1b[2;1R", (1, 2, 4)),
@@ -145,9 +146,9 @@ def test_a_split_sequence_never_acts_as_keys(answers):
 def test_escape_alone_closes_a_dialog_and_keys_typed_ahead_reach_the_next():
     with start("--paused") as terminal:
         terminal.send("?")
-        terminal.see("Reading the plane")
+        terminal.see("What you see")
         terminal.send(ESCAPE)
-        terminal.until(lambda: "Reading the plane" not in terminal.text)
+        terminal.until(lambda: "What you see" not in terminal.text)
         terminal.send(f"{PALETTE}go to an{ENTER}30{ENTER}")
         terminal.see(r"epoch 30/150  20 points[\s\S]*loss 0.0055")
 
@@ -170,7 +171,6 @@ def test_on_a_slow_link_frames_are_dropped_and_the_last_is_drawn():
 
 def test_after_a_resize_the_screen_is_whole():
     with start("--paused") as terminal:
-        terminal.see(r"s/epoch")
         round_trip(terminal)
         round_trip(terminal)
         whole = appearance(terminal.screen)

@@ -100,9 +100,9 @@ def test_one_escape_closes_a_dialog_and_alt_with_a_key_does_nothing(program):
     with inside(program, APP) as terminal:
         terminal.see("q quit")
         terminal.send("?")
-        terminal.see("Reading the plane")
+        terminal.see("What you see")
         terminal.send(ESCAPE)
-        terminal.until(lambda: "Reading the plane" not in terminal.text)
+        terminal.until(lambda: "What you see" not in terminal.text)
         terminal.send(ESCAPE + "q")
         round_trip(terminal)
 

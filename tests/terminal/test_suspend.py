@@ -36,7 +36,7 @@ sys.exit(subprocess.call(sys.argv[1:], process_group=0, preexec_fn=take_terminal
 def from_a_shell(command):
     with Terminal(["bash", "--norc", "--noediting", "-i"]) as terminal:
         terminal.send(shlex.join(command) + ENTER)
-        terminal.see(r"s/epoch[\s\S]*q quit")
+        terminal.see("q quit")
         yield terminal
 
 

@@ -154,6 +154,7 @@ class Context:
         self.theme = theme
         self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
         self.guide: Guide | None = None
+        self.has_user_acted = False
         self._adviser = Adviser(background)
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]

@@ -74,7 +74,9 @@ def draw_too_small(canvas: Canvas, theme: Theme) -> None:
     canvas.paragraph(row, "Enlarge the window, or press q to quit.", theme.muted)
 
 
-def draw_header(canvas: Canvas, session: Session, theme: Theme, warnings: Sequence[str]) -> int:
+def draw_header(
+    canvas: Canvas, session: Session, theme: Theme, warnings: Sequence[str], with_test: bool
+) -> int:
     """Return the column after it."""
     live, data, status = session.exhibit or session.live, session.data, session.status
     pen = {"training": theme.good, "done": theme.good, "diverged": theme.bad}.get(
@@ -83,10 +85,13 @@ def draw_header(canvas: Canvas, session: Session, theme: Theme, warnings: Sequen
     epoch = f"epoch {live.epoch}/{live.goal}"
     if session.shows_own_run and (offset := session.run.state.position.offset):
         epoch += f" +{offset}"
+    points, shown = count(len(data), "point"), len(data.training_rows)
+    if shown < len(data) and not with_test:
+        points = f"{shown} of {points}"
     facts = [
         (f"  {STATUS_GLYPHS[status]} {status}", pen),
         (f"  {epoch}" * bool(live.goal or not session.exhibit), theme.text),
-        (f"  {count(len(data), 'point')}", theme.muted),
+        (f"  {points}", theme.muted),
         *((f"  {warning}", theme.bad) for warning in warnings),
     ]
     name = shorten(data.name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))

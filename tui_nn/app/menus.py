@@ -80,12 +80,15 @@ class Menus(Extension):
     @command("? f1", "Help", hint="help", rank=98)
     def show_help(self) -> None:
         theme = self.context.theme
-        sections: list[Section] = [("Reading the plane", _key_to_plane(theme))]
-        for heading, declared in self.key_lists():
-            sections.append(
-                (heading, [(theme.spell(d.shown_keys), d.title) for d in declared if d.keys])
-            )
-        self.context.prompts.open(TextPage("Help", sections))
+        sections: list[Section] = [
+            (heading, [(theme.spell(d.shown_keys), d.title) for d in declared if d.keys])
+            for heading, declared in self.key_lists()
+        ]
+        is_at_home = self.context.view is self.context.home and self.context.guide is None
+        if is_at_home and self.has_network():
+            self.context.prompts.open(TextPage("Help", sections, _first_page(theme)))
+        else:
+            self.context.prompts.open(TextPage("Help", [*sections, _key_to_plane(theme)]))
 
     def key_lists(self) -> list[KeyList]:
         """List every command under its heading. The keys that work now come first."""
@@ -109,13 +112,26 @@ class Menus(Extension):
         return [(heading, declared) for heading, declared in possible if declared]
 
 
-def _key_to_plane(theme: Theme) -> list[tuple[str, str]]:
-    return [
-        (
-            f"{theme.mark(0)} {theme.mark(1)}",
-            "The points to be learnt, with a glyph for each class",
-        ),
-        ("shading", "The network's answer there; pale where it is unsure"),
+def _key_to_plane(theme: Theme) -> Section:
+    return "What you see", [
+        (f"{theme.mark(0)} {theme.mark(1)}", "The points to be learnt, with a mark for each class"),
+        ("shading", "The network's guess at each spot; it fades where it is unsure"),
         (marks.mistake(theme, 0, 0)[0], "A point that the network gets wrong"),
-        ("charts", "The loss, on a log scale; ◆ marks a change that you made"),
+        ("loss", "How wrong the network is; learning brings it down"),
+        ("epoch", "One pass over all the points"),
     ]
+
+
+def _first_page(theme: Theme) -> list[Section]:
+    """It fits the smallest screen."""
+    keys = [
+        ("space", "Pause, or go on; r starts again"),
+        ("d", "Switch to another dataset; o lists them all"),
+        ("arrows", "Move a cursor: enter adds a point, x deletes one, u undoes"),
+        ("tab", "Change the network and how it learns"),
+        ("n", "Look inside the network; escape comes back"),
+        ("t", "Take a lesson"),
+        ("ctrl+p", "Search every command"),
+        ("q", "Quit"),
+    ]
+    return [_key_to_plane(theme), ("What to try", keys)]

@@ -96,6 +96,7 @@ class Scene:
     snapshot: Snapshot
     status: str  # of whatever is training
     speed: str
+    shows_engine: bool
     theme: Theme
     style: PlaneStyle
     camera: Camera

@@ -18,11 +18,13 @@ from tui_nn.runs.playback import Playback
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.option import Option
-from tui_nn.settings.settings import losses_for
+from tui_nn.settings.settings import Settings, losses_for
 
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
 AUTO_SECONDS = 10
+SPEED_UP = 10  # the automatic pace ends about this many times as fast as it begins
+SLOWEST_START = 6.5  # epochs a second; at this, XOR's boundary bends within two seconds
 
 
 def parse_speed(text: str, called: str = "--speed") -> float | None:
@@ -50,9 +52,9 @@ class Pace:
         """Return epochs a second. Most learning happens early, so the automatic pace speeds up."""
         if self.speed is not None:
             return self.speed
-        speed_up = max(10.0, 6000 / max(total, 1))  # a short run starts slower, to be seen
-        growth = math.log(1 + speed_up) / AUTO_SECONDS
-        return max(1.0, growth * (min(epoch, total) + total / speed_up))
+        growth = math.log(1 + SPEED_UP) / AUTO_SECONDS
+        slowest = min(max(total / 10, 1.0), SLOWEST_START)
+        return max(slowest, growth * (min(epoch, total) + total / SPEED_UP))
 
     def choose(self, speed: float | None) -> None:
         self.speed = None if speed is None else min(speed, self._top_speed)
@@ -125,6 +127,7 @@ class Session:
         self._has_screen = False
         self._waits_until = 0.0
         self._broken_engines: set[str] = set()
+        self._has_swapped_engine = False
         self._has_just_failed = False
         self._halted: tuple[Playback, int] | None = None  # no more tries until it is changed
 
@@ -172,6 +175,11 @@ class Session:
     def engines(self) -> list[str]:
         return [name for name in ENGINE.names() if name not in self._broken_engines]
 
+    @property
+    def engine_is_chosen(self) -> bool:
+        """The usual engine is nothing to tell a beginner about, until they have tried another."""
+        return self._has_swapped_engine or self.run.settings.engine != Settings.engine
+
     def show(self, board: Board) -> None:
         """Bring a board to the front. An older version of it stays open if it has other work."""
         others = [b for b in self.boards if b.key != board.key or not b.adds_nothing_to(board)]
@@ -210,6 +218,7 @@ class Session:
         value = option.stepped(current, direction, is_allowed)
         if value != current:
             self.board.configure({option.field: value})
+            self._has_swapped_engine |= option.field == "engine"
 
     def note_frame(self) -> None:
         """The live app calls this. One job for each frame costs less than many small ones."""

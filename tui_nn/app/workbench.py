@@ -94,6 +94,7 @@ class Workbench:
 
     def take(self, event: Event) -> None:
         dialog, held = self.prompts.dialog, self._held
+        self.context.has_user_acted |= isinstance(event, Key | Click)
         match event:
             case Key(name):
                 self._held = None
@@ -222,6 +223,7 @@ class Workbench:
             snapshot=session.snapshot(),
             status=session.status,
             speed=str(session.pace),
+            shows_engine=session.engine_is_chosen,
             theme=context.theme,
             style=context.plane.style,
             camera=context.plane.editor.camera,
@@ -242,7 +244,11 @@ class Workbench:
         context = self.context
         others = [extension.warning for extension in context.extensions if extension.warning]
         warnings = ["no autosave"] * self._cannot_autosave + others * (not is_for_viewers)
-        rest = canvas.part(frame.draw_header(canvas, self.session, context.theme, warnings))
+        rest = canvas.part(
+            frame.draw_header(
+                canvas, self.session, context.theme, warnings, context.plane.style.test_points
+            )
+        )
         if context.subtitles.key:
             context.subtitles.draw_key(rest, context.theme)
         elif context.guide is None:

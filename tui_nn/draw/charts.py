@@ -1,4 +1,4 @@
-"""Curves against epochs: a sparkline, and a chart whose lines plotext draws.
+"""A chart of curves against epochs, whose lines plotext draws.
 
 plotext raises on inf and log(0), so every value is filtered, logged and clipped before it sees it.
 """
@@ -21,7 +21,7 @@ from tui_nn.draw.theme import Theme
 
 GUTTER = 6
 AXIS_ROWS = 2
-_BARS = "▁▂▃▄▅▆▇█"
+LABEL_ROOM = len(" train")  # columns, to the right of the curves
 
 Points = Sequence[tuple[float, float]]  # (epoch, value)
 
@@ -33,14 +33,7 @@ class Curve(NamedTuple):
     pen: Pen
     plain_marker: str = "*"  # tells curves apart where dots or colours cannot
     is_behind: bool = False  # it shows only where no other curve does
-
-
-def sparkline(values: Sequence[float]) -> str:
-    """The bars span the values' own range, so that even a slight trend shows."""
-    low, high = min(values, default=0), max(values, default=0)
-    if high - low <= 1e-9 * abs(high):
-        return _BARS[1] * len(values)
-    return "".join(_BARS[round((len(_BARS) - 1) * (v - low) / (high - low))] for v in values)
+    label: str = ""
 
 
 def chart(
@@ -50,16 +43,18 @@ def chart(
     scale: Scale,
     theme: Theme,
     dots: Points = (),
+    label_room: int = LABEL_ROOM,
 ) -> Rows:
     """Draw the curves with their axes, over any dots."""
     canvas = Canvas(*size, theme.text)
-    plot = canvas.part(GUTTER, 0, height=canvas.height - AXIS_ROWS)
+    room = canvas.part(GUTTER, 0, height=canvas.height - AXIS_ROWS)
+    plot = room.part(width=room.width - label_room)
     canvas.paste([[("│", theme.faint)]] * plot.height, GUTTER - 1)
     for height, label in scale.ticks.items():
         row = _row_of(height, scale, plot.height)
         canvas.text_before(GUTTER - 1, row, label, theme.muted)
         canvas.text(GUTTER - 1, row, "┤", theme.faint)
-    _draw_timeline(canvas.part(0, plot.height), timeline, theme)
+    _draw_timeline(canvas.part(0, plot.height, GUTTER + plot.width), timeline, theme)
     _draw_dots(plot, dots, timeline, scale, theme)
     claims: dict[tuple[int, int], list[Cell]] = defaultdict(list)
     for curve in curves:
@@ -68,21 +63,39 @@ def chart(
                 if glyph != " " and curve.is_behind:
                     plot.put(x, y, [(glyph, curve.pen)])
                 elif glyph != " ":
-                    claims[x, y].append((glyph, curve.pen))
+                    claims[x, y].append((lines.heavier(glyph), curve.pen))
     for (x, y), cells in claims.items():
-        # Curves that share a cell all keep their dots, and take turns to colour them.
-        glyph, pen = cells[x // 2 % len(cells)]
-        plot.put(x, y, [(lines.overlaid(glyph, [other for other, _ in cells]), pen)])
+        # A cell has one colour, so the curves that share it take turns, each at its own height.
+        plot.put(x, y, [cells[x // 2 % len(cells)]])
+    _draw_labels(room, curves, timeline, scale, plot.width)
     return canvas.rows
 
 
-def column_of(epoch: int, width: int, timeline: Timeline) -> int:
-    dots = lines.ACROSS * (width - GUTTER)
+def _draw_labels(
+    room: Canvas, curves: Sequence[Curve], timeline: Timeline, scale: Scale, plot_width: int
+) -> None:
+    """Name the curves just past their ends, a row for each, in the order in which they end."""
+    named = [(curve, points[-1]) for curve in curves if (points := _sound(curve, timeline))]
+    named = sorted((pair for pair in named if pair[0].label), key=lambda pair: -pair[1][1])
+    furthest = max((epoch for _, (epoch, _) in named), default=0)
+    x, y = round((plot_width - 1) * timeline.share(furthest)) + 2, -1
+    for place, (curve, (_, value)) in enumerate(named):
+        wanted = _row_of(max(scale.height(value), scale.low), scale, room.height)
+        y = min(max(wanted, y + 1), room.height - len(named) + place)
+        room.text(x, y, curve.label, curve.pen._replace(bold=True))
+
+
+def _sound(curve: Curve, timeline: Timeline) -> Points:
+    return [(e, v) for e, v in curve.points if e <= timeline.last and math.isfinite(v)]
+
+
+def column_of(epoch: float, width: int, timeline: Timeline) -> int:
+    dots = lines.ACROSS * (width - GUTTER - LABEL_ROOM)
     return GUTTER + round((dots - 1) * timeline.share(epoch)) // lines.ACROSS
 
 
 def epoch_at(column: int, width: int, timeline: Timeline) -> int:
-    return timeline.epoch_at((column - GUTTER) / max(width - GUTTER - 1, 1))
+    return timeline.epoch_at((column - GUTTER) / max(width - GUTTER - LABEL_ROOM - 1, 1))
 
 
 def _row_of(height: float, scale: Scale, rows: int) -> int:
@@ -122,7 +135,7 @@ def _draw_timeline(canvas: Canvas, timeline: Timeline, theme: Theme) -> None:
     canvas.text_before(canvas.width, 1, str(timeline.last), theme.muted)
     free_from, free_until = GUTTER + 2, canvas.width - len(str(timeline.last)) - 1
     for epoch in timeline.ticks(max(canvas.width // 9, 2)):
-        column, label = column_of(epoch, canvas.width, timeline), str(epoch)
+        column, label = column_of(epoch, canvas.width + LABEL_ROOM, timeline), str(epoch)
         start = column - len(label) // 2
         if free_from <= start and start + len(label) <= free_until:
             canvas.text(column, 0, "┬", theme.faint)
@@ -131,7 +144,7 @@ def _draw_timeline(canvas: Canvas, timeline: Timeline, theme: Theme) -> None:
 
 def _plotted(curve: Curve, size: Size, timeline: Timeline, scale: Scale, theme: Theme) -> list[str]:
     """Have plotext draw one curve, as plain text."""
-    points = [(e, v) for e, v in curve.points if e <= timeline.last and math.isfinite(v)]
+    points = _sound(curve, timeline)
     if len({epoch for epoch, _ in points}) < 2 or min(size) < 2:  # the first frame needs no plotext
         return []
     is_plain = theme.ascii_only or (not theme.has_colour and curve.plain_marker != "*")

@@ -1,6 +1,7 @@
 """Lines and curves, drawn in dots that are finer than cells."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -33,13 +34,13 @@ def dotted_cells(dots: Bools, theme: Theme, in_ascii: str) -> Iterator[tuple[int
         yield column, row, in_ascii if theme.ascii_only else chr(0x2800 + code)
 
 
-def overlaid(glyph: str, others: list[str]) -> str:
-    """Give a cell of dots those of the others too. Any other glyph stays as it is."""
-    code = ord(glyph)
-    for other in others:
-        if code >> 8 == ord(other) >> 8 == 0x28:
-            code |= ord(other)
-    return chr(code)
+@cache
+def heavier(glyph: str) -> str:
+    """Pair each of a cell's dots with the one above or below. Any other glyph stays as it is."""
+    if ord(glyph) >> 8 != 0x28:
+        return glyph
+    dots = (ord(glyph) & _BITS).astype(bool)
+    return chr(0x2800 + int(_BITS[dots | dots[[1, 0, 3, 2]]].sum()))
 
 
 def across(viewport: Viewport) -> Floats:

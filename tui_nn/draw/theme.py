@@ -47,7 +47,9 @@ class Theme:
         self.muted = Pen(muted, paper)
         self.faint = Pen(faint, paper)
         self.accent = Pen(accent, paper, bold=not self.has_colour)
-        self.train = Pen(ink, paper)  # the curves have colours that the first classes do not
+        # The curves have colours that the first two classes do not.
+        self.train = Pen(XTERM[78 if self.is_dark else 28], paper)
+        self.fill = [Pen(green, paper) for green in self._greens()]  # from the bottom up
         self.test = Pen(XTERM[213 if self.is_dark else 163], paper)
         self.dots = Pen(XTERM[8] if depth is Depth.SIXTEEN else blend(paper, ink, 0.45), paper)
         self.good = Pen(good, paper)
@@ -61,6 +63,14 @@ class Theme:
             reverse=not self.has_colour,
         )
         self.cursor = Pen(WHITE, BLACK, True, reverse=self.has_dark_plane or not self.has_colour)
+
+    def _greens(self) -> list[int]:
+        if self.depth is Depth.TRUE:
+            low, high = (0x1E7A4C, 0x6FDC9A) if self.is_dark else (0x6FCF97, 0x1E7A4C)
+            return [blend(low, high, step / 11) for step in range(12)]
+        if self.depth is Depth.SIXTEEN:
+            return [XTERM[2]]
+        return [XTERM[index] for index in ((29, 35, 41) if self.is_dark else (78, 35, 29))]
 
     @property
     def has_colour(self) -> bool:

@@ -62,7 +62,7 @@ def test_the_settings_panel_has_these_rows():
         "standardize",
         "View", "speed", "shading", "lines",
     ]  # fmt: skip
-    with app("moons", "--paused", size=(140, 44)) as ui:
+    with app("moons", "--paused", size=(100, 70)) as ui:
         ui.press("tab")
         left, top = ui.find("Network ─")
         rows = [line[left:].strip() for line in ui.text.split("\n")[top:-2]]
@@ -116,14 +116,16 @@ def test_training_and_test_numbers_and_curves_are_under_their_own_names():
         assert now.loss < now.test_loss / 5
         shown = re.search(rf" loss ({NUMBER}) +test ({NUMBER})", ui.text).groups()
         assert np.array(shown, float) == pytest.approx([now.loss, now.test_loss], abs=1e-4)
+        ui.press("C")
         heights = {}
         for name in ("train", "test"):
-            x, top = ui.find(f"⠒ {name}")
-            ink = ui.cells[top][x][1].ink
-            cells = [(x, y) for y in range(top + 1, top + 12) for x in range(90, 120)]
+            x, row = ui.find(f" {name} ")
+            ink = ui.cells[row][x + 1][1].ink
+            cells = [(x, y) for y in range(2, 36) for x in range(90, 120)]
             _, heights[name] = max(
                 (x, y)
                 for x, y in cells
                 if is_dotted(ui.cells[y][x][0]) and ui.cells[y][x][1].ink == ink
             )
+            assert abs(heights[name] - row) <= 1
         assert heights["test"] < heights["train"]  # rows count downwards

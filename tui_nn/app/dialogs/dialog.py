@@ -142,22 +142,28 @@ class _Line(NamedTuple):
 
 
 class TextPage(Dialog):
-    """Sections of text, with any keys in a column of their own."""
+    """Sections of text, with any keys in a column of their own. A `cover` is shown first, alone."""
 
-    def __init__(self, title: str, sections: Sequence[Section]) -> None:
+    def __init__(
+        self, title: str, sections: Sequence[Section], cover: Sequence[Section] = ()
+    ) -> None:
         self._title = title
-        widest = max(width_of(key) for _, rows in sections for key, _ in rows)
+        widest = max(width_of(key) for _, rows in (*cover, *sections) for key, _ in rows)
         self._indent = widest + 2 if widest else 0
-        self._lines: list[_Line] = []
+        self._cover, self._lines = self._laid_out(cover), self._laid_out([*cover, *sections])
+        self._top = 0
+
+    def _laid_out(self, sections: Sequence[Section]) -> list[_Line]:
+        lines: list[_Line] = []
         for heading, rows in sections:
-            if heading and self._lines:
-                self._lines.append(_Line("", ""))
+            if heading and lines:
+                lines.append(_Line("", ""))
             if heading:
-                self._lines.append(_Line("", heading, is_heading=True))
+                lines.append(_Line("", heading, is_heading=True))
             for key, meaning in rows:
                 first, *others = wrap(meaning, INNER_WIDTH - self._indent - 2) or [""]
-                self._lines += [_Line(key, first), *(_Line("", line) for line in others)]
-        self._top = 0
+                lines += [_Line(key, first), *(_Line("", line) for line in others)]
+        return lines
 
     def press(self, key: str, screen_height: int) -> None:
         page, whole = screen_height - MARGIN_ROWS - 1, len(self._lines)
@@ -169,16 +175,22 @@ class TextPage(Dialog):
             self.cancel()
 
     def _shown(self, screen_height: int) -> range:
-        rows = min(len(self._lines), screen_height - MARGIN_ROWS)
+        rows = min(len(self._cover or self._lines), screen_height - MARGIN_ROWS)
         top = max(0, min(self._top, len(self._lines) - rows))
         return range(top, top + rows)
 
     def _scroll(self, lines: int, screen_height: int) -> None:
-        self._top = self._shown(screen_height).start + lines
+        if not self._cover:
+            self._top = self._shown(screen_height).start + lines
+        elif lines > 0:
+            is_to_end = lines >= len(self._lines)
+            self._top, self._cover = lines if is_to_end else len(self._cover) + 1, []
 
     def draw(self, screen: Canvas, theme: Theme) -> None:
         shown = self._shown(screen.height)
         keys = "↑↓ scroll  esc close" if len(shown) < len(self._lines) else "esc close"
+        if self._cover:
+            keys = "↓ every key  esc close"
         box = self.draw_box(screen, theme, self._title, keys, len(shown))
         box.on_mouse(wheel=lambda direction: self._scroll(-3 * direction, screen.height))
         text = box.part(self._indent, 0, box.width - self._indent - 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tui_nn.app.panels.parts import draw_heading
@@ -15,7 +16,6 @@ from tui_nn.runs.history import BatchLoss
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.training.metrics import Metrics
 
-CHART_ROWS = 1 + 8 + charts.AXIS_ROWS  # on the main screen, at least
 FEWEST_ROWS = 1 + 3 + charts.AXIS_ROWS
 ROWS_FOR_ALL = 18
 BELOW_TEST_LOSS = 10  # with fewer rows, the chart goes down to the best test loss divided by this
@@ -53,11 +53,10 @@ def draw_chart(
         return
     theme, run, timeline = scene.theme, scene.snapshot, timeline or timeline_of(scene.snapshot)
     title = "Loss, log scale" if not of_scores else "R²" if run.data.is_regression else "Accuracy"
-    legend = _legend(theme, bool(run.data.test.any()))
+    legend = [("  epochs on a log scale", theme.muted)] if timeline.is_log else []
     has_dots = scene.style.batch_losses and not of_scores
     if has_dots:
-        legend = [dots_legend(theme, "batch "), *legend]
-        title = title if canvas.width >= 40 else "Loss"
+        legend = [dots_legend(theme, "batch"), *legend]
     canvas = draw_heading(canvas, title, theme, legend)
     quantity = SCORE if of_scores else LOSS
     canvas.paste(
@@ -68,12 +67,8 @@ def draw_chart(
             scene.refresh_period,
         )
     )
-    marks = [(epoch, "◆", theme.good) for epoch in run.changed_at[-canvas.width * 4 :]]
-    if run.is_rewound:
-        marks.append((run.epoch, "▲", theme.accent))
-    for epoch, glyph, pen in marks:
-        column = charts.column_of(epoch, canvas.width, timeline)
-        canvas.text(column, canvas.height - charts.AXIS_ROWS, glyph, pen)
+    axis = canvas.part(0, canvas.height - charts.AXIS_ROWS)
+    draw_timeline_marks(scene, axis, partial(charts.column_of, width=axis.width, timeline=timeline))
 
     def seek(x: int, y: int) -> None:
         rewind(min(charts.epoch_at(x, canvas.width, timeline), run.furthest.epoch))
@@ -81,10 +76,13 @@ def draw_chart(
     canvas.on_mouse(seek, seek)
 
 
-def _legend(theme: Theme, has_test: bool) -> list[Span]:
-    train = ("* train" if theme.ascii_only else "⠒ train", theme.train)
-    test = (" t test" if theme.ascii_only or not theme.has_colour else " ⠒ test", theme.test)
-    return [train, test] if has_test else [train]
+def draw_timeline_marks(scene: Scene, axis: Canvas, column_of: Callable[[int], int]) -> None:
+    """Mark the user's changes, and the epoch that the run has been rewound to."""
+    run = scene.snapshot
+    for epoch in run.changed_at[-axis.width * 4 :]:
+        axis.text(column_of(epoch), 0, "◆", scene.theme.good)
+    if run.is_rewound:
+        axis.text(column_of(run.epoch), 0, "▲", scene.theme.accent)
 
 
 def dots_legend(theme: Theme, words: str) -> Span:
@@ -98,6 +96,7 @@ def loss_chart(
     theme: Theme,
     batch_losses: Sequence[BatchLoss],
     floor: float = 0,
+    label_room: int = charts.LABEL_ROOM,
 ) -> Rows:
     """Chart losses on a log scale, over any batch losses."""
     losses = [loss for curve in curves for _, loss in curve.points]
@@ -105,7 +104,7 @@ def loss_chart(
     if dots and not floor:
         floor = min(losses, default=0) / BELOW_CURVES
     scale = loss_scale(losses + [loss for _, loss in dots], size[1] - charts.AXIS_ROWS, floor)
-    return charts.chart(curves, size, timeline, scale, theme, dots)
+    return charts.chart(curves, size, timeline, scale, theme, dots, label_room)
 
 
 def points_of(rows: list[Metrics], pick: Pick) -> list[tuple[int, float]]:
@@ -129,8 +128,8 @@ def _chart(
     curves = [
         *(Curve(points_of(ghost, pick), theme.faint, "·", True) for pick in quantity),
         *(Curve(points_of(ahead, pick), theme.muted, ":", True) for pick in quantity),
-        Curve(points_of(past, quantity.train), theme.train),
-        Curve(points_of(past, quantity.test), theme.test, "t"),
+        Curve(points_of(past, quantity.train), theme.train, label="train"),
+        Curve(points_of(past, quantity.test), theme.test, "t", label="test"),
     ]
     values, rows = [v for curve in curves for _, v in curve.points], size[1] - charts.AXIS_ROWS
     if quantity is LOSS:

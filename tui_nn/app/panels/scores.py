@@ -4,18 +4,14 @@ from collections.abc import Sequence
 
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
-from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.runs.snapshot import Snapshot
+from tui_nn.settings.settings import Settings
 from tui_nn.text import fixed
 from tui_nn.training.trainer import hyperparameters
 
 LABEL_WIDTH = 9
-_BY_IMPORTANCE = (
-    "network", "rate", "engine", "optimizer", "dropout", "penalty", "schedule", "clip", "features",
-    "speed", "size", "loss type",
-)  # fmt: skip
 
 Fact = tuple[str, Sequence[Span]]
 
@@ -46,8 +42,8 @@ def percent(share: float) -> str:
     return "100%" if share >= 1 else f"{min(round(100 * share), 99)}%"
 
 
-def draw_scores(scene: Scene, canvas: Canvas, spark_height: int = 1) -> int:
-    """Draw the loss and the score, with those of any test points on the right, then the trend."""
+def draw_scores(scene: Scene, canvas: Canvas) -> int:
+    """Draw the loss and the score, with any test points' on the right. Return the rows used."""
     theme, run = scene.theme, scene.snapshot
     now = run.metrics if scene.style.shaded else None
     _, loss, score, test_loss, test_score = now or (0, None, None, None, None)
@@ -61,11 +57,7 @@ def draw_scores(scene: Scene, canvas: Canvas, spark_height: int = 1) -> int:
             line = _draw_test_score(line, [train, *extra], test, theme)
         value = [(train, theme.strong), *((f" {text}", theme.muted) for text in extra)]
         draw_facts(scene, line, [(label, value)])
-    if spark_height and now is not None:
-        draw_facts(
-            scene, canvas.part(0, 2), [("lately", _trend(scene, canvas.width - LABEL_WIDTH - 1))]
-        )
-    return len(rows) + min(spark_height, 1)
+    return len(rows)
 
 
 def _draw_test_score(line: Canvas, train: list[str], test: list[str], theme: Theme) -> Canvas:
@@ -94,66 +86,43 @@ def _score(run: Snapshot, score: float | None, is_test: bool) -> list[str]:
     return [f"{round(score * total)}/{total}", percent(score)]
 
 
-def _trend(scene: Scene, width: int) -> list[Span]:
-    """A sparkline of the loss over the last quarter of the run, and how much that has changed."""
-    theme, run, bars = scene.theme, scene.snapshot, width - len(" ↓100%")
-    span = min(run.epoch, max(run.epoch // 4, bars - 1))
-    epochs = [run.epoch - span + span * bar // (bars - 1) for bar in range(bars)]
-    losses = [row.loss for row in run.history.at(epochs, run.epoch)]
-    if len(losses) < 2:
-        return [("-", theme.muted)]
-    return [
-        (charts.sparkline(losses), theme.accent),
-        (f" {change(losses[0], losses[-1])}", theme.muted),
-    ]
-
-
-def change(before: float, after: float) -> str:
-    """`↓12%`, `↑0.3%`, or `flat` where the change is under a twentieth of a percent."""
-    share = abs(after - before) / max(before, 1e-300)
-    if share < 0.0005:
-        return "flat"
-    if share >= 9.995:
-        return "↑↑↑"
-    return f"{'↓' if after < before else '↑'}{share:.{1 if share < 0.0995 else 0}%}"
-
-
-def summary(scene: Scene, rows: int, is_roomy: bool) -> list[Fact]:
-    """List the settings in force: as many as fit in these rows, leaving out the least telling."""
-    theme = scene.theme
-    run = scene.snapshot
-    settings = scene.model.settings
-    network = scene.model.network
+def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:
+    """List the settings in force, the most telling first. Some are left out if they are `usual`."""
+    theme, settings, network = scene.theme, scene.model.settings, scene.model.network
     shape = str(network)
     if len(shape) > 12 and len(set(settings.hidden)) == 1:
         shape = (
             f"{network.sizes[0]}-{settings.hidden[0]}×{len(settings.hidden)}-{network.sizes[-1]}"
         )
     penalties = [f"{name} {v:g}" for name, v in (("L1", settings.l1), ("L2", settings.l2)) if v]
-    seconds = scene.insides.epoch_seconds
-    place, period = ("cost", settings.engine, seconds is None), 2 * scene.refresh_period
-    cost = scene.pictures.get(place, [seconds], lambda: scene.duration(seconds or 0), period)
-    in_force = hyperparameters(settings, run.epoch).rate
+    in_force = hyperparameters(settings, scene.snapshot.epoch).rate
     rate = f"{in_force:g}" if in_force == settings.lr else f"{in_force:.3g}"
+    if usual is None or settings.batch != usual.batch:
+        rate += f", batch {settings.batch or 'all'}"
     is_plain = settings.features in (("x", "y"), ("x",))
     lines = {
         "network": f"{shape} {settings.activation}" if settings.hidden else shape,
-        "size": f"{network.parameter_count} parameters" if is_roomy else "",
-        "features": "" if is_plain else ",".join(settings.features),
-        "loss type": settings.loss if is_roomy else "",
-        "optimizer": settings.optimizer,
-        "rate": f"{rate}, batch {settings.batch or 'all'}",
-        "schedule": f"{settings.schedule} from {settings.lr:g}" if settings.has_schedule else "",
-        "clip": f"{settings.clip:g}" if settings.clip else "",
+        "rate": rate,
+        "engine": settings.engine if scene.shows_engine else "",
+        "optimizer": "" if usual and settings.optimizer == usual.optimizer else settings.optimizer,
         "dropout": f"{settings.dropout:g}" if settings.dropout else "",
         "penalty": ", ".join(penalties),
-        "speed": f"{scene.speed} epochs/s" if scene.speed[0].isdigit() else scene.speed,
-        "engine": settings.engine,
+        "schedule": f"{settings.schedule} from {settings.lr:g}" if settings.has_schedule else "",
+        "clip": f"{settings.clip:g}" if settings.clip else "",
+        "features": "" if is_plain else ",".join(settings.features),
+        "speed": {"auto": "", "max": "max"}.get(scene.speed, f"{scene.speed} epochs/s"),
     }
-    kept = [label for label in _BY_IMPORTANCE if lines[label]][: max(rows, 0)]
-    extras = {"engine": [(f" {cost}/epoch", theme.muted)] if cost and seconds else []}
+    extras = {"engine": [(f" {epoch_cost(scene)}", theme.muted)]}
     return [
         (label, [(text, theme.text), *extras.get(label, [])])
         for label, text in lines.items()
-        if label in kept
+        if text
     ]
+
+
+def epoch_cost(scene: Scene) -> str:
+    """Say how long an epoch takes, if that is known. It changes seldom enough to be read."""
+    seconds = scene.insides.epoch_seconds
+    place, period = ("cost", scene.model.settings.engine, seconds is None), 2 * scene.refresh_period
+    cost = scene.pictures.get(place, [seconds], lambda: scene.duration(seconds or 0), period)
+    return f"{cost}/epoch" if cost and seconds else ""

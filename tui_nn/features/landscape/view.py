@@ -268,8 +268,8 @@ class LandscapeView(View):
         if self._race:
             _draw_lanes(scene, canvas, self._race)
             return
-        canvas = canvas.part(0, draw_scores(scene, canvas, spark_height=0))
-        facts = summary(scene, rows=20, is_roomy=False)
+        canvas = canvas.part(0, draw_scores(scene, canvas))
+        facts = summary(scene)
         wanted = ("rate", "optimizer", "schedule", "network")
         draw_facts(scene, canvas, [fact for name in wanted for fact in facts if fact[0] == name])
 

@@ -112,7 +112,7 @@ class NetworkView(View):
         style = thumbnail_style(model.data, canvas.width * rows)
         draw_plane(scene, canvas.part(height=rows), model, style)
         canvas = canvas.part(0, rows)
-        canvas = canvas.part(0, draw_scores(scene, canvas, spark_height=0) + space)
+        canvas = canvas.part(0, draw_scores(scene, canvas) + space)
         rows = canvas.height // 2 - 1
         if rows >= CHART_ROWS:
             draw_chart(scene, canvas.part(height=rows), self.context.rewind_to)

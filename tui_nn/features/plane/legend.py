@@ -1,4 +1,4 @@
-"""Which mark and colour stands for which class."""
+"""What the plane's marks and colours stand for, as a sentence and as a legend."""
 
 from itertools import chain
 
@@ -9,6 +9,17 @@ from tui_nn.data.planes import plane_of
 from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
+
+
+def introduction(scene: Scene) -> str:
+    """Say what one is watching, in a line of the smallest screen."""
+    if scene.snapshot.is_empty:
+        return "Nothing to learn yet. Click to add points, or use the arrows and enter."
+    learner = "network" if scene.snapshot.insides else "model"
+    if not plane_of(scene.data).is_shaded:
+        return f"The curve is the {learner}'s guess, which it learns to bring near the points."
+    shading = "colours" if scene.theme.has_colour else "textures"
+    return f"The {shading} are the {learner}'s guesses, which it learns to match to the points."
 
 
 def legend(scene: Scene, width: int, height: int) -> Rows:

@@ -10,6 +10,8 @@ from tui_nn.app.context import Context
 from tui_nn.app.dialogs.dialog import Question, draw_scrollbar
 from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
 from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.panels.scores import epoch_cost
+from tui_nn.app.scene import Scene
 from tui_nn.app.session import parse_speed
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
@@ -135,9 +137,11 @@ class SettingsPanel(Commands):
     def _features(self) -> list[str]:
         return features_for(self._context.run.data)
 
-    @property
-    def help(self) -> str:
-        return self._row.help if self._row else ""
+    def help(self, scene: Scene) -> str:
+        if (row := self._row) is None:
+            return ""
+        cost = epoch_cost(scene) if row.label in ("engine", "speed") else ""
+        return f"{row.help} (now {cost})" if cost else row.help
 
     def _enter_word(self) -> str:
         return "type" if self._row and self._row.submit else "switch"

@@ -9,9 +9,10 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
-from tui_nn.app.panels.chart import CHART_ROWS, draw_chart
-from tui_nn.app.panels.parts import draw_fault, draw_heading, draw_plane
-from tui_nn.app.panels.scores import draw_facts, draw_scores, side_width, summary
+from tui_nn.app.panels.chart import draw_chart
+from tui_nn.app.panels.parts import draw_fault, draw_plane
+from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, summary
+from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
@@ -20,15 +21,16 @@ from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.marks import point_classes
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
 from tui_nn.features.plane.commands import PointCommands
-from tui_nn.features.plane.legend import legend
+from tui_nn.features.plane.legend import introduction, legend
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.plugins.faults import PluginError
 
-WIDE = 136  # from here, the settings have a column of their own
 SETTINGS_WIDTH = 27
-SCORE_ROWS = 2
-FEWEST_SETTINGS_ROWS = 5
+SETTINGS_BESIDE = 70  # columns of the side, from which the settings go beside its panels
+SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
+FEWEST_CHART_ROWS = 9
 TALL = 30
+FIRST_KEYS = ("space", "d", "arrows", "tab", "?", "q")
 EDITING_KEYS = ("enter", "c", "x", "a", "u", "escape", "f", "m", "space", "z", "tab", "?", "q")
 
 
@@ -38,7 +40,6 @@ class Layout(NamedTuple):
     plane: Box  # with its axes
     key: Box  # the columns' names and the legend
     side: Box
-    settings: Box | None  # if they have a column of their own
 
 
 class PlaneView(View):
@@ -61,11 +62,15 @@ class PlaneView(View):
         return [*super().commands(), *PointCommands(self.context, self.plane_size).commands()]
 
     def footer_keys(self) -> Sequence[str]:
-        return EDITING_KEYS if self._is_editing and not self.settings.has_focus else ()
+        if self.settings.has_focus:
+            return ()
+        if self.context.plane.editor.is_in_use and self.context.offers("edit"):
+            return EDITING_KEYS
+        return FIRST_KEYS if self._is_first_sight else ()
 
     @property
-    def _is_editing(self) -> bool:
-        return self.context.plane.editor.is_in_use and self.context.offers("edit")
+    def _is_first_sight(self) -> bool:
+        return not self.context.has_user_acted and self.context.guide is None
 
     @command("tab shift+tab", "Change the settings", control="settings", hint="settings", rank=43)
     def focus_settings(self) -> None:
@@ -81,26 +86,14 @@ class PlaneView(View):
             editor.click(size, column, row)
 
     def _layout(self) -> Layout:
-        """The chart never gives way. Settings that do not fit beneath it go beside it."""
-        (width, height), settings = self.context.view_size, None
-        side = side_width(width if width < WIDE else width - SETTINGS_WIDTH)
-        side_box = Box(width - side - 1, 0, side, height)
-        left = side_box.left - 1
-        is_cramped = self.settings.has_focus and height - CHART_ROWS - SCORE_ROWS < min(
-            len(self.settings.rows), FEWEST_SETTINGS_ROWS
-        )
-        if width >= WIDE or is_cramped:
-            settings = Box(width - SETTINGS_WIDTH - 1, 0, SETTINGS_WIDTH, height)
-            side_box = side_box._replace(left=settings.left - side - 2)
-            if is_cramped:
-                settings = settings._replace(left=left - SETTINGS_WIDTH)
-                side_box = side_box._replace(left=left + 1)
-            left = min(settings.left, side_box.left) - 1
+        width, height = self.context.view_size
+        side = side_width(width)
+        left = width - side - 2
         key_rows = 0 if height < 16 else 2 if height >= TALL and len(self._data.classes) > 4 else 1
         if self._has_named_axes:
             key_rows += 1
         key = Box(1, height - key_rows, left - 1, key_rows)
-        return Layout(Box(0, 0, left, height - key_rows), key, side_box, settings)
+        return Layout(Box(0, 0, left, height - key_rows), key, Box(left + 1, 0, side, height))
 
     @property
     def _data(self) -> Dataset:
@@ -117,10 +110,8 @@ class PlaneView(View):
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         layout = self._layout()
-        if layout.settings is not None:
-            self.settings.draw(canvas.part(*layout.settings), scene.theme)
         try:
-            self._draw_side(scene, canvas.part(*layout.side), layout.settings is not None)
+            self._draw_side(scene, canvas.part(*layout.side))
             self._draw_key(scene, canvas.part(*layout.key))
             self._draw_plane(scene, canvas.part(*layout.plane))
         except PluginError as error:  # the panel stays, so another activation can be chosen
@@ -159,32 +150,40 @@ class PlaneView(View):
             plane.text(x, y, glyph, scene.theme.cursor)
             plane.urgent_rows.append(plane.top + y)
 
-    def _draw_side(self, scene: Scene, canvas: Canvas, has_settings_column: bool) -> None:
-        """From the top come the charts, the scores, and the settings or a summary of them."""
-        is_tall = canvas.height >= TALL
-        shows_settings = self.settings.has_focus and not has_settings_column
-        chart_rows = canvas.height - 16 if is_tall else CHART_ROWS
-        loss_rows = chart_rows if chart_rows < 21 else chart_rows * 3 // 5
+    def _draw_side(self, scene: Scene, canvas: Canvas) -> None:
+        """From the top come the loss, the scores, and the settings or a summary of them."""
+        has_settings_below = self.settings.has_focus and canvas.width < SETTINGS_BESIDE
+        if self.settings.has_focus and not has_settings_below:
+            self.settings.draw(canvas.part(canvas.width - SETTINGS_WIDTH), scene.theme)
+            canvas = canvas.part(width=canvas.width - SETTINGS_WIDTH - 2)
+        facts = [] if self.settings.has_focus else self._facts(scene)
         if scene.style.shaded and self._has_history():
-            draw_chart(scene, canvas.part(height=loss_rows), self.context.rewind_to)
-            below = canvas.part(0, loss_rows, height=chart_rows - loss_rows)
-            draw_chart(scene, below, self.context.rewind_to, of_scores=True)
-            canvas = canvas.part(0, chart_rows + (1 if is_tall else 0))
-            has_trend = is_tall or (canvas.height > 5 and not shows_settings)
-            used = draw_scores(scene, canvas, spark_height=int(has_trend))
-            canvas = canvas.part(0, used + (1 if is_tall else 0))
-        if shows_settings:
+            rows = canvas.height // 3 if has_settings_below else canvas.height - len(facts) - 3
+            rows = max(rows, FEWEST_SPARKLINE_ROWS)
+            self._draw_pictures(scene, canvas.part(height=rows))
+            canvas = canvas.part(0, rows + draw_scores(scene, canvas.part(0, rows)))
+            canvas = canvas.part(0, 0 if has_settings_below else 1)
+        if has_settings_below:
             self.settings.draw(canvas, scene.theme)
-            return
+        canvas.part(height=draw_facts(scene, canvas, facts)).on_click(self.focus_settings)
+
+    def _draw_pictures(self, scene: Scene, canvas: Canvas) -> None:
+        """The loss is at the bottom, by its numbers. Any spare room above goes to the score."""
+        rewind, spare = self.context.rewind_to, canvas.height - SPARKLINE_ROWS
+        if spare >= FEWEST_CHART_ROWS:
+            draw_chart(scene, canvas.part(height=spare), rewind, of_scores=True)
+            canvas = canvas.part(0, spare)
+        if scene.style.batch_losses:
+            draw_chart(scene, canvas, rewind)
+        else:
+            draw_sparkline(scene, canvas, rewind)
+
+    def _facts(self, scene: Scene) -> list[Fact]:
+        """A lesson may speak of any setting. Otherwise those that were left alone are left out."""
         if scene.snapshot.insides is None:
-            return
-        has_heading = canvas.height > 4
-        facts = summary(scene, canvas.height - 1 if has_heading else canvas.height, is_tall)
-        if has_heading:
-            gap = 1 if canvas.height > len(facts) + 1 and scene.style.shaded and not is_tall else 0
-            canvas = draw_heading(canvas.part(0, gap), "Training", scene.theme)
-        rows = draw_facts(scene, canvas, facts)
-        canvas.part(height=rows).on_click(self.focus_settings)
+            return []
+        usual = None if self.context.guide else self.context.board.source.defaults
+        return summary(scene, usual)[: max(self.context.view_size[1] // 3, 3)]
 
     def _has_history(self) -> bool:
         return self.context.has(Needs.HISTORY)
@@ -199,7 +198,11 @@ class PlaneView(View):
         run = scene.snapshot
         size = self.plane_size
         if self.settings.has_focus:
-            return [(shorten(self.settings.help, self.context.view_size[0] - 2), theme.muted)]
+            return [
+                (shorten(self.settings.help(scene), self.context.view_size[0] - 2), theme.muted)
+            ]
+        if self._is_first_sight or (run.is_empty and not editor.is_in_use):
+            return [(introduction(scene), theme.text)]
         (x, y), viewport = editor.cursor(size), scene.camera.viewport(*size)
         place = f"{coordinate(x, viewport.cell_width)}, {coordinate(y, viewport.cell_height)}"
         spans = [("cursor ", theme.muted), (place, theme.text)]

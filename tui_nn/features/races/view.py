@@ -1,5 +1,6 @@
 """The race view: a plane for each lane, one chart for all, and a table."""
 
+import math
 from functools import partial
 from itertools import combinations
 
@@ -15,7 +16,7 @@ from tui_nn.app.panels.scores import score_name
 from tui_nn.app.scene import Scene
 from tui_nn.app.session import Session
 from tui_nn.draw import charts
-from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
+from tui_nn.draw.canvas import Canvas, Rows, Span, shorten, width_of
 from tui_nn.draw.plane import thumbnail_style
 from tui_nn.draw.scales import Timeline
 from tui_nn.errors import UserError
@@ -24,7 +25,7 @@ from tui_nn.features.races.ready import CURES, ready_races
 from tui_nn.features.races.table import draw_race_table, star, target_words
 from tui_nn.settings.overrides import Overrides
 
-TWO_CHARTS = 70  # the columns that the training and the test loss need side by side
+NAMED_CURVES = 70  # the columns that a chart needs to name its lanes, and not just number them
 
 
 def current_race(session: Session) -> Race | None:
@@ -102,29 +103,34 @@ class RaceView(View):
         return [*spans, (_describe_starts(race), theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        theme, lanes, leader = scene.theme, self._race.lanes, self._race.leader
+        """The planes go in two rows if there is room, so that the charts beside them are tall."""
+        lanes = self._race.lanes
         table_rows = len(lanes) + 1
         room = canvas.height - table_rows
-        is_stacked = room >= 2 * FEWEST_ROWS + 2  # otherwise the chart goes beside the planes
-        width = (canvas.width - 1 if is_stacked else canvas.width * 3 // 5) // len(lanes)
-        plane_rows = min(room // 2, width * 2 // 5 + 1) if is_stacked else min(room, width * 2 // 3)
-        for index, lane in enumerate(lanes):
-            box = canvas.part(1 + index * width, 0, width - 1, plane_rows)
-            pen = theme.lane_pen(index)._replace(reverse=index == self._chosen)
-            label = f"{index + 1}{star(theme) if lane is leader else ' '}"
-            name = self._race.short_names[index]
-            if len(label + name) > box.width:
-                name = _bare(name)
-            box.text(0, 0, shorten(label + name, box.width), pen)
-            model, picture = lane.run.model, box.part(0, 1)
-            draw_plane(
-                scene, picture, model, thumbnail_style(model.data, picture.width * picture.height)
-            )
-            box.on_click(partial(self._pick, index))
-        left, top = (1, plane_rows) if is_stacked else (1 + width * len(lanes), 0)
-        self._draw_charts(scene, canvas.part(left, top, canvas.width - left - 1, room - top))
-        table = canvas.part(1, canvas.height - table_rows, canvas.width - 2)
+        down = 2 if room >= 2 * FEWEST_ROWS else 1
+        across = math.ceil(len(lanes) / down)
+        width = min(canvas.width * (9 if down == 2 else 12) // 20 // across, room * 3 // down)
+        for index in range(len(lanes)):
+            line, place = divmod(index, across)
+            box = canvas.part(1 + place * width, line * (room // down), width - 1, room // down)
+            self._draw_lane(scene, box, index)
+        left = 1 + across * width
+        self._draw_charts(scene, canvas.part(left, 0, canvas.width - left - 1, room))
+        table = canvas.part(1, room, canvas.width - 2)
         draw_race_table(scene, table, self._race, self._chosen, self._pick)
+
+    def _draw_lane(self, scene: Scene, canvas: Canvas, index: int) -> None:
+        theme, lane = scene.theme, self._race.lanes[index]
+        pen = theme.lane_pen(index)._replace(reverse=index == self._chosen)
+        label = f"{index + 1}{star(theme) if lane is self._race.leader else ' '}"
+        name = self._race.short_names[index]
+        if len(label + name) > canvas.width:
+            name = _bare(name)
+        canvas.text(0, 0, shorten(label + name, canvas.width), pen)
+        model, picture = lane.run.model, canvas.part(0, 1)
+        style = thumbnail_style(model.data, picture.width * picture.height)
+        draw_plane(scene, picture, model, style)
+        canvas.on_click(partial(self._pick, index))
 
     def _pick(self, index: int) -> None:
         self._chosen = index
@@ -134,10 +140,10 @@ class RaceView(View):
         if canvas.height < FEWEST_ROWS:
             return
         has_test = self._race.has_test_points
-        if has_test and canvas.width >= TWO_CHARTS:
-            half = canvas.width // 2
-            self._draw_chart(scene, canvas.part(width=half - 1), of_test=False)
-            self._draw_chart(scene, canvas.part(half + 1), of_test=True)
+        if has_test and canvas.height >= 2 * FEWEST_ROWS:
+            half = canvas.height // 2
+            self._draw_chart(scene, canvas.part(height=half), of_test=False)
+            self._draw_chart(scene, canvas.part(0, half), of_test=True)
         else:
             self._draw_chart(scene, canvas, of_test=has_test and not scene.style.batch_losses)
 
@@ -155,16 +161,21 @@ class RaceView(View):
         canvas = draw_heading(canvas, title, theme, legend, theme.test if of_test else None)
         size, timeline = canvas.size, Timeline.up_to(race.epoch, race.goal)
 
+        def curve(index: int) -> charts.Curve:
+            rows = race.lanes[index].run.history.at(timeline.spread(2 * size[0]))
+            number, points = str(index + 1), points_of(rows, LOSS.test if of_test else LOSS.train)
+            label = f"{number} {race.short_names[index]}" if size[0] >= NAMED_CURVES else number
+            return charts.Curve(points, theme.lane_pen(index), number, label=shorten(label, 24))
+
         def make() -> Rows:
-            epochs, pick = timeline.spread(2 * size[0]), LOSS.test if of_test else LOSS.train
             curves = [
-                charts.Curve(points_of(run.history.at(epochs), pick), theme.lane_pen(i), str(i + 1))
-                for i, run in enumerate(lane.run for lane in race.lanes)
-                if not (run.has_diverged and race.running)  # it would flatten the rest
+                curve(index)
+                for index, lane in enumerate(race.lanes)
+                if not (lane.run.has_diverged and race.running)  # it would flatten the rest
             ]
-            return loss_chart(
-                curves, size, timeline, theme, dotted.batch_losses_so_far() if dotted else ()
-            )
+            dots = dotted.batch_losses_so_far() if dotted else ()
+            room = 1 + max(width_of(each.label) for each in curves)
+            return loss_chart(curves, size, timeline, theme, dots, label_room=room)
 
         subject = [lane.run.metrics for lane in race.lanes]
         place = ("race chart", of_test, dotted, size, theme, race, timeline)

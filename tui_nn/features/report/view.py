@@ -104,7 +104,7 @@ class ClassesView(View):
             draw_plane(scene, canvas.part(1, 0, canvas.width - width - 4), model, style)
             table = canvas.part(canvas.width - width - 1, 0, width)
         if table.height >= len(classes) + 6:
-            table = table.part(0, draw_scores(scene, table, spark_height=0) + 1)
+            table = table.part(0, draw_scores(scene, table) + 1)
         if self._has_room_for_notes():
             remark = [("true ↓  predicted →", scene.theme.muted)]
             table = draw_heading(table, "Confusion matrix", scene.theme, remark)
