@@ -52,9 +52,9 @@ def pixels(ui, columns, rows):
 class Plot:
     """The picture on the left of the screen, placed by the numbers along its axes."""
 
-    def __init__(self, ui):
+    def __init__(self, ui, top=1):
         self.ui, lines = ui, ui.text.split("\n")
-        top = 2 if "hidden space" in lines[1] else 1
+        top += "hidden space" in lines[1]
         paper = ui.cells[-1][0][1].paper
         bottom = next(row for row in range(top, len(lines)) if ui.cells[row][20][1].paper == paper)
         self.rows = range(top, bottom)

@@ -23,15 +23,19 @@ def edges(regions: Ints | Bools) -> Bools:
     return edge
 
 
-def dotted_cells(dots: Bools, theme: Theme, in_ascii: str) -> Iterator[tuple[int, int, str]]:
-    """Yield (column, row, glyph) for every cell that has a dot."""
+def braille_cells(dots: Bools) -> list[tuple[int, int, int]]:
+    """List (column, row, braille code) for every cell that has a dot."""
     blocks = dots.reshape(len(dots) // DOWN, DOWN, -1, ACROSS)
     codes = np.einsum("rdca,da->rc", blocks, _BITS)
     rows, columns = np.nonzero(codes)
-    for column, row, code in zip(
-        columns.tolist(), rows.tolist(), codes[rows, columns].tolist(), strict=True
-    ):
-        yield column, row, in_ascii if theme.ascii_only else chr(0x2800 + code)
+    glyphs = 0x2800 + codes[rows, columns]
+    return list(zip(columns.tolist(), rows.tolist(), glyphs.tolist(), strict=True))
+
+
+def dotted_cells(dots: Bools, theme: Theme, in_ascii: str) -> Iterator[tuple[int, int, str]]:
+    """Yield (column, row, glyph) for every cell that has a dot."""
+    for column, row, code in braille_cells(dots):
+        yield column, row, in_ascii if theme.ascii_only else chr(code)
 
 
 @cache

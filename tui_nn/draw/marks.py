@@ -20,7 +20,7 @@ def plain(theme: Theme, class_index: int, paper: int, is_test: bool, is_small: b
     ink = palette.marks[class_index]
     if theme.depth is Depth.SIXTEEN and paper == palette.shades[0] and ink != BLACK:
         ink = palette.strongest(class_index)  # white would vanish
-    dot = "." if theme.ascii_only else "•"
+    dot = "o" if theme.ascii_only else "•"
     glyph = dot if is_small else theme.mark(class_index, is_test)
     return glyph, Pen(ink, paper, bold=not theme.has_colour)
 

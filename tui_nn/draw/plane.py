@@ -15,6 +15,7 @@ from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Viewport
 
 LINES = ("none", "boundary", "units")  # the units' lines come on top of the boundary
+FEW_POINTS = 20  # which never hide much of a curve
 FEW_MISTAKES = 8  # a small picture leaves none of these out
 
 
@@ -80,7 +81,7 @@ def decorate(
             overlay(rows, lines.thickened(curve), theme, ink, "*")
             # Many points would bury the curve, which is the subject, so they shrink and give way.
             shown = len(data) if style.test_points else len(data.training_rows)
-            if shown > viewport.columns // 2 and not plane.is_shaded:
+            if shown > max(viewport.columns // 2, FEW_POINTS) and not plane.is_shaded:
                 style = replace(style, small_marks=True)
         if style.lines != "none" and plane.is_shaded:
             overlay(rows, boundary(predictor, viewport), theme, palette.line, "#")

@@ -155,10 +155,15 @@ def _y_ticks(view: Viewport) -> list[float]:
 def draw_axes(canvas: Canvas, camera: Camera, theme: Theme) -> tuple[Canvas, Viewport]:
     """Return the room that is left for the picture, and the viewport that fits it."""
     view = fit_inside_axes(canvas.size, camera)
-    gutter = canvas.width - view.columns
-    for x, y, label in _labels(view, gutter):
-        canvas.text(x, y, label, theme.muted)
-    return canvas.part(gutter, 0, view.columns, view.rows), view
+    draw_ticks(canvas, view, theme)
+    return canvas.part(canvas.width - view.columns, 0, view.columns, view.rows), view
+
+
+def draw_ticks(canvas: Canvas, view: Viewport, theme: Theme) -> None:
+    """Label a picture that stands in the canvas's top right corner."""
+    for x, y, label in _labels(view, canvas.width - view.columns):
+        if x >= 0:  # a number that is cut short would be another number
+            canvas.text(x, y, label, theme.muted)
 
 
 @lru_cache(maxsize=8)

@@ -31,6 +31,11 @@ def unit_name(model: Model, unit: Unit) -> str:
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
 
 
+def layer_name(model: Model, column: int) -> str:
+    names = {0: "inputs", len(model.network.sizes) - 1: "output"}
+    return names.get(column, f"layer {column}")
+
+
 def find_unit(model: Model, name: str) -> Unit:
     sizes = model.network.sizes
     units = [Unit(column, row) for column, size in enumerate(sizes) for row in range(size)]

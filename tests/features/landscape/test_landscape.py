@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.helpers import app, board, load, save, trained
 from tests.support.oracle import Oracle
+from tests.support.pictures import LARGE, Plot
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.theme import Theme
 from tui_nn.features.landscape.contours import Track, draw_tracks, paint_contours
@@ -247,9 +248,21 @@ def test_the_ends_of_the_key_have_the_colours_of_their_losses():
         start = x + ends.start(2) - ends.start()
         key = [pen.paper for _, pen in ui.cells[y][start : start + len(ends[2])]]
         heights = np.geomspace(float(ends[1]), float(ends[3]), len(key))
-        for x, y in [(2, 3), (20, 10), (40, 18), (25, 5), (10, 15)]:
+        for x, y in [(7, 3), (20, 10), (40, 18), (25, 5), (10, 15)]:
             colour = ui.cells[y][x][1].ink
             ui.click(x, y)
             loss = float(ui.see(r"At the cursor.* loss (\S+)")[1])
             if colour in key:
                 assert heights[key.index(colour)] == pytest.approx(loss, rel=0.5)
+
+
+def test_the_ticks_give_the_two_parameters_under_the_cursor():
+    with app("wave", "--hidden", "none", "--epochs", 50, "--speed", "max", size=LARGE) as ui:
+        ui.see("done")
+        ui.press("M")
+        plot = Plot(ui, top=2)
+        for place in [(12, 5), (60, 30)]:
+            ui.click(*place)
+            ui.press("enter")
+            jump = ui.run.changes[-1].jump
+            assert (np.abs((jump - plot.origin) / plot.step - place) < 1).all()

@@ -65,10 +65,10 @@ def test_the_page_shows_ten_layers_and_follows_the_run():
     with app("moons", "--hidden", ",".join(["16"] * 10), "--paused") as ui:
         ui.press(*HEALTH)
         for _ in range(2):
-            names = [*(f"h{n}" for n in range(1, 11)), "out"]
+            names = [*(f"layer {n}" for n in range(1, 11)), "output"]
             for name, layer in zip(names, layer_health(ui.run.model), strict=True):
                 row = rf"^ {name} +{brief(layer.gradient)} [▆·]+ +{brief(layer.spread)} [▆·]+"
-                share = "" if name == "out" else f" +{layer.dead:.0%}"
+                share = "" if name == "output" else f" +{layer.dead:.0%}"
                 assert re.search(row + share, ui.text, re.MULTILINE), ui.text
             ui.press(".")
             ui.advance(0.5)
@@ -80,8 +80,11 @@ def test_eight_layers_fit_under_the_text_of_a_lesson():
         ui.press(*HEALTH)
         canvas = Canvas(80, VIEW_ROWS, ui.theme.text)
         ui.context.view.draw(canvas, ui.bench._scene())
-        names = [line.split()[0] for line in as_text(canvas.rows).split("\n")[1:12]]
-        assert names == ["gradient", *(f"h{n}" for n in range(1, 9)), "out", "1e-7"]
+        names = [
+            re.match(r" *(layer \d|\S+)", line)[1]
+            for line in as_text(canvas.rows).split("\n")[1:12]
+        ]
+        assert names == ["gradient", *(f"layer {n}" for n in range(1, 9)), "output", "1e-7"]
 
 
 def test_advice_is_worked_out_once_and_off_the_event_loop(monkeypatch):

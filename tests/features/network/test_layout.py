@@ -28,6 +28,30 @@ def test_the_chosen_unit_is_in_sight_and_nothing_overlaps(sizes):
         assert all(1 <= block.top < block.bottom < height for block in blocks)
 
 
+@pytest.mark.parametrize("sizes", [(2, 4, 1), (2, 8, 2), (7, 8, 8, 4), (2, 8, 32, 8, 2)], ids=str)
+@pytest.mark.parametrize("stage", [(80, 21), (120, 37), (200, 52)])
+def test_a_layer_of_up_to_eight_units_is_one_column(sizes, stage):
+    for block in lay_out(sizes, page_box(stage).size):
+        assert block.count > 8 or (block.across, len(block.shown)) == (1, block.count)
+
+
+def test_a_wide_layer_is_framed():
+    with app("spirals", "--paused") as ui:
+        ui.press("n")
+        assert ui.text.count("╭") == ui.text.count("╯") == 2
+
+
+@pytest.mark.parametrize(("width", "is_shown"), [(109, False), (110, True)])
+def test_from_110_columns_the_main_screen_shows_the_network_as_it_learns(width, is_shown):
+    with app("xor", "--paused", size=(width, 26)) as ui:
+        assert ("layer 1" in ui.text) == is_shown
+        if is_shown:
+            x, y = ui.find("h1")
+            before = [row[x : x + 12] for row in ui.cells[y : y + 3]]
+            ui.press(">")
+            assert before != [row[x : x + 12] for row in ui.cells[y : y + 3]]
+
+
 def test_all_of_moons_shows_at_120_by_40():
     with app("moons", "--paused", size=(120, 40)) as ui:
         ui.press("n")
@@ -38,9 +62,10 @@ def test_all_of_moons_shows_at_120_by_40():
 def test_units_out_of_sight_are_counted():
     with app("moons", "--paused", "--hidden", 99) as ui:
         ui.press("n", *"JJ")
-        shown = {int(n) for n in re.findall(r"h(\d+)", ui.text)}
-        assert f"↑{min(shown) - 1} ↓{99 - max(shown)} more" in ui.text
-        assert f"{99 - len(shown)} of 103 units out of sight" in ui.text
+        shown = len(re.findall("▀{4}", ui.text.split("\n")[4][:48])) * 9
+        before, after = map(int, ui.see(r"╰(?:↑(\d+) )?↓(\d+) more").groups("0"))
+        assert before + shown + after == 99 and before < int(chosen(ui)[1:]) <= before + shown
+        assert f"{99 - shown} of 103 units out of sight" in ui.text
 
 
 def test_arrows_move_to_the_next_picture_on_screen():
@@ -55,8 +80,12 @@ def test_arrows_move_to_the_next_picture_on_screen():
 def test_hidden_space_opens_on_the_last_hidden_layer_and_enter_goes_round():
     with app("spirals", "--paused") as ui:
         ui.press("n", "shift+tab")
+        assert "the 16 units of layer 2" in ui.text
+        ui.press("right")
         assert re.search(r"across: h2\.\d+ .*up: h2\.", ui.text)
         ui.press("enter", "enter", "enter")
+        assert "the 16 units of layer 1" in ui.text
+        ui.press("up")
         assert "across: h1.1 " in ui.text
 
 

@@ -33,14 +33,14 @@ def test_dead_relus_are_marked_and_counted():
 
 def test_a_large_network_scrolls_to_its_last_neuron():
     with app("moons", "--paused", "--hidden", ",".join(["64"] * 10)) as ui:
-        ui.press("n", *["right"] * 9, *"J" * 22)
+        ui.press("n", *"L" * 9, *"J" * 22, "right")
         assert "h10.64" in ui.text
         assert "layer 1 " not in ui.text
 
 
 def test_in_hidden_space_the_classes_become_separable():
     with app("--speed", "max") as ui:
-        ui.press("n", "shift+tab")
+        ui.press("n", "shift+tab", "right")
         assert "across: h1  ↑↓ up: h3" in ui.text
         model = ui.run.model
         total = unit_values(model, model.data.rows, [Unit(1, 0), Unit(1, 2)]).sum(axis=0)

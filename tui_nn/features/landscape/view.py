@@ -10,16 +10,18 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.keymap import DIRECTIONS, command
+from tui_nn.app.panels.chart import FEWEST_ROWS, draw_chart
 from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import draw_facts, draw_scores, percent, side_width, summary
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.plane import thumbnail_style
+from tui_nn.draw.viewport import Viewport, draw_ticks
 from tui_nn.errors import UserError
 from tui_nn.features.landscape import slices
 from tui_nn.features.landscape.map import Map, MappedRun, Retracer, latest_map, window_on
-from tui_nn.features.landscape.slices import Axes, Slice
+from tui_nn.features.landscape.slices import Axes, Slice, Window
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.view import RaceView, current_race
 from tui_nn.runs.run import Run
@@ -29,6 +31,7 @@ from tui_nn.training.model import Model
 
 MOST_LISTED = 1000  # parameters; the others are found by their full names
 
+GUTTER = 5  # columns, for the ticks
 FAITHFUL_SHARE = 0.9  # of the paths, below which the map misleads about where they end
 
 
@@ -40,9 +43,9 @@ class PinnedSlice(NamedTuple):
 
 
 def map_box(size: Size) -> Box:
-    """The map has a heading above it, and its key below."""
+    """The map has a heading above it, and its ticks and its key below."""
     width, height = size
-    return Box(1, 1, width - side_width(width) - 4, max(height - 2, 1))
+    return Box(1 + GUTTER, 1, width - side_width(width) - 4 - GUTTER, max(height - 3, 1))
 
 
 class LandscapeView(View):
@@ -202,7 +205,10 @@ class LandscapeView(View):
         theme, box, side = scene.theme, map_box(canvas.size), side_width(canvas.width)
         drawn = self._map(scene, box.size)
         draw_heading(
-            canvas.part(box.left, 0, box.width), "Loss landscape", theme, self._remark(scene, drawn)
+            canvas.part(1, 0, GUTTER + box.width),
+            "Loss landscape",
+            theme,
+            self._remark(scene, drawn),
         )
         area = canvas.part(*box)
         area.on_mouse(self._point_at, self._point_at)
@@ -211,10 +217,12 @@ class LandscapeView(View):
             area.text(0, 0, words, theme.muted)
         else:
             area.paste(drawn.rows)
-            canvas.part(box.left, box.top + box.height).spans(0, 0, self._key(scene, drawn))
+            viewport = _viewport_of(drawn.ground.window)
+            draw_ticks(canvas.part(0, box.top, box.left + box.width), viewport, theme)
+            canvas.spans(1, box.top + box.height + 1, self._key(scene, drawn))
         if self._cursor:
             area.text(*self._cursor_cell(box.size), "+", theme.selected)
-        self._draw_side(scene, canvas.part(canvas.width - side - 1, 0, side, box.height + 1), drawn)
+        self._draw_side(scene, canvas.part(canvas.width - side - 1, 0, side, box.height + 2), drawn)
 
     def _map(self, scene: Scene, size: Size) -> Map | None:
         if scene.snapshot.is_empty:
@@ -271,7 +279,9 @@ class LandscapeView(View):
         canvas = canvas.part(0, draw_scores(scene, canvas))
         facts = summary(scene)
         wanted = ("rate", "optimizer", "schedule", "network")
-        draw_facts(scene, canvas, [fact for name in wanted for fact in facts if fact[0] == name])
+        used = draw_facts(scene, canvas, [f for name in wanted for f in facts if f[0] == name])
+        if canvas.height - used > FEWEST_ROWS + 1:
+            draw_chart(scene, canvas.part(0, used + 1), self.context.rewind_to)
 
     def _under_cursor(self, scene: Scene, model: Model, drawn: Map) -> tuple[Model, float]:
         window, grid, _ = drawn.ground
@@ -282,6 +292,12 @@ class LandscapeView(View):
             lambda: Model(model.settings, model.data, window.parameters_at(pixel)),
         )
         return there, float(grid.losses[int(pixel[1]), int(pixel[0])])
+
+
+def _viewport_of(window: Window) -> Viewport:
+    """The numbers on the map's axes are distances in the parameters' own units."""
+    (left, top), (right, bottom) = window.places_at(np.array([[0, 0], [1, 2]])).tolist()
+    return Viewport(left, top, right - left, top - bottom, window.width, window.height // 2)
 
 
 def _draw_lanes(scene: Scene, canvas: Canvas, race: Race) -> None:

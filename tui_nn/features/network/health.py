@@ -8,13 +8,14 @@ from tui_nn.app.panels.parts import window
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.draw.canvas import Canvas, Pen, Span
 from tui_nn.draw.theme import Theme
+from tui_nn.features.network.histograms import draw_histograms
 from tui_nn.features.network.layers import LayersPage
 from tui_nn.features.network.page import Page
 from tui_nn.runs import health
 from tui_nn.runs.health import LayerHealth, brief, gradient_ratio, layer_health, symptom
-from tui_nn.runs.neurons import Unit
+from tui_nn.runs.neurons import Unit, layer_name
 
-NAME_WIDTH, NUMBER_WIDTH, SHARE_WIDTH = 4, 6, 5
+NAME_WIDTH, NUMBER_WIDTH, SHARE_WIDTH = 9, 6, 5
 KEY_ROWS = 4
 
 
@@ -75,11 +76,13 @@ class HealthPage(Page):
         table = canvas.part(height=max(rows, default=0) + 2)
         for y, index in rows.items():
             is_chosen = index + 1 == self.selection.unit.column
-            name = "out" if index == len(layers) - 1 else f"h{index + 1}"
+            name = layer_name(scene.model, index + 1)
             table.text(0, y, name, theme.selected if is_chosen else theme.text)
             table.part(0, y, height=1).on_click(partial(self._choose, index + 1))
         _draw_columns(table.part(NAME_WIDTH), scene, layers, rows)
-        _draw_key(canvas.part(0, table.height + 1), scene)
+        canvas = canvas.part(0, table.height + 1)
+        canvas = canvas.part(0, _draw_key(canvas, scene) + 1)
+        draw_histograms(scene, canvas, self.selection.unit.column)
 
 
 def _layers(scene: Scene) -> list[LayerHealth]:
@@ -130,8 +133,8 @@ def _draw_bar(canvas: Canvas, value: float, scale: LogScale, pen: Pen, theme: Th
     canvas.text(NUMBER_WIDTH, 0, ("#" if theme.ascii_only else "▆") * length, pen)
 
 
-def _draw_key(canvas: Canvas, scene: Scene) -> None:
-    """Explain the columns, in as many lines as there is room for."""
+def _draw_key(canvas: Canvas, scene: Scene) -> int:
+    """Explain the columns, as far as there is room. Return the rows that it takes."""
     stuck = ("dead", "units that are zero at every point")
     if scene.model.activation.is_bounded:
         stuck = ("saturated", "units nearly always at a bound")
@@ -145,3 +148,4 @@ def _draw_key(canvas: Canvas, scene: Scene) -> None:
         lines.append(("measured", f"on {health.SAMPLE:,} of the training points"))
     for y, (term, meaning) in enumerate(lines):
         canvas.spans(0, y, [(f"{term:<10}", scene.theme.text), (meaning, scene.theme.muted)])
+    return len(lines)

@@ -1,23 +1,30 @@
-"""The network view's last page: the points as a layer sees them, two of its units at a time."""
+"""The network view's last page: the points as a layer sees them."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.arrays import Floats, finite
 from tui_nn.draw import shading
 from tui_nn.draw.canvas import Canvas, Rows, Span
 from tui_nn.draw.plane import PlaneStyle, mark_points
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import MARGIN, Camera, draw_axes
 from tui_nn.features.network.page import Page
-from tui_nn.runs.neurons import Unit, unit_name, unit_values
+from tui_nn.runs.health import sample_of
+from tui_nn.runs.neurons import Unit, layer_name, layer_values, unit_name, unit_values
 from tui_nn.training.model import Model
 
 
 class HiddenSpacePage(Page):
-    """The chosen neuron goes across. Another of its layer goes up."""
+    """A layer of more than two units is seen along its two main directions, until the arrows
+    ask for units. Then the chosen neuron goes across, and another of its layer goes up.
+    """
 
     name, arrows_word, enter_word = "hidden space", "units", "layer"
     _up = 0  # the row of the unit that goes up
+    _wants_units = False
 
     def enter(self) -> None:
         """Open on the last hidden layer, where the classes have come furthest apart."""
@@ -29,6 +36,12 @@ class HiddenSpacePage(Page):
 
     def _choose_up(self) -> None:
         self._up = _most_heeded(self.context.run.model, self.selection.unit)
+        self._wants_units = False
+
+    @property
+    def _shows_units(self) -> bool:
+        size = self.context.run.model.network.sizes[self.selection.unit.column]
+        return self._wants_units or size <= 2
 
     @property
     def _axes(self) -> tuple[Unit, Unit]:
@@ -38,6 +51,9 @@ class HiddenSpacePage(Page):
         return across, Unit(across.column, (row + 1) % size if row == across.row else row)
 
     def steer(self, dx: int, dy: int) -> None:
+        if not self._shows_units:
+            self._wants_units = True
+            return
         across, up = self._axes
         size = self.context.run.model.network.sizes[across.column]
 
@@ -55,6 +71,10 @@ class HiddenSpacePage(Page):
 
     def status(self, scene: Scene) -> list[Span]:
         theme, model = scene.theme, scene.model
+        if not self._shows_units:
+            column = self.selection.unit.column
+            name = f"the {model.network.sizes[column]} units of {layer_name(model, column)}"
+            return [(f"The two directions in which {name} spread the points most.", theme.muted)]
         across, up = (unit_name(model, unit) for unit in self._axes)
         if across == up:
             return [(f"This layer has only {across}, so the points lie on a line.", theme.muted)]
@@ -67,12 +87,13 @@ class HiddenSpacePage(Page):
         ]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        model, axes = scene.model, self._axes
+        model, column = scene.model, self.selection.unit.column
+        axes = self._axes if self._shows_units else None
         size, theme, style = (canvas.width, canvas.height), scene.theme, scene.style
         rows = scene.pictures.latest(
             "hidden space",
-            (model, axes, size, theme, style),
-            lambda: _scatter(model, axes, size, theme, style),
+            (model, column, axes, size, theme, style),
+            lambda: _scatter(model, column, axes, size, theme, style),
             is_heavy(model, len(model.data)),
         )
         canvas.paste(rows or [])
@@ -88,12 +109,37 @@ def _most_heeded(model: Model, besides: Unit) -> int:
     return int(heed.argmax())
 
 
+def _along_main_directions(model: Model, column: int) -> Floats:
+    """Place the points, as (2, points), on the principal components of this layer's values."""
+
+    def values_at(rows: Floats) -> Iterator[Floats]:
+        return (finite(values[column]).clip(-1e50, 1e50) for values in layer_values(model, rows))
+
+    sample = sample_of(model.data)
+    if not len(sample):
+        return np.zeros((2, len(model.data)))
+    values = np.hstack(list(values_at(sample.rows)))
+    mean = values.mean(axis=1, keepdims=True)
+    directions = np.linalg.eigh((values - mean) @ (values - mean).T)[1].T[:-3:-1]
+    # A direction's sign is arbitrary. Tying it to the data keeps the picture from flipping.
+    guides = np.column_stack([sample.rows, sample.labels])
+    guide = (guides / (guides.std(axis=0) + 1e-300)).sum(axis=1)
+    directions *= np.where(directions @ (values - mean) @ guide < 0, -1, 1)[:, None]
+    return np.hstack([directions @ (part - mean) for part in values_at(model.data.rows)])
+
+
 def _scatter(
-    model: Model, axes: tuple[Unit, Unit], size: tuple[int, int], theme: Theme, style: PlaneStyle
+    model: Model,
+    column: int,
+    axes: tuple[Unit, Unit] | None,
+    size: tuple[int, int],
+    theme: Theme,
+    style: PlaneStyle,
 ) -> Rows:
-    values = unit_values(model, model.data.rows, axes)
-    is_hidden = 0 < axes[0].column < len(model.network.sizes) - 1
-    if is_hidden and model.activation.is_bounded:
+    values = (
+        unit_values(model, model.data.rows, axes) if axes else _along_main_directions(model, column)
+    )
+    if axes and 0 < column < len(model.network.sizes) - 1 and model.activation.is_bounded:
         low, high = (np.full(2, end) for end in model.activation.bounds)
     else:
         low, high = values.min(axis=1, initial=0.0), values.max(axis=1, initial=1e-3)

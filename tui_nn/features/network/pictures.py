@@ -67,7 +67,8 @@ def unit_curve(values: Floats, camera: Camera, size: Viewport, theme: Theme) -> 
     viewport = camera.viewport(size.columns, size.rows)
     rows = shading.half_blocks(np.zeros((2 * size.rows, size.columns), dtype=np.int64), theme)
     dots = lines.curve_dots(values, viewport)
+    dots = lines.thickened(dots) if size.rows > 4 else dots
     is_negative = np.repeat(values.reshape(-1, lines.ACROSS).mean(axis=1) < 0, lines.ACROSS)
     for stretch, ink in zip((is_negative, ~is_negative), theme.palette.curves, strict=True):
-        overlay(rows, lines.thickened(dots) & stretch, theme, ink, "*")
+        overlay(rows, dots & stretch, theme, ink, "*")
     return rows

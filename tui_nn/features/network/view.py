@@ -20,7 +20,7 @@ from tui_nn.features.network.hidden_space import HiddenSpacePage
 from tui_nn.features.network.layers import LayersPage
 from tui_nn.features.network.neuron import NeuronPage
 from tui_nn.features.network.page import Page, Selection, dead_and_gradient, page_box
-from tui_nn.features.network.wires import shares_of, weight_stroke
+from tui_nn.features.network.weights import shares_of, weight_stroke
 from tui_nn.nn.features import FEATURES
 from tui_nn.plugins.formulas import in_numbers
 from tui_nn.runs.neurons import Unit, find_unit, outgoing, unit_name

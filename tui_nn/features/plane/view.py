@@ -20,15 +20,20 @@ from tui_nn.draw import shading
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.marks import point_classes
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
+from tui_nn.features.network.diagram import draw_diagram
+from tui_nn.features.network.layout import lay_out
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.legend import introduction, legend
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.plugins.faults import PluginError
 
+WIDE = 110  # columns, from which the network is drawn beside the plane
 SETTINGS_WIDTH = 27
+SCORES_WIDTH = {False: 24, True: 42}  # without test points, and with them
 SETTINGS_BESIDE = 70  # columns of the side, from which the settings go beside its panels
 SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
 FEWEST_CHART_ROWS = 9
+FEWEST_NETWORK_ROWS = 10
 TALL = 30
 FIRST_KEYS = ("space", "d", "arrows", "tab", "?", "q")
 EDITING_KEYS = ("enter", "c", "x", "a", "u", "escape", "f", "m", "space", "z", "tab", "?", "q")
@@ -87,13 +92,17 @@ class PlaneView(View):
 
     def _layout(self) -> Layout:
         width, height = self.context.view_size
-        side = side_width(width)
+        side = width * 9 // 20 if self._is_wide else side_width(width)
         left = width - side - 2
         key_rows = 0 if height < 16 else 2 if height >= TALL and len(self._data.classes) > 4 else 1
         if self._has_named_axes:
             key_rows += 1
         key = Box(1, height - key_rows, left - 1, key_rows)
         return Layout(Box(0, 0, left, height - key_rows), key, Box(left + 1, 0, side, height))
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.context.view_size[0] >= WIDE and self.context.has(Needs.NETWORK)
 
     @property
     def _data(self) -> Dataset:
@@ -157,20 +166,31 @@ class PlaneView(View):
             self.settings.draw(canvas.part(canvas.width - SETTINGS_WIDTH), scene.theme)
             canvas = canvas.part(width=canvas.width - SETTINGS_WIDTH - 2)
         facts = [] if self.settings.has_focus else self._facts(scene)
+        scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
+        is_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
         if scene.style.shaded and self._has_history():
-            rows = canvas.height // 3 if has_settings_below else canvas.height - len(facts) - 3
+            below = max(len(facts), 2) if is_beside else len(facts) + 3
+            rows = canvas.height // 3 if has_settings_below else canvas.height - below
             rows = max(rows, FEWEST_SPARKLINE_ROWS)
             self._draw_pictures(scene, canvas.part(height=rows))
-            canvas = canvas.part(0, rows + draw_scores(scene, canvas.part(0, rows)))
-            canvas = canvas.part(0, 0 if has_settings_below else 1)
+            used = draw_scores(scene, canvas.part(0, rows, scores_width))
+            canvas = canvas.part(
+                *(scores_width, rows) if is_beside else (0, rows + used + bool(facts))
+            )
         if has_settings_below:
             self.settings.draw(canvas, scene.theme)
         canvas.part(height=draw_facts(scene, canvas, facts)).on_click(self.focus_settings)
 
     def _draw_pictures(self, scene: Scene, canvas: Canvas) -> None:
-        """The loss is at the bottom, by its numbers. Any spare room above goes to the score."""
+        """The loss is at the bottom, by its numbers. Above it goes the network, or the score."""
         rewind, spare = self.context.rewind_to, canvas.height - SPARKLINE_ROWS
-        if spare >= FEWEST_CHART_ROWS:
+        network_rows = canvas.height - max(canvas.height // 3, FEWEST_SPARKLINE_ROWS)
+        if self._is_wide and network_rows >= FEWEST_NETWORK_ROWS:
+            room = canvas.part(height=network_rows)
+            sizes = scene.model.network.sizes
+            draw_diagram(scene, room, lay_out(sizes, room.size, names_grids=False))
+            canvas = canvas.part(0, network_rows)
+        elif spare >= FEWEST_CHART_ROWS:
             draw_chart(scene, canvas.part(height=spare), rewind, of_scores=True)
             canvas = canvas.part(0, spare)
         if scene.style.batch_losses:

@@ -5,7 +5,7 @@ from itertools import product
 from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
-from tui_nn.features.network.wires import draw_wires
+from tui_nn.features.network.edges import draw_links
 from tui_nn.runs.neurons import Unit, unit_name
 from tui_nn.training.model import Model
 
@@ -50,11 +50,11 @@ def draw_diagram(canvas: Canvas, model: Model, weight: int, stage: str, theme: T
         if c + 1 in columns:
             margin = 1 if gap > 4 else 0
             between = canvas.part(x + widths[c] + margin, 0, gap - 2 * margin)
-            left, right, trunk = heights[c], heights[c + 1], between.width // 2
-            draw_wires(between, product(left.values(), right.values()), trunk, theme, theme.faint)
+            left, right = heights[c], heights[c + 1]
+            draw_links(between, product(left.values(), right.values()), theme.faint, theme)
             starts = [y for row, y in left.items() if row in lit[c][0]]
             ends = [y for row, y in right.items() if row in lit[c][1]]
-            draw_wires(between, product(starts, ends), trunk, theme, theme.accent, is_thick=True)
+            draw_links(between, product(starts, ends), theme.accent, theme, is_thick=True)
         x += widths[c] + gap
 
 
