@@ -146,7 +146,7 @@ class App:
         self.press(*keys, "tab")
 
     def mouse(self, kind, x, y):
-        self._call(self._headless.send(kind(None, x, y, 0, 0, 1, False, False, False, x, y)))
+        self._call(self._headless.mouse(kind, x, y))
 
     def click(self, x, y):
         self.mouse(events.MouseDown, x, y)

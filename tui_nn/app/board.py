@@ -1,6 +1,7 @@
 """A board is one dataset as the user has it: its run, its edits, and the way back from each."""
 
 import itertools
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
@@ -20,6 +21,7 @@ from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.overrides import Overrides, differing
+from tui_nn.settings.presets import BLANK
 from tui_nn.settings.settings import Settings, losses_for
 from tui_nn.settings.sources import Source
 from tui_nn.tables.spellings import typed_names
@@ -82,6 +84,17 @@ def drop_weight_edits(stack: list[Edit]) -> None:
     stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
 
 
+def _board_name(text: str) -> str:
+    """It is also the name that is offered for the board's files."""
+    name = " ".join(text.split())
+    if not re.fullmatch(rf"\w[\w .,'()+-]{{0,{LONGEST_NAME - 1}}}", name):
+        raise UserError(
+            f"A board's name is up to {LONGEST_NAME} letters, digits, spaces and hyphens."
+        )
+    return name
+
+
+LONGEST_NAME = 40
 UNDO_POINTS = 5_000_000  # the undo list holds this many points in all: about 125 MB
 LOGGED_POINTS = 1_000_000
 
@@ -132,6 +145,20 @@ class Board:
     @classmethod
     def of_preset(cls, name: str, **changes: Any) -> "Board":
         return cls(*start_run(Source(name), changes))
+
+    @classmethod
+    def blank(cls, name: str, **changes: Any) -> "Board":
+        """Make an empty plane to draw on."""
+        source, run, _ = start_run(Source(BLANK.name), changes)
+        name = _board_name(name)
+        return cls(
+            source, run.afresh(run.settings, replace(run.data, name=name)), key=f"new-{name}"
+        )
+
+    def rename(self, name: str) -> None:
+        name = _board_name(name)
+        self.edit(replace(self.latest_data, name=name), f"Named the board {name}.")
+        self.key = f"new-{name}"
 
     @property
     def data(self) -> Dataset:
@@ -231,7 +258,7 @@ class Board:
         self._begin(self.run.settings, edits.clear(self.run.data))
 
     def restore(self) -> None:
-        data = self.source.dataset(self.run.settings)
+        data = replace(self.source.dataset(self.run.settings), name=self.data.name)
         self._do(partial(self._apply, PointsEdit(data, {})), "Restored the original points.")
 
     def set_weights(self, indices: Ints, values: Floats, done: str = "") -> None:

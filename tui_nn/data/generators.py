@@ -12,7 +12,7 @@ import numpy as np
 from numpy import cos, pi, sin
 
 from tui_nn.arrays import Floats, Stream
-from tui_nn.data.dataset import Dataset
+from tui_nn.data.dataset import Dataset, Spread
 from tui_nn.data.inputs import Inputs
 
 if TYPE_CHECKING:
@@ -147,6 +147,12 @@ BUMPS = _surface(lambda x, y: sin(1.5 * pi * x) * sin(pi * y))
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds datasets/ inside the package; a checkout has it alongside.
 SHIPPED_FOLDER = (_PACKAGE if (_PACKAGE / "datasets").is_dir() else _PACKAGE.parent) / "datasets"
+
+
+def blank_dataset(name: str) -> Dataset:
+    """No points yet, two classes, and a plane about as large as standardized inputs fill."""
+    data = Dataset.of(name, np.zeros((0, 2)), np.zeros(0), ("0", "1"))
+    return replace(data, spreads=(Spread(-2.0, 2.0, 0.0, 1.0),) * 2)
 
 
 def shipped_dataset(name: str) -> Dataset:

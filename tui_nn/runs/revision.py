@@ -34,7 +34,7 @@ class Revision:
             if self.keeps_edits:
                 self.points = data.hold_out(settings.test_fraction or 0, settings.data_seed)
             else:
-                self.points = source.dataset(settings)
+                self.points = replace(source.dataset(settings), name=data.name)
 
     def apply(self) -> Run:
         """Return the run itself, changed, or a new one if it has to start again."""

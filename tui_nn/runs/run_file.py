@@ -27,7 +27,7 @@ from tui_nn.runs.changes import Change, TypedWeight
 from tui_nn.runs.run import Run, RunRecord
 from tui_nn.settings.option import MissingPluginError
 from tui_nn.settings.overrides import OPTIONS, parse_options
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.presets import BLANK, PRESETS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 from tui_nn.tables.options import ReadOptions
@@ -292,7 +292,7 @@ def _decode(file: _File) -> SavedRun:
 
 def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
     if file.source_points is None:
-        _require(file.source in PRESETS, "its preset is unknown")
+        _require(file.source in (*PRESETS, BLANK.name), "its preset is unknown")
         return Source(file.source)
     points, own_test, unprojected = datasets[file.source_points], None, None
     _require(len(file.given_classes) in (0, len(points.classes)), "its classes differ in number")

@@ -60,6 +60,9 @@ PRESETS = {preset.name: preset for preset in (
 )}
 # fmt: on
 
+# The empty plane of `tui-nn new`. It is not among the presets, since it has nothing to train on.
+BLANK = Preset("new", "An empty plane to draw on", None, replace(_AS_IS, epochs=600))
+
 
 def rough_penalty(data: Dataset) -> float:
     """The fewer the points, the easier they are to memorise, so the larger the L2."""

@@ -23,7 +23,7 @@ from tui_nn.settings import overrides
 from tui_nn.settings.option import Effect, Option, Prerequisite
 from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
-from tui_nn.settings.presets import PRESETS, settings_for_file
+from tui_nn.settings.presets import BLANK, PRESETS, Preset, settings_for_file
 from tui_nn.settings.settings import Settings
 from tui_nn.tables.options import NO_COLUMN, ReadOptions
 from tui_nn.text import listing
@@ -43,8 +43,16 @@ class Source:
     fingerprint: files.Fingerprint | None = None  # of the bytes that were read
 
     @property
+    def is_blank(self) -> bool:
+        return self.points is None and self.name == BLANK.name
+
+    @property
+    def _preset(self) -> Preset:
+        return BLANK if self.is_blank else PRESETS[self.name]
+
+    @property
     def is_generated(self) -> bool:
-        return self.points is None and PRESETS[self.name].shape is not None
+        return self.points is None and self._preset.shape is not None
 
     @property
     def file_exists(self) -> bool:
@@ -73,7 +81,7 @@ class Source:
     @property
     def defaults(self) -> Settings:
         if self.points is None:
-            return PRESETS[self.name].settings
+            return self._preset.settings
         settings = settings_for_file(self.points)
         return settings if self.own_test is None else replace(settings, test_fraction=None)
 
@@ -101,7 +109,9 @@ class Source:
             if self.split == (fraction, seed):
                 return self.points
             data = self.points
-        elif shape := PRESETS[self.name].shape:
+        elif self.is_blank:
+            return generators.blank_dataset("drawing")
+        elif shape := self._preset.shape:
             data = shape.generate(
                 self.name, settings.points, settings.noise, seed, settings.balance
             )

@@ -12,7 +12,7 @@ from tui_nn.app.background import Background
 from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.chooser import Choice, Chooser
-from tui_nn.app.dialogs.dialog import Dialog
+from tui_nn.app.dialogs.dialog import Dialog, Question
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import reopen
 from tui_nn.app.state_folder import Autosave
@@ -121,6 +121,23 @@ class OpenCommands(Extension):
         choices += [*self._files_in(""), *map(self._earlier_work, kept[:LISTED_AT_MOST])]
         hint = "type to search, or a path"
         self.context.prompts.open(Chooser("Open", choices, hint, self._typed_files, query=query))
+
+    @command("", "New board: an empty plane to draw on", when=Extension.is_unguided)
+    def new_board(self) -> None:
+        session = self.context.session
+        taken = {board.data.name for board in session.boards}
+        names = ("drawing", *(f"drawing-{number}" for number in range(2, len(taken) + 2)))
+        name = next(name for name in names if name not in taken)
+        session.show(Board.blank(name, engine=session.run.settings.engine))
+        self.context.show()
+
+    def _is_drawing(self) -> bool:
+        return self.context.session.shows_own_run and self.context.board.source.is_blank
+
+    @command("", "Name this board...", when=_is_drawing)
+    def ask_name(self) -> None:
+        board = self.context.board
+        self.context.prompts.open(Question("Name the board", board.rename, board.data.name))
 
     def _typed_files(self, query: str) -> list[Choice]:
         folder, slash, start = query.rpartition("/")

@@ -13,20 +13,25 @@ from tui_nn.app.keymap import command
 from tui_nn.app.resuming import typed_path
 from tui_nn.errors import UserError
 from tui_nn.runs import run_file
+from tui_nn.text import count
 
 
 def file_stem(context: Context) -> str:
-    return Path(context.run.data.name).stem
+    name = context.run.data.name
+    return name if context.board.source.is_blank else Path(name).stem
 
 
 class SaveCommands(Extension):
-    """Saves the run, in the background."""
+    """Saves the run, or only its points, in the background."""
 
     @command("s", "Save the run...", when=Extension.has_network)
     def ask_save(self) -> None:
         board = self.context.board
 
         def save(path: Path) -> None:
+            if path.suffix.lower() == ".csv":
+                self._save_points(path)
+                return
             draft = board.draft
 
             def done(_: None) -> None:
@@ -38,9 +43,29 @@ class SaveCommands(Extension):
         default = board.file or Path(f"{file_stem(self.context)}.json")
         with suppress(ValueError, OSError):
             default = default.relative_to(Path.cwd())
-        hint = "Points, settings, weights and history"
+        hint = "Points, settings, weights and history; or as .csv, only the points"
         ask_for_file(
             self.context, "Save the run as", str(default), hint, save, is_own=board.carries_on
+        )
+
+    @command("", "Save the points as CSV...", when=Extension.has_network)
+    def ask_save_points(self) -> None:
+        def check(path: Path) -> None:
+            if path.suffix.lower() != ".csv":
+                raise UserError(f"End {path.name} in .csv.")
+
+        default, hint = f"{file_stem(self.context)}.csv", "A row for each point, with its label"
+        ask_for_file(self.context, "Save the points as", default, hint, self._save_points, check)
+
+    def _save_points(self, path: Path) -> None:
+        from tui_nn.tables.writing import points_csv  # too slow for start-up
+
+        data = self.context.board.latest_data
+        if not len(data):
+            raise UserError("There are no points to save yet.")
+        self.context.background.write(
+            lambda: files.write_atomically(path, points_csv(data).encode()),
+            lambda _: self.context.prompts.say(f"Saved {count(len(data), 'point')} in {path}."),
         )
 
 

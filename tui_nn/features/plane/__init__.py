@@ -3,4 +3,5 @@
 from tui_nn.app.feature import Feature, Verb, ViewEntry
 
 _VIEW = ViewEntry("", f"{__name__}.view:PlaneView", "Back to the plane")
-FEATURE = Feature([_VIEW], [Verb("", f"{__name__}.verb:command")])
+_NEW = Verb("new", f"{__name__}.verb:new_command", "[NAME]", "draw your own points")
+FEATURE = Feature([_VIEW], [Verb("", f"{__name__}.verb:command"), _NEW])

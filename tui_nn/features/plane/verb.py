@@ -1,4 +1,4 @@
-"""`tui-nn [DATA]`: the app."""
+"""`tui-nn [DATA]` and `tui-nn new`: the app."""
 
 from typing import Any
 
@@ -41,6 +41,13 @@ def command(data: str | None, resume: bool, **values: Any) -> Launch:
     except ChooseColumns as question:
         return _with_column_picker(name, question, values)
     return flags.launch([board], values)
+
+
+@click.command(cls=GroupedCommand, params=[*flags.SETTINGS, *flags.APP])
+@click.argument("name", default="drawing")
+def new_command(name: str, **values: Any) -> Launch:
+    """Draw your own points on an empty plane, and watch a network learn them."""
+    return flags.launch([Board.blank(name, **flags.changes(values))], values)
 
 
 def _with_column_picker(name: str, question: ChooseColumns, values: flags.Values) -> Launch:

@@ -64,8 +64,11 @@ class HeadlessApp:
         await self.send(events.Key(key, key if len(key) == 1 else None))
 
     async def click(self, x: int, y: int) -> None:
-        for kind in (events.MouseDown, events.MouseUp):
-            await self.send(kind(None, x, y, 0, 0, button=1, shift=False, meta=False, ctrl=False))
+        await self.mouse(events.MouseDown, x, y)
+        await self.mouse(events.MouseUp, x, y)
+
+    async def mouse(self, kind: type[events.MouseEvent], x: int, y: int) -> None:
+        await self.send(kind(None, x, y, 0, 0, button=1, shift=False, meta=False, ctrl=False))
 
     async def resize(self, width: int, height: int) -> None:
         await self.send(events.Resize(Size(width, height), Size(width, height)))
@@ -164,6 +167,11 @@ class _Player:
             case actions.ClickAt(x, y, gap):
                 await headless.click(x, y)
                 await self._sleep(gap)
+            case actions.DragThrough(cells, gap):
+                for place, cell in enumerate(cells):
+                    await headless.mouse(events.MouseMove if place else events.MouseDown, *cell)
+                    await self._sleep(gap)
+                await headless.mouse(events.MouseUp, *cells[-1])
             case actions.PlaybackSpeed(factor):
                 self._speed = factor
             case actions.Sleep(seconds):

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,13 @@ class ClickAt(NamedTuple):
     x: int
     y: int
     gap: float
+
+
+class DragThrough(NamedTuple):
+    """Hold the mouse button down from the first of these cells to the last."""
+
+    cells: list[tuple[int, int]]
+    gap: float  # seconds at each
 
 
 class PlaybackSpeed(NamedTuple):
@@ -91,8 +99,8 @@ class ShowKeys(NamedTuple):
 
 
 Action = (
-    Press | ClickAt | Sleep | Wait | Visible | Screenshot | Caption | Marker | ShowKeys
-    | PlaybackSpeed
+    Press | ClickAt | DragThrough | Sleep | Wait | Visible | Screenshot | Caption | Marker
+    | ShowKeys | PlaybackSpeed
 )  # fmt: skip
 
 
@@ -199,7 +207,12 @@ def _take_command(tape: Tape, number: int, words: list[str]) -> Action | None:
                 )
             return Press(["space" if key == " " else key for key in text], gap)
         case "click":
-            return _click(tape, argument("20 10"), argument("20 10"), gap)
+            return ClickAt(*_cell(tape, "Click", argument("20 10"), argument("20 10")), gap)
+        case "drag":
+            corners: list[tuple[int, int]] = []
+            while len(corners) < 2 or (words and re.match(r"-?\d", words[0])):
+                corners.append(_cell(tape, "Drag", argument("10 5 30 12"), argument("10 5 30 12")))
+            return DragThrough(_cells_along(corners), gap)
         case "sleep":
             return Sleep(_seconds(argument("2s")))
         case "wait":
@@ -219,18 +232,28 @@ def _take_command(tape: Tape, number: int, words: list[str]) -> Action | None:
             return _set(tape, number, argument("Size 100x30"), argument("Size 100x30"))
     raise UserError(
         f"{written} is not a command; use Run, Output, Set, Type, a key such as Enter, Click, "
-        "Sleep, Wait, Hide, Show, Screenshot, Caption or Marker."
+        "Drag, Sleep, Wait, Hide, Show, Screenshot, Caption or Marker."
     )
 
 
-def _click(tape: Tape, column: str, row: str, gap: float) -> ClickAt:
+def _cell(tape: Tape, command: str, column: str, row: str) -> tuple[int, int]:
     for text, limit in zip((column, row), tape.size, strict=True):
         if not (re.fullmatch(r"\d{1,3}", text) and 1 <= int(text) <= limit):
             raise UserError(
-                f"Click takes a column from 1 to {tape.size[0]} and a row from 1 to "
+                f"{command} takes a column from 1 to {tape.size[0]} and a row from 1 to "
                 f"{tape.size[1]}, not {column} {row}."
             )
-    return ClickAt(int(column) - 1, int(row) - 1, gap)
+    return int(column) - 1, int(row) - 1
+
+
+def _cells_along(corners: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join the corners with straight lines, a cell at a time, as a terminal reports a mouse."""
+    cells = corners[:1]
+    for (x, y), (to_x, to_y) in pairwise(corners):
+        steps = max(abs(to_x - x), abs(to_y - y))
+        shares = (step / steps for step in range(1, steps + 1))
+        cells += [(round(x + (to_x - x) * s), round(y + (to_y - y) * s)) for s in shares]
+    return cells
 
 
 def _set(tape: Tape, number: int, name: str, value: str) -> Action | None:
@@ -276,7 +299,7 @@ def _set(tape: Tape, number: int, name: str, value: str) -> Action | None:
 
 def _require_start(tape: Tape, command: str) -> None:
     if any(
-        isinstance(action, Press | ClickAt | Sleep | Wait | Screenshot)
+        isinstance(action, Press | ClickAt | DragThrough | Sleep | Wait | Screenshot)
         for _, action in tape.actions
     ):
         raise UserError(f"{command} must come before the first key, Sleep or Wait.")

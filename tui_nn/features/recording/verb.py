@@ -162,7 +162,8 @@ def _launch(tape: Tape) -> Launch:
         if unfit := sorted(_NOT_IN_TAPES & {word.partition("=")[0] for word in tape.arguments}):
             raise UserError(f"a tape cannot use {unfit[0]}.")
         app, name, arguments = click.get_current_context().obj(tape.arguments)  # the verbs' finder
-        if name not in ("tui-nn", "tui-nn race", "tui-nn lesson") or tape.arguments == ["lesson"]:
+        opens_app = name in ("tui-nn", "tui-nn new", "tui-nn race", "tui-nn lesson")
+        if not opens_app or tape.arguments == ["lesson"]:
             raise UserError(f"Run takes the app's arguments, and {name} does not open the app.")
         try:
             launch: Launch = app.invoke(
