@@ -205,26 +205,26 @@ def round_trip(terminal):
     terminal.see(rf" pen [^{pen}]")
 
 
-def events_of(path):
+def events_of(path, size=(80, 24)):
     header, *events = map(json.loads, Path(path).read_text().splitlines())
-    assert (header["version"], header["width"], header["height"]) == (2, 80, 24)
+    assert (header["version"], header["width"], header["height"]) == (2, *size)
     assert [event[0] for event in events] == sorted(event[0] for event in events)
     return events
 
 
-def replayed(path):
+def replayed(path, size=(80, 24)):
     """The screen at the end of a cast, played by the real asciinema."""
     command = [sys.executable, "-m", "asciinema", "play", "--speed", "1000", str(path)]
-    with Terminal(command, env={"LC_ALL": "C.UTF-8"}) as terminal:
+    with Terminal(command, size=size, env={"LC_ALL": "C.UTF-8"}) as terminal:
         assert terminal.exit_code() == 0
         assert not QUERIES.search(terminal.output.decode())
         return terminal.text
 
 
-def last_picture(path):
+def last_picture(path, size=(80, 24)):
     """The screen before the last event, which makes room for the viewer's prompt."""
-    screen = pyte.Screen(80, 24)
-    for _, kind, data in events_of(path)[:-1]:
+    screen = pyte.Screen(*size)
+    for _, kind, data in events_of(path, size)[:-1]:
         if kind == "o":
             pyte.Stream(screen).feed(data)
     return "\n".join(screen.display)

@@ -147,5 +147,7 @@ def test_the_shipped_demo_is_small_plays_and_can_be_remade(tui_nn, monkeypatch):
     shutil.copytree(shipped.parent, "media")
     monkeypatch.chdir("media")
     assert tui_nn("record", "demo.tape", "-o", "again.cast")[0] == 0
-    assert "engine scalar" in replayed(shipped)
-    assert last_picture("again.cast") == last_picture(shipped)
+    size = 110, 28
+    assert "The network learns your drawing" in replayed(shipped, size)
+    assert last_picture("again.cast", size) == last_picture(shipped, size)
+    assert not any("…" in data for _, _, data in events_of(shipped, size))  # nothing is cut off

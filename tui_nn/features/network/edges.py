@@ -26,9 +26,9 @@ class Edge(NamedTuple):
     """Its ends are heights, in rows."""
 
     strength: int  # from 0, next to nothing, to 3
-    is_positive: bool
     start: float
     end: float
+    is_positive: bool  # last, so that in sorting neither sign comes out on top
 
 
 def draw_edges(
@@ -45,7 +45,7 @@ def draw_edges(
         if share := float(joining.flat[np.abs(joining).argmax()]):
             is_chosen = chosen in (Unit(left.column, sources[0]), Unit(right.column, targets[0]))
             heights = left.middle(sources[0]), right.middle(targets[0])
-            found.append((abs(share), is_chosen, Edge(strength_of(share), share > 0, *heights)))
+            found.append((abs(share), is_chosen, Edge(strength_of(share), *heights, share > 0)))
     if left.is_wide and right.is_wide:
         found = sorted(found)[-MOST_BETWEEN_GRIDS:]
     in_order = sorted((is_chosen, edge) for _, is_chosen, edge in found)
