@@ -125,12 +125,13 @@ def test_a_few_mistakes_have_the_same_mark_as_many(depth, is_small):
 
 
 @pytest.mark.parametrize("name", ["moons", "checkerboard", "bumps"])
-def test_a_small_plane_shows_the_data_and_leaves_half_its_cells_to_the_shading(name):
+def test_a_small_plane_shows_the_data_as_dots_on_the_shading(name):
     model = board(name, epoch=20).run.model
     assert thumbnail_style(model.data, 18 * 7).small_marks
     drawn = cells(draw(model, size=(18, 7), small_marks=True))
     assert {pen.ink for glyph, pen in drawn if glyph == "•"} == set(THEME.palette.marks[:2])
-    assert sum(glyph in " ▀" for glyph, _ in drawn) >= len(drawn) / 2
+    bare = cells(draw(model, size=(18, 7), points=False))
+    assert [pen.paper for _, pen in drawn] == [pen.paper for _, pen in bare]
 
 
 def test_small_marks_give_way_to_a_line():

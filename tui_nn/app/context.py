@@ -60,6 +60,10 @@ class View(Commands, ABC):
         """List the commands of a panel that has the keys, which come even before a guide's."""
         return []
 
+    @property
+    def shows_test_points(self) -> bool:
+        return self.context.plane.style.test_points
+
     def footer_keys(self) -> Sequence[str]:
         """List the keys that matter most now. With none, the footer shows as many as fit."""
         return ()

@@ -24,7 +24,7 @@ FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
 AUTO_SECONDS = 10
 SPEED_UP = 10  # the automatic pace ends about this many times as fast as it begins
-SLOWEST_START = 6.5  # epochs a second; at this, XOR's boundary bends within two seconds
+SLOWEST_START = 7.5  # epochs a second; at this, XOR's boundary bends within two seconds
 
 
 def parse_speed(text: str, called: str = "--speed") -> float | None:

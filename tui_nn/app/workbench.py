@@ -246,7 +246,7 @@ class Workbench:
         warnings = ["no autosave"] * self._cannot_autosave + others * (not is_for_viewers)
         rest = canvas.part(
             frame.draw_header(
-                canvas, self.session, context.theme, warnings, context.plane.style.test_points
+                canvas, self.session, context.theme, warnings, context.view.shows_test_points
             )
         )
         if context.subtitles.key:

@@ -20,7 +20,7 @@ def plain(theme: Theme, class_index: int, paper: int, is_test: bool, is_small: b
     ink = palette.marks[class_index]
     if theme.depth is Depth.SIXTEEN and paper == palette.shades[0] and ink != BLACK:
         ink = palette.strongest(class_index)  # white would vanish
-    dot = "o" if theme.ascii_only else "•"
+    dot = ("o." if theme.ascii_only else "•◦")[is_test]
     glyph = dot if is_small else theme.mark(class_index, is_test)
     return glyph, Pen(ink, paper, bold=not theme.has_colour)
 
@@ -34,6 +34,14 @@ def mistake(theme: Theme, class_index: int, paper: int) -> Cell:
     return glyph, Pen(theme.palette.marks[class_index], paper, bold=True)
 
 
+def marked(theme: Theme, class_index: int, is_test: bool) -> Cell:
+    """The point that an edit would act on: its class's mark, with its colours reversed."""
+    palette, pen = theme.palette, theme.cursor
+    if theme.depth in (Depth.INDEXED, Depth.TRUE):
+        pen = Pen(palette.shades[0], palette.marks[class_index], bold=True)
+    return theme.mark(class_index, is_test), pen
+
+
 @lru_cache(maxsize=4)
 def point_classes(data: Dataset) -> Ints:
     """Choose each point's glyph and colour. On a shaded plane, values are either low or high."""
@@ -43,10 +51,13 @@ def point_classes(data: Dataset) -> Ints:
     return (is_high & plane_of(data).is_shaded).astype(np.int64)
 
 
-def topmost(shown: Ints, cells: Ints, classes: Ints, is_wrong: Bools) -> Ints:
-    """Pick one of the shown points for each cell: a mistake, or else one of the commonest class."""
+def topmost(shown: Ints, cells: Ints, classes: Ints, is_wrong: Bools, is_test: Bools) -> Ints:
+    """Pick one of the shown points for each cell: a mistake, or else a training point.
+
+    Among those that are left, the commonest class wins.
+    """
     kinds = cells[shown] * MAX_CLASSES + classes[shown]
-    precedence = np.bincount(kinds)[kinds] + len(shown) * is_wrong[shown]
+    precedence = np.bincount(kinds)[kinds] + len(shown) * (2 * is_wrong[shown] + ~is_test[shown])
     shown = shown[np.argsort(precedence, kind="stable")]
     top = np.full(cells.max(initial=0) + 1, -1)
     top[cells[shown]] = shown  # the last to be put in a cell stays

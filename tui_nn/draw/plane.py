@@ -16,7 +16,6 @@ from tui_nn.draw.viewport import Viewport
 
 LINES = ("none", "boundary", "units")  # the units' lines come on top of the boundary
 FEW_POINTS = 20  # which never hide much of a curve
-FEW_MISTAKES = 8  # a small picture leaves none of these out
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class PlaneStyle:
     hard: bool = False
     points: bool = True
     small_marks: bool = False  # dots, where full marks would hide the shading or the lines
+    small_test_marks: bool = False
     test_points: bool = False
     lines: str = "none"
     batch_losses: bool = False  # on the loss charts, as dots
@@ -79,10 +79,10 @@ def decorate(
         if (curve := lines.answer_dots(predictor, viewport)) is not None:
             ink = palette.line if plane.is_shaded else palette.curves[1]
             overlay(rows, lines.thickened(curve), theme, ink, "*")
-            # Many points would bury the curve, which is the subject, so they shrink and give way.
-            shown = len(data) if style.test_points else len(data.training_rows)
-            if shown > max(viewport.columns // 2, FEW_POINTS) and not plane.is_shaded:
-                style = replace(style, small_marks=True)
+        if not plane.is_shaded:  # many points would bury the curve, so they shrink and give way
+            most = max(viewport.columns // 2, FEW_POINTS)
+            is_crowded = style.small_marks or len(data.training_rows) > most
+            style = replace(style, small_marks=is_crowded, small_test_marks=len(data) > most)
         if style.lines != "none" and plane.is_shaded:
             overlay(rows, boundary(predictor, viewport), theme, palette.line, "#")
     if style.points:
@@ -118,17 +118,14 @@ def mark_points(
     style: PlaneStyle,
 ) -> None:
     """Draw each point in its cell. `cells` holds -1 for a point that is off screen."""
-    palette, classes, is_small = theme.palette, marks.point_classes(data), style.small_marks
+    palette, classes = theme.palette, marks.point_classes(data)
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
     wrong = np.zeros(len(data), dtype=bool)
     if style.shaded and predictor is not None and not data.is_regression:
         wrong[shown] = predictor.predict(data.rows[shown]) != data.labels[shown]
-    points, width = marks.topmost(shown, cells, classes, wrong), len(rows[0])
-    if is_small and len(points) > len(rows) * width / 2:  # leave every other cell to the shading
-        is_even = (cells[points] // width + cells[points] % width) % 2 == 0
-        points = points[is_even | (wrong[points] & (wrong[points].sum() <= FEW_MISTAKES))]
+    points, width = marks.topmost(shown, cells, classes, wrong, data.test), len(rows[0])
     # A value carries its own shade, so it stands out until the network agrees.
-    shows_values = data.is_regression and plane_of(data).is_shaded and not is_small
+    shows_values = data.is_regression and plane_of(data).is_shaded and not style.small_marks
     own_shades = shading.signed_shade(shading.centred(data, data.labels[points]), palette.levels)
     facts = (cells[points], classes[points], wrong[points], data.test[points], own_shades)
     for cell, class_index, is_wrong, is_test, own_shade in zip(
@@ -137,6 +134,7 @@ def mark_points(
         row, column = divmod(cell, width)
         under, pen = rows[row][column]
         paper = palette.shades[own_shade] if shows_values else pen.paper
+        is_small = style.small_marks or (is_test and style.small_test_marks)
         if is_small and _is_line(under):
             continue
         if is_wrong:

@@ -52,6 +52,11 @@ def test_from_110_columns_the_main_screen_shows_the_network_as_it_learns(width, 
             assert before != [row[x : x + 12] for row in ui.cells[y : y + 3]]
 
 
+def test_the_network_has_room_on_a_low_screen_too():
+    with app("penguins", "--paused", size=(110, 24)) as ui:
+        assert "layer 1" in ui.text and "accuracy" in ui.text
+
+
 def test_all_of_moons_shows_at_120_by_40():
     with app("moons", "--paused", size=(120, 40)) as ui:
         ui.press("n")

@@ -7,6 +7,7 @@ import pytest
 from textual import events
 
 from tests.support.helpers import app, board
+from tui_nn.draw import marks
 
 
 def footer(ui):
@@ -15,8 +16,9 @@ def footer(ui):
 
 def lit(ui):
     """The cursor and the marked point, by their places on screen."""
+    pens = [ui.theme.cursor, *(marks.marked(ui.theme, index, False)[1] for index in (0, 1))]
     cells = ((x, y, cell) for y, row in enumerate(ui.cells) for x, cell in enumerate(row))
-    return {(x, y): glyph for x, y, (glyph, pen) in cells if pen == ui.theme.cursor}
+    return {(x, y): glyph for x, y, (glyph, pen) in cells if pen in pens}
 
 
 def test_enter_adds_even_on_a_full_cell():

@@ -142,5 +142,7 @@ def test_many_points_never_bury_the_curve():
         ui.press("T")
         plot = Plot(ui)
         columns = [[ui.cells[y][x] for y in plot.rows] for x in plot.columns]
-        assert all(any(is_dotted(glyph) for glyph, _ in column) for column in columns)
+        glyphs = ["".join(glyph for glyph, _ in column) for column in columns]
+        assert all(any(map(is_dotted, column)) for column in glyphs)
+        assert "".join(glyphs).count("●") >= 15 and "◦" in "".join(glyphs)
         assert len({pen.paper for column in columns for _, pen in column}) == 1  # it has no halo

@@ -103,7 +103,9 @@ def _draw_line(
     dots[:, : len(shares)] = lines.curve_dots(np.maximum(shares, 1e-9), viewport)
     for x, y, glyph in lines.dotted_cells(dots if is_behind else lines.thickened(dots), theme, ""):
         under, bar = plot.cell(x, y)
-        if under == " " or not is_behind:
-            paper = bar.ink if under in "▆▇█" and theme.has_colour else pen.paper
+        is_filled = under in "▅▆▇█" and theme.has_colour and not theme.ascii_only
+        is_bars_turn = not is_filled and x % 2 == 0  # or the line would hide a low bar
+        if under == " " or not (is_behind or is_bars_turn):
+            paper = bar.ink if is_filled else pen.paper
             glyph = glyph if glyph and theme.has_colour else in_plain
             plot.put(x, y, [(glyph, pen._replace(paper=paper))])

@@ -63,8 +63,8 @@ def draw_diagram(
             if name.width:
                 _draw_name(scene, name, unit, unit == chosen, unit in dead, weights)
             elif unit == chosen:
-                box.text(0, 0, str(row + 1), theme.selected)
-            elif unit in dead:
+                box.text(0, 0, "off" if unit in dropped else str(row + 1), theme.selected)
+            elif unit in dead and unit not in dropped:
                 box.text(0, 0, "✗", theme.bad)
 
 
@@ -105,10 +105,13 @@ def _draw_name(
     name, last = unit_name(model, unit), len(model.network.sizes) - 1
     if 0 < unit.column < last and canvas.width < 8 and ("." in name or len(name) >= canvas.width):
         name = str(unit.row + 1)  # The heading tells the layer.
+    has_class = unit.column == last and model.loss.readout.has_output_per_class
+    if has_class and canvas.width < len(name) + 2:
+        name = str(unit.row + 1)
     end = canvas.text(
         0, 0, shorten(name, canvas.width), theme.selected if is_chosen else theme.muted
     )
-    if unit.column == last and model.loss.readout.has_output_per_class:
+    if has_class:
         end = canvas.text(end + 1, 0, theme.mark(unit.row), theme.swatch(unit.row)[1])
     room = canvas.width - end
     if is_dead:
@@ -146,7 +149,7 @@ def _model_to_show(scene: Scene, blocks: list[Block]) -> Model:
 
 
 def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Rows]:
-    """To stand apart, pictures that touch give up their last half row. Curves go on stripes."""
+    """Pictures that touch are parted by half a row or, failing that, by a rule or by stripes."""
     theme, (width, height), pictures = scene.theme, blocks[0].picture, {}
     is_curve = plane_of(model.data).height_is_label
     has_halves = has_half_rows(theme) and not is_curve
@@ -160,9 +163,12 @@ def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Row
             cell = {"cell_width": 2 * tall.cell_width, "cell_height": 2 * tall.cell_height}
             viewport = replace(tall, columns=width, rows=height, **cell)
         for unit, rows in thumbnails(model, viewport, units, theme).items() if units else ():
+            is_tight = blocks[unit.column - blocks[0].column].is_tight
             if is_cut:
                 rows[-1] = [("▀", Pen(pen.ink, theme.text.paper)) for _, pen in rows[-1]]
-            elif blocks[unit.column - blocks[0].column].is_tight and unit.row % 2 and is_curve:
+            elif is_tight and not is_curve:
+                rows[-1] = [("_", pen._replace(ink=theme.palette.line)) for _, pen in rows[-1]]
+            elif is_tight and unit.row % 2:
                 rows = [[(glyph, pen._replace(paper=stripe)) for glyph, pen in row] for row in rows]
             pictures[unit] = rows
     return pictures

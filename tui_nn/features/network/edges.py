@@ -58,7 +58,7 @@ def draw_links(
     """Join rows of the left side to rows of the right with edges that stand for no number."""
     codes: dict[tuple[int, int], int] = defaultdict(int)
     for start, end in ends:
-        for x, y, code in _path(start + 0.4, end + 0.4, canvas.size, 1 + is_thick, False):
+        for x, y, code in _path(start + 0.4, end + 0.4, canvas.size, 1 + is_thick, not is_thick):
             codes[x, y] |= code
     for (x, y), code in codes.items():
         canvas.put(x, y, [(".#"[is_thick] if theme.ascii_only else chr(code), pen)])

@@ -71,6 +71,8 @@ class HiddenSpacePage(Page):
 
     def status(self, scene: Scene) -> list[Span]:
         theme, model = scene.theme, scene.model
+        if scene.snapshot.is_empty:
+            return [("There are no points to place.", theme.muted)]
         if not self._shows_units:
             column = self.selection.unit.column
             name = f"the {model.network.sizes[column]} units of {layer_name(model, column)}"

@@ -66,6 +66,8 @@ class LayersPage(Page):
                 *spans,
                 (f"; dropout turns {len(dropped_now(scene))} off for this step", theme.muted),
             ]
+        if scene.model.loss.readout.has_output_per_class:
+            return [*spans, ("; each output has its class's colour", theme.muted)]
         return [*spans, ("; a stronger edge is a larger weight", theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:

@@ -14,7 +14,7 @@ from tui_nn.draw.theme import Theme
 def introduction(scene: Scene) -> str:
     """Say what one is watching, in a line of the smallest screen."""
     if scene.snapshot.is_empty:
-        return "Nothing to learn yet. Click to add points, or use the arrows and enter."
+        return "Nothing to learn yet. Click to add points, or use arrows and enter; a sprays."
     learner = "network" if scene.snapshot.insides else "model"
     if not plane_of(scene.data).is_shaded:
         return f"The curve is the {learner}'s guess, which it learns to bring near the points."

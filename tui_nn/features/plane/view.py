@@ -16,9 +16,8 @@ from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
-from tui_nn.draw import shading
+from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
-from tui_nn.draw.marks import point_classes
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
 from tui_nn.features.network.diagram import draw_diagram
 from tui_nn.features.network.layout import lay_out
@@ -155,8 +154,9 @@ class PlaneView(View):
         data, row = scene.data, self.context.plane.editor.marked_row(plane.size)
         if row is not None:
             x, y = scene.camera.viewport(*plane.size).cell_of(plane_of(data).spots[row])
-            glyph = scene.theme.mark(point_classes(data)[row], data.test[row])
-            plane.text(x, y, glyph, scene.theme.cursor)
+            glyph, pen = marks.marked(scene.theme, marks.point_classes(data)[row], data.test[row])
+            is_under_cursor = (x, y) == self.context.plane.editor.cell(plane.size)
+            plane.text(x, y, glyph, scene.theme.cursor if is_under_cursor else pen)
             plane.urgent_rows.append(plane.top + y)
 
     def _draw_side(self, scene: Scene, canvas: Canvas) -> None:
@@ -168,6 +168,8 @@ class PlaneView(View):
         facts = [] if self.settings.has_focus else self._facts(scene)
         scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
         is_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
+        if self._is_wide and not is_beside:  # the network matters more than they do
+            facts = facts[: max(canvas.height - FEWEST_NETWORK_ROWS - FEWEST_SPARKLINE_ROWS - 3, 0)]
         if scene.style.shaded and self._has_history():
             below = max(len(facts), 2) if is_beside else len(facts) + 3
             rows = canvas.height // 3 if has_settings_below else canvas.height - below

@@ -25,6 +25,7 @@ from tui_nn.features.races.ready import CURES, ready_races
 from tui_nn.features.races.table import draw_race_table, star, target_words
 from tui_nn.settings.overrides import Overrides
 
+TWO_CHARTS = 22  # rows; with fewer, the lanes of each would merge
 NAMED_CURVES = 70  # the columns that a chart needs to name its lanes, and not just number them
 
 
@@ -140,7 +141,7 @@ class RaceView(View):
         if canvas.height < FEWEST_ROWS:
             return
         has_test = self._race.has_test_points
-        if has_test and canvas.height >= 2 * FEWEST_ROWS:
+        if has_test and canvas.height >= TWO_CHARTS:
             half = canvas.height // 2
             self._draw_chart(scene, canvas.part(height=half), of_test=False)
             self._draw_chart(scene, canvas.part(0, half), of_test=True)

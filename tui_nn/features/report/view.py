@@ -61,6 +61,10 @@ class ClassesView(View):
         if wishes.test_points and wishes.view != TRAINING:
             self.turn_to(TEST)
 
+    @property
+    def shows_test_points(self) -> bool:
+        return super().shows_test_points or self._of_test
+
     def _has_room_for_notes(self) -> bool:
         """Say whether a heading and the score of guessing fit around the matrix."""
         return self.context.view_size[1] >= len(self.context.session.data.classes) + 3
@@ -100,7 +104,7 @@ class ClassesView(View):
         width = max(canvas.width - 2 - room + names + cell * len(classes), 40)
         table = canvas.part(1, 0, canvas.width - 2)
         if canvas.width - width >= 24:
-            style = replace(scene.style, test_points=scene.style.test_points or of_test)
+            style = replace(scene.style, test_points=self.shows_test_points)
             draw_plane(scene, canvas.part(1, 0, canvas.width - width - 4), model, style)
             table = canvas.part(canvas.width - width - 1, 0, width)
         if table.height >= len(classes) + 6:
