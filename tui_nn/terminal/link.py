@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 DEFAULT_BUDGET = 20_000  # bytes a second, where the link cannot be measured
 BURST_SECONDS = 0.15  # this much time's budget may be spent at once
-QUEUE_SECONDS = 0.08  # how long a key's effect may wait behind pictures
+QUEUE_SECONDS = 0.055  # how long a key's effect may wait behind pictures
 LEAST_WINDOW = 1000
-FIRST_FRAME = 24_000  # bytes that may go out at first, where receipts will soon measure the link
+FIRST_FRAME = 8000  # bytes that may go out at first, where receipts will soon measure the link
 SILENCE_SECONDS = 3.0  # after this long without a receipt, assume that none will come
 NUDGE_SECONDS = 0.5
 TAGS = 64
