@@ -32,7 +32,7 @@ def test_arrays_a_frame_and_its_file_train_alike():
     for source in sources:
         run = api.train(source, epochs=15)
         assert run.history == expected.history
-        assert "skipped 1 row" in repr(run)
+        assert "filled the gaps" in repr(run)
     assert expected.predict(frame[["kind", "b", "a"]][:3]) == expected.predict(X[:3])
 
 
@@ -40,8 +40,7 @@ def test_a_pair_of_one_input_and_a_pair_of_many():
     years = np.arange(20)
     assert api.train((years, years**1.5), **QUICK).weights[0][0].shape == (16, 1)
     wide = np.column_stack([X, X**2])
-    with pytest.raises(UserError, match=r"try --x x\d --y x\d --label y"):
-        api.train((wide, Y))
+    assert api.train((wide, Y), **QUICK).weights[0][0].shape == (32, 4)
     assert len(api.train((wide, Y), project="pca", **QUICK).predict(wide)) == 60
     assert api.train((wide, Y), x=1, y="x2", **QUICK).history == api.train((X, Y), **QUICK).history
 

@@ -1,6 +1,7 @@
 """Training, predicting and exporting from Python. docs/python.md has examples."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tui_nn import features
 from tui_nn.arrays import Floats
+from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError, tell
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.pictures import run_html
@@ -26,7 +28,7 @@ from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.settings import Settings
 from tui_nn.tables import gaps
 from tui_nn.tables.frames import as_rows, as_table
-from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.text import fixed, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
@@ -58,21 +60,30 @@ class Trained:
         return [(layer[:, :-1].copy(), layer[:, -1].copy()) for layer in layers]
 
     @property
-    def training_points(self) -> tuple[Floats, NDArray[Any]]:
+    def training_points(self) -> tuple[NDArray[Any], NDArray[Any]]:
         return self._points(is_test=False)
 
     @property
-    def test_points(self) -> tuple[Floats, NDArray[Any]]:
+    def test_points(self) -> tuple[NDArray[Any], NDArray[Any]]:
         return self._points(is_test=True)
 
-    def _points(self, is_test: bool) -> tuple[Floats, NDArray[Any]]:
-        """Return (X, y): rows of inputs, and class names or values."""
+    def _points(self, is_test: bool) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Return (X, y): rows of inputs in the table's own terms, and class names or values."""
         data = self._saved.run.data
         rows = data.test == is_test
         is_mixed = len(set(map(type, self.classes))) > 1  # NumPy would make text of them all
         classes = np.fromiter(self.classes, object) if is_mixed else np.array(self.classes)
         labels = classes[data.class_indices] if data.classes else data.labels
-        return data.rows[rows], labels[rows]
+        values, columns = data.table_values[rows], data.inputs.columns
+        if not data.inputs.projection and any(
+            c.slots or c.date_format is not None for c in columns
+        ):
+            given = [
+                list(map(c.as_given, own))
+                for c, own in zip(columns, values.T.tolist(), strict=True)
+            ]
+            return np.array(given, dtype=object).T, labels[rows]
+        return values, labels[rows]
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -85,7 +96,7 @@ class Trained:
         return run.history.before(run.epoch + 1).rows
 
     def predict(self, points: ArrayLike) -> list[Any]:
-        """A class's name, or a value, for each (x, y), in the data's own units."""
+        """A class's name, or a value, for each row of inputs, in the data's own terms."""
         answers: list[float] = self._saved.run.model.predict(self._place(points)).tolist()
         classes = self.classes
         return [classes[int(answer)] for answer in answers] if classes else answers
@@ -142,6 +153,13 @@ class Trained:
 
     def _place(self, points: ArrayLike) -> Floats:
         inputs = self._saved.run.data.inputs
+        if (
+            inputs.projection
+            and len(inputs.columns) > 2
+            and isinstance(points, np.ndarray)
+            and points.shape[1:] == (2,)
+        ):
+            return as_rows(points, Inputs.named(*inputs.encoded_names))  # components already
         return inputs.as_rows(as_rows(points, inputs))
 
     def save(self, path: str | Path, force: bool = False) -> None:
@@ -197,6 +215,9 @@ def watch(data: Data, **settings: object) -> Trained:
 def _open(data: Data, settings: dict[str, object]) -> Opened:
     flags = [field.name for field in fields(ReadOptions)]
     given = {name: value for name in flags if (value := settings.pop(name, None)) is not None}
+    for name in ("inputs", "ignore"):  # a list may hold names with commas
+        if isinstance(names := given.get(name), Iterable) and not isinstance(names, str):
+            given[name] = as_list(map(str, names))
     options = ReadOptions(**{n: as_text(v) for n, v in given.items()})
     changes = parse_options(settings)
     if isinstance(data, Trained):

@@ -59,8 +59,8 @@ def _setting_flag(option: Option) -> click.Option:
 
 SETTINGS: list[click.Parameter] = [_setting_flag(option) for option in OPTIONS.values()]
 COORDINATES: list[click.Parameter] = [
-    click.Option(["--x"], metavar="COLUMN", help="A data file's column that goes across"),
-    click.Option(["--y"], metavar="COLUMN", help="The column that goes up, or none for one input"),
+    click.Option(["--x"], metavar="COLUMN", help="With --y, the only inputs: the column across"),
+    click.Option(["--y"], metavar="COLUMN", help="The column up, or none for one input"),
 ]
 FORMAT: list[click.Parameter] = [
     click.Option(["--sheet"], metavar="NAME", help="A workbook's sheet (default: the first table)"),
@@ -70,6 +70,10 @@ FORMAT: list[click.Parameter] = [
 COLUMNS = [
     *COORDINATES,
     click.Option(["--label"], metavar="COLUMN", help="The column to predict"),
+    click.Option(
+        ["--inputs"], metavar="A,B,C", help="The columns to learn from (default: all usable)"
+    ),
+    click.Option(["--ignore"], metavar="A,B", help="Columns to leave out"),
     click.Option(
         ["--project"],
         type=click.Choice(["pca"], case_sensitive=False),

@@ -44,7 +44,7 @@ def test_keys_typed_ahead_wait_for_the_file_that_they_are_meant_for():
 def test_a_double_click_on_a_saved_run_only_opens_it():
     save(board("moons", epoch=500), Path("mine.json"))
     with app("--paused", files=True) as ui:
-        ui.press("o")
+        ui.press("o", "up")
         x, y = ui.find("mine.json")
         for slip in (0, 0, 1):
             ui.click(x + 5 + slip, y)
@@ -70,8 +70,8 @@ def test_enter_held_down_never_edits_the_board(keys):
 
 
 def test_one_enter_too_many_after_the_column_picker_adds_no_point():
-    rows = [(i % 3, i // 3, i * 0.37 % 1, "ab"[i % 2]) for i in range(9)]
-    with app(write_points("wide.csv", rows, "length,width,area,kind"), files=True) as ui:
+    rows = [(i * 0.61 % 1, i * 0.23 % 1, i * 0.37 % 1) for i in range(9)]
+    with app(write_points("wide.csv", rows, "price,width,area"), files=True) as ui:
         ui.press(*["enter"] * 5)
         assert "wide.csv" in ui.text and "9 points" in ui.text
         ui.advance(REPEAT_SECONDS)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.helpers import ROOT, app, board, column_names, load, save, write_points
+from tests.support.helpers import ROOT, app, board, load, save, write_points
 from tui_nn import api
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs import cross_validation
@@ -33,46 +33,57 @@ def ratings():
     return write_points("ratings.csv", [(x, y, 10 * (1 + (x > 0) + (y > 0))) for x, y in xy])
 
 
-def test_the_picker_opens_on_the_likeliest_label_and_its_best_pair(wide):
-    with app(wide, files=True) as ui:
-        ui.see(r"label kind[\s\S]*across width[\s\S]*up mass")
-        assert "remark" not in ui.text
-        ui.press("enter")
-        assert column_names(ui.run.data) == ("width", "mass", "kind")
+@pytest.fixture
+def unclear():
+    """The last column is noise, and `sort` is what the others tell."""
+    numbers = np.random.default_rng(0).normal(size=(120, 4)).round(3).tolist()
+    rows = [
+        ("ab"[u + v > 0], u, v, "pqr"[n % 3], w, f"note {n}", z)
+        for n, (u, v, w, z) in enumerate(numbers)
+    ]
+    return write_points("unclear.csv", rows, "sort,u,v,site,w,remark,zed")
 
 
-def test_its_scatter_follows_the_choice(wide):
-    def picture(ui):
-        return [line[34:] for line in ui.text.split("\n")[4:19]]
+def test_the_picker_asks_for_the_label_over_the_users_own_table(unclear):
+    with app(unclear, files=True) as ui:
+        assert "xor" not in ui.text
+        ui.see(r"→  sort +[ab] [\s\S]*\[✓\] u +0.126 [\s\S]*\[ \] remark +note 0 .* free text")
+        ui.see(r"Predict sort \(2 classes\) from 5 columns")
+        ui.press("down")
+        ui.see(r"Predict u \(values\) from 5 columns")
+        ui.press("up", "enter")
+        assert (ui.run.data.inputs.names, ui.run.data.label) == (
+            ("u", "v", "site", "w", "zed"),
+            "sort",
+        )
 
-    with app(wide, files=True) as ui:
-        first = picture(ui)
-        ui.press("tab", "d")
-        assert picture(ui) != first
-        ui.press("w")
-        assert picture(ui) == first
+
+def test_the_picker_has_a_tick_for_each_column(unclear):
+    with app(unclear, files=True) as ui:
+        ui.press("tab", "w", "space", "z", "space", "enter")
+        assert ui.run.data.inputs.names == ("u", "v", "site")
+        assert "--label sort --ignore w,zed" in ui.board.source.command_line(ui.run.settings)
+        ui.command("other columns")
+        ui.see(r"\[ \] w .* ignored")
+        ui.press("tab", "z", "space", "enter")
+        assert ui.run.data.inputs.names == ("u", "v", "site", "zed")
 
 
-def test_it_can_be_reopened_for_one_input_or_for_all(wide):
+def test_it_can_be_reopened_on_two_named_columns(wide):
     with app(wide, "--x", "length", "--y", "depth", files=True) as ui:
         ui.command("other columns")
-        ui.see(r"across length[\s\S]*up depth")
-        ui.press("tab", "tab", "n", "enter")
+        ui.see(r"\[✓\] length[\s\S]*\[ \] width[\s\S]*\[✓\] depth")
+        ui.press("tab", "d", "space", "enter")
         assert ui.run.data.inputs.names == ("length",)
-        ui.command("other columns")
-        ui.press("tab", "a")
-        ui.see(r"4 columns, \d+% of variance")
-        ui.press("enter")
-        assert ui.run.data.inputs.names == ("length", "width", "depth", "mass")
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_keys_leave_the_picker_with_a_choice_that_opens(wide, seed):
-    keys = ["up", "down", "tab", "left", "pagedown", "a", "n", "m"]
-    with app(wide, "--l2", "0", files=True) as ui:
+def test_any_keys_leave_the_picker_with_a_choice_that_opens(unclear, seed):
+    keys = ["up", "down", "tab", "left", "pagedown", "space", "s", "z"]
+    with app(unclear, "--l2", "0", files=True) as ui:
         ui.burst(*np.random.default_rng(seed).choice(keys, 40).tolist())
         ui.press("enter")
-        assert ui.run.data.name == "wide.csv"
+        assert ui.run.data.name == "unclear.csv"
 
 
 def test_a_projection_takes_the_original_columns_everywhere(wide):
@@ -162,10 +173,10 @@ def test_columns_of_different_quantities_each_fill_their_axis(wide):
 
 
 @pytest.mark.parametrize("flags", [["--paused"], []])
-def test_paused_holds_for_the_columns_that_are_picked(wide, flags):
-    with app(wide, *flags, files=True) as ui:
+def test_paused_holds_for_the_columns_that_are_picked(unclear, flags):
+    with app(unclear, *flags, files=True) as ui:
         ui.press("enter")
-        assert column_names(ui.run.data) == ("width", "mass", "kind")
+        assert ui.run.data.label == "sort"
         assert ui.run.paused == bool(flags)
 
 

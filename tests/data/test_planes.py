@@ -41,15 +41,10 @@ def test_every_engine_trains_five_inputs_alike():
     assert losses == pytest.approx([losses[0]] * len(ENGINES), rel=1e-9)
 
 
-@pytest.mark.parametrize("data", [board("moons").run.data, board("wave").run.data, FIVE])
+@pytest.mark.parametrize("data", [board("moons").run.data, board("wave").run.data])
 def test_a_point_lies_at_the_spot_where_it_was_put(data):
     spots = np.array([[0.25, 1.0], [-2.0, 0.0]])
     added = edits.add(data, spots, pen=1)
     assert added.width == data.width
     assert plane_of(added).spots[-2:].tolist() == spots.tolist()
     assert plane_of(edits.move(data, 3, (0.5, 0.75))).spots[3].tolist() == [0.5, 0.75]
-
-
-def test_inputs_that_the_plane_does_not_show_are_lifted_to_their_means():
-    (row,) = plane_of(FIVE).lift(np.array([[7.0, 8.0]]))
-    assert row == pytest.approx([7, 8, *ROWS[~FIVE.test, 2:].mean(axis=0)])

@@ -14,12 +14,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.helpers import ROOT, app, column_names
+from tests.support.helpers import ROOT, column_names
 from tui_nn import api
 from tui_nn.errors import UserError
 from tui_nn.tables import long_text, text_tables
 from tui_nn.tables.frames import as_table
-from tui_nn.tables.options import ChooseColumns, ReadOptions
+from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.points import read_points
 from tui_nn.tables.reading import read_table
 from tui_nn.tables.table import Kind
@@ -64,8 +64,7 @@ def test_classes_are_those_of_the_file(name, expected):
     [
         ("label-with-one-typo.csv", {"label": "final"}, 'line 6 .* "18.2x" under "final" is not a'),
         ("label-with-one-typo.csv", {"x": "final"}, 'line 6 .* "18.2x"'),
-        ("label-with-one-typo.csv", {}, 'final holds a stray "18.2x"'),
-        ("rounding-only-column.csv", {}, '"dose" is the same for every point'),
+        ("label-with-one-typo.csv", {"inputs": "final,quiz1"}, 'line 6 .* "18.2x"'),
         ("rounding-only-column.csv", {"x": "length", "y": "dose"}, '"dose" .* is the same for'),
         ("row-weights.arff", {}, "Line 6 .* row weights are not read"),
         ("text-numbers.xlsx", {}, '"1,100" under "Gewicht" has an ambiguous'),
@@ -76,6 +75,10 @@ def test_classes_are_those_of_the_file(name, expected):
 def test_what_cannot_be_read_is_named(name, flags, cause):
     with pytest.raises(UserError, match=cause):
         reading(name, **flags)
+
+
+def test_a_column_that_varies_only_by_rounding_is_set_aside():
+    assert "set aside dose (constant)" in reading("rounding-only-column.csv").summary
 
 
 def test_merged_cells_fill_their_range():
@@ -100,22 +103,13 @@ def test_arff_declares_values_too_and_holds_rows_to_its_declarations():
 
 
 @pytest.mark.parametrize(
-    ("cell", "cause"), [("same", "one value"), ("note {n}", "40 different texts")]
+    ("cell", "cause"), [("same", "is the same for every"), ("note {n}", "has 40 classes")]
 )
 def test_a_label_that_cannot_be_one_is_not_swapped_for_another(cell, cause):
     rows = [f"{n / 3},{n * n},{n % 7 / 2},{'ab'[n % 2]},{cell.format(n=n)}" for n in range(40)]
     table = parse_table("t", "\n".join(["u,v,w,site,mine", *rows]))
-    with pytest.raises(UserError, match=f'"mine" in t has {cause}'):
+    with pytest.raises(UserError, match=f'"mine" in t {cause}'):
         read_points(table, ReadOptions(label="mine"))
-
-
-def test_an_unlikely_label_stays_in_the_advice_and_in_the_picker():
-    rows = [f"{n * 7},{n * n},{n % 7 / 2},{n / 3},{'ab'[n % 2]}" for n in range(40)]
-    Path("t.csv").write_text("\n".join(["id,u,v,w,site", *rows]))
-    with pytest.raises(ChooseColumns, match="--label id"):
-        api.train("t.csv", label="id")
-    with app("t.csv", "--label", "id", files=True) as ui:
-        ui.see("label id")
 
 
 def test_skipped_rows_name_the_marker_the_column_and_the_flag():
@@ -140,11 +134,11 @@ def test_the_markers_are_saved_with_the_run_and_a_class_called_na_reads_back(tui
 
 def test_a_code_is_a_gap_in_a_file_in_a_frame_and_when_predicting(tui_nn, capsys):
     path = TABLES / "minus-999-for-missing.csv"
-    dataset, summary, *_ = reading(path.name)
+    dataset, summary, *_ = reading(path.name, x="temp", y="damp")
     assert (len(dataset), dataset.labels.min() > -9) == (190, True)
     assert 'skipped 10 rows with "-999" under temp, damp or value' in summary
     assert len(reading(path.name, missing="none").dataset) == 200
-    run = api.train(pd.read_csv(path), **QUICK)
+    run = api.train(pd.read_csv(path), x="temp", y="damp", **QUICK)
     assert "skipped 10 rows with -999" in repr(run)
     with pytest.raises(UserError, match='"-999" under "temp" was a gap in training'):
         run.predict([(-999, 50)])
@@ -344,6 +338,6 @@ def test_classes_from_python_read_back_as_many(names):
 
 
 def test_a_masked_value_is_a_gap():
-    assert "skipped 2 rows" in repr(
+    assert "filled the gaps" in repr(
         api.train((np.ma.masked_less(X, np.sort(X.ravel())[2]), SIDE), epochs=0)
     )

@@ -7,10 +7,10 @@ from tests.support.helpers import column_names
 from tests.support.table_files import laid_out, read, table
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
-from tui_nn.tables.options import ChooseColumns, ReadOptions
+from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.points import read_inputs, read_points
 from tui_nn.tables.reading import read_table
-from tui_nn.tables.suggestions import input_choices, label_choices
+from tui_nn.tables.suggestions import label_choices
 
 ROWS = "0.5,1.25,b\n-2,3.5,a\n4.75,-1,b\n6,0.125,a\n"
 TIDY = "x,y,label\n" + ROWS
@@ -100,26 +100,21 @@ def test_plain_columns_are_inferred(header, row, columns):
 FLOWERS = laid_out('"",Length,Width,Height,Colour', '"{n}",{a},{b},{c},{t}')
 
 
-def test_a_real_choice_is_left_to_the_user():
-    with pytest.raises(
-        ChooseColumns, match=r"and Colour; try .* --label Colour, or --project"
-    ) as info:
-        read(FLOWERS)
-    assert input_choices(info.value.table) == ["Length", "Width", "Height", "Colour"]
-    assert label_choices(info.value.table) == ["Colour", "Height", "Width", "Length"]
+def test_flags_choose_among_the_columns():
+    assert column_names(read(FLOWERS)) == ("Length", "Width", "Height", "Colour")
+    assert label_choices(table(FLOWERS), ReadOptions()) == ["Colour", "Height", "Width", "Length"]
     assert column_names(read(FLOWERS, x=" height ", y="2")) == ("Height", "Length", "Colour")
-    assert column_names(read(FLOWERS, label="width")) == ("Length", "Height", "Width")
+    assert column_names(read(FLOWERS, label="width")) == ("Length", "Height", "Colour=q", "Width")
     assert column_names(read(TIDY, x="y")) == ("y", "x", "label")
 
 
 def test_row_numbers_do_not_stand_in_for_a_coordinate():
-    with pytest.raises(ChooseColumns):
-        read(laid_out("", "{n},{a},{t}"))
+    assert column_names(read(laid_out("", "{n},{a},{t}"))) == ("column 2", "column 3")
 
 
-def test_only_gaps_in_the_chosen_columns_skip_a_row():
+def test_only_gaps_in_the_chosen_coordinates_skip_a_row():
     text = "species,u,v,sex\nA,NA,NA,f\nA,1.5,2,NA\nB,3,4,m\nB,5,,f\nNA,7,8,m\nB,#N/A,1,f\nB,0,1\n"
-    dataset, summary, *_ = read_points(table(text))
+    dataset, summary, *_ = read_points(table(text), ReadOptions("u", "v"))
     assert dataset.rows.tolist() == [[1.5, 2], [3, 4], [0, 1]]
     assert summary == (
         'Read 3 points from u and v, with species as the class; skipped 4 rows with "NA" or "#N/A" '
@@ -189,15 +184,15 @@ REFUSED = {
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "workbook .* CSV"),
     "no label": ("id,u\n1,2\n3,5\n", r"has only id \(ids\) and u \(numbers\)"),
     "one row": ("x,y,label\n1,2,a\n", "has 1 row"),
-    "constant": (laid_out("u,v,w", "{a},3,{t}"), '"v" is the same for every point.* --y'),
-    "empty label": (laid_out("u,v,w", "{a},{b},"), '"w" is empty'),
-    "one class": (laid_out("u,v,w", "{a},{b},cat"), '"w" is the same for every point.* --label'),
+    "constant": (laid_out("u,v,w", "{a},3,{t}"), "v holds one value"),
+    "empty label": (laid_out("u,v,w", "{a},{b},"), "w holds no values"),
+    "one class": (laid_out("u,v,w", "{a},{b},cat"), "w holds one value"),
     "many classes": (laid_out("u,v,label", "{a},{b},c{a}", 62), "31 classes, over the limit of 20"),
-    "many unnamed classes": (laid_out("u,v,w", "{a},{b},c{a}", 62), "31 classes, too many"),
+    "many unnamed classes": (laid_out("u,v,w", "{a},{b},c{a}", 62), "w holds 31 different texts"),
     "names as labels": (laid_out("u,v,label", "{a},{b},c{n}", 8), "never repeats"),
     "two currencies": ("u,v\n1.5,$2\n2.5,€3\n4,$5", 'line 3 .* "€3" .* unit'),
     "some percentages": ("u,v\n1.5,20%\n2.5,0.3\n4,5%", 'line 3 .* "0.3" .* unit'),
-    "dates": (laid_out("day,v", "3/{n}/2024,{a}"), r"day \(dates, which are not read"),
+    "unclear dates": (laid_out("day,v", "3/{n}/2024,{a}", 12), r"day \(dates whose day and month"),
 }
 
 

@@ -11,11 +11,9 @@ import pytest
 from tests.support.helpers import ROOT, column_names
 from tests.support.table_files import laid_out, read, table
 from tui_nn.data.splits import Split
-from tui_nn.errors import UserError
 from tui_nn.tables.options import ChooseColumns, ReadOptions
 from tui_nn.tables.points import read_inputs, read_points
 from tui_nn.tables.reading import read_table
-from tui_nn.tables.suggestions import best_pair, input_choices, label_choices
 from tui_nn.tables.text_tables import parse_table
 
 TABLES = ROOT / "tests/samples/tables"
@@ -63,6 +61,17 @@ def test_sample_tables(name, points, expected):
         ("u,v,w", "{a},{b},{c}", {"x": "v", "y": "None"}, "v > w values"),
         ("u,v,State,Profit", "{a},{b},s{k},{c}", {"x": "u", "y": "v"}, "u,v > Profit values"),
         ("bill,tip,sex,size", "{a},{b},{t},{k}", {"x": "1", "y": "4"}, "bill,size > tip values"),
+        ("pupil,hours,score", "{n},{a},{b}", {}, "hours > score values"),
+        (",TV,radio,paper,sales", "{n},{a},{b},{c},{b}1", {}, "TV,radio,paper > sales values"),
+        (
+            "Id,Survived,Pclass,Name,Age",
+            "{n},{t},{k},p{n},{a}",
+            {},
+            "Pclass,Age > Survived classes",
+        ),
+        ("u,v,State,Profit", "{a},{b},s{k},{c}", {}, "u,v,State > Profit values"),
+        ("lon,lat,rooms,price", "{a},{b},{k},{c}", {}, "lon,lat,rooms > price values"),
+        ("x,y,size,label", "{a},{b},{c},{t}", {}, "x,y > label classes"),
     ],
 )
 def test_plain_tasks(header, row, choices, expected):
@@ -82,20 +91,14 @@ def test_whole_measurements_that_repeat_by_chance_are_values():
 @pytest.mark.parametrize(
     ("header", "row", "label"),
     [
-        ("u,v,w", "{k},{a},{b}", "u"),
+        ("u,v,w", "{k},{a},{b}", "w"),
         ("u,v,w", "{a},{t},{b}", "w"),
         ("price,area,age", "{a},{b},{c}", "price"),
-        ("pupil,hours,score", "{n},{a},{b}", "score"),
-        (",TV,radio,paper,sales", "{n},{a},{b},{c},{b}1", "sales"),
-        ("CustomerID,Gender,Age,Income,Score", "{n},{t},{a},{b},{c}", "Score"),
-        ("User ID,Gender,Age,Salary,Bought", "{n}1,{t},{a},{b},{t}", "Bought"),
-        ("PassengerId,Survived,Pclass,Name,Age,Fare", "{n},{t},{k},p{n},{a},{b}", "Survived"),
         ("model,mpg,cyl,disp,carb", "m{n},{a},{k},{b},{k}", "mpg"),
-        ("R&D Spend,Other Spend,State,Profit", "{a},{b},s{k},{c}", "Profit"),
     ],
 )
 def test_what_is_unclear_is_asked_with_flags_that_work(header, row, label):
-    text = laid_out(header, row)
+    text = laid_out(header, row, 24)  # so few rows leave it to custom
     with pytest.raises(ChooseColumns) as info:
         read(text)
     words = shlex.split(re.search(r"try (.*?)(, or|\.$)", str(info.value))[1])
@@ -131,12 +134,6 @@ def test_totals_are_passed_over_and_named(name, last):
     assert len(read(f"{rows}f,15,60")) == 6
 
 
-def test_dates_are_named():
-    with pytest.raises(UserError, match=r'"day" .* holds dates, which are not read'):
-        sample("date-input.csv", x="day")
-    assert "left out day, which holds dates" in sample("date-input.csv").summary
-
-
 def wide_table(rows=200):
     """Only c2 and c4 bear on the label, and neither does alone. Sorting makes `n` give it away."""
     numbers = np.random.default_rng(0).normal(size=(rows, 6))
@@ -147,14 +144,6 @@ def wide_table(rows=200):
         for n, row in enumerate(numbers)
     ]
     return numbers, "\n".join(["turn,c0,c1,c2,c3,c4,c5,site,note,kind", *lines])
-
-
-def test_the_choices_and_the_best_pair():
-    wide = table(wide_table()[1].replace("\n7,", "\n7,x"))
-    assert input_choices(wide) == ["turn", "c1", "c2", "c3", "c4", "c5", "kind"]
-    assert label_choices(wide) == ["kind", "c5", "c4", "c3", "c2", "c1", "turn"]
-    assert best_pair(wide, "kind", Split()) == ("c2", "c4")
-    assert best_pair(read_table(TABLES / "one-input.csv"), "height", Split()) == ("weeks", None)
 
 
 def test_principal_components_match_the_singular_vectors():

@@ -1,6 +1,5 @@
 """Test rows are for the last word: nothing is trained on them, fitted to them or chosen by them."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.splits import find_originals
 from tui_nn.errors import UserError
 from tui_nn.runs import cross_validation
-from tui_nn.tables.options import ChooseColumns
 
 TABLES = ROOT / "tests/samples/tables"
 OWN = TABLES / "own-split.csv"
@@ -156,30 +154,20 @@ def noise(seed, rows=100, columns=14):
     return frame.assign(label=random.choice(["a", "b"], rows))
 
 
-def suggested(frame, **settings):
-    with pytest.raises(ChooseColumns) as info:
-        api.train(frame, **settings)
-    return dict(re.findall(r"--([xy]) (c\d+)", str(info.value)))
-
-
 @pytest.mark.parametrize("settings", [{}, {"seed": 5}, {"test_fraction": 0.5, "data_seed": 2}])
-@pytest.mark.parametrize("kind", ["plain", "gaps", "copies", "own split"])
-def test_changing_the_test_rows_changes_no_suggestion(kind, settings):
-    frame = noise(1)
-    if kind == "gaps":
-        frame.loc[:9, "c0"], frame.loc[20:24, "c1":] = np.nan, np.nan
-    if kind == "copies":
-        frame = pd.concat([frame] * 2, ignore_index=True)
-    if kind == "own split":
-        frame["split"] = np.resize(["train", "test", "train"], len(frame))
-    pair = suggested(frame, **settings)
-    tested = frame[pair["x"]].isin(
-        api.train(frame, **pair, **settings, epochs=0).test_points[0][:, 0]
-    )
-    for column in {"c2", "c3", "c4", "c5"} - set(pair.values()):  # these now give the label away
-        frame.loc[tested, column] += np.where(frame["label"][tested] == "a", 5, -5)
-    assert tested.sum() >= 18
-    assert suggested(frame, **settings) == pair
+def test_gaps_words_and_the_plane_are_learnt_from_the_training_rows_alone(settings):
+    frame = noise(1).assign(site=np.resize(list("pqrs"), 100))
+    frame.loc[::7, "c0"] = np.nan
+    before = api.train(frame, epochs=20, **settings)
+    tested = before._saved.run.data.test
+    frame.loc[tested, "c0":"c3"] += 40
+    frame.loc[tested, "site"] = "new"
+    frame.loc[tested, "c4"] = np.where(frame["label"][tested] == "a", 5, -5)
+    after = api.train(frame, epochs=20, **settings)
+    assert before.settings == after.settings
+    assert [row.loss for row in before.history] == [row.loss for row in after.history]
+    planes = [run._saved.run.model.plane for run in (before, after)]
+    assert np.array_equal(planes[0].spots[~tested], planes[1].spots[~tested])
 
 
 @pytest.mark.parametrize("columns", [{"project": "pca"}, {"x": "c0", "y": "c1"}])

@@ -80,7 +80,7 @@ class Autosaver:
         self._progress_due = time.monotonic() + PROGRESS_SECONDS * (1 if run.is_light else 10)
         work = OwnWork.of(board.source, run.changes)
         changed = {option.name for option in differing(board.source.defaults, run.settings)}
-        changed -= {"engine", "l2"} if run.chooses_penalty else {"engine"}
+        changed -= {"engine", "l2", "input-l1"} if run.chooses_penalty else {"engine"}
         kind = Worth.EDITED if work else Worth.CHANGED if changed else Worth.WATCHED
         pending = _Pending(file_stem(board), kind, work, board.to_save(run))
         with self._wake:

@@ -84,6 +84,11 @@ def drop_weight_edits(stack: list[Edit]) -> None:
     stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
 
 
+def _weight(data: Dataset) -> int:
+    """Count it as so many points of two inputs."""
+    return len(data) * max(data.width // 2, 1)
+
+
 def _board_name(text: str) -> str:
     """It is also the name that is offered for the board's files."""
     name = " ".join(text.split())
@@ -313,7 +318,7 @@ class Board:
             return
         if isinstance(reverse, DraftEdit) or not (continuing and self._undo):
             self._undo.append(reverse)
-        affordable = UNDO_POINTS // max(len(self.run.data), 500)
+        affordable = max(UNDO_POINTS // max(_weight(self.run.data), 500), 3)
         self._undo, self._redo = self._undo[-affordable:], []
 
     def _travel(self, source: list[Edit], target: list[Edit], way_back: Remedy) -> bool:
@@ -403,7 +408,7 @@ class Board:
         """A run keeps every version of its points, for rewinding, so there has to be a limit."""
         if not self.trains_through_edits:
             return False
-        if sum(map(len, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
+        if sum(map(_weight, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
             return True
         self.tell(Notice("This run has as many edits as it can hold, so it starts again."))
         return False

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from tui_nn.app.axes import Axes
 from tui_nn.app.board import Board, Notice
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
-from tui_nn.data.dataset import Dataset
-from tui_nn.data.planes import plane_of
+from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.planes import Plane, plane_of
 from tui_nn.draw.canvas import Size
 from tui_nn.draw.plane import LINES, PlaneStyle, cells_of
 from tui_nn.draw.viewport import Camera, Point, Viewport
@@ -30,6 +31,7 @@ class Editor:
     """Cells mean nothing without the plane's size, so whatever works in cells is given that."""
 
     def __init__(self, subject: Board | Snapshot, sees_test_points: Callable[[], bool]) -> None:
+        self.axes = Axes()
         self._subject, self._sees_test_points = subject, sees_test_points
         self._pen = 0
         self._moved: tuple[Camera, Camera] | None = None  # from the whole view, to the user's
@@ -45,6 +47,18 @@ class Editor:
         return self._subject.data
 
     @property
+    def predictor(self) -> Predictor:
+        """What is drawn, which knows the plane that it is drawn on."""
+        if isinstance(self._subject, Snapshot):
+            return self._subject.predictor
+        run = self._subject.run
+        return self.axes.shown(run.model, run.status == "training")
+
+    @property
+    def plane(self) -> Plane:
+        return plane_of(self.predictor)
+
+    @property
     def _board(self) -> Board:
         assert isinstance(self._subject, Board)  # no command that edits is offered otherwise
         return self._subject
@@ -52,11 +66,11 @@ class Editor:
     @property
     def camera(self) -> Camera:
         """A zoom or a pan lasts until other points are generated."""
-        whole = Camera.on(self.data)
+        whole = Camera.on(self.predictor)
         return self._moved[1] if self._moved and self._moved[0] == whole else whole
 
     def _look_through(self, camera: Camera) -> None:
-        self._moved = Camera.on(self.data), camera
+        self._moved = Camera.on(self.predictor), camera
 
     def cell(self, size: Size) -> tuple[int, int]:
         camera = self.camera
@@ -90,7 +104,8 @@ class Editor:
         self._pen, self._stroke = self._pen + 1 if self._pen + 1 < pens else 0, None
 
     def _require_pen(self) -> None:
-        if plane_of(self.data).height_is_label:
+        edits.require_places(self.data)
+        if self.plane.height_is_label:
             raise UserError("With one input, a point's height is its label; move the cursor there.")
 
     def new_class(self) -> None:
@@ -153,27 +168,32 @@ class Editor:
     def flip(self, size: Size) -> None:
         row = self._require_mark(size)
         data = edits.flip(self.data, row)
-        self._board.edit(data, f"Flipped a point to {_label_of(data, row)}.")
+        self._board.edit(data, f"Flipped {_called(data, row)} to {_label_of(data, row)}.")
 
     def delete(self, size: Size) -> None:
         row = self._require_mark(size)
-        cells, near = cells_of(self.data, self.camera.viewport(*size)), self._rows_near(size, REACH)
+        cells, near = (
+            cells_of(self.plane, self.camera.viewport(*size)),
+            self._rows_near(size, REACH),
+        )
         others = int((cells[near] == cells[row]).sum()) - 1
         left = f", and left {others} more in its cell" if others else ""
-        done = f"Removed a point of {_label_of(self.data, row)}{left}."
+        done = f"Removed {_called(self.data, row)} of {_label_of(self.data, row)}{left}."
         self._board.edit(edits.remove(self.data, row), done)
 
     def carry(self, size: Size) -> None:
         """Pick up the marked point, or put down the one in hand."""
+        edits.require_places(self.data)
         was_carrying = self.carried_row is not None
         self.drop_tools()
         if not was_carrying:
             row = self._require_mark(size)
             self._carried = row, self.data
-            self.go_to(tuple(plane_of(self.data).spots[row]))
+            self.go_to(tuple(self.plane.spots[row]))
             self._board.tell(Notice("The arrows now move this point, and enter puts it down."))
 
     def toggle_brush(self) -> None:
+        edits.require_places(self.data)
         self.is_brushing, self._stroke, self._carried = not self.is_brushing, None, None
         self.is_in_use = True
 
@@ -218,13 +238,13 @@ class Editor:
     def nearest(self, size: Size, rows: Ints) -> int:
         """Of these rows, find the one closest to the cursor. In a tie, the newest wins."""
         rows, viewport = rows[::-1], self.camera.viewport(*size)
-        offsets = (plane_of(self.data).spots[rows] - self.cursor(size)) / _pixel(viewport)
+        offsets = (self.plane.spots[rows] - self.cursor(size)) / _pixel(viewport)
         return int(rows[np.hypot(*offsets.T).argmin()])
 
     def _rows_near(self, size: Size, reach: int) -> Ints:
         """Find the points on screen that are within this many columns of the cursor."""
         viewport, (column, row) = self.camera.viewport(*size), self.cell(size)
-        cells, width = cells_of(self.data, viewport), viewport.columns
+        cells, width = cells_of(self.plane, viewport), viewport.columns
         first, last = max(row - reach // 2, 0), row + reach // 2
         rows = np.flatnonzero((cells >= first * width) & (cells < (last + 1) * width))
         is_shown = self._sees_test_points() | ~self.data.test[rows]
@@ -241,6 +261,10 @@ class Editor:
     def _continue(self, data: Dataset, done: str) -> None:
         self._board.edit(data, done, continuing=self._stroke is self.data)
         self._stroke = data
+
+
+def _called(data: Dataset, row: int) -> str:
+    return f"line {data.lines[row]}" if data.is_wide and data.lines is not None else "a point"
 
 
 def _label_of(data: Dataset, row: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from tui_nn.app.background import Background
 from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.planes import Plane, plane_of
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
@@ -116,7 +117,12 @@ class Scene:
 
     @property
     def model(self) -> Model:
-        return self.insides.model
+        assert isinstance(self.snapshot.predictor, Model)
+        return self.snapshot.predictor
+
+    @property
+    def plane(self) -> Plane:
+        return plane_of(self.snapshot.predictor)
 
     @property
     def refresh_period(self) -> float:

@@ -1,6 +1,7 @@
 """The whole screen as one object: events go in, and a canvas comes out. It has no event loop."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from tui_nn.app import frame
@@ -174,13 +175,13 @@ class Workbench:
         def finish(result: Callable[[], Penalty]) -> None:
             self._is_choosing_penalty = False
             try:
-                l2, notice = result()
+                penalty = result()
             except PluginError:  # training will meet it too, and say so
-                l2, notice = settings.l2, ""
+                penalty = Penalty(settings.l2, settings.input_l1)
             if run.awaits_penalty and run.settings == settings:
-                run.take_penalty(l2)
-                if notice and run is self.session.live:
-                    self.prompts.say(f"{self.prompts.notice} {notice}".strip())
+                run.take_penalty(penalty)
+                if penalty.notice and run is self.session.live:
+                    self.prompts.say(f"{self.prompts.notice} {penalty.notice}".strip())
 
         self.context.background.read(partial(penalty_for, settings, run.data), finish)
 
@@ -220,7 +221,7 @@ class Workbench:
     def _scene(self) -> Scene:
         session, context = self.session, self.context
         return Scene(
-            snapshot=session.snapshot(),
+            snapshot=replace(session.snapshot(), predictor=context.plane.editor.predictor),
             status=session.status,
             speed=str(session.pace),
             shows_engine=session.engine_is_chosen,

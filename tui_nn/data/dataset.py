@@ -5,14 +5,20 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_nn.arrays import Bools, Floats, Ints, is_constant
-from tui_nn.data.inputs import Inputs, Projection
+from tui_nn.data.inputs import MOST_ENCODED, Inputs, Projection
 from tui_nn.data.splits import choose_test_rows, find_originals
+from tui_nn.errors import UserError
 
 MAX_POINTS = 200_000
 MAX_CLASSES = 20
+MAX_NUMBERS = 40_000_000  # in all the rows: 320 MB
 MAX_MAGNITUDE = 1e100  # its square, summed over every point, still fits in a float
+
+
+_FOR_EACH_POINT = ("rows", "labels", "test", "values", "lines", "ids")
 
 
 class Spread(NamedTuple):
@@ -47,6 +53,9 @@ class Dataset:
     spreads: tuple[Spread, ...]  # of each input
     label_spread: Spread
     inputs: Inputs  # how a table's columns become a row
+    values: Floats | None = None  # (points, columns), unless the rows are just the table's values
+    lines: Ints | None = None  # (points,): where each is in its table, or 0 if it was drawn
+    ids: NDArray[np.object_] | None = None  # (points,): what the table calls each
 
     @classmethod
     def of(
@@ -69,7 +78,17 @@ class Dataset:
     @property
     def columns(self) -> tuple[str, ...]:
         """What each number of a row is called."""
-        return ("PC1", "PC2") if self.inputs.projection else self.inputs.names
+        return self.inputs.encoded_names
+
+    @property
+    def is_wide(self) -> bool:
+        """Say whether a row has more to it than a place on the plane."""
+        return self.inputs.is_wide
+
+    @property
+    def table_values(self) -> Floats:
+        """The inputs as (points, columns), with their gaps and with a number for each word."""
+        return self.rows if self.values is None else self.values
 
     @property
     def width(self) -> int:
@@ -88,12 +107,13 @@ class Dataset:
         return np.flatnonzero(~self.test)
 
     def take(self, kept: Ints) -> "Dataset":
-        return replace(self, rows=self.rows[kept], labels=self.labels[kept], test=self.test[kept])
+        parts = {name: getattr(self, name) for name in _FOR_EACH_POINT}
+        return replace(self, **{name: p[kept] for name, p in parts.items() if p is not None})
 
     @cached_property
     def originals(self) -> Ints:
         """For each point, the one that it is a copy of. Most are their own."""
-        return self.originals_in(self.rows)
+        return self.originals_in(np.nan_to_num(self.table_values, nan=-MAX_MAGNITUDE))
 
     def originals_in(self, inputs: Floats) -> Ints:
         return find_originals(inputs, self.labels if self.is_regression else None)
@@ -108,17 +128,34 @@ class Dataset:
         return self.with_test_points(test, unprojected)
 
     def with_test_points(self, test: Bools, unprojected: Floats | None = None) -> "Dataset":
-        """Hold these out, and fit the scales, and any projection, to the others."""
-        rows, inputs = self.rows, self.inputs
-        if unprojected is not None:
-            inputs = replace(inputs, projection=Projection.fit(unprojected[~test]))
-            rows = inputs.as_rows(unprojected)
+        """Hold these out, and fit the scales, the encoding and any projection to the others."""
         if not len(self):
             return self
-        *spreads, last = (Spread.of(column, ~test) for column in (*rows.T, self.labels))
+        if unprojected is not None:
+            inputs = replace(self.inputs, projection=Projection.fit(unprojected[~test]))
+            rows, values = inputs.as_rows(unprojected), None
+        else:
+            inputs = self.inputs.fitted(self.table_values[~test])
+            self._check_size(inputs)
+            rows = self.rows if inputs.projection else inputs.as_rows(self.table_values)
+            values = None if rows is self.table_values else self.table_values
+        spreads = [Spread.of(column, ~test) for column in np.ascontiguousarray(rows.T)]
+        for column, span in zip(inputs.columns, inputs.spans, strict=True):
+            if column.slots:  # scaling would make the rarest words the loudest
+                spreads[span] = [spread._replace(deviation=1.0) for spread in spreads[span]]
         return replace(
-            self, rows=rows, test=test, inputs=inputs, spreads=tuple(spreads), label_spread=last
-        )
+            self, rows=rows, values=values, test=test, inputs=inputs,
+            spreads=tuple(spreads), label_spread=Spread.of(self.labels, ~test),
+        )  # fmt: skip
+
+    def _check_size(self, inputs: Inputs) -> None:
+        width, most = len(inputs.encoded_names), min(MOST_ENCODED, MAX_NUMBERS // len(self))
+        if width > most:
+            largest = max(inputs.columns, key=lambda column: len(column.encoded_names))
+            raise UserError(
+                f"{self.name} has {width:,} inputs once each word has its own, over the limit of "
+                f"{most:,} for {len(self):,} rows; --ignore some columns, such as {largest.name}."
+            )
 
 
 class Predictor(Protocol):
@@ -126,6 +163,8 @@ class Predictor(Protocol):
 
     @property
     def data(self) -> Dataset: ...
+
+    def __hash__(self) -> int: ...
 
     def predict(self, rows: Floats) -> Floats:
         """Return a class number or a value for each row."""

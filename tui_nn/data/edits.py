@@ -9,12 +9,14 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset
 from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
+from tui_nn.text import count as count_of
 
 
 def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
     """Add training points on the plane. The class number after the last starts a new class."""
     if len(data) + len(spots) > MAX_POINTS:
         raise UserError(f"A board holds at most {MAX_POINTS:,} points; remove some first.")
+    require_places(data)
     plane = plane_of(data)
     labels = plane.labels_at(spots, pen)
     is_new_class = not data.is_regression and len(data.classes) in labels
@@ -23,8 +25,19 @@ def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
         rows=np.vstack([data.rows, plane.lift(spots)]),
         labels=np.append(data.labels, labels),
         test=np.append(data.test, np.zeros(len(spots), dtype=bool)),
+        values=None if data.values is None else np.vstack([data.values, plane.lift(spots)]),
+        lines=None if data.lines is None else np.append(data.lines, [0] * len(spots)),
+        ids=None if data.ids is None else np.append(data.ids, [""] * len(spots)),
         classes=(*data.classes, next_class_name(data)) if is_new_class else data.classes,
     )
+
+
+def require_places(data: Dataset) -> None:
+    if data.is_wide:
+        raise UserError(
+            f"A spot here is not a whole row of {count_of(len(data.inputs.columns), 'column')}, "
+            "so no point can be added or moved."
+        )
 
 
 def next_class_name(data: Dataset) -> str:
@@ -42,9 +55,13 @@ def clear(data: Dataset) -> Dataset:
 
 
 def move(data: Dataset, row: int, to: tuple[float, float]) -> Dataset:
+    require_places(data)
     plane, spot, rows, labels = plane_of(data), np.array([to]), data.rows.copy(), data.labels.copy()
     rows[row], labels[row] = plane.lift(spot)[0], plane.labels_at(spot, labels[row])[0]
-    return replace(data, rows=rows, labels=labels)
+    values = None if data.values is None else data.values.copy()
+    if values is not None:
+        values[row] = rows[row]
+    return replace(data, rows=rows, labels=labels, values=values)
 
 
 def flip(data: Dataset, row: int) -> Dataset:
@@ -76,4 +93,5 @@ def switch_task(data: Dataset) -> Dataset:
             labels = np.array([np.nan])
         if not (np.abs(labels) <= MAX_MAGNITUDE).all():
             raise UserError(f"{name} holds names, and values must be numbers.")
-    return Dataset.of(data.name, data.rows, labels, classes, data.inputs, data.label)
+    untested = np.zeros(len(data), dtype=bool)
+    return replace(data, labels=labels, classes=classes).with_test_points(untested)

@@ -156,10 +156,10 @@ def blank_dataset(name: str) -> Dataset:
 
 
 def shipped_dataset(name: str) -> Dataset:
-    (x, y, label), *rows = csv.reader(
-        (SHIPPED_FOLDER / f"{name}.csv").read_text("utf-8").splitlines()
-    )
-    classes = sorted({row[2] for row in rows})
-    xy = np.array([row[:2] for row in rows], dtype=float)
-    labels = np.array([classes.index(row[2]) for row in rows], dtype=float)
-    return Dataset.of(name, xy, labels, tuple(classes), Inputs.named(x, y), label)
+    text = (SHIPPED_FOLDER / f"{name}.csv").read_text("utf-8")
+    (*inputs, label), *rows = csv.reader(text.splitlines())
+    classes = sorted({row[-1] for row in rows})
+    values = np.array([row[:-1] for row in rows], dtype=float)
+    labels = np.array([classes.index(row[-1]) for row in rows], dtype=float)
+    data = Dataset.of(name, values, labels, tuple(classes), Inputs.named(*inputs), label)
+    return replace(data, lines=np.arange(len(rows)) + 2) if data.is_wide else data

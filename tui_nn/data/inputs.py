@@ -1,19 +1,78 @@
 """The columns of a table that a network is given, and how they become its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from tui_nn.arrays import Floats, is_constant
 
+OTHER, GAP = -1, -2  # in place of a word's number: a rare or unseen word, and no word at all
+MOST_SLOTS = 50  # for the words of one column
+MOST_ENCODED = 2000  # numbers in a row
+EPOCH = datetime(1970, 1, 1)
+
+
+def as_date(days: float) -> str:
+    """Write the days since 1970 as ISO 8601 does, with a time unless it is midnight."""
+    moment = EPOCH + timedelta(seconds=round(min(max(days, -7e5), 2.9e6) * 86400))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
 
 @dataclass(frozen=True)
 class Input:
-    """One column. If it is text with two values, `words` are those that read as 0 and 1."""
+    """One column. Its values are numbers, days since 1970, or places among its `words`.
+
+    A gap is NaN. `fill` and `slots` are learnt from the training rows.
+    """
 
     name: str
-    words: tuple[str, str] | None = None
+    words: tuple[str, ...] | None = None
     codes: tuple[float, ...] = ()  # numbers such as -999, which stand for gaps
+    date_format: str | None = None  # for dates, how the table writes them
+    position: int = 0  # in its table, from 0
+    fill: float | None = None  # the number that stands in a gap
+    slots: tuple[int, ...] | None = None  # the words that each have a one-hot number in a row
+
+    def fitted(self, values: Floats, is_one_hot: bool) -> "Input":
+        """Take the median for gaps, or give a slot to each word that is not rare."""
+        if not (self.words and is_one_hot):
+            known = values[~np.isnan(values)]
+            median = float(np.median(known)) if len(known) else 0.0
+            return replace(self, fill=float(round(median)) if self.words else median)
+        words, counts = np.unique(np.nan_to_num(values, nan=GAP).astype(int), return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")[:MOST_SLOTS]
+        enough = min(max(len(values) // 100, 2), 5)
+        slots = sorted(words[commonest[counts[commonest] >= enough]].tolist())
+        slots += [OTHER] * (len(slots) < len(words))
+        is_either_or = len(slots) == len(self.words) == 2 and min(slots) >= 0
+        return replace(self, slots=tuple(slots[is_either_or:]))
+
+    def encoded(self, values: Floats) -> Floats:
+        """Turn (points,) into (points, numbers)."""
+        if self.slots is None:
+            return (values if self.fill is None else np.nan_to_num(values, nan=self.fill))[:, None]
+        words = np.nan_to_num(values, nan=GAP)
+        words[~np.isin(words, self.slots)] = OTHER
+        return np.asarray(words[:, None] == self.slots, dtype=float)
+
+    @property
+    def encoded_names(self) -> list[str]:
+        if self.slots is None or self.words is None:
+            return [self.name]
+        words = [*self.words, "(gap)", "(other)"]  # GAP and OTHER count from the end
+        return [f"{self.name}={words[slot]}" for slot in self.slots]
+
+    def as_given(self, value: float) -> str | float | None:
+        """Turn a value back into the table's own terms."""
+        if value != value:
+            return None
+        if self.date_format is not None:
+            return as_date(value)
+        is_word = self.words and value in range(len(self.words))
+        return self.words[int(value)] if self.words and is_word else value
 
 
 @dataclass(frozen=True)
@@ -50,19 +109,63 @@ class Projection:
 
 @dataclass(frozen=True)
 class Inputs:
-    """Some columns, which a projection may turn into two."""
+    """Some columns, and the way from their values to a dataset's rows.
+
+    One or two are a row as they are, and a projection turns many into two. Any others are wide:
+    their words become one-hot, so that a row may have many more numbers than there are columns.
+    """
 
     columns: tuple[Input, ...]
     projection: Projection | None = None
+    fills_gaps: bool = False  # a place on the plane, such as x and y, is never made up
+    is_wide: bool = False
+    table_width: int = 0  # with the label's position, it tells the columns of a table without names
+    label_position: int = 0
 
     @classmethod
     def named(cls, *names: str) -> "Inputs":
-        return cls(tuple(map(Input, names)))
+        is_wide = len(names) > 2
+        return cls(tuple(map(Input, names)), fills_gaps=is_wide, is_wide=is_wide)
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @cached_property
+    def encoded_names(self) -> tuple[str, ...]:
+        """What each number of a row is called."""
+        if self.projection:
+            return "PC1", "PC2"
+        return tuple(name for column in self.columns for name in column.encoded_names)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Where each column's numbers are in a row."""
+        widths = [len(column.encoded_names) for column in self.columns]
+        return [slice(end - n, end) for end, n in zip(accumulate(widths), widths, strict=True)]
+
+    def fitted(self, values: Floats) -> "Inputs":
+        """Learn what to do with gaps and words from these training rows, as (points, columns)."""
+        if not (self.fills_gaps or self.is_wide):
+            return self
+        pairs = zip(self.columns, np.ascontiguousarray(values.T), strict=True)
+        return replace(self, columns=tuple(c.fitted(own, self.is_wide) for c, own in pairs))
+
     def as_rows(self, values: Floats) -> Floats:
         """Turn (points, columns) into a dataset's rows."""
-        return values if self.projection is None else self.projection(values)
+        if self.projection is not None:
+            return self.projection(values)
+        if all(column.slots is None for column in self.columns) and not np.isnan(values).any():
+            return values
+        return np.hstack([c.encoded(own) for c, own in zip(self.columns, values.T, strict=True)])
+
+    def places_among(self, width: int) -> list[int] | None:
+        """Find the inputs among columns with no names: alone, or as in training, label or no."""
+        if width == len(self.columns):
+            return list(range(width))
+        if self.table_width - width not in (0, 1):
+            return None
+        lacks_label = width < self.table_width
+        return [
+            c.position - (lacks_label and c.position > self.label_position) for c in self.columns
+        ]

@@ -3,12 +3,27 @@
 import re
 from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset, Predictor, Spread
+from tui_nn.data.inputs import Input
 from tui_nn.data.names import coordinate_pair
+
+SAMPLE = 1000  # training points, from which a wide dataset's plane is worked out
+
+
+class Ticks(NamedTuple):
+    """What the numbers along an axis stand for."""
+
+    words: tuple[str, ...] | None = None  # at 0, 1, 2 and so on; with none, the axis has no scale
+    is_date: bool = False
+
+    @classmethod
+    def of(cls, column: Input) -> "Ticks":
+        return cls(column.words, column.date_format is not None)
 
 
 class Plane(ABC):
@@ -16,6 +31,8 @@ class Plane(ABC):
 
     names: tuple[str, str]
     spreads: tuple[Spread, Spread]
+    ticks = Ticks(), Ticks()
+    is_a_summary = False  # a spot is lifted to a typical row, which need not be any point's
     shares_units = False  # so that a circle should look round
     height_is_label = False  # and not an input, so that a point needs no pen to get its label
     is_shaded = True  # the answer shows as a colour at every spot, and not only as a curve
@@ -32,6 +49,10 @@ class Plane(ABC):
     def lift(self, spots: Floats) -> Floats:
         """Return the row of inputs that each spot stands for."""
 
+    def place(self, row: Floats, label: float) -> tuple[float, float]:
+        """Return the spot of a row that need not be in the dataset."""
+        return row[0], label if self.height_is_label else row[1]
+
     def labels_at(self, spots: Floats, pen: float) -> Floats:
         """Return the labels of points that are put at these spots with this pen."""
         return np.full(len(spots), pen)
@@ -42,23 +63,23 @@ class Plane(ABC):
 
 
 class TwoInputs(Plane):
-    """The first input goes across and the second up. Any others are held at their means."""
+    """The first input goes across and the second up."""
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
         self.names = data.columns[0], data.columns[1]
         self.spreads = data.spreads[0], data.spreads[1]
+        if not data.inputs.projection:
+            self.ticks = Ticks.of(data.inputs.columns[0]), Ticks.of(data.inputs.columns[1])
         # Columns with names of their own, such as mass and age, have no reason to share a scale.
         are_unnamed = all(re.fullmatch(r"column \d+|PC\d", name) for name in self.names)
         self.shares_units = are_unnamed or bool(coordinate_pair(self.names))
 
     @property
     def spots(self) -> Floats:
-        return self.data.rows[:, :2]
+        return self.data.rows
 
     def lift(self, spots: Floats) -> Floats:
-        if others := [spread.mean for spread in self.data.spreads[2:]]:
-            return np.hstack([spots, np.tile(others, (len(spots), 1))])
         return spots
 
 
@@ -71,6 +92,7 @@ class OneInput(Plane):
         super().__init__(data)
         self.names = data.columns[0], data.label
         self.spreads = data.spreads[0], data.label_spread
+        self.ticks = Ticks.of(data.inputs.columns[0]), Ticks()
         self.is_shaded = not data.is_regression
 
     @cached_property
@@ -95,6 +117,141 @@ class OneInput(Plane):
         return None
 
 
+class _Axis:
+    """One column of a wide dataset, laid along a line. Its words stand at 0, 1, 2 and so on."""
+
+    def __init__(self, data: Dataset, index: int) -> None:
+        column, self.span = data.inputs.columns[index], data.inputs.spans[index]
+        self.name = column.name
+        self._levels: Floats | None = None  # (words, slots): how each word is encoded
+        if column.slots is None or column.words is None:
+            self.ticks, self.spread = Ticks.of(column), data.spreads[self.span.start]
+            return
+        words = [name.removeprefix(f"{column.name}=") for name in column.encoded_names]
+        self._levels = np.eye(len(words))
+        if not data.rows[:, self.span].any(axis=1).all():  # some rows have none of these words
+            is_either_or = len(words) == 1 and len(column.words) == 2
+            words.insert(0, column.words[0] if is_either_or else "(other)")
+            self._levels = np.eye(len(words))[:, 1:]
+        self.ticks, self.spread = Ticks(tuple(words)), Spread(-0.4, len(words) - 0.6, 0, 1)
+
+    def places(self, rows: Floats, jitter: Floats | float = 0.0) -> Floats:
+        """Rows with the same word are spread a little, or they would all be one point."""
+        if self._levels is None:
+            return rows[:, self.span.start]
+        return np.asarray((rows[:, self.span] @ self._levels.T).argmax(axis=1) + jitter)
+
+    def numbers_at(self, places: Floats) -> Floats:
+        if self._levels is None:
+            return places[:, None]
+        return self._levels.take(places.round().astype(int), axis=0, mode="clip")
+
+
+class TwoColumns(Plane):
+    """Two columns of many. The others take the values of a given row, or else their likeliest."""
+
+    def __init__(self, data: Dataset, across: int, up: int, through: Floats | None = None) -> None:
+        super().__init__(data)
+        self._axes = x, y = _Axis(data, across), _Axis(data, up)
+        self.names, self.spreads, self.ticks = (
+            (x.name, y.name),
+            (x.spread, y.spread),
+            (x.ticks, y.ticks),
+        )
+        self._through, self.is_a_summary = through, through is None
+
+    @cached_property
+    def spots(self) -> Floats:
+        numbers = np.arange(len(self.data)) if self.data.lines is None else self.data.lines
+        # Multiples of these two fractions fill a square evenly, and each row keeps its place.
+        jitters = 0.7 * (np.outer((0.7548777, 0.5698403), numbers) % 1 - 0.5)
+        return np.column_stack(
+            [a.places(self.data.rows, j) for a, j in zip(self._axes, jitters, strict=True)]
+        )
+
+    def place(self, row: Floats, label: float) -> tuple[float, float]:
+        return self._axes[0].places(row[None])[0], self._axes[1].places(row[None])[0]
+
+    @cached_property
+    def _regression(self) -> "LeastSquares":
+        rows = self.data.rows[sample_rows(self.data)]
+        return LeastSquares.fit(np.hstack([rows[:, axis.span] for axis in self._axes]), rows)
+
+    def lift(self, spots: Floats) -> Floats:
+        own = [axis.numbers_at(places) for axis, places in zip(self._axes, spots.T, strict=True)]
+        if self._through is None:
+            rows = self._regression(np.hstack(own))
+        else:
+            rows = np.tile(self._through, (len(spots), 1))
+        for axis, numbers in zip(self._axes, own, strict=True):
+            rows[:, axis.span] = numbers
+        return rows
+
+
+class LeastSquares(NamedTuple):
+    """The linear function that best gives whole rows from a few of their numbers."""
+
+    given_mean: Floats
+    slopes: Floats
+    mean: Floats
+
+    @classmethod
+    def fit(cls, given: Floats, rows: Floats) -> "LeastSquares":
+        if not len(rows):
+            return cls(
+                np.zeros(given.shape[1]),
+                np.zeros((given.shape[1], rows.shape[1])),
+                np.zeros(rows.shape[1]),
+            )
+        centred = given - given.mean(axis=0)
+        sizes = np.abs(centred).max(axis=0) + 1e-300  # the columns' units may be far apart
+        slopes = np.linalg.pinv(centred / sizes, rcond=1e-9) @ rows / sizes[:, None]
+        return cls(given.mean(axis=0), slopes, rows.mean(axis=0))
+
+    def __call__(self, given: Floats) -> Floats:
+        return np.asarray((given - self.given_mean) @ self.slopes + self.mean)
+
+
 @lru_cache(maxsize=8)
-def plane_of(data: Dataset) -> Plane:
+def sample_rows(data: Dataset) -> Ints:
+    return np.random.default_rng(0).permutation(data.training_rows)[:SAMPLE]
+
+
+def plane_of(subject: Dataset | Predictor) -> Plane:
+    """A predictor may have a plane of its own. Any other is drawn on the first two columns."""
+    if isinstance(subject, Dataset):
+        return _first_columns(subject)
+    plane: Plane = getattr(subject, "plane", None) or _first_columns(subject.data)
+    return plane
+
+
+@lru_cache(maxsize=8)
+def _first_columns(data: Dataset) -> Plane:
+    if data.is_wide:
+        return TwoColumns(data, 0, min(len(data.inputs.columns) - 1, 1))
     return OneInput(data) if data.width == 1 else TwoInputs(data)
+
+
+POOR_AGREEMENT = 0.7  # below this, shading would mislead more than it tells
+
+
+@lru_cache(maxsize=8)
+def agreement(predictor: Predictor) -> float:
+    """Say how often the answer at a point's spot is that for its row. For values, it is R²."""
+    plane, rows = plane_of(predictor), sample_rows(predictor.data)
+    if not len(rows):
+        return 1.0
+    real, shaded = (
+        predictor.predict(predictor.data.rows[rows]),
+        predictor.predict(plane.lift(plane.spots[rows])),
+    )
+    if not predictor.data.is_regression:
+        return float(np.mean(real == shaded))
+    with np.errstate(all="ignore"):
+        return float(
+            np.nan_to_num(1 - np.mean((real - shaded) ** 2) / real.var(), nan=1.0).clip(0, 1)
+        )
+
+
+def would_mislead(predictor: Predictor) -> bool:
+    return plane_of(predictor).is_a_summary and agreement(predictor) < POOR_AGREEMENT

@@ -54,7 +54,7 @@ def across(viewport: Viewport) -> Floats:
 
 def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
     """Trace the answer, on a plane that draws it as a curve."""
-    heights = plane_of(predictor.data).curve(predictor, across(viewport))
+    heights = plane_of(predictor).curve(predictor, across(viewport))
     return None if heights is None else curve_dots(heights, viewport)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.data.dataset import Dataset, Predictor
-from tui_nn.data.planes import plane_of
+from tui_nn.data.planes import Plane, plane_of, would_mislead
 from tui_nn.draw import lines, marks, shading
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.theme import Theme
@@ -27,6 +27,7 @@ class PlaneStyle:
     points: bool = True
     small_marks: bool = False  # dots, where full marks would hide the shading or the lines
     small_test_marks: bool = False
+    shows_answers: bool = False  # behind each point, in place of the shading
     test_points: bool = False
     lines: str = "none"
     batch_losses: bool = False  # on the loss charts, as dots
@@ -48,7 +49,9 @@ def thumbnail_style(data: Dataset, cell_count: int) -> PlaneStyle:
 
 def paint_plane(predictor: Predictor, viewport: Viewport, theme: Theme, style: PlaneStyle) -> Rows:
     shades = np.zeros(2 * viewport.rows * viewport.columns, dtype=np.int64)
-    if style.shaded and len(predictor.data) and plane_of(predictor.data).is_shaded:
+    if style.shaded and would_mislead(predictor):
+        style = replace(style, shows_answers=True, lines="none")
+    elif style.shaded and len(predictor.data) and plane_of(predictor).is_shaded:
         winners, lead = shading.verdicts(predictor, viewport.grid())
         shades = shading.shade(
             winners, np.ones_like(lead) if style.hard else lead, theme.palette.levels
@@ -59,7 +62,7 @@ def paint_plane(predictor: Predictor, viewport: Viewport, theme: Theme, style: P
 def scatter(data: Dataset, viewport: Viewport, theme: Theme) -> Rows:
     """Draw the points alone, before anything has learnt them."""
     rows = shading.half_blocks(np.zeros((2 * viewport.rows, viewport.columns), np.int64), theme)
-    mark_points(rows, data, None, cells_of(data, viewport), theme, PlaneStyle())
+    mark_points(rows, data, None, cells_of(plane_of(data), viewport), theme, PlaneStyle())
     return rows
 
 
@@ -67,7 +70,7 @@ def decorate(
     shades: Ints, predictor: Predictor, viewport: Viewport, theme: Theme, style: PlaneStyle
 ) -> Rows:
     """Turn shades into cells, and draw the predictor's lines and the points over them."""
-    data, plane = predictor.data, plane_of(predictor.data)
+    data, plane = predictor.data, plane_of(predictor)
     rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), theme)
     palette = theme.palette
     if style.shaded and style.lines == "units" and isinstance(predictor, HasUnits):
@@ -86,18 +89,18 @@ def decorate(
         if style.lines != "none" and plane.is_shaded:
             overlay(rows, boundary(predictor, viewport), theme, palette.line, "#")
     if style.points:
-        mark_points(rows, data, predictor, cells_of(data, viewport), theme, style)
+        mark_points(rows, data, predictor, cells_of(plane, viewport), theme, style)
     return rows
 
 
 @lru_cache(maxsize=4)
-def cells_of(data: Dataset, viewport: Viewport) -> Ints:
-    return viewport.flat_cells_of(plane_of(data).spots)
+def cells_of(plane: Plane, viewport: Viewport) -> Ints:
+    return viewport.flat_cells_of(plane.spots)
 
 
 def boundary(predictor: Predictor, viewport: Viewport) -> Bools:
     """Trace where the answer changes. Where there is only a curve, that is the curve itself."""
-    if not plane_of(predictor.data).is_shaded:
+    if not plane_of(predictor).is_shaded:
         return np.asarray(lines.answer_dots(predictor, viewport))
     winners, _ = shading.verdicts(predictor, viewport.grid(lines.ACROSS, lines.DOWN))
     return lines.edges(winners.reshape(viewport.rows * lines.DOWN, -1))
@@ -127,6 +130,9 @@ def mark_points(
     # A value carries its own shade, so it stands out until the network agrees.
     shows_values = data.is_regression and plane_of(data).is_shaded and not style.small_marks
     own_shades = shading.signed_shade(shading.centred(data, data.labels[points]), palette.levels)
+    if style.shows_answers and predictor is not None:
+        shows_values = True
+        own_shades = shading.shade(*shading.answers(predictor, data.rows[points]), palette.levels)
     facts = (cells[points], classes[points], wrong[points], data.test[points], own_shades)
     for cell, class_index, is_wrong, is_test, own_shade in zip(
         *(fact.tolist() for fact in facts), strict=True

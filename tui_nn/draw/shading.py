@@ -31,7 +31,10 @@ def centred(data: Dataset, values: Floats) -> Floats:
 
 def verdicts(predictor: Predictor, spots: Floats) -> tuple[Ints, Floats]:
     """Return each spot's winning class, and its lead over the runner-up from 0 to 1."""
-    rows = plane_of(predictor.data).lift(spots)
+    return answers(predictor, plane_of(predictor).lift(spots))
+
+
+def answers(predictor: Predictor, rows: Floats) -> tuple[Ints, Floats]:
     if predictor.data.is_regression:
         values = centred(predictor.data, predictor.predict(rows))
         return (values > 0).astype(np.int64), np.abs(values)

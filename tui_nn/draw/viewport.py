@@ -10,14 +10,16 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Spread
-from tui_nn.data.planes import plane_of
-from tui_nn.draw.canvas import Canvas, Size
+from tui_nn.data.dataset import Dataset, Predictor, Spread
+from tui_nn.data.inputs import as_date
+from tui_nn.data.planes import Plane, Ticks, plane_of
+from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
 
 MARGIN = 1.12
 ALIKE = 2.5  # axes whose ranges are within this factor are taken to share their units
 MAX_ZOOM = 64.0
+LONGEST_WORD = 11  # beside the upright axis
 
 Point = tuple[float, float]
 
@@ -81,16 +83,20 @@ class Camera:
     span: Point  # the width and height that must be visible at zoom 1
     is_round: bool
     zoom: float = 1.0
+    ticks: tuple[Ticks, Ticks] = Plane.ticks
+
+    @classmethod
+    def on(cls, subject: Dataset | Predictor) -> "Camera":
+        return cls._over(plane_of(subject))
 
     @classmethod
     @lru_cache(maxsize=4)
-    def on(cls, data: Dataset) -> "Camera":
-        plane = plane_of(data)
+    def _over(cls, plane: Plane) -> "Camera":
         x, y = plane.spreads
         width, height = _extent(x), _extent(y)
         centre = (x.low + x.high) / 2, (y.low + y.high) / 2
         is_round = 1 / ALIKE <= width / height <= ALIKE and plane.shares_units
-        return cls(centre, (width * MARGIN, height * MARGIN), is_round)
+        return cls(centre, (width * MARGIN, height * MARGIN), is_round, ticks=plane.ticks)
 
     def viewport(self, columns: int, rows: int) -> Viewport:
         columns, rows = max(columns, 1), max(rows, 1)
@@ -141,46 +147,63 @@ def coordinate(value: float, resolution: float) -> str:
 @lru_cache(maxsize=8)
 def fit_inside_axes(size: Size, camera: Camera) -> Viewport:
     """Find the viewport that fills what the labels leave of this much room."""
-    (width, height), gutter = size, 5
+    (width, height), gutter = size, 1 if camera.ticks[1].words == () else 5
     for _ in range(2):  # long labels need a wider gutter, which changes the viewport a little
-        labels = map(_label, _y_ticks(camera.viewport(width - gutter, height - 1)))
-        gutter = max(gutter, min(max(map(len, labels), default=0) + 1, 17))
+        labels = _y_ticks(camera.viewport(width - gutter, height - 1), camera.ticks[1]).values()
+        gutter = max(gutter, min(max(map(width_of, labels), default=0) + 1, 17))
     return camera.viewport(width - gutter, height - 1)
 
 
-def _y_ticks(view: Viewport) -> list[float]:
-    return ticks(view.top - view.rows * view.cell_height, view.top, max(3, view.rows // 3))
+def _y_ticks(view: Viewport, kind: Ticks) -> dict[float, str]:
+    bottom = view.top - view.rows * view.cell_height
+    return _labelled(kind, bottom, view.top, max(3, view.rows // 3), LONGEST_WORD)
+
+
+def _labelled(kind: Ticks, low: float, high: float, at_most: int, longest: int) -> dict[float, str]:
+    if kind.words is not None:
+        return {
+            at: shorten(word, longest) for at, word in enumerate(kind.words) if low <= at <= high
+        }
+    if kind.is_date and high - low > 3 * 365:
+        years = ticks(
+            1970 + low / 365.2425, 1970 + high / 365.2425, min(at_most, int(high - low) // 365)
+        )
+        return {(year - 1970) * 365.2425: f"{year:.0f}" for year in years}
+    if kind.is_date:
+        return {day: as_date(day)[:16] for day in ticks(low, high, at_most)}
+    return {value: f"{value + 0.0:.15g}" for value in ticks(low, high, at_most)}
 
 
 def draw_axes(canvas: Canvas, camera: Camera, theme: Theme) -> tuple[Canvas, Viewport]:
     """Return the room that is left for the picture, and the viewport that fits it."""
     view = fit_inside_axes(canvas.size, camera)
-    draw_ticks(canvas, view, theme)
+    draw_ticks(canvas, view, theme, camera.ticks)
     return canvas.part(canvas.width - view.columns, 0, view.columns, view.rows), view
 
 
-def draw_ticks(canvas: Canvas, view: Viewport, theme: Theme) -> None:
+def draw_ticks(
+    canvas: Canvas, view: Viewport, theme: Theme, kinds: tuple[Ticks, Ticks] = Plane.ticks
+) -> None:
     """Label a picture that stands in the canvas's top right corner."""
-    for x, y, label in _labels(view, canvas.width - view.columns):
+    for x, y, label in _labels(view, canvas.width - view.columns, kinds):
         if x >= 0:  # a number that is cut short would be another number
             canvas.text(x, y, label, theme.muted)
 
 
 @lru_cache(maxsize=8)
-def _labels(view: Viewport, gutter: int) -> list[tuple[int, int, str]]:
+def _labels(view: Viewport, gutter: int, kinds: tuple[Ticks, Ticks]) -> list[tuple[int, int, str]]:
     """List each label, with the column and the row where it starts."""
-    labels, free_from = [], 0
-    for y in _y_ticks(view):
-        _, row = view.clamp(*view.cell_of((view.left, y)))
-        labels.append((gutter - 1 - len(_label(y)), row, _label(y)))
-    right = view.left + view.columns * view.cell_width
-    for x in ticks(view.left, right, max(3, view.columns // 7)):
-        start = gutter + view.cell_of((x, view.top))[0] - len(_label(x)) // 2
-        if start >= free_from and start + len(_label(x)) <= gutter + view.columns:
-            labels.append((start, view.rows, _label(x)))
-            free_from = start + len(_label(x)) + 1
+    up = {
+        view.clamp(*view.cell_of((view.left, y)))[1]: label
+        for y, label in _y_ticks(view, kinds[1]).items()
+    }
+    labels, free_from = [(gutter - 1 - width_of(label), row, label) for row, label in up.items()], 0
+    right, room = view.left + view.columns * view.cell_width, int(min(1 / view.cell_width, 40))
+    for x, label in _labelled(
+        kinds[0], view.left, right, max(3, view.columns // 7), max(room - 1, 4)
+    ).items():
+        start = gutter + view.cell_of((x, view.top))[0] - width_of(label) // 2
+        if start >= free_from and start + width_of(label) <= gutter + view.columns:
+            labels.append((start, view.rows, label))
+            free_from = start + width_of(label) + 1
     return labels
-
-
-def _label(value: float) -> str:
-    return f"{value + 0.0:.15g}"

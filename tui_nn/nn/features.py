@@ -27,6 +27,6 @@ FEATURES = {
 
 
 def features(names: Sequence[str], rows: Floats) -> Floats:
-    """Turn (points, inputs) into (points, features). Inputs after x and y are passed on."""
-    x, y = rows[:, 0], rows[:, :2][:, -1]  # with one input, no feature uses y
-    return np.stack([*(FEATURES[name].value(x, y) for name in names), *rows.T[2:]]).T
+    """Turn (points, one or two inputs) into (points, features)."""
+    x, y = rows[:, 0], rows[:, -1]  # with one input, no feature uses y
+    return np.stack([FEATURES[name].value(x, y) for name in names]).T

@@ -10,9 +10,20 @@ from tui_nn.arrays import Floats
 from tui_nn.nn.network import Network
 
 
-def penalty_gradient(network: Network, parameters: Floats, l1: float, l2: float) -> Floats:
-    """Return the gradient of l1·Σ|w| + (l2/2)·Σw². Biases are not penalised."""
-    gradient: Floats = (l1 * np.sign(parameters) + l2 * parameters) * network.is_weight
+def penalty_gradient(
+    network: Network, parameters: Floats, l1: float, l2: float, input_l1: float = 0
+) -> Floats:
+    """Return the gradient of l1·Σ|w| + (l2/2)·Σw². Biases are not penalised.
+
+    `input_l1` is an L1 on the first layer alone, which silences the inputs that do not help.
+    """
+    gradient = l2 * parameters
+    if l1:
+        gradient += l1 * np.sign(parameters)
+    if input_l1:
+        first_layer = slice(network.index(1, 0, 0))
+        gradient[first_layer] += input_l1 * np.sign(parameters[first_layer])
+    gradient *= network.is_weight
     return gradient
 
 

@@ -127,7 +127,7 @@ def _heavy_penalty(evidence: _Evidence) -> str:
     model, settings = evidence.model, evidence.settings
     if settings.l1 + settings.l2 < 0.01:
         return ""
-    pull = penalty_gradient(model.network, model.parameters, settings.l1, settings.l2)
+    pull = penalty_gradient(model.network, model.parameters, *settings.penalties)
     gradient = training_gradient(model)[model.network.is_weight]
     if np.linalg.norm(pull) > 0.5 * np.linalg.norm(gradient):
         return "the penalty holds the weights near zero; try less L1 or L2"

@@ -1,4 +1,4 @@
-"""Cross-validation chooses the L2 penalty, without a look at the test points.
+"""Cross-validation chooses the penalty, without a look at the test points.
 
 The training points are dealt into folds. For each penalty, a short trial trains on all folds but
 one, and is measured on that one. The penalty with the lowest loss over those points wins.
@@ -14,24 +14,38 @@ from tui_nn.arrays import Ints, Stream
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.network import Network
 from tui_nn.nn.weights import SCHEMES
-from tui_nn.settings.presets import rough_penalty
+from tui_nn.settings.presets import TABLE_BATCH, TABLE_STEPS, rough_penalty
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
 from tui_nn.training.metrics import Evaluator
-from tui_nn.training.state import State
+from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import DivergedError, Trainer
 
 PENALTIES = (0.2, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)  # a tie goes to the strongest
+# For many inputs, an L2 and an L1 on the first layer, as they suit 1,000 training points.
+PAIRS = (
+    (0.03, 0.0),
+    (0.01, 0.01),
+    (0.003, 0.003),
+    (0.01, 0.0),
+    (0.001, 0.001),
+    (0.0003, 0.0003),
+    (0.0001, 0.0),
+)
+PENALTY_FIELDS = frozenset({"l2", "input_l1"})  # giving either leaves nothing to be chosen
 FOLDS = 4
 TRIAL_STEPS = 200
 BUDGET = 850_000  # microseconds, as `_step_cost` estimates them
+TABLE_BUDGET = 1_300_000
+ENOUGH_HELD_OUT, MOST_TRIED = 1000, 8000  # points
 SMALLEST_SAMPLE = 40  # fewer points than this say little about a larger file
 
 
 class Penalty(NamedTuple):
-    """The L2 for a run that was given none, and what to tell the user of it."""
+    """The penalty for a run that was given none, and what to tell the user of it."""
 
     l2: float
+    input_l1: float = 0.0
     notice: str = ""
 
 
@@ -39,18 +53,23 @@ def penalty_for(settings: Settings, data: Dataset) -> Penalty:
     """Weights from a file get no penalty, and a rule of thumb serves where trials cannot tell."""
     if settings.init not in SCHEMES:
         return Penalty(0.0)
-    if (l2 := choose_penalty(settings, data)) is None:
+    if data.is_wide:
+        pair = _choose_pair(settings, data)
+    else:
+        pair = None if (l2 := choose_penalty(settings, data)) is None else (l2, 0.0)
+    if pair is None:
         return Penalty(rough_penalty(data))
-    return Penalty(l2, f"Cross-validation on the training points chose L2 {l2:g}.")
+    chosen = f"L2 {pair[0]:g}" + f" and input L1 {pair[1]:g}" * bool(pair[1])
+    return Penalty(*pair, f"Cross-validation on the training points chose {chosen}.")
 
 
 def trial_settings(settings: Settings) -> Settings:
     """Return the settings that the choice depends on.
 
-    Trials take full batches. Their length is not the run's, which may yet be trained on.
+    Trials set their own batches. Their length is not the run's, which may yet be trained on.
     """
     steps = TRIAL_STEPS if settings.epochs else 0
-    return replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0)
+    return replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0, input_l1=0.0)
 
 
 def choose_penalty(settings: Settings, data: Dataset) -> float | None:
@@ -76,6 +95,33 @@ def choose_penalty(settings: Settings, data: Dataset) -> float | None:
     return float(f"{best:.1g}")
 
 
+def _choose_pair(settings: Settings, data: Dataset) -> tuple[float, float] | None:
+    """Return the best L2 and input L1. These trials take batches, as a run on many inputs does."""
+    count, network = len(data.training_rows), settings.network(data)
+    if count < FOLDS or settings.epochs == 0:
+        return None
+    sample = Stream.SPLIT.generator(settings.seed).permutation(count)[:MOST_TRIED]
+    batch = min(TABLE_BATCH, len(sample))
+    cost = 25 + 12 * len(network.shapes) + network.parameter_count * (1 / 100 + batch / 12_000)
+    affordable = TABLE_BUDGET / (len(PAIRS) * cost)  # steps, for each pair
+    wanted = math.ceil(ENOUGH_HELD_OUT * FOLDS / len(sample))
+    folds = _folds(data, sample)[: max(min(wanted, int(affordable / TRIAL_STEPS)), 1)]
+    if not folds or affordable < TRIAL_STEPS / 4:
+        return None
+    steps = min(affordable / len(folds), TABLE_STEPS)
+    epochs = math.ceil(steps / math.ceil(len(folds[0].training_rows) / TABLE_BATCH))
+    trial = replace(
+        trial_settings(settings), batch=TABLE_BATCH, epochs=epochs, schedule_epochs=epochs
+    )
+    scale = math.sqrt(1000 / count)  # more points need less of a penalty
+    pairs = [(float(f"{l2 * scale:.1g}"), float(f"{l1 * scale:.1g}")) for l2, l1 in PAIRS]
+    losses = [
+        sum(_held_out_loss(replace(trial, l2=l2, input_l1=l1), fold) for fold in folds)
+        for l2, l1 in pairs
+    ]
+    return None if min(losses) == math.inf else pairs[losses.index(min(losses))]
+
+
 def _folds(data: Dataset, sample: Ints) -> list[Dataset]:
     """Make datasets of these training points, each holding out its own even share of the labels.
 
@@ -98,8 +144,8 @@ def _held_out_loss(settings: Settings, fold: Dataset) -> float:
         trainer = Trainer(settings, fold)
         state = State.start(starting_parameters(settings, fold))
         try:
-            for _ in range(settings.epochs):
-                state = trainer.step(state, slice(None))
+            for epoch in range(settings.epochs):
+                state = trainer.epoch(state, Position(epoch + 1))
             loss = Evaluator(trainer, fold).measure(state).test_loss
         except DivergedError:
             return math.inf

@@ -149,10 +149,11 @@ def neighbours_score(encoding: Encoding) -> float:
     Noise misleads the neighbours as it does a network, so a network should do about as well.
     """
     data = encoding.data
-    distances = np.zeros((len(data), len(data)))
-    for feature in encoding.inputs(data.rows).T:
-        scaled = feature / (np.ptp(feature) or 1)
-        distances += (scaled[:, None] - scaled) ** 2
+    inputs = encoding.inputs(data.rows)
+    extents = np.ptp(inputs, axis=0)
+    scaled = (inputs - inputs.mean(axis=0)) / np.where(extents > 0, extents, 1)
+    # |a - b|² is |a|² - 2a·b + |b|², and the first term is the same for all of a's neighbours.
+    distances = np.square(scaled).sum(axis=1) - 2 * scaled @ scaled.T
     np.fill_diagonal(distances, np.inf)
     count = 3 if len(data) < 100 else 7
     labels = data.labels[np.argpartition(distances, count - 1)[:, :count]]  # (points, count)

@@ -25,7 +25,7 @@ def unit_name(model: Model, unit: Unit) -> str:
     """Name a unit, such as `x`, `h3` or `out2`. `h2.3` is unit 3 of the second hidden layer."""
     sizes = model.network.sizes
     if unit.column == 0:
-        return (*model.settings.features, *model.data.columns[2:])[unit.row]
+        return (model.data.columns if model.data.is_wide else model.settings.features)[unit.row]
     if unit.column == len(sizes) - 1:
         return "out" if sizes[-1] == 1 else f"out{unit.row + 1}"
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
@@ -39,7 +39,7 @@ def layer_name(model: Model, column: int) -> str:
 def find_unit(model: Model, name: str) -> Unit:
     sizes = model.network.sizes
     units = [Unit(column, row) for column, size in enumerate(sizes) for row in range(size)]
-    by_name = {unit_name(model, unit): unit for unit in units}
+    by_name = {unit_name(model, unit).lower(): unit for unit in units}
     if name.lower() not in by_name:
         example = unit_name(model, Unit(1, 0))
         raise UserError(f"A {model.network} network has no neuron {name}; one is called {example}.")

@@ -1,5 +1,6 @@
 """The way from a name to a run: table, dataset, run. Python, `train` and the app all take it."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,7 @@ from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
+from tui_nn.runs.cross_validation import PENALTY_FIELDS
 from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
@@ -48,10 +50,12 @@ def start_run(source: Source, changes: Overrides) -> SavedRun:
     if "seed" in changes:
         changes = {"data_seed": changes["seed"], **changes}
     settings = source.revise(source.defaults, changes)
+    if settings.has_schedule and "schedule_epochs" not in changes:
+        settings = replace(settings, schedule_epochs=max(settings.epochs, 1))
     data = source.dataset(settings)
     settings.check_against(data)
     run = Run(settings, data, starting_parameters(settings, data))
-    run.leave_penalty_to_trials(source.points is not None and "l2" not in changes)
+    run.leave_penalty_to_trials(source.points is not None and PENALTY_FIELDS.isdisjoint(changes))
     return SavedRun(source, run)
 
 

@@ -101,4 +101,7 @@ _original = lru_cache(maxsize=4)(Source.dataset)
 
 
 def same_points(a: Dataset, b: Dataset) -> bool:
-    return np.array_equal(a.labels, b.labels) and np.array_equal(a.rows, b.rows)
+    if a is b:
+        return True
+    same_inputs = np.array_equal(a.table_values, b.table_values, equal_nan=True)
+    return same_inputs and np.array_equal(a.labels, b.labels)

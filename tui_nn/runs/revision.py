@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tui_nn.data.dataset import Dataset
+from tui_nn.runs.cross_validation import PENALTY_FIELDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS, Overrides, differing
@@ -44,7 +45,7 @@ class Revision:
             run.pause(self._run.paused)
         elif self.changed:
             run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in self.changed), settings)
-        if "l2" in self._changes:
+        if not PENALTY_FIELDS.isdisjoint(self._changes):
             run.leave_penalty_to_trials(False)
         if "epochs" in self._changes:
             run.set_goal(settings.epochs)

@@ -14,7 +14,7 @@ from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.changes import Change
-from tui_nn.runs.cross_validation import penalty_for, trial_settings
+from tui_nn.runs.cross_validation import Penalty, penalty_for, trial_settings
 from tui_nn.runs.history import BatchLoss, History, batch_losses_before, extend_batch_losses
 from tui_nn.runs.jobs import Job, Progress, Segment, train
 from tui_nn.runs.playback import Playback
@@ -150,20 +150,22 @@ class Run(Playback):
     def leave_penalty_to_trials(self, is_left: bool) -> None:
         self.chooses_penalty = is_left
 
-    def take_penalty(self, l2: float) -> None:
+    def take_penalty(self, penalty: Penalty) -> None:
         """Use what `penalty_for` gave for the present settings."""
         self._penalty_is_for = trial_settings(self.settings)
         destination = self.destination
-        self.alter(self.changes[0].note, replace(self.settings, l2=l2))
+        self.alter(
+            self.changes[0].note, replace(self.settings, l2=penalty.l2, input_l1=penalty.input_l1)
+        )
         self.destination = destination
 
     def choose_penalty_here(self) -> str:
         """Choose it now if it is awaited, without a thread. Return any news of it."""
         if not self.awaits_penalty:
             return ""
-        l2, notice = penalty_for(self.settings, self.data)
-        self.take_penalty(l2)
-        return notice
+        penalty = penalty_for(self.settings, self.data)
+        self.take_penalty(penalty)
+        return penalty.notice
 
     def change_at(self, position: Position) -> Change:
         return self.changes[bisect_right(self.changes, position, key=_position) - 1]

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, cast
@@ -13,7 +14,7 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
-from tui_nn.data.inputs import Inputs
+from tui_nn.data.inputs import GAP, Inputs
 from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
 from tui_nn.nn.network import Network
@@ -50,18 +51,21 @@ class _Header(Struct):
     version: int
 
 
-class _Points(Struct):
+class _Points(Struct, omit_defaults=True):
     """A dataset as the file holds it."""
 
     name: str
-    columns: tuple[str, str, str]
+    columns: tuple[str, ...]
     classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
-    spreads: tuple[Spread, Spread, Spread]
+    spreads: tuple[Spread, ...]
     x: Annotated[list[float], Meta(max_length=MAX_POINTS)]
     y: list[float]
     labels: list[float]
     test: list[Count]
     inputs: Inputs | None = None  # in format 1, they are the first two columns
+    values: list[Raw] | None = None  # each column's, if x and y do not hold them
+    lines: list[Count] | None = None
+    ids: list[str] | None = None
 
 
 class _State(Struct):
@@ -190,7 +194,7 @@ def _given_classes(source: Source) -> list[bool | int | float | str]:
     ]
 
 
-def _raw(part: Struct) -> Raw:
+def _raw(part: object) -> Raw:
     return Raw(msgspec.json.encode(part))
 
 
@@ -199,13 +203,32 @@ def _as_utf8(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+@lru_cache(maxsize=2)  # autosave writes the same points again and again
 def _encode_points(data: Dataset) -> Raw:
-    plane = plane_of(data)
-    x, y = plane.spots.T.tolist()
-    columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
+    """A wide dataset has its table's values, in place of an x and a y."""
+    columns, spreads = (*data.inputs.names, data.label), (*data.spreads, data.label_spread)
+    x, y = [], []
+    if not data.is_wide:
+        plane = plane_of(data)
+        x, y = plane.spots.T.tolist()
+        columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
     labels = (data.labels if data.is_regression else data.class_indices).tolist()
-    test = np.flatnonzero(data.test).tolist()
-    return _raw(_Points(data.name, columns, data.classes, spreads, x, y, labels, test, data.inputs))
+    points = _Points(
+        data.name,
+        columns,
+        data.classes,
+        spreads,
+        x,
+        y,
+        labels,
+        np.flatnonzero(data.test).tolist(),
+        data.inputs,
+    )
+    if data.is_wide or data.values is not None:
+        points.values = [_raw(column.tolist()) for column in data.table_values.T]  # NaN is null
+    points.lines = None if data.lines is None else data.lines.tolist()
+    points.ids = None if data.ids is None else list(map(_as_utf8, data.ids))
+    return _raw(points)
 
 
 def is_signed(path: Path) -> bool:
@@ -255,7 +278,11 @@ def only_copy(path: Path) -> bytes | None:
         file = msgspec.json.decode(path.read_bytes(), type=_File)
         if file.source_points is not None and not Source(file.source).file_exists:
             points = msgspec.json.decode(file.points[file.source_points], type=_Points)
-            content = (points.classes, file.unprojected or (points.x, points.y), points.labels)
+            content = (
+                points.classes,
+                file.unprojected or points.values or (points.x, points.y),
+                points.labels,
+            )
             return hashlib.sha256(msgspec.json.encode(content)).digest()
     return None
 
@@ -312,27 +339,47 @@ def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
 
 def _decode_points(raw: Raw) -> Dataset:
     p = msgspec.json.decode(raw, type=_Points)
-    _require(len(p.x) == len(p.y) == len(p.labels), "its columns differ in length")
-    xy, labels, test = np.column_stack([p.x, p.y]), np.array(p.labels), np.zeros(len(p.x), bool)
+    inputs = p.inputs or Inputs.named(*p.columns[:2])
+    _check_inputs(inputs)
+    columns = [msgspec.json.decode(raw, type=list[float | None]) for raw in p.values or ()]
+    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids]
+    lengths = {len(column) for column in given if column is not None}
+    _require(lengths == {len(p.labels)}, "its columns differ in length")
+    values = None if p.values is None else np.ascontiguousarray(np.array(columns, float).T)
+    _require(values is None or values.shape[1] == len(inputs.columns), "a column is missing")
+    width = len(inputs.encoded_names)  # with one input, y only repeats the labels
+    rows = np.column_stack([p.x, p.y])[:, :width] if values is None else inputs.as_rows(values)
+    spreads = width + 1 if inputs.is_wide else 3
+    _require(
+        rows.shape[1] == width and len(p.spreads) == spreads and len(p.columns) > 1,
+        "a column is missing",
+    )
+    labels, test = np.array(p.labels), np.zeros(len(rows), bool)
     test[p.test] = True
-    numbers = np.concatenate([xy.ravel(), labels, np.ravel(p.spreads)])
-    _require(bool(np.abs(numbers).max() <= 1e6 * MAX_MAGNITUDE), "a number is too large")
+    largest = max(np.abs(part).max(initial=0) for part in (np.ravel(p.spreads), labels, rows))
+    _require(
+        bool(np.isfinite(rows).all() and largest <= 1e6 * MAX_MAGNITUDE), "a number is too large"
+    )
     _require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
     if p.classes:
         _require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
-    inputs = p.inputs or Inputs.named(*p.columns[:2])
-    _check_inputs(inputs)
-    width = min(len(inputs.columns), 2)  # with one input, y only repeats the labels
     return Dataset(
-        p.name, xy[:, :width], labels, p.classes, test,
-        p.columns[2], p.spreads[:width], p.spreads[2], inputs,
+        p.name, rows, labels, p.classes, test, p.columns[-1], p.spreads[:width], p.spreads[-1],
+        inputs, None if rows is values else values,
+        None if p.lines is None else np.array(p.lines, np.int64),
+        None if p.ids is None else np.array(p.ids, object),
     )  # fmt: skip
 
 
 def _check_inputs(inputs: Inputs) -> None:
     count, projection = len(inputs.columns), inputs.projection
+    for column in inputs.columns:
+        slots = set(range(GAP, len(column.words))) if column.words else set()
+        _require(slots.issuperset(column.slots or ()), "a word is missing")
     if projection is None:
-        _require(count in (1, 2), "it has too few or too many inputs")
+        _require(
+            count in (1, 2) or (count > 2 and inputs.is_wide), "it has too few or too many inputs"
+        )
         return
     parts = (projection.means, projection.deviations, *projection.axes)
     fits = count >= 2 and all(len(part) == count for part in parts)

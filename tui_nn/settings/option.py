@@ -42,6 +42,8 @@ class Prerequisite(StrEnum):
 
     GENERATOR = "generated data such as moons"
     GENERATED_CLASSES = "generated classes such as those of moons"
+    FEW_INPUTS = "one or two inputs"
+    MANY_INPUTS = "a table with many inputs"
     SCHEDULE = "a --schedule that changes the rate"
 
 

@@ -1,5 +1,6 @@
 """A preset is a dataset with settings that suit it."""
 
+import math
 from dataclasses import dataclass, replace
 
 from tui_nn.data import generators
@@ -19,6 +20,7 @@ class Preset:
     logged_epochs: tuple[int, ...] = ()  # the rows that `train` prints
 
 
+TABLE_STEPS, TABLE_BATCH = 800, 256
 _AS_IS = Settings(test_fraction=0.0, standardize=False)
 
 # fmt: off
@@ -57,6 +59,8 @@ PRESETS = {preset.name: preset for preset in (
                     test_fraction=0.9)),
     Preset("gaussians", "Two clouds that one line splits", generators.GAUSSIANS,
            Settings(hidden=(), noise=0.4, epochs=200)),
+    Preset("wine", "Real data: three vines, by 13 measurements", None,
+           Settings(hidden=(8,), init="xavier", lr=0.003, l2=0.01, epochs=300, test_fraction=0.3)),
 )}
 # fmt: on
 
@@ -69,8 +73,21 @@ def rough_penalty(data: Dataset) -> float:
     return float(f"{min(0.5 / len(data), 0.005) / max(len(data.classes) - 1, 1):.1g}")
 
 
+def _settings_for_many_inputs(data: Dataset) -> Settings:
+    """Take about the same number of steps on any table, but go through a long one several times."""
+    batches = math.ceil(0.8 * len(data) / TABLE_BATCH)  # in an epoch, with the usual split
+    epochs = max(math.ceil(TABLE_STEPS / batches), 10)
+    return Settings(
+        hidden=(32, 32) if len(data.classes) <= 5 else (64, 32), activation="relu", init="he",
+        loss=losses_for(data)[0], optimizer="adam", lr=0.01, l2=rough_penalty(data),
+        batch=TABLE_BATCH, epochs=epochs, schedule="cosine", schedule_epochs=epochs,
+    )  # fmt: skip
+
+
 def settings_for_file(data: Dataset) -> Settings:
     """Defaults that learn most files well, in seconds, whatever their size."""
+    if data.is_wide:
+        return _settings_for_many_inputs(data)
     width = 16 if len(data.classes) <= 5 else 32
     settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=rough_penalty(data))
     if data.is_regression and len(data) < 100:  # one layer suffers less from too weak a penalty

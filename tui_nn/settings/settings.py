@@ -50,6 +50,7 @@ class Settings:
     )] = "tanh"
     features: Annotated[tuple[str, ...], Option(
         NETWORK, RESTART, parsers.features, "The network's inputs, from x,y,xx,yy,xy,sinx,siny",
+        needs=Prerequisite.FEW_INPUTS,
     )] = ("x", "y")
     loss: Annotated[str, _choice(
         NETWORK, RESTART, LOSSES, "How wrongness is measured", label="loss type",
@@ -105,6 +106,10 @@ class Settings:
         TRAINING, LIVE, number(0, 1e6), "Penalty on the weights' squares; keeps them small",
         label="L2", steps=_PENALTIES,
     )] = 0.0
+    input_l1: Annotated[float, Option(
+        TRAINING, LIVE, number(0, 1e6), "L1 on the first layer alone; silences useless inputs",
+        label="input L1", steps=_PENALTIES, needs=Prerequisite.MANY_INPUTS,
+    )] = 0.0
     dropout: Annotated[float, Option(
         TRAINING, LIVE, number(0, 0.95), "Share of the hidden units silenced at each step",
         steps="0 0.1 0.2 0.3 0.5 0.7",
@@ -154,6 +159,10 @@ class Settings:
         return SCHEDULES[self.schedule] is not constant
 
     @property
+    def penalties(self) -> tuple[float, float, float]:
+        return self.l1, self.l2, self.input_l1
+
+    @property
     def plug_ins(self) -> list[str]:
         """Name the code that is not tui-nn's own, such as "silu activation"."""
         chosen = [(getattr(self, noun), kind) for noun, kind in CATALOGUES.items()]
@@ -161,11 +170,11 @@ class Settings:
 
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1
-        inputs = len(self.features) + max(data.width - 2, 0)
+        inputs = data.width if data.is_wide else len(self.features)
         return Network((inputs, *self.hidden, outputs), self.activation, self.loss)
 
     def check_against(self, data: Dataset) -> None:
-        if not set(self.features) <= set(features_for(data)):
+        if not (data.is_wide or set(self.features) <= set(features_for(data))):
             usable = listing(features_for(data), "and")
             raise UserError(f"{data.name} has one input, so its features are {usable}.")
         usual = losses_for(data)[0]

@@ -3,6 +3,7 @@
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -54,6 +55,12 @@ class Source:
     def is_generated(self) -> bool:
         return self.points is None and self._preset.shape is not None
 
+    @cached_property
+    def is_wide(self) -> bool:
+        if self.points is not None:
+            return self.points.is_wide
+        return not (self.is_blank or self.is_generated) and self.dataset(self.defaults).is_wide
+
     @property
     def file_exists(self) -> bool:
         """Say whether the points' file is there to read again. A pipe's or a frame's never is."""
@@ -72,9 +79,9 @@ class Source:
     def has_points_of(self, other: "Source") -> bool:
         if self.points is None or other.points is None:
             return False
-        ours = self.points.rows if self.unprojected is None else self.unprojected
-        theirs = other.points.rows if other.unprojected is None else other.unprojected
-        return np.array_equal(ours, theirs) and np.array_equal(
+        ours = self.points.table_values if self.unprojected is None else self.unprojected
+        theirs = other.points.table_values if other.unprojected is None else other.unprojected
+        return np.array_equal(ours, theirs, equal_nan=True) and np.array_equal(
             self.points.labels, other.points.labels
         )
 
@@ -94,11 +101,13 @@ class Source:
 
     @property
     def full_options(self) -> ReadOptions:
-        """Return the options that give these points again, with nothing left to be inferred."""
+        """Return the options that give these points again, with no label left to be inferred."""
         assert self.points is not None
         options = replace(self.options, label=self.points.label)
         if self.points.inputs.projection:
             return replace(options, x=None, y=None, project="pca")
+        if self.points.inputs.fills_gaps:
+            return options
         x, y, *_ = *self.points.inputs.names, NO_COLUMN
         return replace(options, x=x, y=y, project=None)
 
@@ -134,6 +143,8 @@ class Source:
     def command_line(self, settings: Settings) -> str:
         """Write the command that starts a fresh run with these settings."""
         implied = replace(self.defaults, data_seed=settings.seed)
+        if implied.has_schedule:
+            implied = replace(implied, schedule_epochs=max(settings.epochs, 1))
         options = [o for o in overrides.differing(implied, settings) if self.offers(o, settings)]
         if settings.init == PRESET_WEIGHTS and any(o.effect is Effect.RESTART for o in options):
             options.append(OPTIONS["init"])  # or the preset's weights would give way
@@ -160,6 +171,8 @@ class Source:
             Prerequisite.GENERATOR: self.is_generated,
             Prerequisite.GENERATED_CLASSES: self.is_generated
             and LOSSES[settings.loss].readout is not VALUE,
+            Prerequisite.FEW_INPUTS: not self.is_wide,
+            Prerequisite.MANY_INPUTS: self.is_wide,
             Prerequisite.SCHEDULE: settings.has_schedule,
         }
         return is_met[option.needs] and overrides.suits_optimizer(option, settings)
@@ -179,7 +192,8 @@ class Source:
                     f"not {revised.optimizer}; choose that optimizer, or leave it out."
                 )
             if not self.offers(option, revised):
-                has_points = self.is_generated or option.needs is Prerequisite.SCHEDULE
+                makers = Prerequisite.GENERATOR, Prerequisite.GENERATED_CLASSES
+                has_points = self.is_generated or option.needs not in makers
                 fixed = f"and {Path(self.name).name} has fixed points"
                 cause = "so leave it out" if has_points else fixed
                 raise UserError(f"--{option.name} is for {option.needs}, {cause}.")

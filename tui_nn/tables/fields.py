@@ -12,6 +12,7 @@ import numpy as np
 from tui_nn.arrays import Floats, is_constant
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
+from tui_nn.tables.dates import read_dates
 from tui_nn.tables.own_split import marks_split
 from tui_nn.tables.spellings import looks_numeric
 from tui_nn.tables.table import Column, Kind, Table
@@ -67,9 +68,18 @@ class Field:
         return varies and not (self.is_id or self.is_split) and (self.is_numeric or self.is_classes)
 
     @property
-    def can_be_input(self) -> bool:
-        is_two_words = self.kinds == 2 < self.filled
-        return self.is_data and (self.is_numeric or is_two_words or self.spells_numbers)
+    def flaw(self) -> str:
+        """Say why it would make a poor input, if it would."""
+        if self.is_id:
+            return "ids"
+        if not self.is_readable:
+            return self.column.contents
+        if self.kinds <= 1:
+            return "constant" if self.kinds else "empty"
+        if self.is_dates:
+            return read_dates(self.column).problem
+        is_few_words = self.kinds <= MAX_CLASSES or self.filled >= 5 * self.kinds
+        return "" if self.is_numeric or (is_few_words and self.kinds < self.filled) else "free text"
 
 
 class Survey(NamedTuple):
@@ -91,7 +101,9 @@ def survey(table: Table) -> Survey:
             table.take(np.arange(len(table) - 1)) if has_totals else replace(table)
         )  # or it would never die
         total_line = int(table.lines[-1]) if has_totals else None
-        _surveys[table] = Survey(body, list(map(describe, body.columns)), total_line)
+        first, *others = map(describe, body.columns)
+        first = replace(first, is_id=first.is_id or (len(others) > 2 and _looks_like_ids(first)))
+        _surveys[table] = Survey(body, [first, *others], total_line)
     return _surveys[table]
 
 
@@ -148,6 +160,14 @@ def is_called_label(column: Column) -> bool:
 def _is_id(column: Column, kinds: int, filled: int) -> bool:
     is_called_id = column.heading is not None and names.suggests_row_numbers(column.heading)
     return is_called_id and kinds > min(filled / 2, MAX_CLASSES)
+
+
+def _looks_like_ids(field: Field) -> bool:
+    """With no name to go by, ids are long whole numbers that hardly repeat."""
+    distinct = field.column.distinct
+    if field.column.heading or not field.is_numeric or field.kinds < max(0.9 * field.filled, 20):
+        return False
+    return bool(distinct[0] >= 1000 and (distinct == distinct.round()).all())
 
 
 def _ends_in_totals(table: Table) -> bool:

@@ -19,7 +19,7 @@ from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import text_column
-from tui_nn.tables.options import NO_COLUMN, ReadOptions
+from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.tables.own_split import marks_split
 from tui_nn.tables.points import input_values
 from tui_nn.tables.table import (
@@ -58,14 +58,20 @@ def as_table(data: object, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if options.label not in (None, label):
         raise UserError(f"In a pair (X, y) the label is {label}; leave out label.")
     given = [column.name for column in table.columns[:-1] if not marks_split(column)]
-    if 0 < len(given) <= 2 and not (options.x or options.y or options.project):
-        options = replace(options, x=given[0], y=given[1] if len(given) == 2 else NO_COLUMN)
+    is_unsaid = not (options.x or options.y or options.project or options.inputs or options.ignore)
+    if 0 < len(given) <= 2 and is_unsaid:  # so few are all meant, even one that counts up
+        options = replace(options, inputs=as_list(given))
     return table, replace(options, label=label)
 
 
 def as_rows(points: Any, inputs: Inputs) -> Floats:
     """Return (points, inputs) to predict from. Whatever has names is read by them."""
     wanted = f"Each point needs a finite number for {listing(inputs.names, 'and')}."
+    if inputs.is_wide:
+        some = ", ".join(inputs.names[:4]) + ", ..." * (len(inputs.names) > 4)
+        wanted = (
+            f"Each point needs a value, or None, for each of {len(inputs.names)} inputs: {some}"
+        )
     if (found := _named_columns(points, inputs)) is not None:
         places = {
             name: names.find(name, [heading for heading, _ in found]) for name in inputs.names
@@ -77,20 +83,24 @@ def as_rows(points: Any, inputs: Inputs) -> Floats:
         array = _as_array(points)
         if array.ndim < 2:  # with one input, a plain list of values will do
             array = array.reshape((-1, 1) if len(inputs.columns) == 1 else (1, -1))
-        if array.shape[1:] != (len(inputs.columns),):
+        may_have_others = inputs.fills_gaps and inputs.is_wide
+        order = inputs.places_among(array.shape[1]) if array.ndim == 2 else None
+        if order is None or not (may_have_others or len(order) == array.shape[1]):
             raise UserError(wanted)
-        columns = list(array.T)
+        columns = [array[:, place] for place in order]
     if len({len(values) for values in columns}) > 1:
         raise UserError(wanted)
     typed = named(inputs.names, (_column(values, Markers(())) for values in columns))
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
     values = []
     for column, known in zip(typed, inputs.columns, strict=True):
-        if (is_code := np.isin(column.values, known.codes)).any():
+        if inputs.fills_gaps:
+            column = gaps.without(column, set(known.codes))
+        elif (is_code := np.isin(column.values, known.codes)).any():
             problem = 'was a gap in training; leave the point out, or train with missing="none"'
             raise table.refusal(column, Fault(is_code, problem))
         values.append(input_values(table, column, known))
-    if np.isnan(values).any():
+    if not inputs.fills_gaps and np.isnan(values).any():
         raise UserError(wanted)
     return np.array(values).T
 

@@ -24,11 +24,9 @@ class Pattern:
     spaced: bool  # separated by single spaces, so that any sentence looks like a row
 
     @classmethod
-    def of(cls, name: str, rows: list[Row], separator: str) -> "Pattern":
+    def of(cls, rows: list[Row], separator: str) -> "Pattern":
         unmarked = [cells for _, cells in rows if not cells[0].startswith(COMMENT_MARKS)]
         examples = _with_numbers(unmarked) or _with_numbers([cells for _, cells in rows])
-        if not examples:
-            raise UserError(f"{name} has no rows of numbers; choose a table with a row per point.")
         width = Counter(map(len, reversed(examples))).most_common(1)[0][0]
         examples = [cells for cells in examples if len(cells) == width]
         columns = enumerate(zip(*examples, strict=True))
@@ -74,7 +72,15 @@ class Pattern:
 
 def find_header(name: str, rows: list[Row], separator: str) -> tuple[list[str], list[Row]]:
     """The header, which is empty if there is none, and the rows of data below it."""
-    pattern = Pattern.of(name, rows, separator)
+    if not any(count_numbers(cells) for _, cells in rows[1:_SAMPLE_ROWS]) and (
+        found := _among_words(rows)
+    ):
+        return found
+    if not any(count_numbers(cells) for _, cells in rows[:_SAMPLE_ROWS]):
+        raise UserError(
+            f"{name} has no rows of numbers or categories; choose a table with a row per point."
+        )
+    pattern = Pattern.of(rows, separator)
     kept = [row for row in rows if not pattern.is_comment(row[1])]
     first = next((at for at, (_, cells) in enumerate(kept) if pattern.matches(cells)), 0)
     above = [cells for _, cells in kept[: min(first + 1, _SAMPLE_ROWS)]]
@@ -90,6 +96,26 @@ def find_header(name: str, rows: list[Row], separator: str) -> tuple[list[str], 
     if data and (start := rows.index(data[0])):
         return _commented_header(rows[start - 1][1], pattern), data
     return [], data
+
+
+def _among_words(rows: list[Row]) -> tuple[list[str], list[Row]] | None:
+    """In a table of categories, the header is the first full row, if its words hardly recur."""
+    rows = [row for row in rows if not row[1][0].startswith(COMMENT_MARKS) or is_gap(row[1][0])]
+    widths = Counter(len(cells) for _, cells in rows[:_SAMPLE_ROWS])
+    width = max(widths, key=lambda width: widths[width], default=0)
+    full = (
+        at
+        for at, (_, cells) in enumerate(rows)
+        if len(cells) == width and sum(map(bool, cells)) > 1
+    )
+    if (first := next(full, None)) is None:
+        return None
+    top, *below = (cells for _, cells in rows[first : first + _SAMPLE_ROWS] if len(cells) == width)
+    columns = [set(column) for column in zip(*below, strict=True)]
+    if not any(len(column) < len(below) for column in columns):
+        return None
+    recurring = sum(cell in column for cell, column in zip(top, columns, strict=True))
+    return (top, rows[first + 1 :]) if 2 * recurring < width else ([], rows[first:])
 
 
 def lacks_row_name(header: list[str], rows: list[list[str]]) -> bool:

@@ -1,5 +1,8 @@
 """What the user has said about how to read a data file."""
 
+import csv
+import io
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -15,6 +18,8 @@ class ReadOptions:
     x: str | None = None
     y: str | None = None
     label: str | None = None
+    inputs: str | None = None  # these two are lists of columns, with commas between them
+    ignore: str | None = None
     project: str | None = None  # "pca"
     sheet: str | None = None
     encoding: str | None = None
@@ -23,6 +28,13 @@ class ReadOptions:
     @property
     def given(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+def as_list(names: Iterable[str]) -> str:
+    """Write names as `inputs` and `ignore` take them."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="").writerow(names)
+    return text.getvalue()
 
 
 class ChooseColumns(UserError):

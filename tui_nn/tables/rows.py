@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -48,7 +49,17 @@ def find_separator(name: str, lines: list[str]) -> str:
     sample = "\n".join(filled)[:_SAMPLE_CHARACTERS]
     present = [s for s in SEPARATORS if s in sample or (s == BLANKS and "\t" in sample)]
     fits = {"\t": 0.0} | {separator: _fit(sample.split("\n"), separator) for separator in present}
+    if not any(fits.values()):
+        fits |= {
+            s: _evenness(sample.split("\n"), s) for s in present if s not in (BLANKS, WIDE_BLANKS)
+        }
     return max(fits, key=lambda separator: fits[separator])
+
+
+def _evenness(lines: list[str], separator: str) -> float:
+    """With no numbers to go by, the right separator gives most rows the same number of cells."""
+    width, rows = Counter(map(len, _split(lines, separator))).most_common(1)[0]
+    return rows * (width - 1) if 2 * rows > len(lines) else 0
 
 
 def split_rows(name: str, lines: list[str], separator: str) -> list[Row]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.inputs import OTHER
 from tui_nn.tables import spellings
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import read_numbers
@@ -103,16 +104,19 @@ def _name(level: object) -> str:
     return spellings.number_name(level) if isinstance(level, float) else plain(str(level))
 
 
-def places_among(table: Table, column: Column, words: Sequence[str]) -> Floats:
-    """Return each cell's place among an input's words. The place itself will do for its word."""
-    place_of = {text: at for at, word in enumerate(words) for text in (str(at), word.casefold())}
+def places_among(table: Table, column: Column, words: Sequence[str], allows_others: bool) -> Floats:
+    """Return each cell's place among an input's words. Of two, 0 and 1 will do for the words."""
+    place_of = {} if allows_others or len(words) > 2 else {"0": 0, "1": 1}
+    place_of |= {word.casefold(): at for at, word in enumerate(words)}
     place_of |= {word: at for at, word in enumerate(words)}
     cells, places = column.cells.distinct
     texts = [spellings.to_name(cell) if isinstance(cell, str) else _name(cell) for cell in cells]
     found = np.array([place_of.get(t, place_of.get(t.casefold(), np.nan)) for t in texts])[places]
+    is_filled = np.any([~np.isnan(column.values), *(fault.rows for fault in column.faults)], axis=0)
+    if allows_others:
+        return np.where(is_filled & np.isnan(found), OTHER, found)
     if column.kind is Kind.NUMBERS:  # a point may lie between two words
         found = np.where(np.isnan(found), column.values, found)
-    is_filled = np.any([~np.isnan(column.values), *(fault.rows for fault in column.faults)], axis=0)
     if (is_new := is_filled & np.isnan(found)).any():
         problem = f"is new to the network; write {' or '.join(map(quoted, words))}"
         raise table.refusal(column, Fault(is_new, problem))

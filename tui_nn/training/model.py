@@ -1,20 +1,28 @@
 """A model is a network with its parameters, ready to predict in the data's own units."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Spread
+from tui_nn.data.planes import Plane, plane_of, sample_rows
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.features import features
 from tui_nn.nn.losses import LOSSES, Loss
 from tui_nn.nn.network import Network
 from tui_nn.settings.settings import Settings
+from tui_nn.training.own_plane import OwnPlane, main_directions
 
 _UNSCALED = Spread(low=-1.0, high=1.0, mean=0.0, deviation=1.0)
+CLIP = 5.0  # deviations; of many inputs, one outlier should not decide the answer
+
+
+@lru_cache(maxsize=8)
+def _means_and_deviations(data: Dataset, is_standardized: bool) -> Floats:
+    return np.array(data.spreads if is_standardized else [_UNSCALED] * data.width).T[2:].copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +47,16 @@ class Encoding:
 
     def inputs(self, rows: Floats) -> Floats:
         """Turn rows into the (points, features) that the first layer is given."""
-        _, _, means, deviations = zip(*self.scales, strict=True)
-        return features(self.settings.features, (rows - means) / deviations)
+        means, deviations = self.means_and_deviations
+        scaled: Floats = rows - means
+        scaled /= deviations
+        if not self.data.is_wide:
+            return features(self.settings.features, scaled)
+        return scaled.clip(-CLIP, CLIP, out=scaled) if self.settings.standardize else scaled
+
+    @property
+    def means_and_deviations(self) -> Floats:
+        return _means_and_deviations(self.data, self.settings.standardize)
 
     def targets(self, labels: Floats) -> Floats:
         if self.data.is_regression:
@@ -52,11 +68,34 @@ class Encoding:
         return self.inputs(self.data.rows[points]), self.targets(self.data.labels[points])
 
 
+@lru_cache(maxsize=2)
+def _every_input(data: Dataset, is_standardized: bool) -> Floats:
+    return Encoding(Settings(standardize=is_standardized), data).inputs(data.rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Model(Encoding):
     """An encoding, and the parameters of the network that it feeds."""
 
     parameters: Floats
+    chosen_plane: Plane | None = None
+
+    @cached_property
+    def plane(self) -> Plane:
+        """The plane that it is drawn on. With many columns it has its own, unless one is chosen."""
+        if self.chosen_plane is not None:
+            return self.chosen_plane
+        if not self.data.is_wide or len(self.data.inputs.columns) == 2:
+            return plane_of(self.data)
+        return self.plane_along(self.main_directions())
+
+    def main_directions(self) -> Floats:
+        inputs = _every_input(self.data, self.settings.standardize)[sample_rows(self.data)]
+        return main_directions(self.network, self.parameters, inputs)
+
+    def plane_along(self, directions: Floats) -> OwnPlane:
+        inputs = _every_input(self.data, self.settings.standardize)
+        return OwnPlane(self.data, inputs, self.means_and_deviations, directions)
 
     @cached_property
     def network(self) -> Network:

@@ -76,8 +76,8 @@ class Trainer:
     def update(self, state: State, gradient: Floats) -> Update:
         """Add any penalties to the gradient, clip it, and let the optimizer make a step of it."""
         settings, w, (t, m, v) = self.settings, state.parameters, state.memory
-        if settings.l1 or settings.l2:
-            gradient = gradient + penalty_gradient(self.network, w, settings.l1, settings.l2)
+        if any(settings.penalties):
+            gradient = gradient + penalty_gradient(self.network, w, *settings.penalties)
         if settings.clip:
             gradient = gradient * clip_factor(gradient, settings.clip)
         rule = OPTIMIZERS[settings.optimizer].rule

@@ -8,8 +8,10 @@ import pytest
 from tests.support.boards import weights
 from tests.support.helpers import app, board, trained
 from tests.support.oracle import Oracle
+from tests.support.voyage import voyage
 from tui_nn.features.races.race import SHORT, Race
 from tui_nn.features.races.ready import ready_races
+from tui_nn.runs.cross_validation import Penalty
 
 PENALTIES = "overfit", "--lane=--l2 0", "--lane=--l2 0.01", "--epochs", 400
 
@@ -118,3 +120,11 @@ def test_each_chart_is_titled_for_the_loss_that_it_shows():
             gutter = "\n".join(line[x : x + 6] for line in ui.text.split("\n")[y:])
             lowest[title] = min(map(float, re.findall(r"([\d.e-]+)┤", gutter)))
         assert lowest["Training loss"] < 0.2 <= lowest["Test loss"]
+
+
+def test_a_lane_with_its_own_l2_inherits_no_chosen_input_penalty():
+    voyage().to_csv("voyage.csv", index=False)
+    base = board("voyage.csv")
+    base.run.take_penalty(Penalty(0.01, 0.02))
+    race = Race(base.source, base.run, [{"l2": 0.0}, {"l2": 0.1}])
+    assert race.lanes[0].run.settings == board("voyage.csv", l2=0.0).run.settings

@@ -22,7 +22,7 @@ from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.opening import Opened, asked_split, open_run, open_table
+from tui_nn.runs.opening import Opened, open_run, open_table
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ChooseColumns, ReadOptions
@@ -85,7 +85,7 @@ def _file_picture(path: Path, load: Callable[[], Board], size: Size, theme: Them
 
 def _picture(board: Board, summary: str, size: Size, theme: Theme) -> Rows:
     run, canvas = board.run, Canvas(*size, theme.text)
-    viewport = Camera.on(run.data).viewport(canvas.width, canvas.height - 1)
+    viewport = Camera.on(run.model).viewport(canvas.width, canvas.height - 1)
     style = PlaneStyle(shaded=run.epoch > 0 and run.is_light)
     with suppress(PluginError):
         canvas.paste(paint_plane(run.model, viewport, theme, style))
@@ -202,7 +202,7 @@ class OpenCommands(Extension):
             read = partial(open_table, name, table, changes, options, regression)
             self.context.wait_for_file(table.name, read, show)
 
-        return ColumnPicker(table, given, asked_split(changes), regression, pick)
+        return ColumnPicker(table, given, regression, pick)
 
     def _has_file(self) -> bool:
         is_own = self.is_unguided() and self.has_network()

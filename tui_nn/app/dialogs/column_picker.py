@@ -1,31 +1,34 @@
-"""The picker of a table's columns, with a live scatter of the choice."""
+"""The picker of a table's label and inputs, over the table's own first rows."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from tui_nn.app.dialogs.dialog import Dialog, draw_scrollbar
-from tui_nn.data.dataset import Dataset
-from tui_nn.data.edits import switch_task
-from tui_nn.data.splits import Split
+from tui_nn.app.panels.parts import draw_tabs, window
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.draw.canvas import Canvas, shorten
-from tui_nn.draw.plane import scatter
 from tui_nn.draw.theme import Theme
-from tui_nn.draw.viewport import Camera, draw_axes
 from tui_nn.errors import UserError
-from tui_nn.tables.columns import find_field
-from tui_nn.tables.options import NO_COLUMN, ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.suggestions import best_pair, input_choices, label_choices
+from tui_nn.tables.columns import Choice, choose_columns
+from tui_nn.tables.fields import Field, survey
+from tui_nn.tables.finding import find_field
+from tui_nn.tables.options import ReadOptions, as_list
+from tui_nn.tables.suggestions import label_choices
 from tui_nn.tables.table import Table
 from tui_nn.text import count
 
-ROWS = 20
-LIST_WIDTH = 30
-PREVIEW_POINTS = 1000
-ACROSS, UP, LABEL, TASK = "across", "up", "label", "read as"
-ALL_COLUMNS, ONE_INPUT = "all columns, by PCA", "none: one input"
-CLASSES, VALUES = "classes", "values"
+NAME_WIDTH, CELL_WIDTH, ROWS_SHOWN = 22, 10, 5
+LABEL, INPUTS, TASK = "label", "inputs", "read as"
+_QUESTIONS = {
+    LABEL: "Which column should the network predict?",
+    INPUTS: "Which columns may it learn from?",
+    TASK: "Are its numbers classes, or values?",
+}
+_KEYS = {LABEL: "↑↓ choose", INPUTS: "↑↓ space tick", TASK: "↑↓ switch"}
 _STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _TURNS = {"tab": 1, "right": 1, "shift+tab": -1, "left": -1}
 
@@ -34,150 +37,157 @@ Pick = Callable[[ReadOptions, bool | None], object]
 
 
 class ColumnPicker(Dialog):
-    """Each role has a column. Up and down change the one in hand, and tab takes the next role."""
+    """Each column is a line. The first page moves the label among them, and the next ticks them."""
 
     def __init__(
-        self, table: Table, given: ReadOptions, split: Split, regression: bool | None, pick: Pick
+        self, table: Table, given: ReadOptions, regression: bool | None, pick: Pick
     ) -> None:
-        self._table, self._given, self._pick = table.sample(PREVIEW_POINTS), given, pick
-        self._split, self._best_pair = split, partial(best_pair, table, split=split)
-        asked = find_field(table, given.label) if given.label else None
-        self._labels, self._inputs = label_choices(table, asked), input_choices(table)
-        label = self._labels[0]
-        x, y = self._best_pair(label, regression=regression)
-        y = ONE_INPUT if given.y == NO_COLUMN else _spelt_as_in(table, given.y, self._inputs) or y
-        x = ALL_COLUMNS if given.project else _spelt_as_in(table, given.x, self._inputs) or x
-        self._chosen = {LABEL: label, ACROSS: x, UP: y or ONE_INPUT}
-        self._follows_label = not (given.x or given.y or given.project)
-        self._regression, self._role = regression, LABEL
-        self._data: Dataset | None = None
+        self._table, self._regression, self._pick = table, regression, pick
+        self._fields = [f for f in survey(table).fields if f.kinds or f.column.heading]
+        first_rows = np.arange(min(len(survey(table).table), ROWS_SHOWN))
+        self._cells = {f: f.column.cells.take(first_rows).tolist() for f in self._fields}
+        choices = [given.label] if given.label else []
+        self._labels = [find_field(table, name) for name in choices + label_choices(table, given)]
+        self._options = replace(given, label=self._labels[0].name)
+        self._page, self._cursor = LABEL, self._labels[0]
+        self._choice: Choice | None = None
         self._problem = ""
         self._refresh()
+        if self._choice is None:  # the inputs that were given will not do, so start from them all
+            self._choose_label(self._cursor)
 
     @property
-    def _options(self) -> ReadOptions:
-        x, y, label = (self._chosen[role] for role in (ACROSS, UP, LABEL))
-        if x == ALL_COLUMNS:
-            return replace(self._given, x=None, y=None, label=label, project="pca")
-        y = NO_COLUMN if y == ONE_INPUT else y
-        return replace(self._given, x=x, y=y, label=label, project=None)
+    def _label(self) -> Field:
+        return find_field(self._table, self._options.label or "")
 
-    def _choices(self, role: str) -> list[str]:
-        if role == LABEL:
-            return self._labels
-        if role == TASK:
-            return [CLASSES, VALUES]
-        free = [name for name in self._inputs if name != self._chosen[LABEL]]
-        if role == UP:
-            return [*(name for name in free if name != self._chosen[ACROSS]), ONE_INPUT]
-        return [*free, ALL_COLUMNS] if len(free) > 2 else free
+    @property
+    def _inputs(self) -> list[Field]:
+        return self._choice.inputs if self._choice else []
+
+    @property
+    def _pages(self) -> list[str]:
+        label = self._label
+        can_switch = (label.is_numeric or label.spells_numbers) and label.kinds <= MAX_CLASSES
+        return [LABEL, INPUTS, TASK][: 2 + can_switch]
+
+    @property
+    def _is_regression(self) -> bool:
+        by_itself = self._label.is_numeric and not self._label.is_classes
+        return by_itself if self._regression is None else self._regression
 
     def _refresh(self) -> None:
-        """Mend a column that has two roles, and read the sample afresh."""
-        for role in (ACROSS, UP):
-            if self._chosen[role] not in (choices := self._choices(role)):
-                self._chosen[role] = choices[0]
-        self._roles = (
-            [LABEL, ACROSS] if self._chosen[ACROSS] == ALL_COLUMNS else [LABEL, ACROSS, UP]
-        )
         try:
-            reading = read_points(self._table, self._options, self._regression, self._split)
-            self._data = reading.dataset
+            self._choice, self._problem = choose_columns(self._table, self._options), ""
         except UserError as error:
-            self._data, self._problem = None, str(error)
-            return
-        self._chosen[TASK] = VALUES if self._data.is_regression else CLASSES
-        if _can_switch(self._data):
-            self._roles.append(TASK)
+            self._choice, self._problem = None, str(error)
 
-    def _choose(self, name: str) -> None:
-        role, before = self._role, self._chosen[self._role]
-        self._chosen[role] = name
-        if role == TASK:
-            self._regression = name == VALUES
-        elif role == LABEL:
-            self._regression = None
-            if self._follows_label:
-                x, y = self._best_pair(name)
-                self._chosen |= {ACROSS: x, UP: y or ONE_INPUT}
-        else:
-            self._follows_label = False
-            if role == ACROSS and name == self._chosen[UP]:
-                self._chosen[UP] = before
+    def _choose_label(self, label: Field) -> None:
+        """The ticks stay as they were, unless the new label spoils them."""
+        self._options, self._regression = replace(self._options, label=label.name), None
+        self._refresh()
+        if self._choice is None:
+            self._options = replace(self._options, x=None, y=None, inputs=None, ignore=None)
+            self._refresh()
+
+    def _tick(self, field: Field) -> None:
+        """Write the ticks as the shorter flag: the columns to leave out, if that gives them."""
+        ticked = [f for f in self._fields if (f in self._inputs) != (f is field)]
+        if field is self._label or not ticked:
+            return
+        bare = replace(self._options, x=None, y=None, inputs=None, ignore=None)
+        self._options = replace(bare, inputs=as_list(f.name for f in ticked))
+        with suppress(UserError):
+            usual = choose_columns(self._table, bare)
+            if set(ticked) <= set(usual.inputs) and not usual.is_place:
+                left_out = [f.name for f in usual.inputs if f not in ticked]
+                self._options = replace(bare, ignore=as_list(left_out) if left_out else None)
         self._refresh()
 
-    def _turn_to(self, role: str) -> None:
-        self._role = role
+    def _go_to(self, field: Field) -> None:
+        self._cursor = field
+        if self._page == LABEL and field in self._labels:
+            self._choose_label(field)
+
+    def _turn_to(self, page: str) -> None:
+        self._page, self._cursor = page, self._cursor if page == INPUTS else self._label
 
     def press(self, key: str, screen_height: int) -> None:
-        choices = self._choices(self._role)
-        at = choices.index(self._chosen[self._role])
+        fields = [f for f in self._fields if self._page == INPUTS or f in self._labels]
+        at = fields.index(self._cursor) if self._cursor in fields else 0
         if key == "enter":
             self._finish()
         elif key in _TURNS:
-            place = self._roles.index(self._role) if self._role in self._roles else 0
-            self._turn_to(self._roles[(place + _TURNS[key]) % len(self._roles)])
+            self._turn_to(
+                self._pages[(self._pages.index(self._page) + _TURNS[key]) % len(self._pages)]
+            )
+        elif self._page == TASK:
+            self._regression = self._is_regression != (key in ("up", "down", "space"))
+        elif key == "space" and self._page == INPUTS:
+            self._tick(self._cursor)
         elif key in _STEPS:
-            self._choose(choices[(at + _STEPS[key]) % len(choices)])
+            self._go_to(fields[(at + _STEPS[key]) % len(fields)])
         elif len(key) == 1:  # a letter goes to the next name that starts with it
-            following = choices[at + 1 :] + choices[: at + 1]
-            self._choose(next((n for n in following if n[0].lower() == key.lower()), choices[at]))
+            following = fields[at + 1 :] + fields[: at + 1]
+            self._go_to(
+                next((f for f in following if f.name[0].lower() == key.lower()), fields[at])
+            )
+
+    def _click(self, field: Field) -> None:
+        if self._page == LABEL and field is self._label:
+            self._finish()
+        elif self._page == INPUTS:
+            self._cursor = field
+            self._tick(field)
+        elif field in self._labels:
+            self._turn_to(LABEL)
+            self._go_to(field)
 
     def _finish(self) -> None:
-        if self._data is not None:
+        if self._choice is not None:
             self.result = partial(self._pick, self._options, self._regression)
 
     def draw(self, screen: Canvas, theme: Theme) -> None:
-        keys = "↑↓ choose  tab next  enter open  esc"
-        box = self.draw_box(screen, theme, f"Columns of {self._table.name}", keys, ROWS)
-        side = box.part(width=LIST_WIDTH)
-        for y, role in enumerate(self._roles):
-            row, is_in_hand = side.part(0, y, height=1), role == self._role
-            row.text_before(7, 0, role, theme.accent if is_in_hand else theme.muted)
-            name = shorten(self._chosen[role], LIST_WIDTH - 8)
-            row.text(8, 0, name, theme.accent._replace(bold=True) if is_in_hand else theme.text)
-            row.on_click(partial(self._turn_to, role))
-        side.text(0, 4, "─" * LIST_WIDTH, theme.faint)
-        self._draw_choices(side.part(0, 5), theme)
-        self._draw_preview(box.part(LIST_WIDTH + 1), theme)
+        screen.fill(theme.text)
+        keys = f"{_KEYS[self._page]}  tab next  enter train  esc"
+        title = f"Columns of {self._table.name}"
+        box = self.draw_box(screen, theme, title, keys, len(self._fields) + 5)
+        box.text(
+            draw_tabs(box, self._pages, self._page, theme, self._turn_to) + 1,
+            0,
+            _QUESTIONS[self._page],
+            theme.strong,
+        )
+        lines = box.part(0, 2, height=box.height - 5)
+        shown = window(len(self._fields), self._fields.index(self._cursor), lines.height)
+        lines.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
+        for y, place in enumerate(shown):
+            self._draw_column(lines.part(0, y, lines.width - 1, 1), self._fields[place], theme)
+        draw_scrollbar(lines, shown, len(self._fields), theme)
+        kind = "values" if self._is_regression else f"{self._label.kinds} classes"
+        words = f"Predict {self._label.name} ({kind}) from {count(len(self._inputs), 'column')}."
+        box.paragraph(
+            box.height - 2, self._problem or words, theme.bad if self._problem else theme.text
+        )
 
-    def _draw_choices(self, canvas: Canvas, theme: Theme) -> None:
-        choices = self._choices(self._role)
-        at = choices.index(self._chosen[self._role])
-        first = max(0, min(at - canvas.height // 2, len(choices) - canvas.height))
-        shown = range(first, min(len(choices), first + canvas.height))
-        canvas.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
-        for y, index in enumerate(shown):
-            row = canvas.part(0, y, canvas.width - 1, 1)
-            pen, pointer = (theme.selected, "›") if index == at else (theme.text, " ")
-            row.fill(pen)
-            row.text(0, 0, pointer + shorten(choices[index], row.width - 1), pen)
-            row.on_click(self._finish if index == at else partial(self._choose, choices[index]))
-        draw_scrollbar(canvas, shown, len(choices), theme)
-
-    def _draw_preview(self, canvas: Canvas, theme: Theme) -> None:
-        data = self._data
-        if data is None:
-            canvas.part(1).paragraph(0, self._problem, theme.bad)
-            return
-        plane, viewport = draw_axes(canvas.part(height=canvas.height - 1), Camera.on(data), theme)
-        plane.paste(scatter(data, viewport, theme))
-        facts = "values" if data.is_regression else f"{len(data.classes)} classes"
-        if projection := data.inputs.projection:
-            columns = count(len(data.inputs.columns), "column")
-            facts += f"; {columns}, {projection.variance_kept:.0%} of variance"
-        canvas.text_before(canvas.width, canvas.height - 1, facts, theme.muted)
-
-
-def _spelt_as_in(table: Table, choice: str | None, usable: list[str]) -> str | None:
-    """Find the usable column that a flag has named or numbered."""
-    name = find_field(table, choice).name if choice else None
-    return name if name in usable else None
-
-
-def _can_switch(data: Dataset) -> bool:
-    try:
-        switch_task(data)
-    except UserError:
-        return False
-    return True
+    def _draw_column(self, line: Canvas, field: Field, theme: Theme) -> None:
+        is_label, is_input = field is self._label, field in self._inputs
+        mark = (
+            (" → ", theme.accent)
+            if is_label
+            else ("[✓]", theme.good)
+            if is_input
+            else ("[ ]", theme.muted)
+        )
+        pen = theme.text if is_input or is_label else theme.muted
+        name = shorten(field.name, NAME_WIDTH - 5)
+        line.spans(
+            0, 0, [mark, (" ", pen), (name, theme.selected if field is self._cursor else pen)]
+        )
+        why = self._choice.set_aside.get(field.name, "") if self._choice else ""
+        cells = self._cells[field][: 2 if why else None]
+        for place, cell in enumerate(cells):
+            line.text(
+                NAME_WIDTH + place * CELL_WIDTH, 0, shorten(str(cell), CELL_WIDTH - 1), theme.muted
+            )
+        line.text(NAME_WIDTH + 2 * CELL_WIDTH, 0, shorten(why, 32), theme.accent)
+        line.on_click(partial(self._click, field))

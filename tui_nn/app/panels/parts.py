@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.data.dataset import Predictor
+from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Camera
 from tui_nn.plugins.faults import PluginError
+from tui_nn.training.model import Model
 
 
 def draw_heading(
@@ -44,7 +46,10 @@ def window(count: int, chosen: int, size: int) -> range:
 
 
 def draw_plane(scene: Scene, canvas: Canvas, model: Predictor, style: PlaneStyle) -> None:
-    theme, view = scene.theme, scene.camera.viewport(*canvas.size)
+    theme, camera = scene.theme, scene.camera
+    if model.data.is_wide and isinstance(model, Model) and model.chosen_plane is None:
+        camera = Camera.on(model)  # such as a race's lane, which is drawn on its own plane
+    view = camera.viewport(*canvas.size)
     samples = view.columns * view.rows * (2 if style.lines == "none" else 10)
     rows = scene.pictures.latest(
         ("plane", canvas.left, canvas.top, model.data.name),
@@ -60,3 +65,12 @@ def draw_fault(canvas: Canvas, error: PluginError, theme: Theme) -> None:
     page = canvas.part(2, 1, canvas.width - 4)
     row = page.paragraph(0, str(error), theme.bad)
     page.paragraph(row + 1, "This picture cannot be drawn, but the run is safe.", theme.muted)
+
+
+def row_name(data: Dataset, row: int) -> str:
+    """Name a point by its line in its table, and by any id there."""
+    line = 0 if data.lines is None else data.lines[row]
+    name = f"line {line}" if line else f"point {row + 1}"
+    return (
+        f"{name} ({shorten(data.ids[row], 20)})" if data.ids is not None and data.ids[row] else name
+    )

@@ -94,7 +94,11 @@ def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:
         shape = (
             f"{network.sizes[0]}-{settings.hidden[0]}×{len(settings.hidden)}-{network.sizes[-1]}"
         )
-    penalties = [f"{name} {v:g}" for name, v in (("L1", settings.l1), ("L2", settings.l2)) if v]
+    penalties = [
+        f"{name} {v:g}"
+        for name, v in zip(("L1", "L2", "input L1"), settings.penalties, strict=True)
+        if v
+    ]
     in_force = hyperparameters(settings, scene.snapshot.epoch).rate
     rate = f"{in_force:g}" if in_force == settings.lr else f"{in_force:.3g}"
     if usual is None or settings.batch != usual.batch:
@@ -107,7 +111,9 @@ def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:
         "optimizer": "" if usual and settings.optimizer == usual.optimizer else settings.optimizer,
         "dropout": f"{settings.dropout:g}" if settings.dropout else "",
         "penalty": ", ".join(penalties),
-        "schedule": f"{settings.schedule} from {settings.lr:g}" if settings.has_schedule else "",
+        "schedule": f"{settings.schedule} from {settings.lr:g}"
+        if settings.has_schedule and not (usual and usual.has_schedule)
+        else "",
         "clip": f"{settings.clip:g}" if settings.clip else "",
         "features": "" if is_plain else ",".join(settings.features),
         "speed": {"auto": "", "max": "max"}.get(scene.speed, f"{scene.speed} epochs/s"),

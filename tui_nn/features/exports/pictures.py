@@ -28,11 +28,11 @@ def plane_svg(model: Predictor) -> str:
     """Draw the prediction, a legend and the points. Test points are hollow, wrong ones ringed."""
     data, plane, theme = (
         model.data,
-        plane_of(model.data),
+        plane_of(model),
         Theme(Depth.TRUE, scheme=Scheme(background=WHITE)),
     )
     palette, pixel, left, top, ink = theme.palette, 3, 80, 20, 0x333333
-    view = Camera.on(data).viewport(240, 90)
+    view = Camera.on(model).viewport(240, 90)
     width, height = view.columns * pixel, 2 * view.rows * pixel
 
     def place(x: float, y: float) -> tuple[float, float]:

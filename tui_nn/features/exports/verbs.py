@@ -50,7 +50,7 @@ def predict_command(run: Path, file: Path, **given: str | None) -> None:
     data = model.data
     table = read_table(file, options)
     values, markers = read_inputs(table, data.inputs, data.label, options)
-    is_whole = ~np.isnan(values.sum(axis=1))
+    is_whole = data.inputs.fills_gaps | ~np.isnan(values.sum(axis=1))
     xy = data.inputs.as_rows(values[is_whole])
     predictions = model.predict(xy).tolist()
     if data.classes:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
 from tui_nn.features.races.race import Race
-from tui_nn.runs.cross_validation import penalty_for
+from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.presets import PRESETS
@@ -154,7 +154,7 @@ class Lesson:
     steps: list[LessonStep]
     folder: Path  # data files are looked for here
     # By step. They are chosen when the lesson is checked, so that no key waits for them later.
-    _penalties: dict[int, float] = field(default_factory=dict, compare=False)
+    _penalties: dict[int, Penalty] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -168,7 +168,7 @@ class Lesson:
         if board.run.awaits_penalty and with_settings:
             at = self.steps.index(step)
             if at not in self._penalties:
-                self._penalties[at] = penalty_for(board.run.settings, board.run.data).l2
+                self._penalties[at] = penalty_for(board.run.settings, board.run.data)
             board.run.take_penalty(self._penalties[at])
         return board
 

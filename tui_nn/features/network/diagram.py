@@ -151,7 +151,7 @@ def _model_to_show(scene: Scene, blocks: list[Block]) -> Model:
 def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Rows]:
     """Pictures that touch are parted by half a row or, failing that, by a rule or by stripes."""
     theme, (width, height), pictures = scene.theme, blocks[0].picture, {}
-    is_curve = plane_of(model.data).height_is_label
+    is_curve = plane_of(model).height_is_label
     has_halves = has_half_rows(theme) and not is_curve
     stripe = blend(theme.palette.shades[0], theme.palette.faint_line, 0.2)
     for is_cut in (False, True):

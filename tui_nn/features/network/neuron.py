@@ -66,13 +66,13 @@ class NeuronPage(Page):
             (unit_name(scene.model, unit), theme.text),
             (" is dead" if unit in dead_and_gradient(scene)[0] else "", theme.bad),
             (f"  ↑↓ choose a weight, ←→ change it by {NUDGE}", theme.muted),
-            ("" if plane_of(scene.data).height_is_label else " (dotted: boundary)", theme.muted),
+            ("" if scene.plane.height_is_label else " (dotted: boundary)", theme.muted),
         ]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         theme, unit = scene.theme, self.selection.unit
         model, style = scene.model, replace(scene.style, lines="boundary")
-        if plane_of(model.data).height_is_label:
+        if plane_of(model).height_is_label:
             self._draw_curve(canvas, scene)
             return
         plane, viewport = draw_axes(canvas, scene.camera, theme)
@@ -90,7 +90,7 @@ class NeuronPage(Page):
         model, unit, theme = scene.model, self.selection.unit, scene.theme
 
         def values_across(viewport: Viewport) -> Floats:
-            rows = plane_of(model.data).lift(lines.across(viewport))
+            rows = plane_of(model).lift(lines.across(viewport))
             return np.asarray(unit_values(model, rows, [unit])[0])
 
         frame = curve_camera(model, unit, values_across(scene.camera.viewport(*canvas.size)))

@@ -19,7 +19,7 @@ def unit_shades(
     model: Model, viewport: Viewport, units: Sequence[Unit], theme: Theme
 ) -> list[Ints]:
     """Blue is negative and amber positive. An output is shaded as the class it speaks for."""
-    rows = plane_of(model.data).lift(viewport.grid())
+    rows = plane_of(model).lift(viewport.grid())
     levels = theme.palette.levels
     network = model.network
     shades = []
@@ -42,7 +42,7 @@ def unit_shades(
 def thumbnails(
     model: Model, viewport: Viewport, units: Sequence[Unit], theme: Theme
 ) -> dict[Unit, Rows]:
-    if (plane := plane_of(model.data)).height_is_label:
+    if (plane := plane_of(model)).height_is_label:
         values = unit_values(model, plane.lift(lines.across(viewport)), units)
         return {
             unit: unit_curve(row, curve_camera(model, unit, row), viewport, theme)

@@ -20,7 +20,7 @@ from tui_nn.features.network.hidden_space import HiddenSpacePage
 from tui_nn.features.network.layers import LayersPage
 from tui_nn.features.network.neuron import NeuronPage
 from tui_nn.features.network.page import Page, Selection, dead_and_gradient, page_box
-from tui_nn.features.network.weights import shares_of, weight_stroke
+from tui_nn.features.network.weights import has_half_rows, shares_of, weight_stroke
 from tui_nn.nn.features import FEATURES
 from tui_nn.plugins.formulas import in_numbers
 from tui_nn.runs.neurons import Unit, find_unit, outgoing, unit_name
@@ -126,7 +126,11 @@ class NetworkView(View):
         model, unit = scene.model, self.selection.unit
         name, network = unit_name(model, unit), model.network
         if unit.column == 0:
-            formula = f"input {name} = {FEATURES[name].formula}"
+            formula = (
+                f"input {name}"
+                if model.data.is_wide
+                else f"input {name} = {FEATURES[name].formula}"
+            )
             return f"{formula}, standardized" if model.settings.standardize else formula
         if unit.column < len(network.sizes) - 1:
             return f"{name} = {network.activation}(Σ w·in + bias)"
@@ -143,7 +147,7 @@ class NetworkView(View):
         canvas.text(
             0, 0, "from" if len(shown) > count else f"{shown[0] + 1}-{shown[-1] + 1}", theme.muted
         )
-        middle = canvas.width - 12
+        middle, is_named = canvas.width - 12, model.data.is_wide and unit.column == 1
         canvas.text_before(middle, 0, "weight", theme.muted)
         canvas.text_before(canvas.width, 0, "gradient", theme.muted)
         shares = shares_of(model.network.layers(model.parameters)[unit.column - 1][unit.row])
@@ -152,10 +156,15 @@ class NetworkView(View):
             name = "bias" if source == count else unit_name(model, Unit(unit.column - 1, source))
             weight = model.parameters[index]
             is_chosen = self.page == NeuronPage.name and source == self.selection.source
-            canvas.text(0, y, shorten(name, 7), theme.accent if is_chosen else theme.text)
+            canvas.text(
+                0,
+                y,
+                shorten(name, middle - 8 if is_named else 7),
+                theme.accent if is_chosen else theme.text,
+            )
             pen = theme.selected if is_chosen else theme.class_pen(int(weight > 0))
             canvas.text_before(middle, y, fixed(weight), pen)
-            if theme.has_colour and not theme.ascii_only:  # A bar of dashes would read as a sign.
+            if has_half_rows(theme) and not is_named:  # A bar of dashes would read as a sign.
                 length = round(abs(shares[source]) * (middle - 16))
                 canvas.text(middle - 9 - length, y, *weight_stroke(shares[source], length, theme))
             if gradient is not None and np.isfinite(gradient[index]):

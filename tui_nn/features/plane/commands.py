@@ -1,12 +1,16 @@
 """Editing the points, and moving about the plane."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from tui_nn.app.context import Context
+from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.editor import Editor
+from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, Commands, command
-from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Size
+from tui_nn.features.plane.row import RowView
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,19 +27,32 @@ class PointCommands(Commands):
         return self.context.plane.editor
 
     def _steer_word(self) -> str:
+        if self.editor.data.is_wide:
+            return "rows"
         return "edit" if self.context.offers("edit") else ""
 
     def _enter_word(self) -> str:
+        if self.editor.data.is_wide:
+            return "open"
         if self.editor.carried_row is not None:
             return "drop"
         return "spray" if self.editor.is_brushing else "add"
 
     def _pen_word(self) -> str:
         data = self.editor.data
-        return "" if plane_of(data).height_is_label else "value" if data.is_regression else "class"
+        return (
+            ""
+            if data.is_wide or self.editor.plane.height_is_label
+            else "value"
+            if data.is_regression
+            else "class"
+        )
 
     def _brush_word(self) -> str:
-        return "brush off" if self.editor.is_brushing else "brush"
+        return "brush off" if self.editor.is_brushing else "" if self._is_wide() else "brush"
+
+    def _is_wide(self) -> bool:
+        return self.editor.data.is_wide and self.context.has(Needs.NETWORK)
 
     @command(
         " ".join(ARROWS | LETTERS), "Move the cursor; so do h, j, k and l",
@@ -48,9 +65,19 @@ class PointCommands(Commands):
     def stride(self, key: str) -> None:
         self.steer(key)
 
-    @command("enter", "Add a point", control="edit", hint=_enter_word, rank=90)
+    @command(
+        "enter",
+        "Add a point; with many columns, open a row",
+        control="edit",
+        hint=_enter_word,
+        rank=90,
+    )
     def press(self) -> None:
-        self.editor.press(self.size)
+        editor = self.editor
+        if editor.data.is_wide and editor.is_in_use and editor.marked_row(self.size) is not None:
+            RowView.open(self.context)
+        else:
+            editor.press(self.size)
 
     @command("c", "Change the pen's class", control="edit", hint=_pen_word, rank=91)
     def next_pen(self) -> None:
@@ -66,7 +93,13 @@ class PointCommands(Commands):
     def flip(self) -> None:
         self.editor.flip(self.size)
 
-    @command("m", "Move the marked point", control="edit", hint="move", rank=95)
+    @command(
+        "m",
+        "Move the marked point",
+        control="edit",
+        hint=lambda self: "" if self._is_wide() else "move",
+        rank=95,
+    )
     def carry(self) -> None:
         self.editor.carry(self.size)
 
@@ -106,6 +139,32 @@ class PointCommands(Commands):
             say("Training now goes on through edits, with the weights it has.")
         else:
             say("Each edit now retrains the network from its starting weights.")
+
+    @command(
+        "A",
+        "Axes: the network's own, or two columns...",
+        control="views",
+        hint="axes",
+        rank=41,
+        when=_is_wide,
+    )
+    def choose_axes(self) -> None:
+        axes, names = self.editor.axes, self.editor.data.inputs.names
+
+        def ask(
+            title: str, pick: Callable[[int], None], first: list[Choice], taken: int = -1
+        ) -> None:
+            columns = [Choice(n, partial(pick, at)) for at, n in enumerate(names) if at != taken]
+            self.context.prompts.open(Chooser(title, [*first, *columns * (len(names) > 1)]))
+
+        def choose_second(across: int) -> None:
+            ask("Up the plane", partial(axes.choose, across), [], taken=across)
+
+        own = [
+            Choice("the network's own plane", axes.follow_network, "turns as it learns"),
+            Choice("hold that plane still", axes.hold),
+        ]
+        ask("Across the plane", choose_second, own * (len(names) != 2))
 
     @command("z", "Zoom in; the cursor then pans at the edges", hint="zoom", rank=85)
     def zoom_in(self) -> None:

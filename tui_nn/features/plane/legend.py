@@ -18,6 +18,8 @@ def introduction(scene: Scene) -> str:
     learner = "network" if scene.snapshot.insides else "model"
     if not plane_of(scene.data).is_shaded:
         return f"The curve is the {learner}'s guess, which it learns to bring near the points."
+    if scene.data.is_wide:
+        return f"Each mark is a row, placed by what the {learner} heeds; colours are its guesses."
     shading = "colours" if scene.theme.has_colour else "textures"
     return f"The {shading} are the {learner}'s guesses, which it learns to match to the points."
 

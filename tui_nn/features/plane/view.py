@@ -10,12 +10,12 @@ from tui_nn.app.context import Context, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.parts import draw_fault, draw_plane
-from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, summary
+from tui_nn.app.panels.parts import draw_fault, draw_plane, row_name
+from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, percent, side_width, summary
 from tui_nn.app.panels.sparkline import draw_sparkline
-from tui_nn.app.scene import Scene
+from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.planes import plane_of
+from tui_nn.data.planes import POOR_AGREEMENT, agreement
 from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
@@ -23,6 +23,7 @@ from tui_nn.features.network.diagram import draw_diagram
 from tui_nn.features.network.layout import lay_out
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.legend import introduction, legend
+from tui_nn.features.plane.row import answer_for, label_of
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.plugins.faults import PluginError
 
@@ -34,8 +35,8 @@ SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
 FEWEST_CHART_ROWS = 9
 FEWEST_NETWORK_ROWS = 10
 TALL = 30
-FIRST_KEYS = ("space", "d", "arrows", "tab", "?", "q")
-EDITING_KEYS = ("enter", "c", "x", "a", "u", "escape", "f", "m", "space", "z", "tab", "?", "q")
+FIRST_KEYS = ("space", "d", "arrows", "A", "tab", "?", "q")
+EDITING_KEYS = ("enter", "c", "x", "a", "u", "A", "escape", "f", "m", "space", "z", "tab", "?", "q")
 
 
 class Layout(NamedTuple):
@@ -83,7 +84,9 @@ class PlaneView(View):
 
     def _click(self, size: Size, column: int, row: int) -> None:
         editor = self.context.plane.editor
-        if self.settings.has_focus or not self.context.offers("edit"):
+        if self._data.is_wide and editor.is_in_use and editor.cell(size) == (column, row):
+            PointCommands(self.context, size).press()
+        elif self.settings.has_focus or self._data.is_wide or not self.context.offers("edit"):
             self.settings.blur()
             editor.point_at(size, column, row)
         else:
@@ -109,7 +112,7 @@ class PlaneView(View):
 
     @property
     def _has_named_axes(self) -> bool:
-        return plane_of(self._data).names != ("x", "y")
+        return self.context.plane.editor.plane.names != ("x", "y")
 
     @property
     def plane_size(self) -> Size:
@@ -127,9 +130,11 @@ class PlaneView(View):
 
     def _draw_key(self, scene: Scene, canvas: Canvas) -> None:
         if self._has_named_axes:
-            (x_name, y_name), room = plane_of(self._data).names, canvas.width // 2 - 3
+            (x_name, y_name), has_ticks = scene.plane.names, scene.plane.ticks[0].words != ()
+            room = canvas.width // (2 if has_ticks else 1) - 3
             canvas.text(0, 0, f"↑ {shorten(y_name, room)}", scene.theme.muted)
-            canvas.text_before(canvas.width, 0, f"{shorten(x_name, room)} →", scene.theme.muted)
+            line = canvas if has_ticks else canvas.part(0, -1)  # the row that ticks would have
+            line.text_before(canvas.width, 0, f"{shorten(x_name, room)} →", scene.theme.muted)
             canvas = canvas.part(0, 1)
         if canvas.height:
             subject = (self._data, scene.theme, scene.style, canvas.size)
@@ -153,7 +158,7 @@ class PlaneView(View):
         """Light up the point that an edit would act on. It shows its class, even if it is wrong."""
         data, row = scene.data, self.context.plane.editor.marked_row(plane.size)
         if row is not None:
-            x, y = scene.camera.viewport(*plane.size).cell_of(plane_of(data).spots[row])
+            x, y = scene.camera.viewport(*plane.size).cell_of(scene.plane.spots[row])
             glyph, pen = marks.marked(scene.theme, marks.point_classes(data)[row], data.test[row])
             is_under_cursor = (x, y) == self.context.plane.editor.cell(plane.size)
             plane.text(x, y, glyph, scene.theme.cursor if is_under_cursor else pen)
@@ -169,7 +174,12 @@ class PlaneView(View):
         scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
         is_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
         if self._is_wide and not is_beside:  # the network matters more than they do
-            facts = facts[: max(canvas.height - FEWEST_NETWORK_ROWS - FEWEST_SPARKLINE_ROWS - 3, 0)]
+            facts = facts[
+                : max(
+                    canvas.height - FEWEST_NETWORK_ROWS - FEWEST_SPARKLINE_ROWS - 3,
+                    scene.data.is_wide,
+                )
+            ]
         if scene.style.shaded and self._has_history():
             below = max(len(facts), 2) if is_beside else len(facts) + 3
             rows = canvas.height // 3 if has_settings_below else canvas.height - below
@@ -205,7 +215,28 @@ class PlaneView(View):
         if scene.snapshot.insides is None:
             return []
         usual = None if self.context.guide else self.context.board.source.defaults
-        return summary(scene, usual)[: max(self.context.view_size[1] // 3, 3)]
+        return [*self._agreement(scene), *summary(scene, usual)][
+            : max(self.context.view_size[1] // 3, 3)
+        ]
+
+    def _agreement(self, scene: Scene) -> list[Fact]:
+        """Say how far a flat picture of many columns can be trusted."""
+        model, theme = scene.snapshot.predictor, scene.theme
+        if not (model.data.is_wide and scene.style.shaded):
+            return []
+        if not scene.plane.is_a_summary:
+            return [("shading", [("slice through a row", theme.text)])]
+        share = scene.pictures.latest(
+            "agreement", model, partial(agreement, model), is_heavy(model, 2000)
+        )
+        if share is None:
+            return [("shading", [])]
+        words = (
+            f"agrees, R² {share:.2f}" if model.data.is_regression else f"agrees on {percent(share)}"
+        )
+        if share < POOR_AGREEMENT:
+            return [("shading", [(f"off: {words.replace(', R²', ' R²')}", theme.accent)])]
+        return [("shading", [(words, theme.text)])]
 
     def _has_history(self) -> bool:
         return self.context.has(Needs.HISTORY)
@@ -225,23 +256,40 @@ class PlaneView(View):
             ]
         if self._is_first_sight or (run.is_empty and not editor.is_in_use):
             return [(introduction(scene), theme.text)]
+        marked = editor.marked_row(size) if editor.is_in_use else None
+        if run.data.is_wide:
+            return self._row_status(scene, marked)
         (x, y), viewport = editor.cursor(size), scene.camera.viewport(*size)
         place = f"{coordinate(x, viewport.cell_width)}, {coordinate(y, viewport.cell_height)}"
         spans = [("cursor ", theme.muted), (place, theme.text)]
         if scene.style.shaded and len(run.data):
-            spans += [("  predicts ", theme.muted), *self._prediction(scene, x, y)]
+            spans += [
+                ("  predicts ", theme.muted),
+                *answer_for(scene, scene.plane.lift(np.array([[x, y]]))),
+            ]
         tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
-        if plane_of(run.data).height_is_label or run.insides is None or tool == "moving":
+        if scene.plane.height_is_label or run.insides is None or tool == "moving":
             spans.append((f"  {tool}", theme.accent))
         else:
             spans += [
                 (f"  {tool or 'pen'} ", theme.accent if tool else theme.muted),
                 self._pen(scene),
             ]
+        if marked is not None and run.data.lines is not None and run.data.lines[marked]:
+            spans.append((f"  {row_name(run.data, marked)}", theme.muted))
         if run.is_empty:
             spans.append(("  Nothing to learn yet; enter adds a point.", theme.muted))
         elif run.is_rewound and run.note:
             spans.append((f"  ◆ {shorten(run.note, 24)}", theme.good))
+        return spans
+
+    def _row_status(self, scene: Scene, row: int | None) -> list[Span]:
+        theme, data = scene.theme, scene.data
+        if row is None:
+            return [("Move the cursor to a row to name it.", theme.muted)]
+        spans = [(row_name(data, row), theme.text), ("  is ", theme.muted), *label_of(scene, row)]
+        if scene.style.shaded:
+            spans += [("  predicts ", theme.muted), *answer_for(scene, data.rows[[row]])]
         return spans
 
     def _pen(self, scene: Scene) -> Span:
@@ -250,13 +298,3 @@ class PlaneView(View):
             side = int(shading.centred(scene.data, np.array(pen)) > 0)
             return f"{pen:.3g}", theme.class_pen(side)
         return theme.swatch(int(pen))
-
-    def _prediction(self, scene: Scene, x: float, y: float) -> list[Span]:
-        theme, model = scene.theme, scene.snapshot.predictor
-        row = plane_of(model.data).lift(np.array([[x, y]]))
-        if model.data.is_regression:
-            low, high = model.data.label_spread[:2]
-            return [(coordinate(model.predict(row)[0], (high - low or 1.0) / 200), theme.text)]
-        p = model.probabilities(row)[:, 0]
-        best = int(p.argmax())
-        return [theme.swatch(best), (f" {p[best]:.0%}", theme.text)]

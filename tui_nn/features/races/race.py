@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tui_nn.errors import UserError
+from tui_nn.runs.cross_validation import PENALTY_FIELDS
 from tui_nn.runs.jobs import Job, Progress, TimeToTarget
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.settings.option import Effect, as_text
@@ -170,11 +171,16 @@ def _lane_run(source: Source, base: Run, changes: Overrides) -> Run:
         if option.field in changes:
             raise UserError(f"All lanes share --{option.name}; give it once, outside the lanes.")
     settings = source.revise(base.settings, changes)
+    if base.chooses_penalty and not PENALTY_FIELDS.isdisjoint(changes):  # as `train` would have it
+        usual = {
+            field: changes.get(field, getattr(source.defaults, field)) for field in PENALTY_FIELDS
+        }
+        settings = replace(settings, **usual)
     settings.check_against(base.data)
     if not {"init", "seed"} & changes.keys():  # given weights stay wherever they fit
         settings = replace(settings, init=base.settings.init)
     run = base.afresh(settings, base.data)
-    run.leave_penalty_to_trials(base.chooses_penalty and "l2" not in changes)
+    run.leave_penalty_to_trials(base.chooses_penalty and PENALTY_FIELDS.isdisjoint(changes))
     return run
 
 

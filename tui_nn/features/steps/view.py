@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_nn.app.context import Context, View
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, command
-from tui_nn.app.panels.parts import draw_tabs
+from tui_nn.app.panels.parts import draw_tabs, row_name
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
@@ -107,7 +107,7 @@ class StepsView(View):
     def steer(self, key: str) -> None:
         editor, size = self.context.plane.editor, _layout(self.context.view_size)[0].size
         if self._chosen_row is None:
-            editor.go_to(tuple(plane_of(editor.data).spots[self._row()]))
+            editor.go_to(tuple(editor.plane.spots[self._row()]))
         editor.steer(size, *DIRECTIONS[key])
         self._choose_nearest(size)
 
@@ -155,7 +155,7 @@ class StepsView(View):
         if step is None:
             return []
         count, offset = len(run.data.training_rows), run.position.offset
-        x, y = plane_of(step.before.data).spots[step.row]
+        x, y = plane_of(step.before).spots[step.row]
         if not step.is_next:
             place = "preview only: 0 returns to the next in line"
         elif step.batch_size == 1:
@@ -164,7 +164,12 @@ class StepsView(View):
             last = offset + step.batch_size
             place = f"batch: points {offset + 1}-{last} of {count} in this epoch"
         return [
-            (f"({x:.4g}, {y:.4g})  ", theme.text),
+            (
+                f"{row_name(run.data, step.row)}  "
+                if run.data.is_wide
+                else f"({x:.4g}, {y:.4g})  ",
+                theme.text,
+            ),
             (place, theme.muted if step.is_next else theme.accent),
         ]
 
@@ -198,7 +203,7 @@ class StepsView(View):
         if self._chosen_row is not None:
             canvas.text(*self.context.plane.editor.cell(canvas.size), "+", theme.cursor)
         data = step.before.data
-        column, row = viewport.cell_of(tuple(plane_of(data).spots[step.row]))
+        column, row = viewport.cell_of(tuple(plane_of(step.before).spots[step.row]))
         glyph = theme.mark(0 if data.is_regression else data.class_indices[step.row])
         canvas.text(column - 1, row, f"[{glyph}]", theme.cursor)
 
@@ -232,7 +237,7 @@ def _layout(size: Size) -> tuple[Box, Box, Box]:
 
 
 def _picture(step: WorkedStep, viewport: Viewport, theme: Theme, previews: bool) -> Rows:
-    data, plane = step.before.data, plane_of(step.before.data)
+    data, plane = step.before.data, plane_of(step.before)
     is_shaded = plane.is_shaded or not previews  # the preview draws both curves
     rows = paint_plane(step.before, viewport, theme, PlaneStyle(is_shaded, points=False))
     if previews:
@@ -242,5 +247,5 @@ def _picture(step: WorkedStep, viewport: Viewport, theme: Theme, previews: bool)
             overlay(rows, boundary(step.after, viewport), theme, ink, "#")
     is_crowded = previews and len(data) > 100 and plane.is_shaded  # points would hide the lines
     style = PlaneStyle(small_marks=is_crowded)
-    mark_points(rows, data, step.before, cells_of(data, viewport), theme, style)
+    mark_points(rows, data, step.before, cells_of(plane, viewport), theme, style)
     return rows

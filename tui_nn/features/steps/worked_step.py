@@ -47,7 +47,7 @@ class WorkedStep:
 
             trainer = Trainer(replace(settings, engine="numpy"), data)
             _, self.batch_gradient = trainer.gradient(state, *model.examples(batch))
-            self.penalty_gradient = penalty_gradient(network, w, settings.l1, settings.l2)
+            self.penalty_gradient = penalty_gradient(network, w, *settings.penalties)
             whole = self.batch_gradient + self.penalty_gradient
             self.gradient_length = float(np.linalg.norm(whole))
             self.clip_factor = clip_factor(whole, settings.clip) if settings.clip else 1.0

@@ -11,6 +11,7 @@ from tui_nn.app.panels.parts import window
 from tui_nn.draw.canvas import Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.steps.worked_step import WorkedStep
+from tui_nn.nn.features import FEATURES
 from tui_nn.nn.optimizers import EPSILON, OPTIMIZERS
 from tui_nn.plugins import formulas
 from tui_nn.runs.neurons import Unit, unit_name
@@ -80,7 +81,7 @@ class Workings:
         return self._sheet.lines
 
     def _name(self, column: int, row: int) -> str:
-        return unit_name(self._model, Unit(column, row))
+        return shorten(unit_name(self._model, Unit(column, row)), 12)
 
     def _some(self, count: int, chosen: int) -> range:
         return window(count, chosen, count if count <= self._units_shown else self._units_shown - 1)
@@ -114,7 +115,14 @@ class Workings:
         sheet, trace, activation, n = self._sheet, self._trace, self._settings.activation, self._n
         masks = self._step.masks
         sheet.say("Each unit weighs its inputs and adds its bias.")
-        inputs = [f"{self._name(0, i)} = {n(v.data)}" for i, v in enumerate(trace.values[0])]
+        given = trace.values[0]
+        shown = (
+            range(len(given))
+            if len(given) <= len(FEATURES)
+            else self._some(len(given), self._source * (self._layer == 0))
+        )
+        inputs = [f"{self._name(0, i)} = {n(given[i].data)}" for i in shown]
+        inputs += [f"and {len(given) - len(inputs)} more"] * (len(inputs) < len(given))
         sheet.head("inputs, standardized" if self._settings.standardize else "inputs")
         for start in range(0, len(inputs), 2):
             sheet.equation("   ".join(inputs[start : start + 2]))
