@@ -128,3 +128,18 @@ def test_the_tuned_engine_is_the_plain_pass(network, points):
 
 def test_the_plain_pass_matches_finite_differences():
     check_engine(lambda network: partial(backward, network))
+
+
+@pytest.mark.parametrize("dead", [(40, 0), (0, 40), (30, 50), (63, 62), (64, 0), (0, 64)])
+@pytest.mark.parametrize("points", [64, 1000])
+def test_leaving_out_dead_units_changes_no_gradient(dead, points):
+    network = Network((2, 64, 64, 2), "relu", "cross-entropy")
+    parameters, inputs, targets = problem(network, points)
+    engine = ENGINE.load("numpy")(network)
+    engine(parameters, inputs, targets)  # this leaves other numbers in the buffers
+    for layer, count in zip(network.layers(parameters), dead, strict=False):
+        layer[np.random.default_rng(0).permutation(64)[:count], -1] = -1000
+    loss, gradient = engine(parameters, inputs, targets)
+    plain_loss, plain = backward(network, parameters, inputs, targets)
+    assert loss == pytest.approx(plain_loss, rel=1e-12)
+    np.testing.assert_allclose(gradient, plain, rtol=1e-9, atol=1e-14)

@@ -7,16 +7,17 @@ layer's input has an extra row of ones, so that one matrix product applies weigh
 import threading
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, Ints
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES, cross_entropy
 from tui_nn.nn.network import Network
 
 THIN = 3  # a matrix with at most this many rows counts as thin
+WIDE = 64  # from this many units and points, it pays to look for units that pass nothing back
 
 
 def chunks(network: Network, point_count: int) -> Iterator[slice]:
@@ -39,14 +40,15 @@ class _InPlace(NamedTuple):
     """A quicker form of an activation whose slope needs only h, so that h can overwrite z."""
 
     apply: Callable[[Floats], object]
-    slope: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Any]
 
 
+_RELU = ACTIVATIONS["relu"]
 _IN_PLACE: dict[Activation, _InPlace] = {
     ACTIVATIONS["tanh"]: _InPlace(lambda z: np.tanh(z, out=z), lambda h: 1 - h * h),
     # A maximum against an array of zeros is three times as fast as against the number 0.
-    ACTIVATIONS["relu"]: _InPlace(
-        lambda z: np.maximum(z, _zeros(z.shape), out=z), lambda h: (h > 0).astype(float)
+    _RELU: _InPlace(
+        lambda z: np.maximum(z, _zeros(z.shape), out=z), lambda h: (h > 0).view(np.uint8)
     ),
 }
 
@@ -71,6 +73,7 @@ class _Layer(NamedTuple):
     inputs: Floats  # the same without its row of ones: the h of the layer before
     sums: Floats  # (inputs, points): the z of the layer before
     delta: Floats  # (inputs, points): dloss/dz of the layer before
+    may_skip: bool  # the layer before is large, and made of ReLUs
 
 
 class NumpyEngine:
@@ -124,14 +127,20 @@ class NumpyEngine:
         self.last_outputs.append(self._forward(x))
         loss, delta = self._loss(self.last_outputs[-1], t)
         first, *later = self._layers(x.shape[1])
+        live = None  # the units that delta has rows for, when that is not all of them
         for layer in reversed(later):
-            _times_transposed(delta, layer.given, out=layer.gradient)
-            delta = np.matmul(layer.weights_back, delta, out=layer.delta)
+            _find_gradient(layer, delta, live)
+            weights = layer.weights_back if live is None else layer.matrix[live, :-1].T
             if self._in_place:
-                delta *= self._in_place.slope(layer.inputs)
+                slope = self._in_place.slope(layer.inputs)
             else:
-                delta *= self._activation.slope(layer.sums, layer.inputs)
-        _times_transposed(delta, first.given, out=first.gradient)
+                slope = self._activation.slope(layer.sums, layer.inputs)
+            out, live = layer.delta, _live_units(slope) if layer.may_skip else None
+            if live is not None:
+                weights, slope, out = weights[live], slope[live], out[: len(live)]
+            delta = np.matmul(weights, delta, out=out)
+            delta *= slope
+        _find_gradient(first, delta, live)
         return loss
 
     def _allocate(self, points: int) -> list[_Layer]:
@@ -142,7 +151,9 @@ class NumpyEngine:
             inputs = given[:-1]
             sums = inputs if self._in_place else _aligned(inputs.shape, 0.0)
             delta = _aligned(inputs.shape, 0.0)
-            layers.append(_Layer(matrix, matrix[:, :-1].T, gradient, given, inputs, sums, delta))
+            back = matrix[:, :-1].T
+            may_skip = self._activation is _RELU and min(inputs.shape) >= WIDE
+            layers.append(_Layer(matrix, back, gradient, given, inputs, sums, delta, may_skip))
         return layers
 
 
@@ -155,6 +166,21 @@ def quick_outputs(network: Network, parameters: Floats, inputs: Floats) -> Float
 @lru_cache(maxsize=6)
 def _engine_for(network: Network, activation: Activation, thread: int) -> NumpyEngine:
     return NumpyEngine(network)
+
+
+def _live_units(slope: Any) -> Ints | None:
+    """List the units that have a slope at some point, unless too few would be left out."""
+    live: Ints = slope.view(bool).any(axis=1).nonzero()[0]
+    return live if len(live) <= 0.9 * len(slope) else None
+
+
+def _find_gradient(layer: _Layer, delta: Floats, live: Ints | None) -> None:
+    """Fill in a layer's gradient. That of a unit which is not live is exactly zero."""
+    if live is None:
+        _times_transposed(delta, layer.given, out=layer.gradient)
+    else:
+        layer.gradient.fill(0.0)
+        layer.gradient[live] = delta @ layer.given.T
 
 
 def _times_transposed(a: Floats, b: Floats, out: Floats) -> None:
