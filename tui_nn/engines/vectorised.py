@@ -83,9 +83,9 @@ class NumpyEngine:
         self._network = network
         self._activation = ACTIVATIONS[network.activation]
         self._in_place = _IN_PLACE.get(self._activation)
-        self._loss = LOSSES[network.loss].function
-        if self._loss is cross_entropy and network.sizes[-1] == 2:
-            self._loss = _cross_entropy_of_two
+        self.loss = LOSSES[network.loss].function
+        if self.loss is cross_entropy and network.sizes[-1] == 2:
+            self.loss = _cross_entropy_of_two
         self._parameters = np.empty(network.parameter_count)
         self._gradient = np.empty(network.parameter_count)
         self._chunk_size = next(chunks(network, 1)).stop
@@ -125,7 +125,7 @@ class NumpyEngine:
     def _backward(self, x: Floats, t: Floats) -> float:
         """Return the summed loss of these points, and leave its gradient in `_gradient`."""
         self.last_outputs.append(self._forward(x))
-        loss, delta = self._loss(self.last_outputs[-1], t)
+        loss, delta = self.loss(self.last_outputs[-1], t)
         first, *later = self._layers(x.shape[1])
         live = None  # the units that delta has rows for, when that is not all of them
         for layer in reversed(later):

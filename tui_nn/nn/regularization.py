@@ -23,7 +23,8 @@ def penalty_gradient(
     if input_l1:
         first_layer = slice(network.index(1, 0, 0))
         gradient[first_layer] += input_l1 * np.sign(parameters[first_layer])
-    gradient *= network.is_weight
+    for layer in network.layers(gradient):
+        layer[:, -1] = 0  # the biases
     return gradient
 
 

@@ -66,7 +66,7 @@ class Evaluator:
         return Metrics(epoch, loss, score)
 
     def _mean_loss(self, z: Floats, targets: Floats) -> float:
-        return self._loss(z, targets.T)[0] / len(targets)
+        return self._engine.loss(z, targets.T)[0] / len(targets)
 
     def _score(self, z: Floats, answers: Floats) -> float:
         is_pair = len(z) == 2 and self._loss.readout is ONE_PER_CLASS  # argmax is slow on these

@@ -36,7 +36,8 @@ class Trainer:
     def __init__(self, settings: Settings, data: Dataset) -> None:
         self.settings = settings
         self.network = settings.network(data)
-        self.inputs, self.targets = Encoding(settings, data).examples(data.training_rows)
+        self.inputs, targets = Encoding(settings, data).examples(data.training_rows)
+        self.targets = np.asfortranarray(targets)  # a loss reads them output by output
         self.batch_size = settings.batch or len(self.inputs)
         scale = np.vdot(self.inputs, self.inputs) + np.vdot(self.targets, self.targets)
         self.highest_sound_loss = EXPLOSION * (1 + float(scale) / max(len(self.inputs), 1))
@@ -57,12 +58,18 @@ class Trainer:
 
     def step(self, state: State, rows: Batch) -> State:
         """Move every parameter a little, so as to lower the loss of these points."""
-        loss, gradient = self.gradient(state, self.inputs[rows], self.targets[rows])
+        loss, gradient = self.gradient(state, *self.examples(rows))
         if not loss < self.highest_sound_loss:  # NaN fails this test too
             raise DivergedError
         parameters, memory = self.update(state, gradient)
         position = state.position.after(self.batch_size, len(self.inputs))
         return State(position, parameters, memory, loss)
+
+    def examples(self, rows: Batch) -> tuple[Floats, Floats]:
+        """Gather the inputs and the targets of these points."""
+        if isinstance(rows, slice):
+            return self.inputs[rows], self.targets[rows]
+        return _take_rows(self.inputs, rows), _take_rows(self.targets, rows)
 
     def gradient(self, state: State, inputs: Floats, targets: Floats) -> tuple[float, Floats]:
         """Ask the engine for the loss and its gradient, with any dropped units silenced."""
@@ -93,6 +100,11 @@ class Trainer:
             return spans
         order = Stream.SHUFFLE.generator(self.settings.seed, position.epoch).permutation(count)
         return (order[span] for span in spans)
+
+
+def _take_rows(array: Floats, rows: Ints) -> Floats:
+    """`take` is quicker than indexing, but would first copy all of a column-major array."""
+    return array.T.take(rows, axis=1).T if array.flags.f_contiguous else array.take(rows, axis=0)
 
 
 def hyperparameters(settings: Settings, epoch: int) -> Hyperparameters:
