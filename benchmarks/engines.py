@@ -5,36 +5,45 @@ import statistics
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
+
+import numpy as np
 
 from benchmarks.common import report
 from tui_nn import api
+from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import parse_options
 
 LARGE = {"points": 10000, "hidden": "64,64", "activation": "relu", "test-fraction": 0, "epochs": 40}
+BATCH = 256
+L2 = 1e-4
 
 
-def ours(preset: str, options: dict[str, object]) -> float:
+def ours(data: api.Data, options: dict[str, object]) -> float:
     """Time the whole call: making the points, training, and measuring every epoch."""
     started = time.perf_counter()
-    run = api.train(preset, **options)
+    run = api.train(data, **options)
     seconds = time.perf_counter() - started
     assert len(run.history) == run.epoch + 1
     return seconds
 
 
-def scikit_learn(data: Dataset, hidden: tuple[int, ...], epochs: int) -> float:
+def scikit_learn(
+    rows: Floats, labels: Ints, hidden: tuple[int, ...], epochs: int, **options: object
+) -> float:
     from sklearn.neural_network import MLPClassifier
 
+    options = {"batch_size": len(rows), "shuffle": False, **options}
     started = time.perf_counter()
     model = MLPClassifier(
-        hidden, batch_size=len(data), learning_rate_init=0.01, max_iter=epochs,
-        n_iter_no_change=epochs, shuffle=False, random_state=0,
+        hidden, learning_rate_init=0.01, max_iter=epochs, n_iter_no_change=epochs,
+        random_state=0, **options,
     )  # fmt: skip
     with warnings.catch_warnings(action="ignore"):
-        model.fit(data.rows, data.class_indices)
+        model.fit(rows, labels)
     assert model.n_iter_ == epochs
     return time.perf_counter() - started
 
@@ -73,12 +82,13 @@ def compare(
     target: float | None,
     mine: Callable[[], float],
     theirs: Callable[[], float],
+    rounds: int = 15,
 ) -> None:
     if find_spec(peer) is None:
         report(work, f"skipped: {peer} is not installed")
         return
     mine(), theirs()  # imports and caches
-    our_times, their_times = zip(*((mine(), theirs()) for _ in range(15)), strict=True)
+    our_times, their_times = zip(*((mine(), theirs()) for _ in range(rounds)), strict=True)
     a, b = statistics.median(our_times), statistics.median(their_times)
     report(
         work,
@@ -86,6 +96,33 @@ def compare(
         f"{target}×",
         None if target is None else b / a >= target,
     )
+
+
+def compare_in_batches(points: int, units: int, epochs: int, rounds: int) -> None:
+    """Train on shuffled batches: first of generated points, then of a table with 30 columns."""
+    options = {
+        "hidden": f"{units},{units}", "activation": "relu", "optimizer": "adam", "lr": 0.01,
+        "batch": BATCH, "epochs": epochs, "test-fraction": 0,
+    }  # fmt: skip
+    moons = open_run("moons", parse_options({"points": points, **options})).run.data
+    random = np.random.default_rng(0)
+    table = random.normal(size=(points, 30))
+    scores = np.tanh(table @ random.normal(size=(30, 8)) / 3).sum(axis=1)
+    pair = table, (scores + random.normal(0, 0.3, points) > 0).astype(int)
+    for data, extra, (rows, labels), l2 in (
+        ("moons", {"points": points}, (moons.rows, moons.class_indices), 0.0),
+        (pair, {}, pair, L2),
+    ):
+        alpha = l2 * BATCH  # scikit-learn divides its penalty by the size of the batch
+        peer = {"batch_size": BATCH, "shuffle": True, "alpha": alpha}
+        compare(
+            f"{points:,} points, {rows.shape[1]}-{units}-{units}-2, against scikit-learn",
+            "sklearn",
+            1.5,
+            partial(ours, data, {**options, **extra, "l2": l2}),
+            partial(scikit_learn, rows, labels, (units, units), epochs, **peer),
+            rounds,
+        )
 
 
 def main() -> None:
@@ -104,7 +141,7 @@ def main() -> None:
         "sklearn",
         2,
         lambda: ours("moons", {}),
-        lambda: scikit_learn(moons, (32,), 500),
+        lambda: scikit_learn(moons.rows, moons.class_indices, (32,), 500),
     )
     compare(
         "api.train(moons), against PyTorch eager",
@@ -118,8 +155,10 @@ def main() -> None:
         "sklearn",
         1.3,
         lambda: ours("spirals3", LARGE),
-        lambda: scikit_learn(large, (64, 64), 40),
+        lambda: scikit_learn(large.rows, large.class_indices, (64, 64), 40),
     )
+    compare_in_batches(points=5000, units=32, epochs=50, rounds=15)
+    compare_in_batches(points=50000, units=128, epochs=10, rounds=3)
 
 
 if __name__ == "__main__":
