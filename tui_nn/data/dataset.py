@@ -72,6 +72,22 @@ class Dataset:
         *spreads, last = (Spread.of(column, ~test) for column in (*rows.T, labels))
         return cls(name, rows, labels, classes, test, label, tuple(spreads), last, inputs)
 
+    @classmethod
+    def unsplit(
+        cls,
+        name: str,
+        values: Floats,
+        labels: Floats,
+        classes: tuple[str, ...],
+        inputs: Inputs,
+        label: str,
+    ) -> "Dataset":
+        """A table's values, to which nothing is fitted until its test points are held out."""
+        test, unknown = np.zeros(len(values), dtype=bool), Spread(-1.0, 1.0, 0.0, 1.0)
+        return cls(
+            name, np.ascontiguousarray(values), labels, classes, test, label, (), unknown, inputs
+        )
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -3,7 +3,6 @@
 import hashlib
 import math
 from contextlib import suppress
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, cast
@@ -13,9 +12,7 @@ import numpy as np
 from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
-from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
-from tui_nn.data.inputs import GAP, Inputs
-from tui_nn.data.planes import plane_of
+from tui_nn.data.dataset import MAX_MAGNITUDE, Dataset
 from tui_nn.errors import UserError
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Memory
@@ -26,6 +23,15 @@ from tui_nn.runs import format_1
 from tui_nn.runs.changed_code import digests_of
 from tui_nn.runs.changes import Change, TypedWeight
 from tui_nn.runs.run import Run, RunRecord
+from tui_nn.runs.saved_points import (
+    Count,
+    Points,
+    as_raw,
+    as_utf8,
+    decode_points,
+    encode_points,
+    require,
+)
 from tui_nn.settings.option import MissingPluginError
 from tui_nn.settings.overrides import OPTIONS, parse_options
 from tui_nn.settings.presets import BLANK, PRESETS
@@ -40,7 +46,6 @@ SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 SAVED_CHECKPOINTS = 15
 CHECKPOINT_PARAMETERS = 500_000  # the most in all saved checkpoints: about 30 MB of text
 
-Count = Annotated[int, Meta(ge=0, le=2**53)]
 Amount = Annotated[float, Meta(ge=0)]
 
 
@@ -49,23 +54,6 @@ class _Header(Struct):
 
     format: str
     version: int
-
-
-class _Points(Struct, omit_defaults=True):
-    """A dataset as the file holds it."""
-
-    name: str
-    columns: tuple[str, ...]
-    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
-    spreads: tuple[Spread, ...]
-    x: Annotated[list[float], Meta(max_length=MAX_POINTS)]
-    y: list[float]
-    labels: list[float]
-    test: list[Count]
-    inputs: Inputs | None = None  # in format 1, they are the first two columns
-    values: list[Raw] | None = None  # each column's, if x and y do not hold them
-    lines: list[Count] | None = None
-    ids: list[str] | None = None
 
 
 class _State(Struct):
@@ -147,9 +135,9 @@ def encode(saved: SavedRun) -> bytes:
         return _State(*s.position, layers, t, m.tolist(), v.tolist())
 
     def change(c: Change) -> _Change:
-        options = {name: _as_utf8(option.show(c.settings)) for name, option in OPTIONS.items()}
+        options = {name: as_utf8(option.show(c.settings)) for name, option in OPTIONS.items()}
         points, stored = datasets.index(c.data), None if c.state is None else state(c.state)
-        note, jump = _as_utf8(c.note), None if c.jump is None else to_layers(network, c.jump)
+        note, jump = as_utf8(c.note), None if c.jump is None else to_layers(network, c.jump)
         return _Change(
             note, options, points, *c.position, c.typed, c.resets_optimizer, jump, stored
         )
@@ -157,21 +145,21 @@ def encode(saved: SavedRun) -> bytes:
     content = _File(
         format=FORMAT,
         version=VERSION,
-        source=_as_utf8(source.name),
+        source=as_utf8(source.name),
         source_points=None if source.points is None else datasets.index(source.points),
-        points=[_encode_points(data) for data in datasets],
+        points=[encode_points(data) for data in datasets],
         start=to_layers(network, run.start),
-        changes=[_raw(change(c)) for c in run.changes],
-        state=_raw(state(run.state)),
-        furthest=_raw(state(run.furthest)),
-        checkpoints=[_raw(state(s)) for s in checkpoints[stride - 1 :: stride]],
+        changes=[as_raw(change(c)) for c in run.changes],
+        state=as_raw(state(run.state)),
+        furthest=as_raw(state(run.furthest)),
+        checkpoints=[as_raw(state(s)) for s in checkpoints[stride - 1 :: stride]],
         goal=run.goal,
         paused=run.paused,
         diverged=run.explodes,
         trains_through_edits=trains_through_edits,
         history=run.history.rows,
         ghost=run.ghost.rows,
-        read_with={flag: _as_utf8(value) for flag, value in source.options.given.items()},
+        read_with={flag: as_utf8(value) for flag, value in source.options.given.items()},
         chosen_l2=run.changes[-1].settings.l2 if run.chooses_penalty else None,
         batch_losses=run.batch_losses,
         fingerprint=source.fingerprint,
@@ -187,48 +175,11 @@ def _given_classes(source: Source) -> list[bool | int | float | str]:
     """JSON has these four types. A class of any other is saved as its name."""
     names = source.points.classes if source.points else ()
     return [
-        (_as_utf8(given) if type(given) is str else given)
+        (as_utf8(given) if type(given) is str else given)
         if type(given) in (bool, int, float, str) and given not in (math.inf, -math.inf)
         else name
         for given, name in zip(cast(tuple[Any, ...], source.given_classes), names, strict=False)
     ]
-
-
-def _raw(part: object) -> Raw:
-    return Raw(msgspec.json.encode(part))
-
-
-def _as_utf8(text: str) -> str:
-    """Replace any bytes of a path that JSON cannot hold."""
-    return text.encode(errors="replace").decode()
-
-
-@lru_cache(maxsize=2)  # autosave writes the same points again and again
-def _encode_points(data: Dataset) -> Raw:
-    """A wide dataset has its table's values, in place of an x and a y."""
-    columns, spreads = (*data.inputs.names, data.label), (*data.spreads, data.label_spread)
-    x, y = [], []
-    if not data.is_wide:
-        plane = plane_of(data)
-        x, y = plane.spots.T.tolist()
-        columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
-    labels = (data.labels if data.is_regression else data.class_indices).tolist()
-    points = _Points(
-        data.name,
-        columns,
-        data.classes,
-        spreads,
-        x,
-        y,
-        labels,
-        np.flatnonzero(data.test).tolist(),
-        data.inputs,
-    )
-    if data.is_wide or data.values is not None:
-        points.values = [_raw(column.tolist()) for column in data.table_values.T]  # NaN is null
-    points.lines = None if data.lines is None else data.lines.tolist()
-    points.ids = None if data.ids is None else list(map(_as_utf8, data.ids))
-    return _raw(points)
 
 
 def is_signed(path: Path) -> bool:
@@ -244,7 +195,7 @@ def load(path: Path) -> SavedRun:
         raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")
     try:
         header = msgspec.json.decode(content, type=_Header)
-        _require(header.format == FORMAT and header.version >= 1, "it is in another format")
+        require(header.format == FORMAT and header.version >= 1, "it is in another format")
         if header.version <= VERSION:
             return _decode(msgspec.json.decode(content, type=_File))
     except MissingPluginError as error:
@@ -277,7 +228,7 @@ def only_copy(path: Path) -> bytes | None:
     with suppress(OSError, msgspec.DecodeError, ValueError, RecursionError, IndexError):
         file = msgspec.json.decode(path.read_bytes(), type=_File)
         if file.source_points is not None and not Source(file.source).file_exists:
-            points = msgspec.json.decode(file.points[file.source_points], type=_Points)
+            points = msgspec.json.decode(file.points[file.source_points], type=Points)
             content = (
                 points.classes,
                 file.unprojected or points.values or (points.x, points.y),
@@ -288,11 +239,11 @@ def only_copy(path: Path) -> bytes | None:
 
 
 def _decode(file: _File) -> SavedRun:
-    datasets = [_decode_points(raw) for raw in file.points]
+    datasets = [decode_points(raw) for raw in file.points]
     changes = [_decode_change(raw, datasets) for raw in file.changes]
     network = changes[0].settings.network(changes[0].data)
     for change in changes:
-        _require(change.settings.network(change.data) == network, "its network changes on the way")
+        require(change.settings.network(change.data) == network, "its network changes on the way")
 
     state, furthest, *checkpoints = (
         _decode_state(msgspec.json.decode(raw, type=_State), network)
@@ -311,7 +262,7 @@ def _decode(file: _File) -> SavedRun:
 
     source = _decode_source(file, datasets)
     is_marked = source.own_test is not None
-    _require(
+    require(
         is_marked or None not in (c.settings.test_fraction for c in changes), "its split is gone"
     )
     return SavedRun(source, Run.from_record(record), file.trains_through_edits)
@@ -319,71 +270,22 @@ def _decode(file: _File) -> SavedRun:
 
 def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
     if file.source_points is None:
-        _require(file.source in (*PRESETS, BLANK.name), "its preset is unknown")
+        require(file.source in (*PRESETS, BLANK.name), "its preset is unknown")
         return Source(file.source)
     points, own_test, unprojected = datasets[file.source_points], None, None
-    _require(len(file.given_classes) in (0, len(points.classes)), "its classes differ in number")
+    require(len(file.given_classes) in (0, len(points.classes)), "its classes differ in number")
     if file.own_test is not None:
         own_test = np.zeros(len(points), bool)
         own_test[file.own_test] = True
-        _require(not own_test.all(), "its split leaves nothing to train on")
+        require(not own_test.all(), "its split leaves nothing to train on")
     if file.unprojected is not None:
         unprojected = np.array(file.unprojected)
         fits = unprojected.shape == (len(points), len(points.inputs.columns))
         is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
-        _require(bool(is_sound), "its projection does not fit its inputs")
+        require(bool(is_sound), "its projection does not fit its inputs")
     options = msgspec.convert(file.read_with, ReadOptions)
     as_read = tuple(file.given_classes), own_test, unprojected
     return Source(file.source, points, options, *as_read, fingerprint=file.fingerprint)
-
-
-def _decode_points(raw: Raw) -> Dataset:
-    p = msgspec.json.decode(raw, type=_Points)
-    inputs = p.inputs or Inputs.named(*p.columns[:2])
-    _check_inputs(inputs)
-    columns = [msgspec.json.decode(raw, type=list[float | None]) for raw in p.values or ()]
-    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids]
-    lengths = {len(column) for column in given if column is not None}
-    _require(lengths == {len(p.labels)}, "its columns differ in length")
-    values = None if p.values is None else np.ascontiguousarray(np.array(columns, float).T)
-    _require(values is None or values.shape[1] == len(inputs.columns), "a column is missing")
-    width = len(inputs.encoded_names)  # with one input, y only repeats the labels
-    rows = np.column_stack([p.x, p.y])[:, :width] if values is None else inputs.as_rows(values)
-    spreads = width + 1 if inputs.is_wide else 3
-    _require(
-        rows.shape[1] == width and len(p.spreads) == spreads and len(p.columns) > 1,
-        "a column is missing",
-    )
-    labels, test = np.array(p.labels), np.zeros(len(rows), bool)
-    test[p.test] = True
-    largest = max(np.abs(part).max(initial=0) for part in (np.ravel(p.spreads), labels, rows))
-    _require(
-        bool(np.isfinite(rows).all() and largest <= 1e6 * MAX_MAGNITUDE), "a number is too large"
-    )
-    _require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
-    if p.classes:
-        _require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
-    return Dataset(
-        p.name, rows, labels, p.classes, test, p.columns[-1], p.spreads[:width], p.spreads[-1],
-        inputs, None if rows is values else values,
-        None if p.lines is None else np.array(p.lines, np.int64),
-        None if p.ids is None else np.array(p.ids, object),
-    )  # fmt: skip
-
-
-def _check_inputs(inputs: Inputs) -> None:
-    count, projection = len(inputs.columns), inputs.projection
-    for column in inputs.columns:
-        slots = set(range(GAP, len(column.words))) if column.words else set()
-        _require(slots.issuperset(column.slots or ()), "a word is missing")
-    if projection is None:
-        _require(
-            count in (1, 2) or (count > 2 and inputs.is_wide), "it has too few or too many inputs"
-        )
-        return
-    parts = (projection.means, projection.deviations, *projection.axes)
-    fits = count >= 2 and all(len(part) == count for part in parts)
-    _require(fits and min(projection.deviations) > 0, "its projection does not fit its inputs")
 
 
 def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
@@ -392,7 +294,7 @@ def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
     settings.check_against(data)
     network = settings.network(data)
     exist = all(0 <= weight.parameter < network.parameter_count for weight in c.typed)
-    _require(exist, "an edited weight is not in the network")
+    require(exist, "an edited weight is not in the network")
     state = None if c.state is None else _decode_state(c.state, network)
     jump = None if c.jump is None else from_layers(network, c.jump)
     position = Position(c.epoch, c.offset) if state is None else state.position
@@ -400,32 +302,27 @@ def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
 
 
 def _decode_state(s: _State, network: Network) -> State:
-    _require(len(s.m) == len(s.v) == network.parameter_count, "the optimizer's state does not fit")
+    require(len(s.m) == len(s.v) == network.parameter_count, "the optimizer's state does not fit")
     memory = Memory(s.steps, np.array(s.m), np.array(s.v))
     return State(Position(s.epoch, s.offset), from_layers(network, s.layers), memory)
 
 
 def _check_order(run: RunRecord) -> None:
-    _require(run.changes[0].position == Position(0), "its log does not begin at the start")
+    require(run.changes[0].position == Position(0), "its log does not begin at the start")
     for entries in (run.changes, run.checkpoints, [run.state]):
         positions = [*(entry.position for entry in entries), run.furthest.position]
-        _require(positions == sorted(positions), "its states are out of order")
+        require(positions == sorted(positions), "its states are out of order")
     for history in (run.history, run.ghost):
         in_order = all(0 <= a.epoch < b.epoch for a, b in pairwise(history))
-        _require(in_order, "its history is out of order")
+        require(in_order, "its history is out of order")
     in_order = all(a[0] < b[0] for a, b in pairwise(run.batch_losses))
-    _require(in_order, "its batch losses are out of order")
+    require(in_order, "its batch losses are out of order")
 
 
 def _check_scores(run: RunRecord) -> None:
     lowest = -1e300 if run.changes[0].data.is_regression else 0
     for epoch, loss, score, test_loss, test_score in (*run.history, *run.ghost):
-        _require(0 <= epoch <= 2**53, "its history has an impossible epoch")
-        _require(min(loss, test_loss or 0) >= 0, "its history has a negative loss")
+        require(0 <= epoch <= 2**53, "its history has an impossible epoch")
+        require(min(loss, test_loss or 0) >= 0, "its history has a negative loss")
         are_possible = all(lowest <= value <= 1 for value in (score, test_score or 0))
-        _require(are_possible, "its history has an impossible score")
-
-
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
+        require(are_possible, "its history has an impossible score")

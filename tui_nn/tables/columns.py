@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tui_nn.data import names
 from tui_nn.errors import UserError
+from tui_nn.tables.custom import NARROW, is_spoilt_label, plain_label
 from tui_nn.tables.fields import Field, is_called_label, survey
 from tui_nn.tables.finding import (
     find_all,
@@ -19,8 +20,6 @@ from tui_nn.tables.spellings import quoted
 from tui_nn.tables.suggestions import label_choices
 from tui_nn.tables.table import Table
 from tui_nn.text import listing
-
-NARROW = 3  # columns, in which custom says which is the label
 
 
 class Choice(NamedTuple):
@@ -38,16 +37,11 @@ def choose_columns(table: Table, options: ReadOptions) -> Choice:
     x, y, label = find_all(table, fields, options.x, second_input(options), options.label)
     wanted, ignored = find_several(table, options.inputs), find_several(table, options.ignore)
     if (options.x or options.y) and (options.project or options.inputs):
-        flag = (
-            "--project uses all the numeric columns"
-            if options.project
-            else "--inputs lists them all"
-        )
-        raise UserError(f"{flag}; leave out --x and --y.")
-    if twice := next(
-        (f for f in (x, y, label, *wanted) if f in ignored), label if label in wanted else None
-    ):
-        raise UserError(f"{quoted(twice.name)} is chosen twice; choose different columns.")
+        flag = "--project" if options.project else "--inputs"
+        raise UserError(f"{flag} chooses all the inputs; leave out --x and --y.")
+    for field in (x, y, label, *wanted):
+        if field and (field in ignored or (field is label and field in wanted)):
+            raise UserError(f"{quoted(field.name)} is chosen twice; choose different columns.")
     fields = [field for field in fields if field not in ignored]
     named = [f for f in fields if is_called_label(f.column) and f not in (x, y, *wanted)]
     label = label or (named[0] if len(named) == 1 else None)
@@ -55,12 +49,12 @@ def choose_columns(table: Table, options: ReadOptions) -> Choice:
         x, y = named_pair(fields, x, y, label)
         y = None if wants_one_input(options) else y
     if label is None and len(named) < 2:
-        label = _plain_label(fields, options, x, y, wanted)
+        label = plain_label(fields, options, x, y, wanted)
         y = None if y is label else y
     if label is None:
         raise _question(table, options)
 
-    flaws = input_flaws(table, label)
+    flaws = _input_flaws(table, label)
     usable = [field for field in fields if not flaws.get(field, "unusable")]
     if options.project:
         inputs = wanted or _projectable(table, usable, label)
@@ -69,8 +63,9 @@ def choose_columns(table: Table, options: ReadOptions) -> Choice:
     is_named = bool(x and y) and {names.stem(f.name) for f in (x, y) if f} == {"x", "y"}
     if is_asked or is_named or (x and y and set(usable) <= {x, y}):
         inputs = _coordinates(table, options, usable, x, y)
-        spoilt = {field: flaw for field, flaw in flaws.items() if not field.is_readable}
-        return Choice(inputs, label, _reasons(spoilt, inputs, [], ""), is_place=True)
+        told = {f: flaw for f, flaw in flaws.items() if not (f.is_readable and (is_asked or flaw))}
+        reasons = _reasons(told, inputs, ignored, "not x or y; --inputs adds any")
+        return Choice(inputs, label, reasons, is_place=True)
     data = [field for field in fields if field.is_data]
     for field in data if len(data) <= NARROW and not wanted else ():
         survey(table).table.check(field.column)  # so few columns are all meant
@@ -79,7 +74,7 @@ def choose_columns(table: Table, options: ReadOptions) -> Choice:
     return Choice(wanted or usable, label, _reasons(flaws, wanted or usable, ignored, ""))
 
 
-def input_flaws(table: Table, label: Field) -> dict[Field, str]:
+def _input_flaws(table: Table, label: Field) -> dict[Field, str]:
     """For each column that might be an input, say why it is set aside, or else nothing."""
     fields = [f for f in survey(table).fields if f is not label and not f.is_split]
     flaws = {field: field.flaw for field in fields}
@@ -132,75 +127,6 @@ def _projectable(table: Table, usable: list[Field], label: Field) -> list[Field]
     return inputs
 
 
-def _plain_label(
-    fields: list[Field], options: ReadOptions, x: Field | None, y: Field | None, wanted: list[Field]
-) -> Field | None:
-    """Return the label, if custom leaves no doubt of it."""
-    inputs = [x, y, *wanted]
-    data = [field for field in fields if field.is_data or field in inputs]
-    varied = [field for field in data if not field.counts_up or field in inputs]
-    data = varied if len(varied) >= NARROW else data
-    free = [field for field in data if field not in inputs]
-    if not free:  # with nothing else to predict, what goes up is the value
-        return y if y and (options.y or names.stem(y.name) == "y") else None
-    if y is data[-1] and y and y.kinds == 2 and not (options.y or any(f.is_classes for f in free)):
-        return None  # in `x,x2,y`, a last column of 0 and 1 may be the label
-    if len(data) < NARROW and not any(inputs) and any(map(_is_spoilt_label, fields)):
-        return None
-    if len(free) == 1:
-        has_inputs = len(data) > 1 or any(f.is_dates or not (f.flaw or f.is_data) for f in fields)
-        return free[0] if has_inputs else None
-    return _label_of_few(data, free) if len(data) <= NARROW else _label_of_many(data, free)
-
-
-def _is_spoilt_label(field: Field) -> bool:
-    """It may have been meant as the label, but is empty or constant, or has too many classes."""
-    if field.is_data or field.is_id or field.is_split or field.is_dates:
-        return False
-    return not field.is_free_text if field.kinds > 1 else bool(field.kinds or field.column.heading)
-
-
-def _label_of_many(data: list[Field], free: list[Field]) -> Field | None:
-    """It is the last column, where nothing else looks like one, or the only classes if first."""
-    first, last = data[0], data[-1]
-    telling = [
-        f for f in free if names.stem(f.name) in names.VALUE or names.suggests_amount(f.name)
-    ]
-    classes = [field for field in free if field.is_classes]
-    if telling:
-        return telling[0] if len(telling) == 1 and (last in telling or last not in free) else None
-    is_yes_or_no = last.kinds == 2 and (last.is_numeric or first.kinds > 2)
-    if last in classes and (classes == [last] or is_yes_or_no):
-        return last
-    return first if classes == [first] and first.column.heading and not first.is_numeric else None
-
-
-def _label_of_few(data: list[Field], free: list[Field]) -> Field | None:
-    first, last = data[0], data[-1]
-    called_value = [field for field in free if names.stem(field.name) in names.VALUE]
-    telling = called_value or [f for f in free if f.is_numeric and names.suggests_amount(f.name)]
-    classes = [f for f in free if f.is_classes and (f.is_numeric or f.filled >= 1.5 * f.kinds)]
-    text = [field for field in free if not field.is_numeric]
-
-    if last in text and telling and not names.coordinate_pair([field.name for field in data]):
-        return None  # in `area,price,furnished`, either of the last two could be meant
-    if last in classes and (last in text or last.kinds == 2):
-        return last
-    if text:
-        if telling == [last] and first not in text:
-            return last
-        is_series = any(names.stem(field.name) == "year" for field in free)  # country,year,value
-        is_plain = text == [first] and first in classes and not (telling or is_series)
-        return first if is_plain else None
-    if len(called_value) == 1:
-        return called_value[0]
-    if telling:
-        return last if last in telling else None
-    if first in classes and last not in classes:
-        return first if first.kinds == 2 else None
-    return last if last in free else None
-
-
 def _question(table: Table, options: ReadOptions) -> UserError:
     """Ask for the label, unless no answer would do."""
     body, fields, _ = survey(table)
@@ -215,7 +141,7 @@ def _question(table: Table, options: ReadOptions) -> UserError:
             (
                 f
                 for f in fields[::-1]
-                if not f.is_readable or (len(data) < NARROW and _is_spoilt_label(f))
+                if not f.is_readable or (len(data) < NARROW and is_spoilt_label(f))
             ),
             None,
         ):

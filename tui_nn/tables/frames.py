@@ -19,9 +19,9 @@ from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import text_column
+from tui_nn.tables.input_values import input_values
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.tables.own_split import marks_split
-from tui_nn.tables.points import input_values
 from tui_nn.tables.table import (
     Cells,
     Column,

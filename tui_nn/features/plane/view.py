@@ -4,27 +4,24 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from tui_nn.app.context import Context, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.parts import draw_fault, draw_plane, row_name
-from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, percent, side_width, summary
+from tui_nn.app.panels.parts import draw_fault, draw_plane
+from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, summary
 from tui_nn.app.panels.sparkline import draw_sparkline
-from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.planes import POOR_AGREEMENT, agreement
-from tui_nn.draw import marks, shading
+from tui_nn.draw import marks
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
-from tui_nn.draw.viewport import coordinate, draw_axes, fit_inside_axes
+from tui_nn.draw.viewport import draw_axes, fit_inside_axes
 from tui_nn.features.network.diagram import draw_diagram
 from tui_nn.features.network.layout import lay_out
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.legend import introduction, legend
-from tui_nn.features.plane.row import answer_for, label_of
 from tui_nn.features.plane.settings import SettingsPanel
+from tui_nn.features.plane.status import cursor_status, shading_fact
 from tui_nn.plugins.faults import PluginError
 
 WIDE = 110  # columns, from which the network is drawn beside the plane
@@ -215,28 +212,9 @@ class PlaneView(View):
         if scene.snapshot.insides is None:
             return []
         usual = None if self.context.guide else self.context.board.source.defaults
-        return [*self._agreement(scene), *summary(scene, usual)][
+        return [*shading_fact(scene), *summary(scene, usual)][
             : max(self.context.view_size[1] // 3, 3)
         ]
-
-    def _agreement(self, scene: Scene) -> list[Fact]:
-        """Say how far a flat picture of many columns can be trusted."""
-        model, theme = scene.snapshot.predictor, scene.theme
-        if not (model.data.is_wide and scene.style.shaded):
-            return []
-        if not scene.plane.is_a_summary:
-            return [("shading", [("slice through a row", theme.text)])]
-        share = scene.pictures.latest(
-            "agreement", model, partial(agreement, model), is_heavy(model, 2000)
-        )
-        if share is None:
-            return [("shading", [])]
-        words = (
-            f"agrees, R² {share:.2f}" if model.data.is_regression else f"agrees on {percent(share)}"
-        )
-        if share < POOR_AGREEMENT:
-            return [("shading", [(f"off: {words.replace(', R²', ' R²')}", theme.accent)])]
-        return [("shading", [(words, theme.text)])]
 
     def _has_history(self) -> bool:
         return self.context.has(Needs.HISTORY)
@@ -256,45 +234,4 @@ class PlaneView(View):
             ]
         if self._is_first_sight or (run.is_empty and not editor.is_in_use):
             return [(introduction(scene), theme.text)]
-        marked = editor.marked_row(size) if editor.is_in_use else None
-        if run.data.is_wide:
-            return self._row_status(scene, marked)
-        (x, y), viewport = editor.cursor(size), scene.camera.viewport(*size)
-        place = f"{coordinate(x, viewport.cell_width)}, {coordinate(y, viewport.cell_height)}"
-        spans = [("cursor ", theme.muted), (place, theme.text)]
-        if scene.style.shaded and len(run.data):
-            spans += [
-                ("  predicts ", theme.muted),
-                *answer_for(scene, scene.plane.lift(np.array([[x, y]]))),
-            ]
-        tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
-        if scene.plane.height_is_label or run.insides is None or tool == "moving":
-            spans.append((f"  {tool}", theme.accent))
-        else:
-            spans += [
-                (f"  {tool or 'pen'} ", theme.accent if tool else theme.muted),
-                self._pen(scene),
-            ]
-        if marked is not None and run.data.lines is not None and run.data.lines[marked]:
-            spans.append((f"  {row_name(run.data, marked)}", theme.muted))
-        if run.is_empty:
-            spans.append(("  Nothing to learn yet; enter adds a point.", theme.muted))
-        elif run.is_rewound and run.note:
-            spans.append((f"  ◆ {shorten(run.note, 24)}", theme.good))
-        return spans
-
-    def _row_status(self, scene: Scene, row: int | None) -> list[Span]:
-        theme, data = scene.theme, scene.data
-        if row is None:
-            return [("Move the cursor to a row to name it.", theme.muted)]
-        spans = [(row_name(data, row), theme.text), ("  is ", theme.muted), *label_of(scene, row)]
-        if scene.style.shaded:
-            spans += [("  predicts ", theme.muted), *answer_for(scene, data.rows[[row]])]
-        return spans
-
-    def _pen(self, scene: Scene) -> Span:
-        theme, pen = scene.theme, self.context.plane.editor.pen
-        if scene.data.is_regression:
-            side = int(shading.centred(scene.data, np.array(pen)) > 0)
-            return f"{pen:.3g}", theme.class_pen(side)
-        return theme.swatch(int(pen))
+        return cursor_status(scene, editor, size)

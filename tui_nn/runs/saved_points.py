@@ -1,0 +1,122 @@
+"""A dataset as a saved run holds it, and the checks that it is whole."""
+
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Raw, Struct
+
+from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
+from tui_nn.data.inputs import GAP, Inputs
+from tui_nn.data.planes import plane_of
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Points(Struct, omit_defaults=True):
+    """A dataset as the file holds it."""
+
+    name: str
+    columns: tuple[str, ...]
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
+    spreads: tuple[Spread, ...]
+    x: Annotated[list[float], Meta(max_length=MAX_POINTS)]
+    y: list[float]
+    labels: list[float]
+    test: list[Count]
+    inputs: Inputs | None = None  # in format 1, they are the first two columns
+    values: list[Raw] | None = None  # each column's, if x and y do not hold them
+    lines: list[Count] | None = None
+    ids: list[str] | None = None
+
+
+@lru_cache(maxsize=2)  # autosave writes the same points again and again
+def encode_points(data: Dataset) -> Raw:
+    """A wide dataset has its table's values, in place of an x and a y."""
+    columns, spreads = (*data.inputs.names, data.label), (*data.spreads, data.label_spread)
+    x, y = [], []
+    if not data.is_wide:
+        plane = plane_of(data)
+        x, y = plane.spots.T.tolist()
+        columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
+    labels = (data.labels if data.is_regression else data.class_indices).tolist()
+    points = Points(
+        data.name,
+        columns,
+        data.classes,
+        spreads,
+        x,
+        y,
+        labels,
+        np.flatnonzero(data.test).tolist(),
+        data.inputs,
+    )
+    if data.is_wide or data.values is not None:
+        points.values = [as_raw(column.tolist()) for column in data.table_values.T]  # NaN is null
+    points.lines = None if data.lines is None else data.lines.tolist()
+    points.ids = None if data.ids is None else list(map(as_utf8, data.ids))
+    return as_raw(points)
+
+
+def decode_points(raw: Raw) -> Dataset:
+    p = msgspec.json.decode(raw, type=Points)
+    inputs = p.inputs or Inputs.named(*p.columns[:2])
+    _check_inputs(inputs)
+    columns = [msgspec.json.decode(raw, type=list[float | None]) for raw in p.values or ()]
+    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids]
+    lengths = {len(column) for column in given if column is not None}
+    require(lengths == {len(p.labels)}, "its columns differ in length")
+    values = None if p.values is None else np.ascontiguousarray(np.array(columns, float).T)
+    require(values is None or values.shape[1] == len(inputs.columns), "a column is missing")
+    width = len(inputs.encoded_names)  # with one input, y only repeats the labels
+    rows = np.column_stack([p.x, p.y])[:, :width] if values is None else inputs.as_rows(values)
+    spreads = width + 1 if inputs.is_wide else 3
+    require(
+        rows.shape[1] == width and len(p.spreads) == spreads and len(p.columns) > 1,
+        "a column is missing",
+    )
+    labels, test = np.array(p.labels), np.zeros(len(rows), bool)
+    test[p.test] = True
+    largest = max(np.abs(part).max(initial=0) for part in (np.ravel(p.spreads), labels, rows))
+    require(
+        bool(np.isfinite(rows).all() and largest <= 1e6 * MAX_MAGNITUDE), "a number is too large"
+    )
+    require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
+    if p.classes:
+        require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
+    return Dataset(
+        p.name, rows, labels, p.classes, test, p.columns[-1], p.spreads[:width], p.spreads[-1],
+        inputs, None if rows is values else values,
+        None if p.lines is None else np.array(p.lines, np.int64),
+        None if p.ids is None else np.array(p.ids, object),
+    )  # fmt: skip
+
+
+def _check_inputs(inputs: Inputs) -> None:
+    count, projection = len(inputs.columns), inputs.projection
+    for column in inputs.columns:
+        slots = set(range(GAP, len(column.words))) if column.words else set()
+        require(slots.issuperset(column.slots or ()), "a word is missing")
+    if projection is None:
+        require(
+            count in (1, 2) or (count > 2 and inputs.is_wide), "it has too few or too many inputs"
+        )
+        return
+    parts = (projection.means, projection.deviations, *projection.axes)
+    fits = count >= 2 and all(len(part) == count for part in parts)
+    require(fits and min(projection.deviations) > 0, "its projection does not fit its inputs")
+
+
+def as_utf8(text: str) -> str:
+    """Replace any bytes of a path that JSON cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def as_raw(part: object) -> Raw:
+    return Raw(msgspec.json.encode(part))
