@@ -1,5 +1,6 @@
 """What is written is safe to open, and reads back the same."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,15 @@ from tui_nn.data.inputs import Input, Inputs
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.points import read_points
 from tui_nn.tables.reading import read_table
-from tui_nn.tables.writing import csv_text, points_csv
+from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.writing import (
+    checked_points_csv,
+    csv_lines,
+    csv_text,
+    number_fields,
+    points_csv,
+    text_fields,
+)
 
 XY = np.array([[0.1, 1 / 3], [-2e-9, 5.0], [7.25, 1e22], [3.0, -4.5]])
 
@@ -92,4 +101,51 @@ def test_a_text_input_keeps_its_words():
     inputs = Inputs((Input("age"), Input("member", ("no", "yes"))))
     xy = np.column_stack([XY[:, 0], [0, 1, 1, 0]])
     again = read_back(Dataset.of("d", xy, XY[:, 1], (), inputs, "w"))
-    assert (again.inputs, again.rows.tolist()) == (inputs, xy.tolist())
+    assert [(c.name, c.words) for c in again.inputs.columns] == [
+        ("age", None),
+        ("member", ("no", "yes")),
+    ]
+    assert again.rows.tolist() == xy.tolist()
+
+
+@given(st.lists(st.floats()))
+def test_a_column_of_numbers_is_written_as_python_would(values):
+    assert number_fields(np.array(values)) == [repr(v) if v == v else "" for v in values]
+
+
+@given(st.lists(st.text("-+=@'#1.e ,\"\n\x1b猫", max_size=5), min_size=1, max_size=3))
+def test_a_column_of_text_is_written_as_its_cells_would_be(cells):
+    assert csv_lines([text_fields(cells)]) == csv_text([cell] for cell in cells)
+
+
+def wide(header, row, **options):
+    text = "\n".join([header, *(row(n) for n in range(30))])
+    return read_points(parse_table("t", text), ReadOptions(**options)).dataset
+
+
+def test_a_wide_table_keeps_its_words_gaps_and_dates():
+    def row(n):
+        when = f"2024-03-{n + 1:02} 08:00:00.25" if n else ""
+        return f"{n * n % 11 or ''},{['=a', '', 'b', 'c'][n % 4]},{when},{'pq'[n % 2]}"
+
+    data = wide("size,town,when,kind", row, label="kind")
+    assert points_csv(data).split("\n")[1:3] == [",'=a,,p", "1,,2024-03-02 08:00:00.250000,q"]
+    np.testing.assert_array_equal(read_back(data).table_values, data.table_values)
+
+
+def test_wide_columns_that_would_mislead_are_renamed():
+    inputs = "x,y,class"
+    data = wide(
+        f"{inputs},w", lambda n: f"{n % 7},{n % 5},{n % 3},{n / 7}", inputs=inputs, label="w"
+    )
+    again = read_back(data)
+    assert column_names(again) == ("x_input", "y_input", "class_input", "w")
+    assert again.rows.tolist() == data.rows.tolist()
+
+
+def test_categories_that_spell_numbers_get_a_warning():
+    data = wide("a,b,c,label", lambda n: f"{n % 7},{n % 5},{'uvw'[n % 3]},{n % 2}")
+    assert checked_points_csv(data)[1] == ""
+    *others, last = data.inputs.columns
+    inputs = replace(data.inputs, columns=(*others, replace(last, words=("1", "2", "3"))))
+    assert "c will read back differently" in checked_points_csv(replace(data, inputs=inputs))[1]

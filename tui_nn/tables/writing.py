@@ -1,61 +1,151 @@
 """Writing CSV that is safe to open in a spreadsheet or print to a terminal."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from datetime import timedelta
 
+import msgspec
 import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
+from tui_nn.data.inputs import EPOCH, Input
 from tui_nn.errors import UserError
 from tui_nn.tables.own_split import TEST, TRAIN
 from tui_nn.tables.points import read_points
 from tui_nn.tables.spellings import MISSING, from_name
 from tui_nn.tables.text_tables import parse_table
+from tui_nn.text import listing
+
+# Among cells that each follow a comma, one that starts with a mark and is no plain number.
+_MARKED = re.compile(r",[-+=@'# ](?!(?<=-)[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?,)")
 
 
 def csv_text(rows: Iterable[Sequence[str | float]]) -> str:
     """Numbers keep every digit, and text that starts like a formula gets an apostrophe."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [from_name(cell) if isinstance(cell, str) else str(cell) for cell in row] for row in rows
+    return "".join(
+        ",".join(_field(cell) if isinstance(cell, str) else str(cell) for cell in row) + "\n"
+        for row in rows
     )
-    return text.getvalue()
+
+
+def _field(text: str) -> str:
+    text = from_name(text)
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
+
+
+def csv_lines(columns: Sequence[Sequence[str]]) -> str:
+    """Join columns of fields, which `text_fields` and `number_fields` have made safe."""
+    return "\n".join([*map(",".join, zip(*columns, strict=True)), ""])
+
+
+def text_fields(cells: list[str], tidy: Callable[[str], str] = str) -> list[str]:
+    """Write a column as `csv_text` would. `tidy` is for cells with a leading mark or odd text."""
+    joined = f",{','.join(cells)},"
+    is_plain = joined.count(",") == len(cells) + 1 and '"' not in joined and joined.isprintable()
+    if is_plain and not _MARKED.search(joined):
+        return cells
+    field_of = {cell: _field(tidy(cell)) for cell in set(cells)}
+    return [field_of[cell] for cell in cells]
+
+
+def number_fields(numbers: Floats) -> list[str]:
+    """Write numbers as Python does, and nothing for a gap.
+
+    A JSON encoder finds the same digits several times sooner, but spells exponents in its own way.
+    """
+    listed, sizes = numbers.tolist(), np.abs(numbers)
+    fields = msgspec.json.encode(listed).decode()[1:-1].split(",") if listed else []
+    for at in np.flatnonzero(~((sizes >= 1e-4) & (sizes < 1e15) | (sizes == 0))).tolist():
+        fields[at] = repr(listed[at]) if listed[at] == listed[at] else ""
+    return fields
+
+
+def as_given(column: Input, values: Floats) -> list[str | float | None]:
+    """Give a column in its table's own terms. Its times keep any fraction of a second."""
+    if column.date_format is None:
+        return list(map(column.as_given, values.tolist()))
+    has_fraction = np.abs(values * 86400 - (values * 86400).round()) > 1e-5
+    return [
+        (EPOCH + timedelta(days)).isoformat(" ") if is_fine else column.as_given(days)
+        for days, is_fine in zip(values.tolist(), has_fraction.tolist(), strict=True)
+    ]
 
 
 def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
     """A header and the points, which `read_points` reads back the same without being told how."""
-    columns = [
-        _cells(numbers, column.words or ())
-        for numbers, column in zip(dataset.rows.T, dataset.inputs.columns, strict=False)
-    ]
-    columns.append(_cells(dataset.labels, dataset.classes))
+    return checked_points_csv(dataset, mark_test)[0]
+
+
+def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, str]:
+    """Return the text, and a sentence if a wide table does not read back the same after all."""
+    inputs, values = dataset.inputs.columns, dataset.table_values
+    if dataset.inputs.projection:
+        inputs, values = tuple(map(Input, dataset.columns)), dataset.rows
+    columns = [_fields(c, own, dataset.is_wide) for c, own in zip(inputs, values.T, strict=True)]
+    columns.append(_fields(Input(dataset.label, dataset.classes), dataset.labels, False))
     if mark_test:
         columns.append([TEST if is_test else TRAIN for is_test in dataset.test.tolist()])
-    body = csv_text(zip(*columns, strict=True))
-    split = [names.SPLIT] if mark_test else []
+    body, split = csv_lines(columns), [names.SPLIT] if mark_test else []
 
-    input_names, label = dataset.columns, names.unmarked(dataset.label)
-    mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
     class_count = len(np.unique(dataset.labels)) if dataset.classes else 0
-    plain_names = ("x", "y")[: dataset.width]
-    # The columns keep their names unless those would mislead, as a y before an x would.
-    for header in ((*input_names, label), (*input_names, label + mark), (*plain_names, "label")):
+    *headers, last_resort = _headers(dataset, [column.name for column in inputs])
+    for header in headers:
         text = csv_text([(*header, *split)]) + body
         with suppress(UserError):
             again = read_points(parse_table(dataset.name, text)).dataset
             same_task = (len(again), len(again.classes)) == (len(dataset), class_count)
             if same_task and again.inputs.names == header[:-1]:
-                return text
-    return csv_text([(*plain_names, "label" + mark, *split)]) + body
+                return text, _differences(dataset, again) if dataset.is_wide else ""
+    doubt = "To read it back with the same columns, give --label and --inputs."
+    return csv_text([(*last_resort, *split)]) + body, doubt if dataset.is_wide else ""
 
 
-def _cells(numbers: Floats, words: tuple[str, ...]) -> list[str] | list[float]:
+def _headers(dataset: Dataset, own: list[str]) -> list[tuple[str, ...]]:
+    """The columns keep their names unless those would mislead, as a y before an x would."""
+    label = names.unmarked(dataset.label)
+    mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
+    as_they_are = [(*own, label), (*own, label + mark)]
+    if not (dataset.is_wide or np.isnan(dataset.table_values).any()):
+        plain = ("x", "y")[: dataset.width]
+        return [*as_they_are, (*plain, "label"), (*plain, "label" + mark)]
+    places = ("x", "y") if dataset.is_wide else map(names.stem, names.coordinate_pair(own) or ())
+    taken = {*names.LABEL, names.SPLIT, *places}
+    renamed = [
+        re.sub(r"(?= *[(\[]|$)", "_input", name, count=1)
+        if names.stem(name) in taken or names.suggests_row_numbers(name)
+        else name
+        for name in own
+    ]
+    return [*as_they_are, (*renamed, label + mark), as_they_are[1]]
+
+
+def _differences(dataset: Dataset, again: Dataset) -> str:
+    """CSV cannot say that 1, 2 and 3 are categories, nor that -999 is no gap."""
+    changed = [
+        column.name
+        for at, (column, copy) in enumerate(
+            zip(dataset.inputs.columns, again.inputs.columns, strict=True)
+        )
+        if bool(column.words) != bool(copy.words)
+        or np.isnan(dataset.table_values[:, at]).sum() != np.isnan(again.table_values[:, at]).sum()
+    ]
+    if not changed:
+        return ""
+    return f"CSV has no types, so {listing(changed, 'and')} will read back differently."
+
+
+def _fields(column: Input, values: Floats, has_integers: bool) -> list[str]:
     """Write the words that the numbers stand for, unless a point has been put between two."""
-    if words and np.isin(numbers, range(len(words))).all():
-        words = tuple(f"'{word}" if word.lower() in MISSING else word for word in words)  # as NA
-        return [words[at] for at in numbers.astype(int).tolist()]
-    return [float(number) for number in numbers.tolist()]
+    known, words = values[~np.isnan(values)], column.words or ()
+    if column.date_format is not None:
+        return [str(date or "") for date in as_given(column, values)]
+    if words and np.isin(known, range(len(words))).all():
+        fields = [_field(f"'{word}" if word.lower() in MISSING else word) for word in words]  # NA
+        fields.append("")
+        return [fields[at] for at in np.nan_to_num(values, nan=-1).astype(int).tolist()]
+    if has_integers and (known == known.round()).all():
+        return [field.removesuffix(".0") for field in number_fields(values)]
+    return number_fields(values)
