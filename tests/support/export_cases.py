@@ -1,6 +1,8 @@
 """Runs that between them use every kind of data and record, for the tests of exports."""
 
+import csv
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,9 +27,43 @@ DATA = {
 }
 
 
+ODD_WORD = "=1+1 '''\"\"\"</svg> \\N{猫}"
+SHOP_COLUMNS = ["size", "town", "member", "opened", "{rent}\\", "code", "kind", "takings"]
+
+
+def shop_rows():
+    """They have gaps, a code for one, an outlier, rare and odd words, and day-first dates."""
+    random = np.random.default_rng(0)
+    for n in range(90):
+        size, rent = random.normal(50, 10, 2).round(2).tolist()
+        town = {7: "Rare", 8: "Rarer"}.get(n, ["Leeds", "York", ODD_WORD, "Hull", ""][n % 5])
+        member = "" if n == 11 else ["no", "yes"][n % 3 == 0]
+        opened = f"{n % 28 + 1:02}/{n % 12 + 1:02}/{2001 + n % 9}" if n % 13 else ""
+        code = "aa" if n == 20 else ["AA", "B"][n % 4 == 0]
+        kind = "big" if size > 55 else "=north" if town == "York" else "small"
+        rent = 5000 if n == 3 else rent if n % 10 else -999
+        yield [size if n % 9 else "", town, member, opened, rent, code, kind, size + n % 5 * 9]
+
+
+def shops():
+    with Path("shops.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([SHOP_COLUMNS, *shop_rows()])
+    return "shops.csv"
+
+
+TABLES = {
+    "wide": lambda: (shops(), {"label": "kind", "ignore": "takings"}),
+    "wide values": lambda: (shops(), {"label": "takings", "ignore": "kind"}),
+    "two words": lambda: (shops(), {"label": "takings", "inputs": "town,member"}),
+    "gaps": lambda: (shops(), {"label": "kind", "inputs": "size,member"}),
+    "dates": lambda: (shops(), {"label": "takings", "inputs": "opened"}),
+    "dated places": lambda: (shops(), {"label": "kind", "x": "opened", "y": "size"}),
+}
+
+
 def run_of(data="classes", stop=None, **settings):
     """Train a small network briefly. Settings are named as on the command line."""
-    name, columns = DATA[data]()
+    name, columns = (DATA | TABLES)[data]()
     usual = {"hidden": "4,3", "epochs": 6}
     usual |= {"points": 50, "test-fraction": 0.2} if name == "moons" else {}
     run = (

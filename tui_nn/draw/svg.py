@@ -9,6 +9,7 @@ from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.text import plain
 
 CELL_WIDTH, CELL_HEIGHT = 10, 20
+MIDDLE, END = ' text-anchor="middle"', ' text-anchor="end"'
 _FONT = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 
 
@@ -71,6 +72,10 @@ def polyline(corners: list[tuple[float, float]], colour: int, width: int = 3) ->
     points = " ".join(f"{x:g},{y:g}" for x, y in corners)
     style = f'fill="none" stroke="#{colour:06x}" stroke-width="{width}" shape-rendering="auto"'
     return f'<polyline points="{points}" {style}/>'
+
+
+def turned(degrees: int, x: float, y: float) -> str:
+    return f' transform="rotate({degrees} {x:g} {y:g})"'
 
 
 def text(x: float, y: float, text: str, colour: int, attributes: str = "") -> str:

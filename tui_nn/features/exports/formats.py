@@ -8,14 +8,14 @@ from pathlib import Path
 
 from tui_nn import checksums, files
 from tui_nn.errors import UserError
-from tui_nn.features.exports.pictures import plane_svg
+from tui_nn.features.exports.plane_picture import plane_svg
 from tui_nn.features.exports.python import python_source
 from tui_nn.features.exports.torch_replay import Replay
 from tui_nn.features.exports.torch_script import torch_source
 from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.run import Run
 from tui_nn.settings.sources import Source
-from tui_nn.tables.writing import points_csv
+from tui_nn.tables.writing import checked_points_csv
 from tui_nn.text import listing
 
 # PyTorch imports these as it starts, and a script of the same name would be found first.
@@ -30,6 +30,11 @@ def _onnx(run: Run, float64: bool = False) -> Exported:
     from tui_nn.features.exports.onnx import onnx_file  # it needs an extra
 
     return onnx_file(run.model, float64)
+
+
+def _points(run: Run, mark_test: bool) -> Exported:
+    text, note = checked_points_csv(run.data, mark_test)
+    return text.encode(), note
 
 
 def _torch_script(run: Run) -> Exported:
@@ -62,7 +67,7 @@ def export_for(
         raise UserError("ONNX needs an extra; get it with pip install 'tui-nn[onnx]'.")
     makers: dict[str, Callable[[Run], Exported]] = {
         ".svg": lambda run: (checksums.filled_in(plane_svg(run.model)), ""),
-        ".csv": lambda run: (points_csv(run.data, mark_test).encode(), ""),
+        ".csv": partial(_points, mark_test=mark_test),
         ".py": lambda run: (checksums.filled_in(python_source(run.model)), ""),
         ".onnx": partial(_onnx, float64=float64),
     }
