@@ -4,6 +4,7 @@ import ast
 import json
 import math
 from collections.abc import Mapping
+from itertools import groupby, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from tui_nn import checksums
+from tui_nn.data.inputs import GAP, OTHER, Input
 from tui_nn.errors import UserError
 from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
-from tui_nn.training.model import Model
+from tui_nn.training.model import CLIP, Model
 
 _ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.Pow: "Pow"}
 _COMPARISONS = {ast.Gt: "Greater", ast.Lt: "Less", ast.Eq: "Equal"}
@@ -109,7 +111,7 @@ def _answers_alike(model: Model, content: bytes) -> bool:
     data, evaluator = model.data, ReferenceEvaluator(content)
     for start in range(0, len(data), 4096):
         rows, projection = data.rows[start : start + 4096], data.inputs.projection
-        points = projection.lift(rows) if projection else rows
+        points = projection.lift(rows) if projection else data.table_values[start : start + 4096]
         (found,) = evaluator.run(None, {"points": points.astype(np.float32)})
         if data.is_regression:
             errors = (found[:, 0] - model.predict(rows)) / data.label_spread.deviation
@@ -142,6 +144,7 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
     metadata = {
         "inputs": data.inputs.names,
         "words": {column.name: column.words for column in data.inputs.columns if column.words},
+        "dates": [c.name for c in data.inputs.columns if c.date_format is not None],
         "label": data.label,
         "classes": data.classes,
     }
@@ -149,12 +152,55 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
     return checksums.filled_in_bytes(result.SerializeToString())
 
 
+def _filled(graph: Graph, columns: tuple[Input, ...]) -> str:
+    """Put each column's stand-in where there is NaN, or a code such as -999."""
+    fills = [GAP if column.slots else column.fill for column in columns]
+    if None in fills:
+        return "points"
+    is_gap = graph.add("IsNaN", "points")
+    for codes in zip_longest(*(column.codes for column in columns), fillvalue=math.nan):
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", "points", graph.constant(codes)))
+    return graph.add("Where", is_gap, graph.constant(np.array(fills)), "points")
+
+
+def _encoded(graph: Graph, columns: tuple[Input, ...], points: str) -> str:
+    """Make each column of words one-hot. Neighbouring columns of numbers pass through together."""
+
+    def gathered(places: list[int]) -> str:
+        return graph.add("Gather", points, graph.constant(places, np.int64), axis=1)
+
+    parts = []
+    for slots, places in groupby(range(len(columns)), lambda at: columns[at].slots):
+        if slots:
+            parts += [_one_hot(graph, gathered([at]), slots) for at in places]
+        else:
+            parts.append(gathered(list(places)))
+    return graph.add("Concat", *parts, axis=1)
+
+
+def _one_hot(graph: Graph, words: str, slots: tuple[int, ...]) -> str:
+    hits = graph.add(
+        "Cast", graph.add("Equal", words, graph.constant(slots)), to=graph.element_type
+    )
+    if OTHER not in slots:
+        return hits
+    missed = graph.add("Sub", graph.constant(1), graph.add("ReduceMax", hits, axes=[1]))
+    return graph.add("Add", hits, graph.add("Mul", missed, graph.constant(np.equal(slots, OTHER))))
+
+
 def _features(graph: Graph, model: Model) -> str:
     def standardized(values: str, means: object, deviations: object) -> str:
         centred = graph.add("Sub", values, graph.constant(np.array(means)))
         return graph.add("Div", centred, graph.constant(np.array(deviations)))
 
-    points, variables = "points", {}
+    columns = model.data.inputs.columns
+    points, variables = _filled(graph, columns), {}
+    if model.data.is_wide:
+        points = _encoded(graph, columns, points)
+        if not model.settings.standardize:
+            return points
+        points = standardized(points, *model.means_and_deviations)
+        return graph.add("Clip", points, graph.constant(-CLIP), graph.constant(CLIP))
     if projection := model.data.inputs.projection:
         points = standardized(points, projection.means, projection.deviations)
         points = graph.add("MatMul", points, graph.constant(np.transpose(projection.axes)))

@@ -4,11 +4,12 @@ from textwrap import indent
 
 from tui_nn import checksums
 from tui_nn.data.inputs import Inputs
+from tui_nn.features.exports import row_code
 from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN
 from tui_nn.plugins.formulas import functions_in
-from tui_nn.training.model import Model
+from tui_nn.training.model import CLIP, Model
 
 _TEMPLATE = '''\
 """A network trained with tui-nn. Call predict({arguments}) in the data's own units."""
@@ -16,12 +17,12 @@ _TEMPLATE = '''\
 # {checksum}
 
 {imports}COLUMNS = {columns}  # the inputs, then what is predicted
-{classes}
+{classes}{scales}
 # A row for each unit: its weights, then its bias.
 LAYERS = [
 {layers}
 ]
-
+{encoding}
 
 def activation(z):
     return {activation}
@@ -29,7 +30,7 @@ def activation(z):
 
 def outputs({arguments}):
 {preparation}
-    values = [{features}]
+    values = {features}
     for layer in LAYERS:
         z = [sum(w * v for w, v in zip(unit, values)) + unit[-1] for unit in layer]
         if layer is not LAYERS[-1]:
@@ -65,7 +66,10 @@ def python_source(model: Model) -> str:
         answer += f" * {value.deviation!r} + {value.mean!r}"
     else:
         answer = f"CLASSES[{answer}]"
-    features = ", ".join(FEATURES[name].formula for name in settings.features)
+    features = f"[{', '.join(FEATURES[name].formula for name in settings.features)}]"
+    is_scaled = data.is_wide and settings.standardize
+    if data.is_wide:
+        features = f"[max(-{CLIP}, min(v, {CLIP})) for v in row]" if is_scaled else "row"
     activation = activation_formula(settings.activation)
     lines, probabilities = _PROBABILITY_LINES.get(model.loss.readout, ""), ""
     if lines:
@@ -73,13 +77,18 @@ def python_source(model: Model) -> str:
             arguments=arguments(data.inputs), lines=indent(lines, "    ")
         )
     needed = ", ".join(functions_in(f"{features} {activation} {lines}"))
+    imports = row_code.imports(data.inputs) + [f"from math import {needed}"] * bool(needed)
     layers = [
         "    [\n" + "".join(f"        {unit},\n" for unit in layer.tolist()) + "    ],"
         for layer in model.network.layers(model.parameters)
     ]
     return _TEMPLATE.format(
         checksum=checksums.BLANK,
-        imports=f"from math import {needed}\n\n" if needed else "",
+        imports="\n".join(imports) + "\n\n" if imports else "",
+        scales=f"\n{row_code.scales(model)}\n" if is_scaled else "",
+        encoding=f"\n\n{row_code.definitions(data.inputs)}\n"
+        if _needs_encoding(data.inputs)
+        else "",
         columns=ascii((*data.inputs.names, data.label)),
         classes="" if data.is_regression else f"CLASSES = {data.classes!a}\n",
         layers="\n".join(layers),
@@ -93,20 +102,25 @@ def python_source(model: Model) -> str:
 
 
 def arguments(inputs: Inputs) -> str:
-    return "*row" if inputs.projection else ", ".join("xy"[: len(inputs.columns)])
+    return "*row" if inputs.projection or inputs.is_wide else ", ".join("xy"[: len(inputs.columns)])
+
+
+def _needs_encoding(inputs: Inputs) -> bool:
+    has_words = any(column.words for column in inputs.columns)
+    return inputs.is_wide or inputs.fills_gaps or has_words or row_code.has_dates(inputs)
 
 
 def preparation(model: Model) -> str:
-    """Write the lines that turn the arguments into the standardized x, and y if there is one."""
+    """Write the lines that turn the arguments into a standardized row, or into x and any y."""
     inputs, lines = model.data.inputs, []
     count, projection = len(inputs.columns), inputs.projection
-    names = [f"row[{at}]" for at in range(count)] if projection else list("xy"[:count])
-    if projection:
-        lines.append("row = list(row)")
-    for name, column in zip(names, inputs.columns, strict=True):
-        if column.words:
-            numbers = {word: number for number, word in enumerate(column.words)}
-            lines.append(f"{name} = {numbers!a}.get({name}, {name})")
+    if _needs_encoding(inputs):
+        row = "row" if projection or inputs.is_wide else f"[{arguments(inputs)}]"
+        lines.append(f"{row} = encoded({row})")
+    if inputs.is_wide:
+        if model.settings.standardize:
+            lines.append("row = [(v - m) / d for v, m, d in zip(row, MEANS, DEVIATIONS)]")
+        return "\n".join(lines)
     if projection:
         lines += [
             "# The first two principal components of the standardized columns.",
