@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.support import export_cases
-from tests.support.export_cases import DATA, run_of
+from tests.support.export_cases import DATA, TABLES, run_of
 from tests.support.helpers import app, needs_torch, trained
 from tui_nn.errors import UserError
 from tui_nn.features.exports import torch_replay, torch_script
@@ -23,7 +23,9 @@ from tui_nn.training.state import Position
 own_records = export_cases.own_records
 BUSY = {"batch": 7, "dropout": 0.3, "schedule": "cosine", "clip": 0.3, "l1": 0.01, "l2": 0.03}
 CASES = [
-    *({"data": name, "batch": 7} for name in DATA),
+    *({"data": name, "batch": 7} for name in DATA | TABLES),
+    {"data": "wide", "input-l1": 0.02, **BUSY},
+    {"data": "wide values", "standardize": False, "lr": 1e-5},
     *({"activation": name} for name in [*ACTIVATIONS, "elu", "wavy"]),
     *({"optimizer": name, **BUSY} for name in [*OPTIMIZERS, "nesterov"]),
     {"optimizer": "momentum", "momentum": 0.7},
@@ -155,6 +157,13 @@ def test_the_same_loss_is_claimed_only_where_rounding_does_not_grow(output_of, r
     loss = float(output_of(torch_source(run))[-1].split()[-1])
     is_same = loss == pytest.approx(run.metrics.loss, rel=1e-6)
     assert ("same loss" in torch_replay.Replay(run).summary) == is_same == (rate < 1)
+
+
+def test_a_wide_script_holds_the_table_in_its_own_words():
+    source = torch_source(run_of("wide", activation="tanh", **{"input-l1": 0.02}))
+    assert "to the same loss" in source
+    assert "    (None, 'Leeds', 'yes', None, None, 'B', 'small', " in source
+    assert "'York', 'no', '2002-02-02', " in source
 
 
 def test_a_run_too_long_to_replay_gets_no_claim(monkeypatch):

@@ -5,21 +5,26 @@ Names from the user's data appear only as string literals.
 
 from textwrap import fill, indent
 
+import numpy as np
+
 from tui_nn import checksums
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
+from tui_nn.features.exports import row_code
 from tui_nn.features.exports import torch_parts as spell
 from tui_nn.features.exports.torch_parts import for_tensors
 from tui_nn.features.exports.torch_replay import Replay, packed
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
-from tui_nn.training.model import Model
+from tui_nn.tables.writing import as_given
+from tui_nn.training.model import CLIP, Model
 
 _MAIN = """\
 def main():
 {announcement}
-    points = torch.tensor(POINTS)
-    is_test = points[:, 3] == 1
+    points = torch.tensor({points})
+    is_test = points[:, -1] == 1
     inputs, targets = examples(points[~is_test])
 
     model = nn.Sequential(
@@ -85,7 +90,11 @@ def torch_source(replay: Replay) -> str:
     if not replay.is_exact:
         announcement.append(f"torch.manual_seed({settings.seed})")
     setup = [f"loss_function = {loss.expression}", f"optimizer = {optimizer.expression}", scheduler]
+    has_rows = _holds_table_rows(run.data)
+    label = "CLASSES.index(label)" if run.data.classes else "label"
+    encoded = f"[[*encoded(row), {label}, test] for *row, label, test in POINTS]"
     main = _MAIN.format(
+        points=f"\n        {encoded}\n    " if has_rows else "POINTS",
         announcement=_block(announcement, 1),
         modules=_block(_modules(replay, activation.expression), 2),
         setup=_block(setup, 1),
@@ -102,9 +111,21 @@ def torch_source(replay: Replay) -> str:
     modules = ["base64", "json", "zlib"] if draws else []
     if "math." in code:
         modules.append("math")
+    if has_rows:
+        code += f"\n\n\n{row_code.definitions(run.data.inputs)}"
     head = _head(replay, sorted(modules))
-    numbers = "\n\n".join([_names(run.model), _start(replay), _points(run.model), *draws])
+    constants = [_names(run.model)]
+    if run.data.is_wide and settings.standardize:
+        constants.append(row_code.scales(run.model))
+    points = _table_rows(run.data) if has_rows else _points(run.model)
+    numbers = "\n\n".join([*constants, _start(replay), points, *draws])
     return f'{head}\n\n\n{code}\n\n\n{numbers}\n\nif __name__ == "__main__":\n    main()\n'
+
+
+def _holds_table_rows(data: Dataset) -> bool:
+    """Say whether a point is more than two numbers, so that the script must encode it."""
+    has_dates = row_code.has_dates(data.inputs) and not data.inputs.projection
+    return data.is_wide or has_dates or bool(np.isnan(data.table_values).any())
 
 
 def _block(lines: list[str], depth: int) -> str:
@@ -115,8 +136,11 @@ def _head(replay: Replay, modules: list[str]) -> str:
     settings = replay.run.settings
     lines = [f'"""A run from tui-nn, in PyTorch.\n\n{fill(replay.summary, 96)}\n"""', ""]
     lines += [f"# {checksums.BLANK}", ""]
-    if modules:
-        lines += [*(f"import {module}" for module in modules), ""]
+    imports = [f"import {module}" for module in modules]
+    if _holds_table_rows(replay.run.data):
+        imports += row_code.imports(replay.run.data.inputs)
+    if imports:
+        lines += [*imports, ""]
     lines += ["import torch", "from torch import nn"]
     if settings.has_schedule:
         lines.append("from torch.optim import lr_scheduler")
@@ -154,6 +178,8 @@ def _epoch(replay: Replay) -> list[str]:
     for size, penalty in ((settings.l1, "abs().sum()"), (settings.l2, "square().sum() / 2")):
         if size:
             step.append(f"loss = loss + {size!r} * sum(layer.weight.{penalty} for layer in layers)")
+    if settings.input_l1:
+        step.append(f"loss = loss + {settings.input_l1!r} * layers[0].weight.abs().sum()")
     step += ["optimizer.zero_grad()", "loss.backward()"]
     if settings.clip:
         step.append(f"nn.utils.clip_grad_norm_(model.parameters(), {settings.clip!r})")
@@ -168,17 +194,25 @@ def _examples(model: Model) -> str:
             "give it one of tui-nn's readouts."
         )
     lines = ['"""Turn rows of POINTS into what the network is given, and what it should give."""']
-    lines.append("x, y, labels, _ = points.T")
+    if data.is_wide:
+        lines.append("inputs, labels = points[:, :-2], points[:, -2]")
+    else:
+        names = "xy"[: data.width] if _holds_table_rows(data) else "xy"
+        lines.append(f"{', '.join(names)}, labels, _ = points.T")
     if settings.standardize:
         lines.append("# Standardize, with the mean and the deviation that tui-nn measured.")
-        scales = dict(zip("xy", model.scales, strict=False))
+        scales = {} if data.is_wide else dict(zip("xy", model.scales, strict=False))
+        if data.is_wide:
+            lines.append("inputs = (inputs - torch.tensor(MEANS)) / torch.tensor(DEVIATIONS)")
+            lines.append(f"inputs = inputs.clamp(-{CLIP}, {CLIP})  # to tame outliers")
         if data.is_regression:
             scales["labels"] = model.label_scale
         for name, scale in scales.items():
             shift = f"+ {-scale.mean!r}" if scale.mean < 0 else f"- {scale.mean!r}"
             lines.append(f"{name} = ({name} {shift}) / {scale.deviation!r}")
-    features = [for_tensors(name, FEATURES[name].formula, {"x", "y"}) for name in settings.features]
-    lines.append(f"inputs = torch.stack([{', '.join(features)}], dim=1)")
+    if not data.is_wide:
+        features = [for_tensors(n, FEATURES[n].formula, {"x", "y"}) for n in settings.features]
+        lines.append(f"inputs = torch.stack([{', '.join(features)}], dim=1)")
     lines += [f"targets = {_TARGETS[model.loss.readout]}", "return inputs, targets"]
     return f"def examples(points):\n{_block(lines, 1)}"
 
@@ -187,11 +221,15 @@ def _names(model: Model) -> str:
     data, lines = model.data, []
     if data.inputs.projection:
         lines.append("# x and y are the first two principal components of the table's columns.")
-    if plane_of(data).height_is_label:
-        lines.append("# There is one input, so y only repeats the label, and is not used.")
-    lines.append(
-        f"COLUMNS = {(*plane_of(data).names, data.label)!a}  # what x, y and the label are called"
-    )
+    if _holds_table_rows(data):
+        lines.append(
+            f"COLUMNS = {(*data.inputs.names, data.label)!a}  # the inputs, then the label"
+        )
+    else:
+        if plane_of(data).height_is_label:
+            lines.append("# There is one input, so y only repeats the label, and is not used.")
+        names = (*plane_of(data).names, data.label)
+        lines.append(f"COLUMNS = {names!a}  # what x, y and the label are called")
     if data.classes:
         lines.append(f"CLASSES = {data.classes!a}")
     return "\n".join(lines)
@@ -217,6 +255,14 @@ def _points(model: Model) -> str:
     )
     lines = ["# x, y, the label, and 1 for a test point.", "POINTS = ["]
     return "\n".join([*lines, *(f"    {row}," for row in rows), "]"])
+
+
+def _table_rows(data: Dataset) -> str:
+    columns = list(map(as_given, data.inputs.columns, data.table_values.T))
+    labels = np.array(data.classes, object)[data.class_indices] if data.classes else data.labels
+    rows = zip(*columns, labels.tolist(), data.test.astype(int).tolist(), strict=True)
+    lines = ["# A value for each of COLUMNS, with None for a gap, and then 1 for a test point."]
+    return "\n".join([*lines, "POINTS = [", *(f"    {row!a}," for row in rows), "]"])
 
 
 def _draws(replay: Replay) -> list[str]:
