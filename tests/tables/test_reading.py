@@ -7,8 +7,9 @@ from tests.support.helpers import column_names
 from tests.support.table_files import laid_out, read, table
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
+from tui_nn.tables.input_values import read_inputs
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_inputs, read_points
+from tui_nn.tables.points import read_points
 from tui_nn.tables.reading import read_table
 from tui_nn.tables.suggestions import label_choices
 

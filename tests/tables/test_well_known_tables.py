@@ -11,8 +11,9 @@ import pytest
 from tests.support.helpers import ROOT, column_names
 from tests.support.table_files import laid_out, read, table
 from tui_nn.data.splits import Split
+from tui_nn.tables.input_values import read_inputs
 from tui_nn.tables.options import ChooseColumns, ReadOptions
-from tui_nn.tables.points import read_inputs, read_points
+from tui_nn.tables.points import read_points
 from tui_nn.tables.reading import read_table
 from tui_nn.tables.text_tables import parse_table
 

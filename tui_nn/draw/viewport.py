@@ -156,10 +156,12 @@ def fit_inside_axes(size: Size, camera: Camera) -> Viewport:
 
 def _y_ticks(view: Viewport, kind: Ticks) -> dict[float, str]:
     bottom = view.top - view.rows * view.cell_height
-    return _labelled(kind, bottom, view.top, max(3, view.rows // 3), LONGEST_WORD)
+    return labelled_ticks(kind, bottom, view.top, max(3, view.rows // 3), LONGEST_WORD)
 
 
-def _labelled(kind: Ticks, low: float, high: float, at_most: int, longest: int) -> dict[float, str]:
+def labelled_ticks(
+    kind: Ticks, low: float, high: float, at_most: int, longest: int
+) -> dict[float, str]:
     if kind.words is not None:
         return {
             at: shorten(word, longest) for at, word in enumerate(kind.words) if low <= at <= high
@@ -199,7 +201,7 @@ def _labels(view: Viewport, gutter: int, kinds: tuple[Ticks, Ticks]) -> list[tup
     }
     labels, free_from = [(gutter - 1 - width_of(label), row, label) for row, label in up.items()], 0
     right, room = view.left + view.columns * view.cell_width, int(min(1 / view.cell_width, 40))
-    for x, label in _labelled(
+    for x, label in labelled_ticks(
         kinds[0], view.left, right, max(3, view.columns // 7), max(room - 1, 4)
     ).items():
         start = gutter + view.cell_of((x, view.top))[0] - width_of(label) // 2

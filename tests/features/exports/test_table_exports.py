@@ -16,7 +16,8 @@ from tests.support.export_cases import SHOP_COLUMNS, TABLES, run_of, shop_rows, 
 from tui_nn import api
 from tui_nn.features.exports.onnx import onnx_bytes, onnx_file
 from tui_nn.features.exports.python import python_source
-from tui_nn.tables.points import read_points, typed_value
+from tui_nn.tables.input_values import typed_value
+from tui_nn.tables.points import read_points
 from tui_nn.tables.text_tables import parse_table
 from tui_nn.tables.writing import checked_points_csv
 

@@ -14,7 +14,7 @@ from tui_nn.draw.canvas import shorten, width_of
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.svg import END, MIDDLE
 from tui_nn.draw.theme import WHITE, Scheme, Theme
-from tui_nn.draw.viewport import Camera, Viewport, _labelled
+from tui_nn.draw.viewport import Camera, Viewport, labelled_ticks
 
 COLUMNS, ROWS, PIXEL = 240, 90, 3
 TOP, WIDTH, HEIGHT = 20, COLUMNS * PIXEL, 2 * ROWS * PIXEL
@@ -36,8 +36,8 @@ class _Frame:
     def around(cls, model: Predictor) -> "_Frame":
         view, (x, y) = Camera.on(model).viewport(COLUMNS, ROWS), plane_of(model).ticks
         right, bottom = view.left + COLUMNS * view.cell_width, view.top - ROWS * view.cell_height
-        across = _labelled(x, view.left, right, 6 if x.is_date else 8, LONGEST_TICK)
-        up = _labelled(y, bottom, view.top, 8, LONGEST_TICK)
+        across = labelled_ticks(x, view.left, right, 6 if x.is_date else 8, LONGEST_TICK)
+        up = labelled_ticks(y, bottom, view.top, 8, LONGEST_TICK)
         wide, high = (LETTER * max(map(width_of, t.values()), default=0) for t in (across, up))
         slant = round(0.7 * wide) if x.words and wide + 4 > PIXEL / view.cell_width else 0
         left = round(high) + 34 if y.words or y.is_date else 0

@@ -4,8 +4,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import OTHER, Inputs
+from tui_nn.tables.input_values import read_inputs
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_inputs
 from tui_nn.tables.spellings import UNSAVED, to_name
 from tui_nn.tables.table import Table
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields

@@ -224,14 +224,9 @@ class PlaneView(View):
         self.context.plane.toggle_batch_losses()
 
     def status(self, scene: Scene) -> list[Span]:
-        editor = self.context.plane.editor
-        theme = scene.theme
-        run = scene.snapshot
-        size = self.plane_size
+        editor, theme, room = self.context.plane.editor, scene.theme, self.context.view_size[0] - 2
         if self.settings.has_focus:
-            return [
-                (shorten(self.settings.help(scene), self.context.view_size[0] - 2), theme.muted)
-            ]
-        if self._is_first_sight or (run.is_empty and not editor.is_in_use):
+            return [(shorten(self.settings.help(scene), room), theme.muted)]
+        if self._is_first_sight or (scene.snapshot.is_empty and not editor.is_in_use):
             return [(introduction(scene), theme.text)]
-        return cursor_status(scene, editor, size)
+        return cursor_status(scene, editor, self.plane_size)
