@@ -59,7 +59,7 @@ PRESETS = {preset.name: preset for preset in (
                     test_fraction=0.9)),
     Preset("gaussians", "Two clouds that one line splits", generators.GAUSSIANS,
            Settings(hidden=(), noise=0.4, epochs=200)),
-    Preset("wine", "Real data: three vines, by 13 measurements", None,
+    Preset("wine", "Real data: three wines, in 13 columns", None,
            Settings(hidden=(8,), init="xavier", lr=0.003, l2=0.01, epochs=300, test_fraction=0.3)),
 )}
 # fmt: on

@@ -220,7 +220,7 @@ def test_the_example_in_the_manual_runs():
     [
         ("", "key text: it is missing"),
         ('text = "a"\nshade = false', "key shade: there is no such key"),
-        ('text = "a"\nview = "nets"', "key view: it must be plane, network,"),
+        ('text = "a"\nview = "nets"', "key view: it must be plane, row, network,"),
         ('text = "a"\nthen = "b"', "key then: "),
         ('text = "a"\ngoal = {}', "key goal: "),
         ('text = "a"\ncontrols = []\ngoal = { epoch = 5 }', "key controls: the goal needs"),

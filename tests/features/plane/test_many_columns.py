@@ -52,7 +52,7 @@ def test_the_screen_says_how_often_the_shading_agrees_and_mistakes_come_from_the
     with app("wine", "--speed", "max", size=LARGE) as ui:
         ui.see("done")
         assert ui.see(r"shading agrees on (\d+)%")[1] in ("98", "99", "100")
-        ui.press("A", *"alcohol", "enter", *"flavanoids", "enter")
+        ui.press("P", *"alcohol", "enter", *"flavanoids", "enter")
         model, rows = ui.editor.predictor, ui.run.data.rows[~ui.run.data.test]
         same = model.predict(model.plane.lift(rows[:, [0, 6]])) == model.predict(rows)
         assert f"agrees on {same.mean():.0%}" in ui.text and 0.7 < same.mean() < 0.97
@@ -63,7 +63,7 @@ def test_the_screen_says_how_often_the_shading_agrees_and_mistakes_come_from_the
 def test_where_the_shading_would_mislead_the_points_carry_the_answer():
     with app("wine", "--speed", "max", size=LARGE) as ui:
         ui.see("done")
-        ui.press("A", *"magnesium", "enter", *"ash", "enter")
+        ui.press("P", *"magnesium", "enter", *"ash", "enter")
         assert agreement(ui.editor.predictor) < 0.7 and "shading off: agrees on" in ui.text
         plot, palette = Plot(ui), ui.theme.palette
         cells = [ui.cells[y][x] for y in plot.rows for x in plot.columns]
@@ -84,7 +84,7 @@ def test_the_plane_turns_smoothly_and_can_be_held_still():
             > 0.95
             > (seen[0] * seen[-1]).sum(axis=1).min()
         )
-        ui.press("A", "down", "enter")
+        ui.press("P", "down", "enter")
         held = ui.editor.plane.directions
         ui.advance(2)
         assert np.array_equal(ui.editor.plane.directions, held)
@@ -92,7 +92,7 @@ def test_the_plane_turns_smoothly_and_can_be_held_still():
 
 def test_words_and_dates_are_named_on_the_axes(passengers):
     with app(passengers, *QUICK, files=True, size=LARGE) as ui:
-        ui.press("A", *"booked", "enter", *"deck", "enter")
+        ui.press("P", *"booked", "enter", *"deck", "enter")
         assert re.findall(r"^ +([ABC]) ", ui.text, re.MULTILINE) == ["C", "B", "A"]
         assert len(re.findall(r"2024-0\d-\d\d", ui.text)) >= 2
         decks = np.array(list("ABC"))[ui.editor.plane.spots[:, 1].round().astype(int)]
@@ -102,7 +102,7 @@ def test_words_and_dates_are_named_on_the_axes(passengers):
 def test_the_cursor_names_a_row_which_can_be_flipped_and_deleted_but_not_added(passengers):
     with app(passengers, *QUICK, files=True) as ui:
         ui.see("done")
-        ui.press("A", *"age", "enter", *"fare", "enter")
+        ui.press("P", *"age", "enter", *"fare", "enter")
         row = go_to_a_row(ui)
         assert f"line {row + 2} ({row + 101})" in ui.text
         ui.press("f")
@@ -153,8 +153,8 @@ def test_a_values_pull_is_its_share_of_a_linear_models_answer():
 @pytest.mark.parametrize(
     "keys",
     ["n left", "n enter", "n tab tab", "n shift+tab", "b right right right l", "M right", "v enter",
-     "i", "C", "w w T z", "< , space", "tab", "O right down left enter x enter escape",
-     "X O A enter u"],
+     "i", "C", "w w T z", "< , space", "tab", "I right down left enter x enter escape",
+     "X I P enter u"],
 )  # fmt: skip
 @pytest.mark.parametrize(
     "flags", [[], ["--label", "fare"], ["--inputs", "deck"], ["--inputs", "booked"]]

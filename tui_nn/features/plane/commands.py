@@ -141,7 +141,7 @@ class PointCommands(Commands):
             say("Each edit now retrains the network from its starting weights.")
 
     @command(
-        "A",
+        "P",
         "Axes: the network's own, or two columns...",
         control="views",
         hint="axes",

@@ -136,7 +136,7 @@ class RowView(View):
         self.context.plane.editor.axes.choose(*self._axes, self._values.copy())
         self.context.show()
         name = row_name(self._data, self._row)
-        self.context.prompts.say(f"The other columns are held as in {name}; A changes the axes.")
+        self.context.prompts.say(f"The other columns are held as in {name}; P changes the axes.")
 
     def status(self, scene: Scene) -> list[Span]:
         goal = "raises the value" if self._data.is_regression else "speaks for the answer"

@@ -32,8 +32,8 @@ SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
 FEWEST_CHART_ROWS = 9
 FEWEST_NETWORK_ROWS = 10
 TALL = 30
-FIRST_KEYS = ("space", "d", "arrows", "A", "tab", "?", "q")
-EDITING_KEYS = ("enter", "c", "x", "a", "u", "A", "escape", "f", "m", "space", "z", "tab", "?", "q")
+FIRST_KEYS = ("space", "d", "arrows", "P", "tab", "?", "q")
+EDITING_KEYS = ("enter", "c", "x", "a", "u", "P", "escape", "f", "m", "space", "z", "tab", "?", "q")
 
 
 class Layout(NamedTuple):
