@@ -26,9 +26,9 @@ from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.option import as_text
 from tui_nn.settings.overrides import parse_options
 from tui_nn.settings.settings import Settings
-from tui_nn.tables import gaps
 from tui_nn.tables.frames import as_rows, as_table
 from tui_nn.tables.options import ReadOptions, as_list
+from tui_nn.tables.summary import needs_telling
 from tui_nn.text import fixed, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
@@ -187,7 +187,7 @@ def train(data: Data, **settings: object) -> Trained:
     Settings, and the options that choose columns, are named as on the command line.
     """
     saved, summary, *_ = _open(data, settings).with_penalty()
-    if gaps.HOW_TO_CHANGE in summary:  # rows were left out on a guess, so silence will not do
+    if needs_telling(summary):
         tell(summary)
     return Trained(saved, summary)._finish()
 

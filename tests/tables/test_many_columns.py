@@ -2,6 +2,7 @@
 
 import json
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,10 +33,13 @@ def test_words_are_one_hot_with_rare_ones_pooled_and_gaps_take_the_median():
     frame.loc[:3, "deck"] = ["W", "X", "Y", "Z"]
     run = api.train(frame, inputs=["deck", "sex", "age"], standardize=False, epochs=0)
     names = run._saved.run.data.columns
-    assert names == ("deck=A", "deck=B", "deck=C", "deck=(other)", "sex=male", "age")
+    assert names == ("deck=A", "deck=B", "deck=C", "deck=(other)", "sex=female", "sex=male", "age")
     median = np.nanmedian(np.array(run.training_points[0][:, 2], dtype=float))
     rows = [("B", "male", 30), ("W", "female", None), ("unseen", "female", float("nan"))]
-    assert run.features(rows).tolist() == [[0, 1, 0, 0, 1, 30], *[[0, 0, 0, 1, 0, median]] * 2]
+    assert run.features(rows).tolist() == [
+        [0, 1, 0, 0, 0, 1, 30],
+        *[[0, 0, 0, 1, 1, 0, median]] * 2,
+    ]
 
 
 def test_standardized_inputs_are_clipped():
@@ -188,6 +192,44 @@ def test_784_pixels_are_within_the_limit_and_many_words_are_not():
 def test_a_stray_cell_sets_its_column_aside_by_name():
     text = voyage().astype({"fare": object}).to_csv(index=False).split("\n")
     text[4] = text[4].replace(text[4].split(",")[6], "12.5x")
-    assert 'fare (a stray "12.5x")' in read_points(table("\n".join(text))).summary
+    assert 'fare (a stray "12.5x" on line 5)' in read_points(table("\n".join(text))).summary
     with pytest.raises(UserError, match=r'line 5 .* "12.5x"'):
         read_points(table("\n".join(text)), ReadOptions(inputs="fare,age,sex"))
+
+
+def test_an_unseen_word_or_a_gap_is_neither_of_two_words_and_padding_is_no_new_word():
+    run = api.train(voyage(), inputs="sex,deck", standardize=False, epochs=0)
+    rows = [(sex, "A") for sex in ("robot", None, " Male ")]
+    assert run.features(rows)[:, :2].tolist() == [[0, 0], [0, 0], [0, 1]]
+
+
+def test_a_frames_padded_words_and_lengths_of_time():
+    frame = voyage().assign(wait=pd.to_timedelta(np.arange(300) % 17 * 12, unit="h"))
+    frame.loc[:40, "sex"] += " "
+    run = api.train(frame, inputs="wait,sex,deck", standardize=False, epochs=0)
+    features = run.features(frame)
+    assert features[:3, 0].tolist() == [0, 0.5, 1] and (features[:, 1:5].sum(axis=1) == 1).all()
+
+
+def test_python_says_what_it_set_aside(capsys):
+    numbers = np.random.default_rng(0).permutation(10**5)[:300]
+    api.train(voyage().drop(columns="age").assign(customer_no=numbers), epochs=0)
+    assert "set aside PassengerId and customer_no (ids)" in capsys.readouterr().err
+
+
+def test_dates_the_other_way_round_are_not_predicted_from():
+    Path("t.csv").write_text(
+        "day,sales\n" + "".join(f"{n}/01/2024,{n * n}.5\n" for n in range(1, 29))
+    )
+    run = api.train("t.csv", **QUICK)
+    assert run.predict(["02/01/2024"]) == run.predict(["2024-01-02"])
+    with pytest.raises(UserError, match="the other way round"):
+        run.predict(["01/13/2024"])
+
+
+def test_a_number_inside_a_word_does_not_make_blanks_the_separator():
+    rows = [
+        f"{['flat', 'size 2 or 3', 'cone'][n % 3]},{'anpf'[n % 4]},{'ep'[n % 2]}\n"
+        for n in range(48)
+    ]
+    assert read("cap,odour,class\n" + "".join(rows)).inputs.names == ("cap", "odour")

@@ -105,7 +105,13 @@ def test_flags_choose_among_the_columns():
     assert column_names(read(FLOWERS)) == ("Length", "Width", "Height", "Colour")
     assert label_choices(table(FLOWERS), ReadOptions()) == ["Colour", "Height", "Width", "Length"]
     assert column_names(read(FLOWERS, x=" height ", y="2")) == ("Height", "Length", "Colour")
-    assert column_names(read(FLOWERS, label="width")) == ("Length", "Height", "Colour=q", "Width")
+    assert column_names(read(FLOWERS, label="width")) == (
+        "Length",
+        "Height",
+        "Colour=p",
+        "Colour=q",
+        "Width",
+    )
     assert column_names(read(TIDY, x="y")) == ("y", "x", "label")
 
 

@@ -47,8 +47,7 @@ class Input:
         enough = min(max(len(values) // 100, 2), 5)
         slots = sorted(words[commonest[counts[commonest] >= enough]].tolist())
         slots += [OTHER] * (len(slots) < len(words))
-        is_either_or = len(slots) == len(self.words) == 2 and min(slots) >= 0
-        return replace(self, slots=tuple(slots[is_either_or:]))
+        return replace(self, slots=tuple(slots))
 
     def encoded(self, values: Floats) -> Floats:
         """Turn (points,) into (points, numbers)."""

@@ -54,6 +54,10 @@ def suggests_row_numbers(name: str) -> bool:
     return _ROW_NUMBER.fullmatch(words(name)) is not None
 
 
+def suggests_code(name: str) -> bool:
+    return re.fullmatch(r"(.* )?(no|nr|num|number|code|key|phone)\.?", words(name)) is not None
+
+
 def suggests_time(name: str) -> bool:
     return stem(name) in ("year", "month", "week", "day", "hour", "time", "t", "age")
 

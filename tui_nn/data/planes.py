@@ -130,8 +130,7 @@ class _Axis:
         words = [name.removeprefix(f"{column.name}=") for name in column.encoded_names]
         self._levels = np.eye(len(words))
         if not data.rows[:, self.span].any(axis=1).all():  # some rows have none of these words
-            is_either_or = len(words) == 1 and len(column.words) == 2
-            words.insert(0, column.words[0] if is_either_or else "(other)")
+            words.insert(0, "(unseen)")
             self._levels = np.eye(len(words))[:, 1:]
         self.ticks, self.spread = Ticks(tuple(words)), Spread(-0.4, len(words) - 0.6, 0, 1)
 

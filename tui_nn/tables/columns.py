@@ -78,6 +78,10 @@ def _input_flaws(table: Table, label: Field) -> dict[Field, str]:
     """For each column that might be an input, say why it is set aside, or else nothing."""
     fields = [f for f in survey(table).fields if f is not label and not f.is_split]
     flaws = {field: field.flaw for field in fields}
+    for field in (field for field in fields if not (field.is_readable or field.is_id)):
+        strays = field.column.faults[0].rows
+        flaws[field] += f" on line {table.lines[strays.argmax()]}"
+        flaws[field] += f", and {strays.sum() - 1} more" * bool(strays.sum() > 1)
     counters = [f for f in fields if f.counts_up and not (flaws[f] or names.suggests_time(f.name))]
     if any(not flaws[field] and field not in counters for field in fields):
         flaws |= {f: "row numbers" for f in counters if not names.count_known([f.name])}

@@ -38,7 +38,10 @@ def read_dates(column: Column, known_format: str | None = None) -> Dates:
         return Dates(_for_each_row(column, days), known_format)
     if column not in _read:
         _read[column] = _in_only_format(column)
-    return _read[column]
+    dates = _read[column]
+    if {dates.format[:2], (known_format or "")[:2]} == {"%d", "%m"} and "%m" in dates.format:
+        return dates._replace(problem="dates with the day and month the other way round")
+    return dates
 
 
 def _in_only_format(column: Column) -> Dates:

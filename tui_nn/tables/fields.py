@@ -101,9 +101,12 @@ def survey(table: Table) -> Survey:
             table.take(np.arange(len(table) - 1)) if has_totals else replace(table)
         )  # or it would never die
         total_line = int(table.lines[-1]) if has_totals else None
-        first, *others = map(describe, body.columns)
-        first = replace(first, is_id=first.is_id or (len(others) > 2 and _looks_like_ids(first)))
-        _surveys[table] = Survey(body, [first, *others], total_line)
+        fields = list(map(describe, body.columns))
+        if len(fields) > 3:  # among fewer, such a column is likelier to be meant
+            fields = [
+                replace(f, is_id=f.is_id or _looks_like_ids(f, f is fields[0])) for f in fields
+            ]
+        _surveys[table] = Survey(body, fields, total_line)
     return _surveys[table]
 
 
@@ -162,12 +165,13 @@ def _is_id(column: Column, kinds: int, filled: int) -> bool:
     return is_called_id and kinds > min(filled / 2, MAX_CLASSES)
 
 
-def _looks_like_ids(field: Field) -> bool:
-    """With no name to go by, ids are long whole numbers that hardly repeat."""
-    distinct = field.column.distinct
-    if field.column.heading or not field.is_numeric or field.kinds < max(0.9 * field.filled, 20):
+def _looks_like_ids(field: Field, is_first: bool) -> bool:
+    """Ids are whole numbers that hardly repeat, with a name such as `customer_no`, or long ones."""
+    distinct, heading = field.column.distinct, field.column.heading
+    if not field.is_numeric or field.kinds < max(0.9 * field.filled, 20):
         return False
-    return bool(distinct[0] >= 1000 and (distinct == distinct.round()).all())
+    is_hinted = names.suggests_code(heading) if heading else is_first and distinct[0] >= 1000
+    return bool(is_hinted and (distinct == distinct.round()).all())
 
 
 def _ends_in_totals(table: Table) -> bool:

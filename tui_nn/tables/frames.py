@@ -189,6 +189,8 @@ def _column(values: Any, markers: Markers) -> Column:
     declared = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
     is_categories = declared.startswith(("categor", "enum", "dictionary"))
     array = _as_array(values)
+    if array.dtype.kind == "m":  # a length of time is a number of days
+        array = array / np.timedelta64(1, "D")
     if array.dtype.kind in "iuf" and not is_categories:
         numbers, cells = array.astype(float), Cells(array)
         if "int" in declared and array.dtype.kind == "f":  # whole numbers with gaps among them
@@ -198,6 +200,9 @@ def _column(values: Any, markers: Markers) -> Column:
     cells = Cells(array if array.dtype != object else _hashable(array.tolist()))
     level_of = [None if _is_gap(value, markers) else value for value in cells.distinct[0]]
     level_of = [v.item() if isinstance(v, np.number | np.bool | np.str_) else v for v in level_of]
+    level_of = [
+        v / datetime.timedelta(1) if isinstance(v, datetime.timedelta) else v for v in level_of
+    ]
     levels = [level for level in level_of if level is not None]
     if is_categories or all(isinstance(level, bool) for level in levels):
         return level_column(Kind.CATEGORIES, cells, level_of)

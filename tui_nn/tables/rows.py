@@ -49,11 +49,11 @@ def find_separator(name: str, lines: list[str]) -> str:
     sample = "\n".join(filled)[:_SAMPLE_CHARACTERS]
     present = [s for s in SEPARATORS if s in sample or (s == BLANKS and "\t" in sample)]
     fits = {"\t": 0.0} | {separator: _fit(sample.split("\n"), separator) for separator in present}
-    if not any(fits.values()):
-        fits |= {
-            s: _evenness(sample.split("\n"), s) for s in present if s not in (BLANKS, WIDE_BLANKS)
-        }
-    return max(fits, key=lambda separator: fits[separator])
+    best, rows = max(fits, key=lambda separator: fits[separator]), sample.split("\n")
+    if fits[best] and (best not in (BLANKS, WIDE_BLANKS) or _evenness(rows, best)):
+        return best
+    evenness = {s: _evenness(rows, s) for s in present if s not in (BLANKS, WIDE_BLANKS)}
+    return max(evenness, key=lambda s: evenness[s]) if any(evenness.values()) else best
 
 
 def _evenness(lines: list[str], separator: str) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_nn.arrays import Ints
 from tui_nn.data.dataset import Dataset
+from tui_nn.tables import gaps
 from tui_nn.tables.fields import survey
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.suggestions import giveaways
@@ -66,3 +67,8 @@ def summarize(table: Table, dataset: Dataset, remarks: list[str]) -> str:
         if sizes.min() == 1:
             parts.append(f"{quoted(dataset.classes[sizes.argmin()])} has only one point")
     return "; ".join(filter(None, [*parts, *table.notes, *last])) + "."
+
+
+def needs_telling(summary: str) -> bool:
+    """Where something was left out on a guess, or a score may be hollow, silence will not do."""
+    return any(words in summary for words in (gaps.HOW_TO_CHANGE, "; set aside ", "the label away"))

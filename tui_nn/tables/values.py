@@ -110,8 +110,13 @@ def places_among(table: Table, column: Column, words: Sequence[str], allows_othe
     place_of |= {word.casefold(): at for at, word in enumerate(words)}
     place_of |= {word: at for at, word in enumerate(words)}
     cells, places = column.cells.distinct
-    texts = [spellings.to_name(cell) if isinstance(cell, str) else _name(cell) for cell in cells]
-    found = np.array([place_of.get(t, place_of.get(t.casefold(), np.nan)) for t in texts])[places]
+
+    def place(cell: object) -> float:
+        text = spellings.to_name(cell) if isinstance(cell, str) else _name(cell)
+        forms = text, plain(repr(cell)), text.casefold(), text.strip().casefold()
+        return next((place_of[form] for form in forms if form in place_of), np.nan)
+
+    found = np.array(list(map(place, cells)), dtype=float)[places]
     is_filled = np.any([~np.isnan(column.values), *(fault.rows for fault in column.faults)], axis=0)
     if allows_others:
         return np.where(is_filled & np.isnan(found), OTHER, found)

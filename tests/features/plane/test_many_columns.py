@@ -104,7 +104,7 @@ def test_the_cursor_names_a_row_which_can_be_flipped_and_deleted_but_not_added(p
         ui.see("done")
         ui.press("P", *"age", "enter", *"fare", "enter")
         row = go_to_a_row(ui)
-        assert f"line {row + 2} ({row + 101})" in ui.text
+        assert f"line {row + 2} (id {row + 101})" in ui.text
         ui.press("f")
         assert ui.run.data.labels[row] != voyage()["survived"][row]
         ui.press("x")

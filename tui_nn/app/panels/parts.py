@@ -71,6 +71,5 @@ def row_name(data: Dataset, row: int) -> str:
     """Name a point by its line in its table, and by any id there."""
     line = 0 if data.lines is None else data.lines[row]
     name = f"line {line}" if line else f"point {row + 1}"
-    return (
-        f"{name} ({shorten(data.ids[row], 20)})" if data.ids is not None and data.ids[row] else name
-    )
+    called = "" if data.ids is None else shorten(data.ids[row], 20)
+    return f"{name} ({'id ' * called.isdecimal()}{called})" if called else name

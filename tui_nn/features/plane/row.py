@@ -139,8 +139,10 @@ class RowView(View):
         self.context.prompts.say(f"The other columns are held as in {name}; P changes the axes.")
 
     def status(self, scene: Scene) -> list[Span]:
-        goal = "raises the value" if self._data.is_regression else "speaks for the answer"
-        return [(f"+ {goal}, and - against it, beside an average row.", scene.theme.muted)]
+        effects = "+ speaks for the answer, and - against it"
+        if self._data.is_regression:
+            effects = "+ raises the answer, and - lowers it"
+        return [(f"Beside an average value, {effects}.", scene.theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         side = max(side_width(canvas.width), canvas.width - 90)
