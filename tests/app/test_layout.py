@@ -58,3 +58,10 @@ def test_the_way_out_of_a_divergence_works_from_another_view():
         assert "then escape and tab" in " ".join(ui.text.split())
         ui.press("<", "escape", "tab")
         assert "‹100›" in ui.text
+
+
+def test_a_notice_that_does_not_fit_says_so():
+    with app("--paused") as ui:
+        ui.bench.prompts.say(LONG * 3)
+        ui.resize(80, 24)
+        assert ui.text.split("\n")[-2].rstrip().endswith("…")

@@ -1,6 +1,7 @@
 """Every usable column is an input: words, gaps and dates too."""
 
 import json
+import runpy
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -208,7 +209,11 @@ def test_a_frames_padded_words_and_lengths_of_time():
     frame.loc[:40, "sex"] += " "
     run = api.train(frame, inputs="wait,sex,deck", standardize=False, epochs=0)
     features = run.features(frame)
-    assert features[:3, 0].tolist() == [0, 0.5, 1] and (features[:, 1:5].sum(axis=1) == 1).all()
+    assert features[:3, 0].tolist() == [0, 0.5, 1] and (features[:, 1:3].sum(axis=1) == 1).all()
+    assert set(run.test_points[0][:, 1]) == {"female", "male"}
+    run.export("model.py")
+    exported = runpy.run_path("model.py")["probabilities"](0.5, "male", "A")
+    assert exported == pytest.approx(run.probabilities([(0.5, "male\t", "A")])[0])
 
 
 def test_python_says_what_it_set_aside(capsys):

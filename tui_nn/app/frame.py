@@ -39,7 +39,10 @@ def fits(width: int, height: int) -> bool:
 
 
 def notice_lines(text: str, width: int, pen: Pen) -> list[Span]:
-    return [(line, pen) for line in wrap(text, width)[:MOST_NOTICE_ROWS]] if text else []
+    lines = list(wrap(text, width)) if text else []
+    if len(lines) > MOST_NOTICE_ROWS:
+        lines[MOST_NOTICE_ROWS - 1 :] = [shorten(" ".join(lines[MOST_NOTICE_ROWS - 1 :]), width)]
+    return [(line, pen) for line in lines]
 
 
 def draw_notices(canvas: Canvas, lines: Sequence[Span]) -> None:

@@ -19,7 +19,7 @@ from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.spellings import count_numbers, quoted
 from tui_nn.tables.table import Cells, Column, Kind, Table
 from tui_nn.tables.values import as_classes, as_numbers, places_among
-from tui_nn.text import listing
+from tui_nn.text import listing, plain
 
 
 def read_inputs(
@@ -45,7 +45,12 @@ def as_input(field: Field, position: int, is_place: bool) -> Input:
         or (is_mostly_numbers and (is_place or field.is_free_text))
     ):
         return Input(field.name, codes=field.column.codes, position=position)
-    return Input(field.name, as_classes(field.column).names, position=position)
+    names, given, _ = as_classes(field.column)
+    if not field.column.is_guessed:  # a frame's words may be padded, as a file's are not
+        names = tuple(
+            plain(g.strip()) if isinstance(g, str) else n for n, g in zip(names, given, strict=True)
+        )
+    return Input(field.name, tuple(dict.fromkeys(names)), position=position)
 
 
 def values_of(table: Table, fields: list[Field], inputs: Inputs) -> Floats:

@@ -43,7 +43,7 @@ def _some(words: Sequence[str], most: int) -> str:
 
 def summarize(table: Table, dataset: Dataset, remarks: list[str]) -> str:
     inputs, label = dataset.inputs, dataset.label
-    job, source = "value" if dataset.is_regression else "class", _some(inputs.names, 100)
+    job, source = "value" if dataset.is_regression else "class", _some(inputs.names, 25)
     last = []
     if len(inputs.names) > 2 and len(source) > 90:  # a long list would push the rest out of sight
         source, last = f"{len(inputs.names)} columns", [f"the inputs are {source}"]

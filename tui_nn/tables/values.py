@@ -112,8 +112,8 @@ def places_among(table: Table, column: Column, words: Sequence[str], allows_othe
     cells, places = column.cells.distinct
 
     def place(cell: object) -> float:
-        text = spellings.to_name(cell) if isinstance(cell, str) else _name(cell)
-        forms = text, plain(repr(cell)), text.casefold(), text.strip().casefold()
+        text = spellings.to_name(cell.strip()) if isinstance(cell, str) else _name(cell)
+        forms = text, _name(cell).strip(), text.casefold()
         return next((place_of[form] for form in forms if form in place_of), np.nan)
 
     found = np.array(list(map(place, cells)), dtype=float)[places]
