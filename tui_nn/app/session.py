@@ -275,7 +275,6 @@ class Session:
     def _recover(self, flight: _InFlight, failure: Failure) -> None:
         """Deal with a failed job. A switch of engine is logged like any other change."""
         job, run, tell = flight.job, self.run, self.board.tell
-        origin = job.segments[0].state
         if failure.culprit is None:  # the worker was killed; a new one gets one more try
             if self._has_just_failed:
                 run.halt()
@@ -291,7 +290,12 @@ class Session:
             run.halt()
             tell(Notice(f"{failure.message} Stopped at epoch {run.epoch}; nothing is lost."))
             self._halted = run, run.version
-        elif not run.is_rewound and (job.is_trial or origin.position == run.state.position):
+        else:
+            self._go_on_without_engine(job, failure)
+
+    def _go_on_without_engine(self, job: Job, failure: Failure) -> None:
+        run, tell, origin = self.run, self.board.tell, job.segments[0].state
+        if not run.is_rewound and (job.is_trial or origin.position == run.state.position):
             tell(Notice(f"{failure.message} Switched to {self._replace_engine()}."))
         elif job.is_trial:  # the cost of an epoch stays unknown
             run.absorb(job, [Progress(origin)])

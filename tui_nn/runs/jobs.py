@@ -5,17 +5,18 @@ The app, its worker, races, tapes and `tui-nn train` all train through here.
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import perf_counter
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from tui_nn.data.dataset import Dataset
 from tui_nn.engines.vectorised import NumpyEngine
-from tui_nn.plugins.faults import EngineError, PluginError
+from tui_nn.errors import UserError
+from tui_nn.plugins.faults import EngineError
 from tui_nn.runs import history
 from tui_nn.runs.history import BatchLoss
 from tui_nn.runs.trail import Waypoint, waypoint_taker
@@ -38,12 +39,25 @@ class Segment(NamedTuple):
     since: Position = Position(0)  # the last change, after which waypoints are dense again
 
 
+class Errand(NamedTuple):
+    """Work that is done in one go, such as fitting a tree or scoring a whole run."""
+
+    settings: Settings  # which name any plug-ins that it needs
+    work: Callable[[Dataset], object]
+    is_one_long_call: bool = False  # to a library, so that only ending its process stops it
+
+
 class Job(NamedTuple):
-    """Segments to train on one dataset: one for a run, or one for each lane of a race."""
+    """Work on one dataset: a segment for a run, one for each lane of a race, or errands."""
 
     data: Dataset
     segments: list[Segment]
     is_trial: bool = False  # only its duration is wanted
+    errands: Sequence[Errand] = ()
+
+    @property
+    def tasks(self) -> list[Segment | Errand]:
+        return [*self.segments, *self.errands]
 
 
 class TimeToTarget(NamedTuple):
@@ -188,20 +202,22 @@ class Failure(NamedTuple):
     """Why a job could not be finished."""
 
     message: str
-    culprit: int | None = None  # the index of the segment whose plug-in is at fault, if one is
+    culprit: int | None = None  # the index of the task that is at fault, if one is
     is_engine: bool = True  # another engine can stand in, but no other activation or optimizer
 
 
-Outcome = list[Progress] | Failure
+Outcome = list[Any] | Failure  # a segment's Progress, or what an errand's work returns, for each
 
 
-def perform(job: Job, before_segment: Callable[[int], object] = lambda index: None) -> Outcome:
+def perform(job: Job, before_task: Callable[[int], object] = lambda index: None) -> Outcome:
     results = []
-    for index, segment in enumerate(job.segments):
+    for index, task in enumerate(job.tasks):
         try:
-            before_segment(index)
-            results.append(train(job.data, segment))
-        except PluginError as error:
+            before_task(index)
+            results.append(
+                task.work(job.data) if isinstance(task, Errand) else train(job.data, task)
+            )
+        except UserError as error:
             return Failure(str(error), index, isinstance(error, EngineError))
     return results
 

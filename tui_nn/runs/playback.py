@@ -1,8 +1,9 @@
 """Play and pause, which work the same for a run and for a race."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
-from tui_nn.runs.jobs import Job, Progress
+from tui_nn.runs.jobs import Job
 from tui_nn.settings.settings import Settings
 
 
@@ -11,6 +12,8 @@ class Playback(ABC):
 
     Its attributes are for reading. Only its own methods change them.
     """
+
+    unit = "epoch"  # what the header calls the things that it counts
 
     def __init__(self, goal: int) -> None:
         self.goal = goal  # the epoch to stop at
@@ -40,7 +43,7 @@ class Playback(ABC):
         """Return the next piece of work, with at most this many epochs of ordinary play."""
 
     @abstractmethod
-    def absorb(self, job: Job, results: list[Progress]) -> None:
+    def absorb(self, job: Job, results: list[Any]) -> None:
         """Take in the results of a job, wherever it was done."""
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 The worker owns nothing: it is sent a state and sends back a later one. While it trains, a timer
 makes it glance at its socket. A newer job there, or the end of the app, abandons the work in hand.
-A plug-in can take the whole process down, so the worker names each segment's suspect beforehand.
+A plug-in can take the whole process down, so the worker names each task's suspect beforehand.
 """
 
 import os
@@ -11,7 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +22,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.plugins import loading
 from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER
 from tui_nn.plugins.loading import PluginFile
-from tui_nn.runs.jobs import Failure, Job, Outcome, Segment, perform
+from tui_nn.runs.jobs import Errand, Failure, Job, Outcome, Segment, perform
 from tui_nn.text import listing
 
 GLANCE_SECONDS = 0.02
@@ -35,6 +35,7 @@ class Request(NamedTuple):
     ticket: int
     data: Dataset | None  # None: the same as last time, which spares sending a large file again
     segments: list[Segment]
+    errands: Sequence[Errand] = ()
     plug_ins: tuple[PluginFile, ...] = ()  # as the app read them
 
 
@@ -48,17 +49,15 @@ class WorkerRunner:
         self._ticket = 0
         self._job: Job | None = None
         self._reply: tuple[int, Outcome] | None = None
-        self._suspect: tuple[int, int | None] = (
-            0,
-            None,
-        )  # a ticket, and a segment that a plug-in has
+        self._suspect: tuple[int, int | None] = 0, None  # a ticket, and a task with a plug-in
         self._sender = ThreadPoolExecutor(max_workers=1)
         self._process: subprocess.Popen[bytes] | None = None  # it would hold the first frame up
         self._is_lost = False
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
-        self._end_process()
         ours, theirs = socket.socketpair()
+        self._connection = Connection(ours.detach())
+        self._end_process()
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
@@ -69,7 +68,6 @@ class WorkerRunner:
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # out of reach of the terminal's signals
             )
-        self._connection = Connection(ours.detach())
         self._data_sent: Dataset | None = None
         self._is_lost = False
         threading.Thread(target=self._listen, args=[self._connection], daemon=True).start()
@@ -83,18 +81,21 @@ class WorkerRunner:
 
     def submit(self, job: Job | None) -> None:
         is_listening = self._reply is not None and self._reply[0] == self._ticket
+        errands = self._job.errands if self._job and not is_listening else ()
+        is_deaf = any(errand.is_one_long_call for errand in errands)
         self._ticket += 1
         self._job = job
-        if self._process is None or self._is_lost:
+        if self._process is None or self._is_lost or is_deaf:
             self._process, is_listening = self._spawn(), False
         request = Request(self._ticket, None, [])
         if job is not None:
             # A copy, as other threads may add to the original's cache while it is being pickled.
             data = None if job.data is self._data_sent else replace(job.data)
-            request = Request(self._ticket, data, job.segments, tuple(loading.LOADED))
+            request = Request(self._ticket, data, job.segments, job.errands, tuple(loading.LOADED))
             self._data_sent = job.data
         size = sum(len(segment.state.parameters) for segment in request.segments)
-        if is_listening and request.data is None and not request.plug_ins and size <= SMALL_JOB:
+        is_small = size <= SMALL_JOB and not (request.errands or request.plug_ins)
+        if is_listening and is_small and request.data is None:
             _send(self._connection, self._process, request)  # it fits in the empty socket
         else:
             self._sender.submit(_send, self._connection, self._process, request)
@@ -106,12 +107,12 @@ class WorkerRunner:
             return reply[1]
         if job is not None and self._is_lost:
             self._job = None
-            ticket, segment = self._suspect
-            if ticket != self._ticket or segment is None:
+            ticket, task = self._suspect
+            if ticket != self._ticket or task is None:
                 return Failure("The training process ended.")
-            settings = job.segments[segment].settings
+            settings = job.tasks[task].settings
             message = f"The {listing(settings.plug_ins)} ended the training process."
-            return Failure(message, segment, is_engine=ENGINE.is_plug_in(settings.engine))
+            return Failure(message, task, is_engine=ENGINE.is_plug_in(settings.engine))
         return None
 
     def close(self) -> None:
@@ -128,8 +129,9 @@ class WorkerRunner:
                 else:
                     self._reply = ticket, message
                     self.on_outcome()
-        self._is_lost = True
-        self.on_outcome()
+        if connection is self._connection:  # and not that of a worker that has been replaced
+            self._is_lost = True
+            self.on_outcome()
 
 
 def _send(connection: Connection, process: "subprocess.Popen[bytes]", request: Request) -> None:
@@ -156,25 +158,21 @@ def _serve(connection: Connection) -> None:
         if connection.poll():
             raise _Abandoned
 
-    def before_segment(index: int) -> None:
+    def before_task(index: int) -> None:
         signal.signal(signal.SIGALRM, outlive_no_app)  # a message or an import must finish
         outlive_no_app()
-        segment = request.segments[index]
-        if any(other.settings.plug_ins for other in request.segments):
-            connection.send((request.ticket, index if segment.settings.plug_ins else None))
-        if segment.settings.plug_ins:
+        task = job.tasks[index]
+        settings = task.settings
+        if any(other.settings.plug_ins for other in job.tasks):
+            connection.send((request.ticket, index if settings.plug_ins else None))
+        if settings.plug_ins:
             for file in request.plug_ins:
                 loading.load(file)
-            ACTIVATION.load(segment.settings.activation)
-            OPTIMIZER.load(segment.settings.optimizer)
-        if (
-            segment.state.position < segment.stop
-            and data is not None
-            and segment.settings.engine != "numpy"
-        ):
-            ENGINE.load(segment.settings.engine)(
-                segment.settings.network(data)
-            )  # it may import PyTorch
+            ACTIVATION.load(settings.activation)
+            OPTIMIZER.load(settings.optimizer)
+        only_measures = isinstance(task, Segment) and task.state.position >= task.stop
+        if settings.engine != "numpy" and not only_measures:
+            ENGINE.load(settings.engine)(settings.network(job.data))  # it may import PyTorch
         signal.signal(signal.SIGALRM, glance)
         glance()
 
@@ -182,10 +180,11 @@ def _serve(connection: Connection) -> None:
     while True:
         request: Request = connection.recv()
         data = data if request.data is None else request.data
-        if data is None or not request.segments or connection.poll():
+        if data is None or not (request.segments or request.errands) or connection.poll():
             continue
+        job = Job(data, request.segments, errands=request.errands)
         try:
-            outcome = perform(Job(data, request.segments), before_segment)
+            outcome = perform(job, before_task)
             signal.signal(signal.SIGALRM, signal.SIG_IGN)
         except _Abandoned:
             signal.signal(signal.SIGALRM, signal.SIG_IGN)
