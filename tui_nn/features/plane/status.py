@@ -9,9 +9,9 @@ from tui_nn.app.panels.parts import row_name
 from tui_nn.app.panels.scores import Fact, percent
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import POOR_AGREEMENT, agreement
-from tui_nn.draw import shading
 from tui_nn.draw.canvas import Size, Span, shorten
 from tui_nn.draw.viewport import coordinate
+from tui_nn.features.plane.cursor import pen_of
 from tui_nn.features.plane.row import answer_for, label_of
 
 
@@ -34,7 +34,7 @@ def cursor_status(scene: Scene, editor: Editor, size: Size) -> list[Span]:
     else:
         spans += [
             (f"  {tool or 'pen'} ", theme.accent if tool else theme.muted),
-            _pen(scene, editor.pen),
+            pen_of(scene, editor.pen),
         ]
     if marked is not None and run.data.lines is not None and run.data.lines[marked]:
         spans.append((f"  {row_name(run.data, marked)}", theme.muted))
@@ -53,14 +53,6 @@ def _row_status(scene: Scene, row: int | None) -> list[Span]:
     if scene.style.shaded:
         spans += [("  predicts ", theme.muted), *answer_for(scene, data.rows[[row]])]
     return spans
-
-
-def _pen(scene: Scene, pen: float) -> Span:
-    theme = scene.theme
-    if scene.data.is_regression:
-        side = int(shading.centred(scene.data, np.array(pen)) > 0)
-        return f"{pen:.3g}", theme.class_pen(side)
-    return theme.swatch(int(pen))
 
 
 def shading_fact(scene: Scene) -> list[Fact]:

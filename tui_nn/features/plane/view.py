@@ -13,12 +13,12 @@ from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, 
 from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
-from tui_nn.draw import marks
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.draw.viewport import draw_axes, fit_inside_axes
 from tui_nn.features.network.diagram import draw_diagram
 from tui_nn.features.network.layout import lay_out
 from tui_nn.features.plane.commands import PointCommands
+from tui_nn.features.plane.cursor import draw_cursor
 from tui_nn.features.plane.legend import introduction, legend
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.features.plane.status import cursor_status, shading_fact
@@ -141,25 +141,11 @@ class PlaneView(View):
         theme, editor = scene.theme, self.context.plane.editor
         plane, _ = draw_axes(canvas, scene.camera, theme)
         draw_plane(scene, plane, scene.snapshot.predictor, scene.style)
-        column, row = editor.cell(plane.size)
-        plane.urgent_rows.append(plane.top + row)
-        if editor.is_in_use:
-            plane.text(column, row, "+", theme.cursor)
-            self._mark_point(scene, plane)
+        draw_cursor(scene, plane, editor)
         size = plane.size
         plane.on_mouse(
             partial(self._click, size), partial(editor.drag_to, size), partial(editor.zoom, size)
         )
-
-    def _mark_point(self, scene: Scene, plane: Canvas) -> None:
-        """Light up the point that an edit would act on. It shows its class, even if it is wrong."""
-        data, row = scene.data, self.context.plane.editor.marked_row(plane.size)
-        if row is not None:
-            x, y = scene.camera.viewport(*plane.size).cell_of(scene.plane.spots[row])
-            glyph, pen = marks.marked(scene.theme, marks.point_classes(data)[row], data.test[row])
-            is_under_cursor = (x, y) == self.context.plane.editor.cell(plane.size)
-            plane.text(x, y, glyph, scene.theme.cursor if is_under_cursor else pen)
-            plane.urgent_rows.append(plane.top + y)
 
     def _draw_side(self, scene: Scene, canvas: Canvas) -> None:
         """From the top come the loss, the scores, and the settings or a summary of them."""
