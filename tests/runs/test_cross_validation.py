@@ -91,7 +91,7 @@ def test_threads_choose_alike():
 
 def test_each_point_is_held_out_once_unless_it_is_alone_in_its_class():
     data = scattered([0] * 8 + [1] * 4 + [2], "abc")
-    folds = cross_validation._folds(data, data.training_rows)
+    folds = cross_validation.deal_folds(data, data.training_rows)
     assert [fold.labels[fold.test].tolist() for fold in folds] == [[0, 0, 1]] * 4
     assert sum(fold.test for fold in folds).tolist() == [1] * 12 + [0]
 

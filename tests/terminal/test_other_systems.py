@@ -72,7 +72,9 @@ def test_the_api_and_train_work_on_windows(on_windows):
         assert on_windows("-m", "tui_nn", *command.split()).returncode == 0
 
 
-@pytest.mark.parametrize("command", ["", "lesson xor", "race xor", "class .", "record a.tape"])
+@pytest.mark.parametrize(
+    "command", ["", "lesson xor", "race xor --paused", "class .", "record a.tape"]
+)
 def test_the_app_asks_for_wsl_on_windows(on_windows, command):
     result = on_windows("-m", "tui_nn", *command.split())
     assert (result.returncode, result.stderr.count("\n"), "needs WSL" in result.stderr) == (

@@ -107,7 +107,7 @@ def test_copies_stay_on_one_side_and_so_cannot_be_learnt_by_heart():
 
 def test_copies_stay_on_one_side_of_each_fold():
     data = board(TABLES / "copied-rows.csv", l2=0).run.data
-    folds = cross_validation._folds(data, np.arange(144))
+    folds = cross_validation.deal_folds(data, np.arange(144))
     assert [(fold.test.sum(), shared_points(fold)) for fold in folds] == [(36, set())] * 4
 
 

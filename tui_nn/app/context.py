@@ -81,6 +81,10 @@ class View(Commands, ABC):
     def still_applies(self) -> bool:
         return True
 
+    def tick(self) -> bool:
+        """Follow whatever has changed beneath the view. Say whether there is anything to show."""
+        return False
+
     def enter(self) -> None:
         """The view has come on screen."""
 
@@ -267,5 +271,5 @@ class Context:
         """Leave a view that no longer applies. Say whether the advice or a guide has news."""
         if not self.view.still_applies():
             self.show()
-        has_news = self.guide is not None and self.guide.tick()
+        has_news = self.view.tick() | (self.guide is not None and self.guide.tick())
         return self._adviser.follow(self.run) or has_news

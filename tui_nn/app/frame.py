@@ -85,7 +85,7 @@ def draw_header(
     pen = {"training": theme.good, "done": theme.good, "diverged": theme.bad}.get(
         status, theme.accent
     )
-    epoch = f"epoch {live.epoch}/{live.goal}"
+    epoch = f"{session.live.unit} {live.epoch}/{live.goal}"
     if session.shows_own_run and (offset := session.run.state.position.offset):
         epoch += f" +{offset}"
     points, shown = count(len(data), "point"), len(data.training_rows)
@@ -93,7 +93,7 @@ def draw_header(
         points = f"{shown} of {points}"
     facts = [
         (f"  {STATUS_GLYPHS[status]} {status}", pen),
-        (f"  {epoch}" * bool(live.goal or not session.exhibit), theme.text),
+        (f"  {epoch}" * bool(live.goal or session.shows_own_run), theme.text),
         (f"  {points}", theme.muted),
         *((f"  {warning}", theme.bad) for warning in warnings),
     ]

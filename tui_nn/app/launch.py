@@ -24,6 +24,7 @@ class Launch:
     record: str | None = None
     shows_keys: bool = False
     is_resumed: bool = False  # the boards are in the state folder already
+    without_screen: Callable[[], int] | None = None  # what to do instead, if there is no terminal
 
     features: Sequence[Feature] = ()
     preferences: Preferences = field(default_factory=Preferences)

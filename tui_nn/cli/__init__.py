@@ -17,6 +17,7 @@ from tui_nn.app.feature import Verb
 from tui_nn.cli import interrupts
 from tui_nn.cli.interrupts import guarded_streams
 from tui_nn.errors import NEEDS_WSL, UserError, complain
+from tui_nn.terminal.environment import has_terminal, require_terminal
 
 _TRAIN = Verb("train", f"{__name__}.train:command", "DATA", "train without a screen")
 _CHECK, _LIST = f"{__name__}.plug_ins:check_command", f"{__name__}.plug_ins:list_command"
@@ -61,10 +62,10 @@ def run(arguments: list[str]) -> int:
             ) as context,
         ):
             result = command.invoke(context)
+            if getattr(result, "without_screen", None) and not has_terminal():
+                result = result.without_screen()
             sys.stdout.flush()
         if not isinstance(result, int | None):  # a command that needs the app returns a Launch
-            from tui_nn.terminal.environment import require_terminal
-
             require_terminal()
             from tui_nn.app.application import run_live
 

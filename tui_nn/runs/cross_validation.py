@@ -82,7 +82,7 @@ def choose_penalty(settings: Settings, data: Dataset) -> float | None:
     if count < FOLDS or sample_size < min(count, SMALLEST_SAMPLE) or settings.epochs == 0:
         return None
     sample = Stream.SPLIT.generator(settings.seed).permutation(count)[:sample_size]
-    folds = _folds(data, sample)[:fold_count]
+    folds = deal_folds(data, sample)[:fold_count]
 
     trial = trial_settings(settings)
     losses = [
@@ -105,7 +105,7 @@ def _choose_pair(settings: Settings, data: Dataset) -> tuple[float, float] | Non
     cost = 25 + 12 * len(network.shapes) + network.parameter_count * (1 / 100 + batch / 12_000)
     affordable = TABLE_BUDGET / (len(PAIRS) * cost)  # steps, for each pair
     wanted = math.ceil(ENOUGH_HELD_OUT * FOLDS / len(sample))
-    folds = _folds(data, sample)[: max(min(wanted, int(affordable / TRIAL_STEPS)), 1)]
+    folds = deal_folds(data, sample)[: max(min(wanted, int(affordable / TRIAL_STEPS)), 1)]
     if not folds or affordable < TRIAL_STEPS / 4:
         return None
     steps = min(affordable / len(folds), TABLE_STEPS)
@@ -122,7 +122,7 @@ def _choose_pair(settings: Settings, data: Dataset) -> tuple[float, float] | Non
     return None if min(losses) == math.inf else pairs[losses.index(min(losses))]
 
 
-def _folds(data: Dataset, sample: Ints) -> list[Dataset]:
+def deal_folds(data: Dataset, sample: Ints, count: int = FOLDS) -> list[Dataset]:
     """Make datasets of these training points, each holding out its own even share of the labels.
 
     A point and its copies are held out together.
@@ -130,11 +130,11 @@ def _folds(data: Dataset, sample: Ints) -> list[Dataset]:
     training = data.take(data.training_rows)
     rows = sample[np.argsort(training.labels[sample], kind="stable")]
     _, firsts, groups = np.unique(training.originals[rows], return_index=True, return_inverse=True)
-    fold_of = np.argsort(np.argsort(firsts)) % FOLDS
+    fold_of = np.argsort(np.argsort(firsts)) % count
     if not data.is_regression:  # no trial could get a class right after losing its only point
         classes = training.class_indices[rows[firsts]]
         fold_of[np.bincount(classes)[classes] == 1] = -1
-    held_out, points = [fold_of[groups] == fold for fold in range(FOLDS)], training.take(rows)
+    held_out, points = [fold_of[groups] == fold for fold in range(count)], training.take(rows)
     return [replace(points, test=test) for test in held_out if 0 < test.sum() < len(test)]
 
 

@@ -395,5 +395,5 @@ class StandIn(Playback):
         """Those that are still training."""
 
     @abstractmethod
-    def drop(self, segment: int, failure: str) -> str:
-        """Go on without the run whose part of the last job failed, and return a sentence on it."""
+    def drop(self, task: int, failure: str) -> str:
+        """Go on without the lane whose part of the last job failed, and return a sentence on it."""

@@ -19,10 +19,14 @@ def require_unix() -> None:
         raise UserError(NEEDS_WSL) from None
 
 
+def has_terminal() -> bool:
+    streams = (sys.stdin, sys.stdout)
+    return all(s is not None and s.isatty() for s in streams) and os.environ.get("TERM") != "dumb"
+
+
 def require_terminal() -> None:
     require_unix()
-    streams = (sys.stdin, sys.stdout)
-    if not all(s is not None and s.isatty() for s in streams) or os.environ.get("TERM") == "dumb":
+    if not has_terminal():
         raise UserError(
             "The app needs a terminal (over SSH, use ssh -t); without one, "
             "use tui-nn train, or race with --json."

@@ -80,3 +80,7 @@ def r_squared(predicted: Floats, true: Floats) -> float:
     """Return R², which is 1 for a perfect fit and 0 for always answering the mean."""
     error, variance = float(np.mean((predicted - true) ** 2)), float(true.var())
     return max(1 - error / variance, -1e300) if variance else 0.0
+
+
+def score_of(predicted: Floats, true: Floats, is_regression: bool) -> float:
+    return r_squared(predicted, true) if is_regression else float(np.mean(predicted == true))

@@ -23,6 +23,7 @@ from tui_nn.features.landscape import slices
 from tui_nn.features.landscape.map import Map, MappedRun, Retracer, latest_map, window_on
 from tui_nn.features.landscape.slices import Axes, Slice, Window
 from tui_nn.features.races.race import Race
+from tui_nn.features.races.results import measures
 from tui_nn.features.races.view import RaceView, current_race
 from tui_nn.runs.run import Run
 from tui_nn.runs.snapshot import Insides
@@ -57,6 +58,8 @@ class LandscapeView(View):
     def __init__(self, context: Context, page: str | None = None) -> None:
         super().__init__(context, page)
         self._race = current_race(context.session)
+        if self._race and not self._race.networks:
+            raise UserError("Only a network has a loss landscape, and this race has none.")
         self._cursor: tuple[float, float] | None = None  # as shares of the map's width and height
         self._names: tuple[str, str] | None = None  # of two chosen parameters
         self._held: PinnedSlice | None = None
@@ -232,11 +235,10 @@ class LandscapeView(View):
     def _mapped_runs(self, scene: Scene) -> list[MappedRun]:
         if self._race is None:
             return [MappedRun(scene.insides, "@" if scene.theme.ascii_only else "●", None)]
-        shown = self._race.alike_lanes
         return [
             MappedRun(Insides.of(lane.run), str(index + 1), scene.theme.lane_pen(index).ink)
-            for index, lane in enumerate(self._race.lanes)
-            if lane in shown
+            for lane in self._race.alike_lanes
+            for index in [self._race.lanes.index(lane)]
         ]
 
     def _remark(self, scene: Scene, drawn: Map | None) -> list[Span]:
@@ -303,10 +305,10 @@ def _viewport_of(window: Window) -> Viewport:
 def _draw_lanes(scene: Scene, canvas: Canvas, race: Race) -> None:
     theme, shown = scene.theme, race.alike_lanes
     for index, lane in enumerate(race.lanes):
-        pen, metrics = theme.lane_pen(index), lane.run.metrics
-        result = fixed(metrics.loss) if metrics else "-"
+        pen, loss = theme.lane_pen(index), measures(lane)[0]
+        result = "-" if loss is None else fixed(loss)
         if lane not in shown:
-            pen, result = theme.muted, "other network"
+            pen, result = theme.muted, "other network" if lane in race.networks else "no network"
         elif lane not in race.running:
             result = "failed" if lane.failure else "diverged"
         name = shorten(f"{index + 1} {lane.name}", canvas.width - len(result) - 1)

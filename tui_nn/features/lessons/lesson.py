@@ -63,7 +63,7 @@ class Goal(Struct, forbid_unknown_fields=True):
 
     def is_met(self, session: Session, points_before: int, stage: str | None) -> bool:
         run, live = session.run, session.live
-        runs = [lane.run for lane in live.lanes] if isinstance(live, Race) else [run]
+        runs = [lane.run for lane in live.networks] if isinstance(live, Race) else [run]
         rows = [r.metrics for r in runs if r.metrics]
         if self.before_epoch is not None:
             rows = [row for r in runs for row in r.history.before(self.before_epoch).rows]

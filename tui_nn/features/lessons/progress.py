@@ -6,8 +6,8 @@ from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.session import Session
 from tui_nn.data.dataset import Dataset
 from tui_nn.features.lessons.lesson import Answer, Lesson, LessonStep
+from tui_nn.features.races.entries import parse_lane
 from tui_nn.features.races.race import Race
-from tui_nn.settings.overrides import parse_options
 from tui_nn.training.state import Position
 
 Recall = Callable[[Board], Dataset | None]  # finds what was drawn in an earlier session
@@ -88,7 +88,7 @@ class LessonProgress:
         session.show(board)
         if step.lanes and not board.run.is_empty:
             session.set_stand_in(
-                Race(board.source, board.run, [parse_options(lane) for lane in step.lanes])
+                Race(board.source, board.run, [parse_lane(lane) for lane in step.lanes])
             )
         session.live.pause(not step.play)
         self.index, self.chosen, self.goal_is_met = index, None, False

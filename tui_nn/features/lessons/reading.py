@@ -16,6 +16,7 @@ from tui_nn.app.board import Board
 from tui_nn.app.context import View
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.lesson import CONTROLS, Goal, Lesson, LessonStep, Lines, Stage, Status
+from tui_nn.features.races.entries import parse_lane
 from tui_nn.features.races.race import Race
 from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.settings.overrides import OPTIONS, parse_options
@@ -119,7 +120,7 @@ def _check_keys(lesson: Lesson, name: str) -> None:
             raise UserError(f"{place}goal: it needs test points; set a test-fraction.")
         if step.lanes:
             with _blame(place + "lanes"):
-                Race(board.source, board.run, [parse_options(lane) for lane in step.lanes])
+                Race(board.source, board.run, [parse_lane(lane) for lane in step.lanes])
 
 
 def _contradictions(step: LessonStep, is_first: bool) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Races: several sets of settings, trained side by side."""
+"""Races: several sets of settings or kinds of model, side by side, and whether any is ahead."""
 
 from tui_nn.app.feature import Feature, Needs, Verb, ViewEntry
 

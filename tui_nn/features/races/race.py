@@ -1,24 +1,28 @@
-"""A race is several runs on the same points, kept level epoch by epoch."""
+"""A race is several models on the same points, with its networks kept level epoch by epoch."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.errors import UserError
-from tui_nn.runs.cross_validation import PENALTY_FIELDS
-from tui_nn.runs.jobs import Job, Progress, TimeToTarget
+from tui_nn.features.races import noise
+from tui_nn.features.races.classics import Classic, Fit, Fitted
+from tui_nn.features.races.entries import enter, short_names
+from tui_nn.runs.jobs import Job, TimeToTarget
 from tui_nn.runs.run import Run, StandIn
-from tui_nn.settings.option import Effect, as_text
-from tui_nn.settings.overrides import OPTIONS, Overrides
+from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
-from tui_nn.training.metrics import Metrics
+from tui_nn.training.metrics import Metrics, score_of
 from tui_nn.training.state import Position
 
 DEFAULT_TARGET = 0.99
-SHARED = [
-    o for o in OPTIONS.values() if o.effect in (Effect.SPLIT, Effect.POINTS) or o.name == "epochs"
-]
+MOST_SIDE_BY_SIDE = 4
 
 
 @dataclass(eq=False)
@@ -32,6 +36,51 @@ class Lane:
     best: Metrics | None = None  # its first epoch with its highest score, until it arrives
     failure: str | None = None  # why its engine could not go on
 
+    @property
+    def predictor(self) -> Predictor:
+        return self.run.model
+
+    @property
+    def is_out(self) -> bool:
+        return self.run.has_diverged or bool(self.failure)
+
+
+@dataclass(eq=False)
+class ClassicLane:
+    """A model that has no epochs, and is fitted once before the networks start."""
+
+    name: str
+    classic: Classic
+    predictor: Fitted | None = None  # until it is fitted, that of the race before an edit
+    answers: Floats | None = None  # for every point
+    score: float | None = None
+    test_score: float | None = None
+    seconds: float = 0.0
+    failure: str | None = None
+
+    @property
+    def is_out(self) -> bool:
+        return bool(self.failure)
+
+    def take(self, fit: Fit, data: Dataset) -> None:
+        self.predictor = Fitted(self.classic.settings, data, fit.estimator)
+        self.answers, self.seconds = fit.answers, fit.seconds
+        self.score, self.test_score = (
+            score_of(fit.answers[rows], data.labels[rows], data.is_regression)
+            if rows.any()
+            else None
+            for rows in (~data.test, data.test)
+        )
+
+
+class Standing(NamedTuple):
+    """All that a judge needs of a lane. It is frozen, so that a thread can do the judging."""
+
+    lane: Lane | ClassicLane
+    score: float
+    answers: Callable[[Ints], Floats]  # for these points
+    arrival: int | None = None  # the epoch at which it reached a target that counts
+
 
 class Race(StandIn):
     """Variations on a run, each with some settings of its own, trained side by side."""
@@ -39,21 +88,31 @@ class Race(StandIn):
     def __init__(
         self, source: Source, base: Run, lanes: Sequence[Overrides], target: float = DEFAULT_TARGET
     ) -> None:
-        super().__init__(base.settings.epochs)
-        if not 2 <= len(lanes) <= 4:
+        if not 2 <= len(lanes) <= MOST_SIDE_BY_SIDE:
             raise UserError(f"A race needs two to four lanes, not {len(lanes)}.")
-        if base.is_empty:
-            raise UserError("There is nothing to race on; add some points first.")
+        if any("epochs" in changes for changes in lanes):
+            raise UserError(
+                "All lanes share --epochs; give it once, outside the lanes, or --try it."
+            )
+        entries = enter(source, base, lanes)
+        self.lanes: list[Lane | ClassicLane] = [
+            ClassicLane(e.name, e.classic) if e.classic else Lane(e.name, e.run) for e in entries
+        ]
+        self.networks = [lane for lane in self.lanes if isinstance(lane, Lane)]
+        self.classics = [lane for lane in self.lanes if isinstance(lane, ClassicLane)]
+        super().__init__(base.settings.epochs if self.networks else 0)
         self.lane_settings, self.target, self.data = lanes, target, base.data
-        self.lanes = [_lane(n, source, base, changes) for n, changes in enumerate(lanes, 1)]
-        self.short_names = short_names(
-            [_telling(c, lane.run) for c, lane in zip(lanes, self.lanes, strict=True)]
-        )
+        self.short_names = short_names([entry.changes for entry in entries])
+        self._settings = entries[0].run.settings
         self._steps = 0  # epochs asked for while paused
 
     @property
     def running(self) -> list[Lane]:
-        return [lane for lane in self.lanes if not (lane.run.has_diverged or lane.failure)]
+        return [lane for lane in self.networks if not lane.is_out]
+
+    @property
+    def unfitted(self) -> list[ClassicLane]:
+        return [lane for lane in self.classics if lane.answers is None and not lane.is_out]
 
     @property
     def runs(self) -> list[Run]:
@@ -62,18 +121,18 @@ class Race(StandIn):
     @property
     def alike_lanes(self) -> list[Lane]:
         """The largest group of lanes whose parameters mean the same, so that they share a map."""
-        models = [lane.run.model for lane in self.lanes]
+        models = [lane.run.model for lane in self.networks]
         kinds = [(m.network, m.settings.features, m.settings.standardize) for m in models]
-        commonest = max(kinds, key=kinds.count)
-        return [lane for lane, kind in zip(self.lanes, kinds, strict=True) if kind == commonest]
+        commonest = max(kinds, key=kinds.count, default=None)
+        return [lane for lane, kind in zip(self.networks, kinds, strict=True) if kind == commonest]
 
     @property
     def epoch(self) -> int:
-        return max(lane.run.epoch for lane in self.lanes)
+        return max((lane.run.epoch for lane in self.networks), default=0)
 
     @property
     def settings(self) -> Settings:
-        return self.lanes[0].run.settings
+        return self._settings
 
     @property
     def epoch_seconds(self) -> float:
@@ -81,44 +140,68 @@ class Race(StandIn):
 
     @property
     def status(self) -> str:
-        if not self.running:
+        if all(lane.is_out for lane in self.lanes):
             return "paused" if any(lane.failure for lane in self.lanes) else "diverged"
-        return "done" if self.epoch >= self.goal else "paused" if self.paused else "training"
+        if not self.unfitted and (self.epoch >= self.goal or not self.running):
+            return "done"
+        return "paused" if self.paused else "training"
 
     @property
     def has_test_points(self) -> bool:
         return bool(self.data.test.any())
 
     @property
-    def leader(self) -> Lane | None:
-        """Of the lanes at the target, the first to get there; failing that, the best score.
+    def can_be_judged(self) -> bool:
+        """A tree can learn any training points by heart, so those cannot rank kinds of model."""
+        return self.has_test_points or not self.classics
 
-        The lower loss breaks a tie. Nobody leads at the start, or in a dead heat.
-        """
-        standings = {lane: self._standing(lane) for lane in self.running}
-        best = min(standings.values(), default=None)
-        leaders = [lane for lane, standing in standings.items() if standing == best]
-        return leaders[0] if self.epoch and len(leaders) == 1 else None
+    @property
+    def standings(self) -> list[Standing]:
+        """List the lanes that are in the race, or none while it is too early to tell."""
+        if not self.can_be_judged or self.unfitted or (self.running and not self.epoch):
+            return []
+        standings = [
+            Standing(lane, lane.test_score, lane.answers.take)
+            for lane in self.classics
+            if lane.answers is not None and lane.test_score is not None
+        ]
+        for lane in self.running:
+            if (metrics := lane.run.metrics) is not None:
+                answers = partial(_answers, lane.run.model)
+                standings.append(Standing(lane, metrics.judged_score, answers, self.arrival(lane)))
+        return standings
 
-    def is_at_target(self, lane: Lane) -> bool:
-        return lane.run.metrics is not None and lane.run.metrics.judged_score >= self.target
+    def arrival(self, lane: Lane | ClassicLane) -> int | None:
+        """Say when a lane reached a target on training points, if it is still there."""
+        if self.has_test_points or not isinstance(lane, Lane) or not lane.time_to_target:
+            return None
+        is_there = lane.run.metrics is not None and lane.run.metrics.score >= self.target
+        return lane.time_to_target.epoch if is_there else None
 
-    def _standing(self, lane: Lane) -> tuple[float, float, float]:
-        if (metrics := lane.run.metrics) is None:
-            return math.inf, math.inf, math.inf
-        if lane.time_to_target and self.is_at_target(lane):
-            return -self.target, lane.time_to_target.epoch, metrics.judged_loss
-        return -metrics.judged_score, math.inf, metrics.judged_loss
+    @property
+    def leader(self) -> Lane | ClassicLane | None:
+        return leader_among(self.standings, self.data)
 
     def again(self, source: Source, base: Run) -> "Race":
-        return Race(source, base, self.lane_settings, self.target)
+        race = Race(source, base, self.lane_settings, self.target)
+        if race.data.classes == self.data.classes:
+            for lane, before in zip(race.classics, self.classics, strict=True):
+                lane.predictor = before.predictor
+        return race
+
+    def toggle(self) -> None:
+        if self.running or self.unfitted:
+            super().toggle()
 
     def step(self) -> None:
         self.pause()
-        self._steps += 1
+        self._steps += bool(self.running)
         self.goal = max(self.goal, self.epoch + self._steps)
 
     def plan(self, epochs: int) -> Job | None:
+        if self.unfitted:
+            classic = self.unfitted[0].classic
+            return Job(self.data, [], errands=[classic.errand(classic.fit, self.data)])
         if any(lane.run.awaits_penalty for lane in self.running):
             return None
         if any(lane.run.needs_measuring for lane in self.running):
@@ -133,7 +216,10 @@ class Race(StandIn):
             segments.append(segment._replace(target=None if lane.time_to_target else self.target))
         return Job(self.data, segments)
 
-    def absorb(self, job: Job, results: list[Progress]) -> None:
+    def absorb(self, job: Job, results: list[Any]) -> None:
+        if job.errands:
+            self.unfitted[0].take(results[0], self.data)
+            return
         self._steps = 0
         for lane, segment, progress in zip(self.running, job.segments, results, strict=True):
             lane.run.absorb(Job(job.data, [segment]), [progress])
@@ -146,80 +232,29 @@ class Race(StandIn):
                 )
             lane.seconds += progress.seconds
 
-    def drop(self, segment: int, failure: str) -> str:
-        """Take out the lane whose part of the last job failed, and return a sentence on it."""
-        lane = self.running[segment]
+    def drop(self, task: int, failure: str) -> str:
+        lane = self.unfitted[0] if self.unfitted else self.running[task]
         lane.failure = failure
         return f"Lane {self.lanes.index(lane) + 1} is out. {failure}"
 
 
-def _lane(number: int, source: Source, base: Run, changes: Overrides) -> Lane:
-    try:
-        run = _lane_run(source, base, changes)
-    except UserError as error:
-        raise UserError(f"Lane {number}: {error}") from None
-    return Lane(lane_name(_telling(changes, run)), run)
+def _answers(predictor: Predictor, points: Ints) -> Floats:
+    return predictor.predict(predictor.data.rows[points])
 
 
-def _telling(changes: Overrides, run: Run) -> Overrides:
-    """The rate decides a race of optimizers, so it is named even if it is not the lane's own."""
-    return {**changes, "lr": run.settings.lr} if "optimizer" in changes else changes
-
-
-def _lane_run(source: Source, base: Run, changes: Overrides) -> Run:
-    for option in SHARED:
-        if option.field in changes:
-            raise UserError(f"All lanes share --{option.name}; give it once, outside the lanes.")
-    settings = source.revise(base.settings, changes)
-    if base.chooses_penalty and not PENALTY_FIELDS.isdisjoint(changes):  # as `train` would have it
-        usual = {
-            field: changes.get(field, getattr(source.defaults, field)) for field in PENALTY_FIELDS
-        }
-        settings = replace(settings, **usual)
-    settings.check_against(base.data)
-    if not {"init", "seed"} & changes.keys():  # given weights stay wherever they fit
-        settings = replace(settings, init=base.settings.init)
-    run = base.afresh(settings, base.data)
-    run.leave_penalty_to_trials(base.chooses_penalty and PENALTY_FIELDS.isdisjoint(changes))
-    return run
-
-
-SHORT = 15  # the columns that a name has in the table, on the smallest screen
-
-
-def lane_name(changes: Overrides) -> str:
-    """Name a lane by its settings, as in `sgd rate 0.1`. A value that is a word needs no label."""
-    words = []
-    for option in sorted(OPTIONS.values(), key=lambda option: option.choices is None):
-        if option.field in changes:
-            value = changes[option.field]
-            words.append(value if isinstance(value, str) else f"{option.label} {as_text(value)}")
-    return " ".join(words) or "unchanged"
-
-
-def short_names(lanes: Sequence[Overrides]) -> list[str]:
-    """Where full names are too long, name each lane by what sets it apart."""
-    names = [lane_name(lane) for lane in lanes]
-    if max(map(len, names)) <= SHORT:
-        return names
-    return [_brief_name(_distinctive(lane, lanes)) for lane in lanes]
-
-
-def _distinctive(lane: Overrides, lanes: Sequence[Overrides]) -> Overrides:
-    """Leave out a setting that every lane has, and a number that three have."""
-
-    def is_common(field: str, value: object) -> bool:
-        count = sum((field, value) in other.items() for other in lanes)
-        return count == len(lanes) or (count == 3 and not isinstance(value, str))
-
-    return {field: value for field, value in lane.items() if not is_common(field, value)}
-
-
-def _brief_name(changes: Overrides) -> str:
-    hidden = changes.get("hidden", ())
-    if len(hidden) > 1 and len(set(hidden)) == 1:
-        changes = {**changes, "hidden": f"hidden {hidden[0]}×{len(hidden)}"}
-    if not changes:
-        return "plain"
-    name = lane_name(changes)
-    return name.replace(" rate ", " ") if "optimizer" in changes else name
+def leader_among(standings: Sequence[Standing], data: Dataset) -> Lane | ClassicLane | None:
+    """Find the first lane to arrive. Failing that, find one that is clearly ahead of the rest."""
+    if arrivals := [each.arrival for each in standings if each.arrival is not None]:
+        first, *level = (each for each in standings if each.arrival == min(arrivals))
+        return None if level else first.lane
+    if not standings:
+        return None
+    best, *others = sorted(standings, key=lambda each: -each.score)
+    points = np.flatnonzero(data.test) if data.test.any() else data.training_rows
+    ours, true = best.answers(points), data.labels[points]
+    with np.errstate(all="ignore"):  # a lane that is about to diverge has huge errors
+        is_clear = all(
+            noise.is_ahead(ours, other.answers(points), true, data.is_regression)
+            for other in others
+        )
+    return best.lane if is_clear else None

@@ -3,8 +3,13 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from tui_nn.data.dataset import Dataset
+from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.nn.weights import SCHEMES
+from tui_nn.plugins.catalogue import OPTIMIZER
+from tui_nn.plugins.faults import PluginError
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.settings import Settings
 
@@ -20,7 +25,7 @@ def ready_races(settings: Settings, data: Dataset) -> dict[str, list[Overrides]]
     drawn = {} if is_random else {"init": "spread"}
     unstuck = drawn if settings.init == "zeros" and settings.hidden else {}
     return {
-        "optimizers": _optimizers(settings),
+        "optimizers": optimizer_lanes(settings),
         "learning rates": [{"lr": rate} for rate in rates],
         "activations": [{"activation": name} for name in ("relu", "tanh", "sigmoid", "linear")],
         "widths": [{"hidden": (width,) * depth} for width in (2, 4, 16, 64)],
@@ -28,15 +33,36 @@ def ready_races(settings: Settings, data: Dataset) -> dict[str, list[Overrides]]
         "batch sizes": [{**lane, **unstuck} for lane in _batches(settings, data)],
         CURES: [{**lane, **drawn} for lane in _cures(settings)],
         "seeds": [{"seed": (settings.seed + n) % 2**32, **drawn} for n in range(4)],
+        "kinds of model": [{"model": name} for name in ("network", "knn", "tree", "linear")],
+        "more kinds of model": [{"model": name} for name in ("network", "forest", "svm")],
+        "rates and widths": [
+            {"lr": rate, "hidden": (width,) * depth} for rate in rates[:3] for width in (2, 8, 32)
+        ],
     }
 
 
-def _optimizers(settings: Settings) -> list[Overrides]:
-    """Each gets a rate that suits it."""
-    optimizers = [("adamw", 0.01), ("momentum", 0.1), ("sgd", 0.1), ("sgd", 1.0)]
-    if (settings.batch or math.inf) < 8:  # the gradient of a few points is too rough for such rates
-        optimizers = [("adamw", 0.01), ("momentum", 0.02), ("sgd", 0.02), ("sgd", 0.1)]
-    return [{"optimizer": name, "lr": rate} for name, rate in optimizers]
+def optimizer_lanes(settings: Settings) -> list[Overrides]:
+    """Each gets a rate that suits it. Plug-ins take the last lanes, but never AdamW's."""
+    is_rough = (settings.batch or math.inf) < 8  # the gradient of a few points needs lower rates
+    gentle, bold = (0.02, 0.1) if is_rough else (0.1, 1.0)
+    ours = [("adamw", 0.01), ("momentum", gentle), ("sgd", gentle), ("sgd", bold)]
+    theirs = [(name, 0.01 if _is_adaptive(name) else gentle) for name in OPTIMIZER.files]
+    lanes = ours[: max(len(ours) - len(theirs), 1)] + theirs
+    return [{"optimizer": name, "lr": rate} for name, rate in lanes]
+
+
+def _is_adaptive(optimizer: str) -> bool:
+    """Say whether its step hardly grows with the gradient, as Adam's does not."""
+
+    def step(gradient: float) -> float:
+        memory = Memory.blank(2)._replace(t=1)
+        rule = OPTIMIZERS[optimizer].rule
+        return abs(float(rule(np.zeros(2), np.full(2, gradient), memory, Hyperparameters(1))[0][0]))
+
+    try:
+        return step(1.0) <= 2 * step(0.01)
+    except PluginError:  # its lane will meet that too, and say so
+        return False
 
 
 def _shapes(settings: Settings, data: Dataset) -> list[tuple[int, ...]]:

@@ -1,15 +1,14 @@
-"""A race's results, with a row for each lane."""
+"""A race's results on screen, with a row for each lane."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 
-from tui_nn.app.panels.scores import score_name
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.theme import Theme
-from tui_nn.features.races.race import Lane, Race
-from tui_nn.text import fixed
+from tui_nn.features.races.race import ClassicLane, Lane, Race
+from tui_nn.features.races.results import measure_texts, score_text, score_word, target_words
 
 NAME_WIDTH = 44  # at most
 
@@ -18,14 +17,15 @@ def star(theme: Theme) -> str:
     return "*" if theme.ascii_only else "★"
 
 
-def target_words(race: Race) -> str:
-    return f"R² {race.target:g}" if race.data.is_regression else f"{race.target * 100:g}%"
-
-
 def draw_race_table(
-    scene: Scene, canvas: Canvas, race: Race, chosen: int, pick: Callable[[int], None]
+    scene: Scene,
+    canvas: Canvas,
+    race: Race,
+    leader: Lane | ClassicLane | None,
+    chosen: int | None,
+    pick: Callable[[int], None],
 ) -> None:
-    theme, leader, columns = scene.theme, race.leader, _columns(scene.theme, race, canvas.width)
+    theme, columns = scene.theme, _columns(scene.theme, race, canvas.width)
     widths = [width for _, width in columns]
     name_width = min(canvas.width - sum(widths), NAME_WIDTH)
     ends = [name_width + end for end in accumulate(widths)]
@@ -40,15 +40,17 @@ def draw_race_table(
         row.text(1, 0, star(theme) if leads else " ", theme.good)
         name = shorten(f"{index + 1} {names[index]}", name_width - 2)
         row.text(2, 0, name, theme.lane_pen(index)._replace(bold=leads))
-        cells = [*_measures(theme, race, lane), _outcome(scene, race, lane)]
-        for end, (text, pen) in zip(ends, cells, strict=True):
+        size = str(len(lane.run.start)) if isinstance(lane, Lane) else "-"
+        pens = theme.text, theme.text, theme.test, theme.test
+        cells = [(size, theme.muted), *zip(measure_texts(race, lane), pens, strict=False)]
+        for end, (text, pen) in zip(ends, [*cells, _outcome(scene, race, lane)], strict=True):
             row.text_before(end, 0, text, pen._replace(bold=leads or pen.bold))
         row.on_click(partial(pick, index))
 
 
 def _columns(theme: Theme, race: Race, width: int) -> list[tuple[Span, int]]:
     """List each column's heading and width."""
-    score, score_width = score_name(race.data), 10
+    score, score_width = score_word(race.data), 10
     if race.has_test_points and width < 90:
         score, score_width = score.replace("accuracy", "acc."), 7
     columns = [(("params", theme.muted), 7), (("loss", theme.muted), 9)]
@@ -56,35 +58,20 @@ def _columns(theme: Theme, race: Race, width: int) -> list[tuple[Span, int]]:
     if race.has_test_points:
         columns += [(("test loss", theme.test), 10), ((score, theme.test), score_width)]
     pen = theme.test if race.has_test_points else theme.muted
-    return [*columns, ((f"epochs to {target_words(race)}", pen), 19 if score_width == 7 else 22)]
+    has_arrivals = any(lane.time_to_target for lane in race.networks)
+    outcome = f"epochs to {target_words(race)}" if has_arrivals else "so far"
+    return [*columns, ((outcome, pen), 19 if score_width == 7 else 22)]
 
 
-def _measures(theme: Theme, race: Race, lane: Lane) -> list[Span]:
-    _, loss, score, test_loss, test_score = lane.run.metrics or (0, None, None, None, None)
-    cells = [(str(len(lane.run.start)), theme.muted), (_loss(loss), theme.text)]
-    cells.append((_score(race, score), theme.text))
-    if race.has_test_points:
-        cells += [(_loss(test_loss), theme.test), (_score(race, test_score), theme.test)]
-    return cells
-
-
-def _loss(loss: float | None) -> str:
-    if loss is None:
-        return "-"
-    return fixed(loss) if loss < 1000 else f"{loss:.1e}"
-
-
-def _score(race: Race, score: float | None) -> str:
-    if score is None:
-        return "-"
-    if not race.data.is_regression:
-        return f"{score:.1%}"
-    return f"{score:.3f}" if score > -9.999 else "< -10"
-
-
-def _outcome(scene: Scene, race: Race, lane: Lane) -> Span:
+def _outcome(scene: Scene, race: Race, lane: Lane | ClassicLane) -> Span:
     """Say when the lane reached the target, or else how near it came."""
     theme = scene.theme
+    if isinstance(lane, ClassicLane):
+        if lane.failure:
+            return "failed", theme.bad
+        seconds = scene.duration(lane.seconds)
+        done = f"fitted in {seconds}" if seconds else "fitted"
+        return "fitting…" if lane.answers is None else done, theme.muted
     if lane.failure:
         names = [plug_in.rpartition(" ")[0] for plug_in in lane.run.settings.plug_ins]
         culprit = names[0] if len(names) == 1 else "plug-in"
@@ -96,4 +83,4 @@ def _outcome(scene: Scene, race: Race, lane: Lane) -> Span:
         return f"{reached.epoch} in {seconds}" if seconds else str(reached.epoch), theme.good
     if lane.best is None or not race.epoch:
         return "not yet", theme.muted
-    return f"best {_score(race, lane.best.judged_score)} at {lane.best.epoch}", theme.muted
+    return f"best {score_text(race.data, lane.best.judged_score)} at {lane.best.epoch}", theme.muted

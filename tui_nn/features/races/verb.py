@@ -1,139 +1,119 @@
-"""`tui-nn race`: settings side by side, on screen or as JSON."""
+"""`tui-nn race`: settings and kinds of model side by side, on screen, as a table or as JSON."""
 
-import json
 import shlex
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from tui_nn import flags
 from tui_nn.app.board import Board
-from tui_nn.errors import UserError, complain, tell
-from tui_nn.features.races.race import DEFAULT_TARGET, Lane, Race
-from tui_nn.features.races.ready import ready_races
+from tui_nn.errors import UserError, tell
+from tui_nn.features.races.comparison import USUAL_FOLDS, Comparison
+from tui_nn.features.races.entries import MODEL_OPTIONS, combinations, parse_lane, parse_try
+from tui_nn.features.races.headless import run_and_print
+from tui_nn.features.races.race import DEFAULT_TARGET, MOST_SIDE_BY_SIDE, Race
+from tui_nn.features.races.ready import optimizer_lanes
 from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.catalogue import ENGINE
-from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.jobs import Failure, Job, Outcome, perform
 from tui_nn.runs.opening import open_run
+from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.overrides import Overrides
 
 if TYPE_CHECKING:
     from tui_nn.app.context import Context
     from tui_nn.app.launch import Launch
 
-_LANE = click.Command("--lane", params=flags.SETTINGS, add_help_option=False)
+_MODEL_FLAGS = [
+    click.Option(
+        ["--C", "--c", "c"] if name == "c" else [f"--{name}"],
+        metavar="NAME" if option.choices else "N",
+        help=option.help,
+    )
+    for name, option in MODEL_OPTIONS.items()
+]
+_LANE = click.Command("--lane", params=[*_MODEL_FLAGS, *flags.SETTINGS], add_help_option=False)
+_OWN_FLAGS = [
+    click.Option(
+        ["--lane", "lanes"], multiple=True, metavar='"OPTIONS"', help="One lane's own settings"
+    ),
+    click.Option(
+        ["--try", "tries"], multiple=True, metavar="NAME=A/B/C",
+        help="Race every combination, on folds of the training points",
+    ),
+    click.Option(
+        ["--repeats"], type=click.IntRange(1, 1000), default=1, metavar="N",
+        help="Repeat with new weights and a new split, to measure the noise",
+    ),
+    click.Option(
+        ["--folds"], type=click.IntRange(2, 20), metavar="N",
+        help=f"Judge on this many folds (with --try, {USUAL_FOLDS} by default)",
+    ),
+    click.Option(
+        ["--target"], metavar="N", help="The (test) accuracy or R² to time (default 0.99)"
+    ),
+    click.Option(["--table"], is_flag=True, help="Print a table, and use no screen"),
+    click.Option(["--json", "as_json"], is_flag=True, help="Print JSON, and use no screen"),
+]  # fmt: skip
 
 
-@click.command(cls=GroupedCommand, params=[*flags.SETTINGS, *flags.COLUMNS, *flags.APP])
+@click.command(
+    cls=GroupedCommand,
+    params=[*_OWN_FLAGS, *_MODEL_FLAGS, *flags.SETTINGS, *flags.COLUMNS, *flags.APP],
+)
 @click.argument("data")
-@click.option("--lane", "lanes", multiple=True, metavar='"OPTIONS"', help="One lane's own settings")
-@click.option("--target", metavar="N", help="The (test) accuracy or R² to time (default 0.99)")
-@click.option("--json", "as_json", is_flag=True, help="Print the result, and use no screen")
-def command(
-    data: str, lanes: tuple[str, ...], target: str | None, as_json: bool, **values: Any
-) -> "Launch | int":
-    """Race two to four lanes on DATA (by default, optimizers). Other options apply to all."""
+def command(data: str, table: bool, as_json: bool, **values: Any) -> "Launch | int":
+    """Race lanes of settings on DATA (by default, optimizers). Other options apply to all."""
     opened = open_run(data, flags.changes(values), flags.columns(values))
-    source, run, _ = opened.saved
-    changes = [_lane_changes(n, lane) for n, lane in enumerate(lanes, 1)]
-    score = flags.bounded("--target", target, 0, 1)
-    changes = changes or ready_races(run.settings, run.data)["optimizers"]
-    race = Race(source, run, changes, DEFAULT_TARGET if score is None else score)
-    if as_json:
+    contest = _contest(opened.saved, values)
+
+    def without_screen() -> int:
         tell(opened.summary)
-        return _run_without_screen(race)
+        return run_and_print(contest, as_json)
 
-    def begin(context: "Context") -> None:
-        from tui_nn.features.races.view import RaceView
-
-        context.show(RaceView(context, race=race))
-
-    race.pause(values["paused"])
+    if table or as_json:
+        return without_screen()
+    contest.pause(values["paused"])
     launch = flags.launch([Board.of(opened)], values)
-    launch.openings.append(begin)
+    launch.openings.append(partial(_show, contest))
+    launch.without_screen = None if values["paused"] or values["record"] else without_screen
     return launch
+
+
+def _show(contest: Race | Comparison, context: "Context") -> None:
+    from tui_nn.features.races.view import show_contest
+
+    show_contest(context, contest)
+
+
+def _contest(saved: SavedRun, values: flags.Values) -> Race | Comparison:
+    source, run, _ = saved
+    lanes = [_lane_changes(number, text) for number, text in enumerate(values["lanes"], 1)]
+    tries, shared = [parse_try(text) for text in values["tries"]], _model_changes(values)
+    if not (lanes or tries):  # a model is raced against the network, and otherwise optimizers race
+        lanes, shared = [{}, shared] if shared else optimizer_lanes(run.settings), {}
+    lanes = combinations(lanes or [{}], tries, shared)
+    repeats, folds = values["repeats"], values["folds"] or (USUAL_FOLDS if tries else None)
+    target = flags.bounded("--target", values["target"], 0, 1)
+    if repeats == 1 and not folds and len(lanes) <= MOST_SIDE_BY_SIDE:
+        return Race(source, run, lanes, DEFAULT_TARGET if target is None else target)
+    if target is not None:
+        raise UserError("--target times a single race of two to four lanes; leave it out here.")
+    return Comparison(source, run, lanes, repeats, folds)
+
+
+def _model_changes(values: flags.Values) -> dict[str, Any]:
+    return parse_lane({name: values[name] for name in MODEL_OPTIONS if values[name] is not None})
 
 
 def _lane_changes(number: int, text: str) -> Overrides:
     """Parse one lane's flags. Its engine is not loaded yet, so a broken one fails only its lane."""
     try:
-        changes = flags.typed_settings(_LANE.make_context("--lane", shlex.split(text)).params)
+        values = _LANE.make_context("--lane", shlex.split(text)).params
+        changes = _model_changes(values) | flags.typed_settings(values)
         ENGINE.require(changes.get("engine", "numpy"))
         return changes
     except click.ClickException as error:
         raise UserError(f"Lane {number}: {error.format_message()}") from None
     except (ValueError, UserError) as error:
         raise UserError(f"Lane {number}: {error}") from None
-
-
-def _run_without_screen(race: Race) -> int:
-    for lane in race.lanes:
-        try:
-            lane.run.choose_penalty_here()
-        except PluginError:  # training will meet it too, and drop the lane
-            lane.run.leave_penalty_to_trials(False)
-    with _performer(race) as perform_job:
-        while job := race.plan(epochs=100):
-            uncharted = [segment._replace(charted=False) for segment in job.segments]
-            outcome = perform_job(job._replace(segments=uncharted))
-            if not isinstance(outcome, Failure):
-                race.absorb(job, outcome)
-            elif outcome.culprit is not None:
-                complain(race.drop(outcome.culprit, outcome.message))
-            else:
-                return complain(outcome.message, exit_code=1)
-    lanes = [_result(lane, "r2" if race.data.is_regression else "accuracy") for lane in race.lanes]
-    result = {
-        "points": len(race.data),
-        "target": race.target,
-        "judged_on": "test" if race.has_test_points else "training",
-        "leader": race.lanes.index(race.leader) + 1 if race.leader else None,
-        "lanes": lanes,
-    }
-    click.echo(json.dumps(result))
-    if any(lane.failure for lane in race.lanes):
-        return 1
-    return 0 if race.running else complain("Every lane diverged; try lower rates.", exit_code=1)
-
-
-@contextmanager
-def _performer(race: Race) -> Iterator[Callable[[Job], Outcome]]:
-    """A plug-in may end the process that it runs in, so a race with one uses a worker."""
-    if not any(lane.run.settings.plug_ins for lane in race.lanes):
-        yield perform
-        return
-    from tui_nn.runs.worker import WorkerRunner
-
-    def perform_in_worker(job: Job) -> Outcome:
-        runner.submit(job)
-        while (outcome := runner.poll()) is None:
-            woken.acquire()
-        return outcome
-
-    with closing(WorkerRunner()) as runner:
-        woken = threading.Semaphore(0)
-        runner.on_outcome = woken.release
-        yield perform_in_worker
-
-
-def _result(lane: Lane, score: str) -> dict[str, object]:
-    metrics, time_to_target = lane.run.metrics, lane.time_to_target
-    return {
-        "name": lane.name,
-        "diverged": lane.run.has_diverged,
-        "failure": lane.failure,
-        "epoch": lane.run.epoch,
-        "loss": metrics and metrics.loss,
-        score: metrics and metrics.score,
-        "test_loss": metrics and metrics.test_loss,
-        f"test_{score}": metrics and metrics.test_score,
-        "parameters": len(lane.run.start),
-        "l2": lane.run.settings.l2,
-        "seconds": lane.seconds,
-        "epochs_to_target": time_to_target and time_to_target.epoch,
-        "seconds_to_target": time_to_target and time_to_target.seconds,
-    }

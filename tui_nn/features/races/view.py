@@ -1,36 +1,46 @@
 """The race view: a plane for each lane, one chart for all, and a table."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from tui_nn.app.commands.training import RunCommands
 from tui_nn.app.context import Context, View
-from tui_nn.app.dialogs.chooser import Choice, Chooser
-from tui_nn.app.editor import NO_TEST_POINTS
-from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, command
-from tui_nn.app.panels.chart import FEWEST_ROWS, LOSS, dots_legend, loss_chart, points_of
-from tui_nn.app.panels.parts import draw_heading, draw_plane
-from tui_nn.app.panels.scores import score_name
-from tui_nn.app.scene import Scene
+from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, Command, command
+from tui_nn.app.panels.chart import FEWEST_ROWS
+from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.app.session import Session
-from tui_nn.draw import charts
-from tui_nn.draw.canvas import Canvas, Rows, Span, shorten, width_of
-from tui_nn.draw.plane import thumbnail_style
-from tui_nn.draw.scales import Timeline
+from tui_nn.data.dataset import Predictor
+from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.errors import UserError
-from tui_nn.features.races.race import Race, short_names
-from tui_nn.features.races.ready import CURES, ready_races
-from tui_nn.features.races.table import draw_race_table, star, target_words
-from tui_nn.settings.overrides import Overrides
+from tui_nn.features.plane.commands import PointCommands
+from tui_nn.features.plane.cursor import draw_cursor, pen_of
+from tui_nn.features.races.chart import draw_charts
+from tui_nn.features.races.comparison import Comparison
+from tui_nn.features.races.comparison_view import ComparisonView
+from tui_nn.features.races.entries import bare
+from tui_nn.features.races.menu import race_menu
+from tui_nn.features.races.race import ClassicLane, Lane, Race, leader_among
+from tui_nn.features.races.results import race_verdict
+from tui_nn.features.races.table import draw_race_table, star
+from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane, tile
 
-TWO_CHARTS = 22  # rows; with fewer, the lanes of each would merge
-NAMED_CURVES = 70  # the columns that a chart needs to name its lanes, and not just number them
+REPEATS = 10
+EDITING_KEYS = ("escape", "enter", "c", "x", "u", "f", "m", "a", "?", "q")
 
 
 def current_race(session: Session) -> Race | None:
     return session.stand_in if isinstance(session.stand_in, Race) else None
+
+
+def show_contest(context: Context, contest: Race | Comparison) -> None:
+    if isinstance(contest, Race):
+        context.show(RaceView(context, race=contest))
+    else:
+        context.show(ComparisonView(context, contest, partial(show_contest, context)))
 
 
 class RaceView(View):
@@ -38,6 +48,7 @@ class RaceView(View):
 
     name = "race"
     heading, key_closes = "Race", False
+    panels = (ComparisonView,)
 
     def __init__(self, context: Context, page: str | None = None, race: Race | None = None) -> None:
         super().__init__(context, page)
@@ -48,17 +59,7 @@ class RaceView(View):
 
     @classmethod
     def open(cls, context: Context) -> None:
-        def begin(lanes: list[Overrides]) -> None:
-            context.show(cls(context, race=Race(context.board.source, context.run, lanes)))
-
-        run, choices = context.run, []
-        for name, lanes in ready_races(run.settings, run.data).items():
-            if name == CURES and not run.data.test.any():
-                refuse = partial(context.prompts.say, NO_TEST_POINTS)
-                choices.append(Choice(name, refuse, "needs test points"))
-            else:
-                choices.append(Choice(name, partial(begin, lanes), _describe(lanes)))
-        context.prompts.open(Chooser(f"Race on {context.run.data.name}", choices))
+        context.prompts.open(race_menu(context, partial(show_contest, context)))
 
     def enter(self) -> None:
         self.context.session.set_stand_in(self._race)
@@ -69,6 +70,19 @@ class RaceView(View):
     def still_applies(self) -> bool:
         return self.context.session.stand_in is self._race
 
+    def tick(self) -> bool:
+        """Every lane starts again on points that have been edited."""
+        if self.context.run.data is self._race.data:
+            return False
+        was_paused = self._race.paused
+        try:
+            self.restart()
+            self._race.pause(was_paused)
+        except UserError as error:
+            self.context.prompts.say(str(error))
+            self.context.show()
+        return True
+
     @command(" ".join(ARROWS | LETTERS), "Choose a lane", label="↑↓", hint="lane", rank=11)
     def choose(self, key: str) -> None:
         self._chosen = (self._chosen + sum(DIRECTIONS[key])) % len(self._race.lanes)
@@ -76,125 +90,145 @@ class RaceView(View):
     @command("enter", "Make this lane the main run", control="views", hint="keep", rank=12)
     def adopt(self) -> None:
         lane = self._race.lanes[self._chosen]
+        if not isinstance(lane, Lane):
+            raise UserError("Only a network can be the main run; choose another lane.")
         lane.run.pause(self._race.paused)
         self.context.board.adopt(lane.run)
         self.context.session.set_stand_in(None)
         self.context.prompts.say(f"The lane {lane.name} is now the main run.")
 
-    @command("r", "Run the race again", control="restart", hint="again", rank=13)
+    @command("r", "Run the race again", control="restart", hint="again", rank=15)
     def restart(self) -> None:
         self._race = self._race.again(self.context.board.source, self.context.run)
         self.enter()
 
-    @command("p", "Show or hide the chosen lane's batch losses", hint="batch", rank=14)
+    @command(
+        "R", f"Repeat it on {REPEATS} splits, to measure the noise",
+        hint="repeat", rank=14, when=lambda self: self.context.guide is None,
+    )  # fmt: skip
+    def repeat(self) -> None:
+        source, run = self.context.board.source, self.context.run
+        show_contest(self.context, Comparison(source, run, self._race.lane_settings, REPEATS))
+
+    @command(
+        "p", "Show or hide the chosen lane's batch losses",
+        hint="batch", rank=16, when=lambda self: not self._race.classics,
+    )  # fmt: skip
     def toggle_batch_losses(self) -> None:
         self.context.plane.toggle_batch_losses()
 
+    # Editing, with one cursor on all the planes.
+
+    @property
+    def _is_editing(self) -> bool:
+        return self.context.plane.editor.is_in_use
+
+    @command(
+        "tab", "Edit the points of every lane, or stop",
+        control="edit", hint="edit", rank=13, when=lambda self: not self._race.data.is_wide,
+    )  # fmt: skip
+    def toggle_editing(self) -> None:
+        editor = self.context.plane.editor
+        if self._is_editing:
+            editor.put_away()
+        else:
+            editor.go_to(editor.cursor(self._plane_size))
+
+    def focused_commands(self) -> list[Command]:
+        if not self._is_editing:
+            return []
+        undoing = [c for c in RunCommands(self.context).commands() if c.declared.control == "edit"]
+        return [*PointCommands(self.context, self._plane_size).commands(), *undoing]
+
+    def footer_keys(self) -> Sequence[str]:
+        return EDITING_KEYS if self._is_editing else ()
+
+    # Drawing.
+
+    def _tiles(self) -> list[Box]:
+        """Networks share the room with a chart. Their planes go in two rows, so that it is tall."""
+        count, (width, height) = len(self._race.lanes), self.context.view_size
+        room = height - count - 1
+        if self._race.classics:
+            width -= 2
+            across = best_across(count, (width, room))
+        else:
+            down = 2 if room >= 2 * FEWEST_ROWS else 1
+            across = math.ceil(count / down)
+            each = min(width * (9 if down == 2 else 12) // 20 // across, room * 3 // down)
+            width = across * each - 1
+        return [tile(index, count, across, (width, room)) for index in range(count)]
+
+    @property
+    def _plane_size(self) -> Size:
+        box = self._tiles()[0]
+        return box.width, box.height - 1
+
+    def _leader(self, scene: Scene) -> Lane | ClassicLane | None:
+        race, standings = self._race, self._race.standings
+        return scene.pictures.latest(
+            ("leader", race),
+            ([(each.lane, each.lane.predictor) for each in standings]),
+            partial(leader_among, standings, race.data),
+            any(is_heavy(run.model, 0) for run in race.runs),
+        )
+
     def status(self, scene: Scene) -> list[Span]:
-        theme, race = scene.theme, self._race
+        theme, race, leader = scene.theme, self._race, self._leader(scene)
+        if self._is_editing:
+            hint = "  Every lane learns again after each edit."
+            return [
+                ("pen ", theme.muted),
+                pen_of(scene, self.context.plane.editor.pen),
+                (hint, theme.muted),
+            ]
         spans = [(f"speed {scene.speed}  ", theme.text)]
-        if leader := race.leader:
-            where = "test " if race.has_test_points else ""
-            why = f"best {where}{score_name(race.data)}"
-            if race.is_at_target(leader):
-                why = f"first to {where}{target_words(race)}"
-            spans.append(
-                (f"{star(theme)} {race.lanes.index(leader) + 1} leads: {why}  ", theme.good)
-            )
+        if leader:
+            spans.append((f"{star(theme)} {race_verdict(race, leader)}  ", theme.good))
+        elif verdict := race_verdict(race, leader):
+            spans.append((f"{verdict}  ", theme.accent))
         return [*spans, (_describe_starts(race), theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        """The planes go in two rows if there is room, so that the charts beside them are tall."""
-        lanes = self._race.lanes
-        table_rows = len(lanes) + 1
-        room = canvas.height - table_rows
-        down = 2 if room >= 2 * FEWEST_ROWS else 1
-        across = math.ceil(len(lanes) / down)
-        width = min(canvas.width * (9 if down == 2 else 12) // 20 // across, room * 3 // down)
-        for index in range(len(lanes)):
-            line, place = divmod(index, across)
-            box = canvas.part(1 + place * width, line * (room // down), width - 1, room // down)
-            self._draw_lane(scene, box, index)
-        left = 1 + across * width
-        self._draw_charts(scene, canvas.part(left, 0, canvas.width - left - 1, room))
-        table = canvas.part(1, room, canvas.width - 2)
-        draw_race_table(scene, table, self._race, self._chosen, self._pick)
+        race, leader, tiles = self._race, self._leader(scene), self._tiles()
+        canvas, room = canvas.part(1, 0, canvas.width - 2), canvas.height - len(tiles) - 1
+        own = [lane.predictor for lane in race.lanes]
+        period = scene.refresh_period if race.classics and race.data.is_wide else 0
+        predictors = scene.pictures.get(("planes", race), own, partial(on_one_plane, own), period)
+        for index, (box, predictor) in enumerate(zip(tiles, predictors, strict=True)):
+            self._draw_lane(scene, canvas.part(*box), index, predictor, race.lanes[index] is leader)
+        if not race.classics:
+            left = max(box.left + box.width for box in tiles) + 1
+            draw_charts(scene, canvas.part(left, 0, height=room), race, self._chosen)
+        chosen = None if self._is_editing else self._chosen
+        draw_race_table(scene, canvas.part(0, room), race, leader, chosen, self._pick)
 
-    def _draw_lane(self, scene: Scene, canvas: Canvas, index: int) -> None:
-        theme, lane = scene.theme, self._race.lanes[index]
-        pen = theme.lane_pen(index)._replace(reverse=index == self._chosen)
-        label = f"{index + 1}{star(theme) if lane is self._race.leader else ' '}"
-        name = self._race.short_names[index]
+    def _draw_lane(
+        self, scene: Scene, canvas: Canvas, index: int, predictor: Predictor | None, leads: bool
+    ) -> None:
+        theme, picture = scene.theme, canvas.part(0, 1)
+        pen = theme.lane_pen(index)._replace(reverse=index == self._chosen and not self._is_editing)
+        label, name = f"{index + 1}{star(theme) if leads else ' '}", self._race.short_names[index]
         if len(label + name) > canvas.width:
-            name = _bare(name)
+            name = bare(name)
         canvas.text(0, 0, shorten(label + name, canvas.width), pen)
-        model, picture = lane.run.model, canvas.part(0, 1)
-        style = thumbnail_style(model.data, picture.width * picture.height)
-        draw_plane(scene, picture, model, style)
-        canvas.on_click(partial(self._pick, index))
+        if predictor is not None:
+            draw_thumbnail(scene, picture, predictor)
+        if self._is_editing:
+            editor, size = self.context.plane.editor, picture.size
+            draw_cursor(scene, picture, editor)
+            picture.on_mouse(partial(editor.click, size), partial(editor.drag_to, size))
+        else:
+            canvas.on_click(partial(self._pick, index))
 
     def _pick(self, index: int) -> None:
         self._chosen = index
 
-    def _draw_charts(self, scene: Scene, canvas: Canvas) -> None:
-        """With room for one chart, the test loss has it, unless batch losses are asked for."""
-        if canvas.height < FEWEST_ROWS:
-            return
-        has_test = self._race.has_test_points
-        if has_test and canvas.height >= TWO_CHARTS:
-            half = canvas.height // 2
-            self._draw_chart(scene, canvas.part(height=half), of_test=False)
-            self._draw_chart(scene, canvas.part(0, half), of_test=True)
-        else:
-            self._draw_chart(scene, canvas, of_test=has_test and not scene.style.batch_losses)
-
-    def _draw_chart(self, scene: Scene, canvas: Canvas, of_test: bool) -> None:
-        race, theme = self._race, scene.theme
-        title = "Test loss" if of_test else "Training loss" if race.has_test_points else "Loss"
-        dotted, legend = None, []
-        if scene.style.batch_losses and not of_test:
-            dotted = race.lanes[self._chosen].run
-            legend = [dots_legend(theme, f"batch, lane {self._chosen + 1}")]
-        if not legend or canvas.width >= 44:
-            title += ", log scale"
-        elif canvas.width < 31:
-            title = "Loss"
-        canvas = draw_heading(canvas, title, theme, legend, theme.test if of_test else None)
-        size, timeline = canvas.size, Timeline.up_to(race.epoch, race.goal)
-
-        def curve(index: int) -> charts.Curve:
-            rows = race.lanes[index].run.history.at(timeline.spread(2 * size[0]))
-            number, points = str(index + 1), points_of(rows, LOSS.test if of_test else LOSS.train)
-            label = f"{number} {race.short_names[index]}" if size[0] >= NAMED_CURVES else number
-            return charts.Curve(points, theme.lane_pen(index), number, label=shorten(label, 24))
-
-        def make() -> Rows:
-            curves = [
-                curve(index)
-                for index, lane in enumerate(race.lanes)
-                if not (lane.run.has_diverged and race.running)  # it would flatten the rest
-            ]
-            dots = dotted.batch_losses_so_far() if dotted else ()
-            room = 1 + max(width_of(each.label) for each in curves)
-            return loss_chart(curves, size, timeline, theme, dots, label_room=room)
-
-        subject = [lane.run.metrics for lane in race.lanes]
-        place = ("race chart", of_test, dotted, size, theme, race, timeline)
-        canvas.paste(scene.pictures.get(place, subject, make, scene.refresh_period))
-
 
 def _describe_starts(race: Race) -> str:
-    alike = [np.array_equal(a.run.start, b.run.start) for a, b in combinations(race.lanes, 2)]
+    alike = [np.array_equal(a.run.start, b.run.start) for a, b in combinations(race.networks, 2)]
+    if race.classics:
+        return ""
     if all(alike):
         return "Same starting weights"
     return "Some starting weights differ" if any(alike) else "Different starting weights"
-
-
-def _bare(name: str) -> str:
-    return name.replace("rate ", "").replace("hidden ", "")
-
-
-def _describe(lanes: list[Overrides]) -> str:
-    names = short_names(lanes)
-    is_one_setting = len({name.split()[0] for name in names}) == 1
-    return " · ".join(map(_bare, names) if is_one_setting else names).replace(" rate ", " ")

@@ -1,0 +1,121 @@
+"""A lead counts only if luck would seldom give it."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.support.helpers import app, board, write_points
+from tests.support.oracle import Oracle
+from tests.support.simulated_races import finished, simulated
+from tui_nn.features.races import noise
+from tui_nn.features.races.comparison import Comparison
+from tui_nn.features.races.race import Race
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 4, 9, 49, 999, 40_000])
+def test_the_t_quantile_is_scipys(degrees):
+    assert noise.t_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-5)
+
+
+@pytest.mark.parametrize("losses", [0, 1, 4, 30, 2000])
+def test_classes_are_compared_by_mcnemars_exact_test(losses):
+    for wins in range(losses, losses + 140, 1 if losses < 100 else 5):
+        ours = np.repeat([1.0, 0, 1, 0], [wins, losses, 7, 3])
+        theirs = np.repeat([0.0, 1, 1, 0], [wins, losses, 7, 3])
+        is_significant = wins > 0 and stats.binomtest(wins, wins + losses).pvalue < 0.05
+        assert noise.is_ahead(ours, theirs, np.ones(len(ours)), False) == is_significant
+        assert not noise.is_ahead(theirs, ours, np.ones(len(ours)), False)
+
+
+def test_values_are_compared_by_a_paired_t_test_of_squared_errors():
+    random, verdicts = np.random.default_rng(0), set()
+    for _ in range(100):
+        true, (ours, theirs) = np.zeros(30), random.normal(size=(2, 30)) * [[1], [1.4]]
+        expected = stats.ttest_rel(ours**2, theirs**2, alternative="less").pvalue < 0.025
+        assert noise.is_ahead(ours, theirs, true, True) == expected
+        verdicts.add(expected)
+    assert verdicts == {True, False}
+
+
+def test_the_interval_has_nadeau_and_bengios_correction():
+    differences = np.array([0.05, -0.02, 0.08, 0.01, 0.03])
+    error = np.sqrt((1 / 5 + 100 / 400) * differences.var(ddof=1))
+    expected = stats.t.interval(0.95, 4, differences.mean(), error)
+    assert noise.gap_over_splits(differences, 400, 100, True)[1:] == pytest.approx(expected, 1e-5)
+
+
+def test_two_splits_that_agree_on_one_point_prove_nothing():
+    assert not noise.gap_over_splits(np.array([0.05, 0.05]), 80, 20, True).is_real
+
+
+def test_equal_lanes_tie_about_19_times_in_20_where_a_plain_t_test_would_be_fooled():
+    comparisons = [finished(Comparison(*simulated(seed, 1), repeats=10)) for seed in range(200)]
+    assert 0.92 <= np.mean([each.leader is None for each in comparisons]) <= 0.99
+    plain = [stats.ttest_rel(*(cell.scores for cell in each.cells)).pvalue for each in comparisons]
+    assert np.mean(np.array(plain) >= 0.05) < 0.8
+
+
+def test_equal_lanes_tie_in_a_single_race_too():
+    races = [finished(Race(*simulated(seed, 1))) for seed in range(200)]
+    assert 0.94 <= np.mean([race.leader is None for race in races]) < 1
+
+
+def test_a_real_gap_is_found():
+    comparisons = [finished(Comparison(*simulated(seed, 3), repeats=10)) for seed in range(30)]
+    leaders = [each.leader and each.leader.number for each in comparisons]
+    assert leaders.count(1) >= 27
+    assert 2 not in leaders
+
+
+def test_equal_scores_get_no_star(report):
+    lanes = [f"--lane=--lr {rate}" for rate in (0.01, 0.02, 0.05, 0.1)]
+    result = report("race", "circles", *lanes)
+    assert {lane["test_accuracy"] for lane in result["lanes"]} == {1.0}
+    assert result["leader"] is None
+    with app("race", "circles", *lanes) as ui:
+        ui.see(r"done[\s\S]*A tie: the lead is within the noise")
+        assert "★" not in ui.text
+
+
+def test_a_lead_of_a_few_points_is_a_tie(report):
+    result = report("race", "gaussians", "--noise", 1.5, "--lane=", "--lane=--hidden 4")
+    first, second = (lane["test_accuracy"] for lane in result["lanes"])
+    assert first != second
+    assert result["leader"] is None
+
+
+def test_each_repeat_is_what_train_gives_for_the_next_seed(report, tmp_path):
+    oracle = Oracle(board("moons", points=80, noise=0.3).run.model)
+    rows = [(*row, int(k)) for row, k in zip(oracle.rows.tolist(), oracle.labels, strict=True)]
+    path, flags = write_points(tmp_path / "p.csv", rows), ("--epochs", 30, "--hidden", 4)
+    result = report(
+        "race", path, *flags, "--seed", 5, "--lane=", "--lane=--lr 0.001", "--repeats", 3
+    )
+    for lane, rate in zip(result["lanes"], (0.02, 0.001), strict=True):
+        alone = [report("train", path, *flags, "--lr", rate, "--seed", seed) for seed in (5, 6, 7)]
+        scores = [each["history"][-1]["test_accuracy"] for each in alone]
+        assert lane["scores"] == scores
+        assert (lane["mean"], lane["spread"]) == pytest.approx(
+            (np.mean(scores), np.std(scores, ddof=1))
+        )
+    best, other = sorted(result["lanes"], key=lambda lane: -lane["mean"])
+    assert other["difference"] == pytest.approx(other["mean"] - best["mean"])
+    assert other["interval"][0] < other["difference"] < other["interval"][1]
+
+
+def test_repeats_hold_points_out_of_a_preset_that_has_none_and_keep_test_labels_true():
+    base = board("moons", label_noise=0.3)
+    comparison = Comparison(base.source, base.run, [{}, {}], repeats=2)
+    clean = board("moons").run.data
+    first, second = (split.of(comparison.data) for split in comparison.splits)
+    assert first.test.sum() == 80
+    assert (first.test != second.test).any()
+    assert (second.labels == clean.labels)[second.test].all()
+    assert (second.labels != clean.labels)[~second.test].mean() == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_race_can_be_repeated_from_its_screen():
+    with app("race", "circles", "--lane=", "--lane=--hidden none", "--epochs", 60) as ui:
+        ui.press("R")
+        ui.see(r"trial 20/20[\s\S]*★[\s\S]*Lane 1 leads, by more than the noise")
+        assert "mean test accuracy on 10 splits that hold out 20%" in ui.text

@@ -1,0 +1,250 @@
+"""A comparison tries every lane on the same several splits, to tell real leads from lucky ones.
+
+A few lanes are repeated on new splits of all the points. A search among many would flatter its
+winner, so it sees only folds of the training points, and its best lane is tested once afterwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Floats
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.splits import USUAL_TEST_FRACTION
+from tui_nn.errors import UserError
+from tui_nn.features.races import noise
+from tui_nn.features.races.entries import Entry, enter
+from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
+from tui_nn.features.races.trials import Fold, Resplit, Result, penalty_errand, trial_errand
+from tui_nn.runs.cross_validation import Penalty
+from tui_nn.runs.jobs import Job
+from tui_nn.runs.run import Run, StandIn
+from tui_nn.settings.overrides import Overrides
+from tui_nn.settings.parsers import PRESET_WEIGHTS
+from tui_nn.settings.settings import Settings
+from tui_nn.settings.sources import Source
+
+USUAL_FOLDS = 5
+MOST_PICTURED = 64  # lanes
+PENALTY, TEST = -1, -2  # in place of a split's number: the tasks before and after the trials
+
+
+@dataclass(eq=False)
+class Cell:
+    """A lane, and the results of its trials so far."""
+
+    number: int
+    entry: Entry
+    results: dict[int, Result] = field(default_factory=dict)  # by split
+    has_diverged: bool = False
+    failure: str | None = None
+
+    @property
+    def is_out(self) -> bool:
+        return self.has_diverged or bool(self.failure)
+
+    @property
+    def scores(self) -> Floats:
+        return np.array([self.results[split].score for split in sorted(self.results)], dtype=float)
+
+    @property
+    def mean(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of its scores."""
+        scale = float(np.abs(self.scores).max()) or 1.0  # the square of a wild R² could overflow
+        return scale * float((self.scores / scale).std(ddof=1))
+
+
+class Task(NamedTuple):
+    """One job's worth of a comparison."""
+
+    cell: Cell
+    split: int
+
+
+class Comparison(StandIn):
+    """Lanes × splits. Its tasks can be done one by one, or several at once in any order."""
+
+    unit = "trial"
+
+    def __init__(
+        self,
+        source: Source,
+        base: Run,
+        lanes: Sequence[Overrides],
+        repeats: int = 1,
+        folds: int | None = None,
+    ) -> None:
+        if len(lanes) < 2:
+            raise UserError(f"A race needs at least two lanes, not {len(lanes)}.")
+        settings, self.data, self.repeats = base.settings, base.data, repeats
+        if repeats > 1 and settings.init == PRESET_WEIGHTS:  # which would be the same each time
+            base = base.afresh(replace(settings, init="spread"), base.data)
+        self.cells = [Cell(n, entry) for n, entry in enumerate(enter(source, base, lanes), 1)]
+        # A table's own test rows are never trained on, so it cannot be split anew.
+        needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or settings.test_fraction is None
+        self.folds = folds or (USUAL_FOLDS if needs_folds or repeats == 1 else None)
+        self.splits: list[Fold | Resplit]
+        if self.folds:
+            seed = settings.data_seed
+            self.splits = [
+                Fold(r, n, self.folds, seed) for r in range(repeats) for n in range(self.folds)
+            ]
+        else:
+            if settings.label_noise or source.unprojected is not None:
+                self.data = source.dataset(replace(settings, label_noise=0.0))
+            settings = replace(
+                settings, test_fraction=settings.test_fraction or USUAL_TEST_FRACTION
+            )
+            self.splits = [Resplit(r, settings, source.unprojected) for r in range(repeats)]
+        if len(self.data) < 1000:  # a few points may be too few, which is better said at once
+            self.splits[0].of(self.data)
+        super().__init__(len(lanes) * len(self.splits))
+        self.is_pictured = False
+        self.test: Result | None = None  # of the best lane, after folds
+        self.due = [task for cell in self.cells for task in self._first_tasks(cell)]
+        self._settings, self._trials_done = settings, 0
+        self._in_hand: Cell | None = None  # the lane that the app is working through
+
+    def _first_tasks(self, cell: Cell) -> list[Task]:
+        if self.folds and cell.entry.run.awaits_penalty and not cell.entry.classic:
+            return [Task(cell, PENALTY)]
+        return self._trials(cell)
+
+    def _trials(self, cell: Cell) -> list[Task]:
+        return [Task(cell, split) for split in range(len(self.splits))]
+
+    @property
+    def ends_with_a_test(self) -> bool:
+        return bool(self.folds and self.data.test.any())
+
+    def is_for(self, data: Dataset) -> bool:
+        return self.cells[0].entry.run.data is data
+
+    def keep_pictures(self) -> None:
+        self.is_pictured = len(self.cells) <= MOST_PICTURED
+
+    # The work.
+
+    def job_for(self, task: Task) -> Job:
+        entry = task.cell.entry
+        if task.split == PENALTY:
+            return Job(self.data, [], errands=[penalty_errand(entry)])
+        split = None if task.split == TEST else self.splits[task.split]
+        is_pictured = self.is_pictured and task.split == 0
+        return Job(self.data, [], errands=[trial_errand(entry, split, self.data, is_pictured)])
+
+    def settle(self, task: Task, outcome: Result | Penalty) -> None:
+        cell = task.cell
+        if cell.is_out:  # another of its trials has put it out meanwhile
+            return
+        self.due.remove(task)
+        if isinstance(outcome, Penalty):
+            cell.entry.run.take_penalty(outcome)
+            self.due[:0] = self._trials(cell)
+        elif task.split == TEST:
+            self.test = outcome
+        elif outcome.score is None:
+            cell.has_diverged = True
+            self._put_out(cell)
+        else:
+            cell.results[task.split] = outcome
+            self._count(1)
+
+    def fail(self, task: Task, failure: str) -> str:
+        """Go on without this task's lane, and return a sentence on it."""
+        if task.cell.is_out:
+            return ""
+        task.cell.failure = failure
+        self._put_out(task.cell)
+        return f"Lane {task.cell.number} is out. {failure}"
+
+    def _put_out(self, cell: Cell) -> None:
+        self.due = [task for task in self.due if task.cell is not cell]
+        skipped, cell.results = len(self.splits) - len(cell.results), {}
+        self._count(skipped)
+
+    def _count(self, trials: int) -> None:
+        self._trials_done += trials
+        for stale in ("ranking", "tied"):
+            vars(self).pop(stale, None)
+        if self._trials_done == self.goal and self.ends_with_a_test and self.ranking:
+            self.due = [Task(self.ranking[0], TEST)]
+
+    # The results.
+
+    @cached_property
+    def ranking(self) -> list[Cell]:
+        """The lanes that have finished, the best first. Rounding errors break no tie."""
+        finished = [cell for cell in self.cells if len(cell.results) == len(self.splits)]
+        return sorted(finished, key=lambda cell: -round(cell.mean, 12))
+
+    def gap(self, cell: Cell) -> noise.Gap:
+        """Say how a finished lane differs from the best."""
+        differences, results = cell.scores - self.ranking[0].scores, cell.results.values()
+        trained_on = sum(result.trained_on for result in results) / len(results)
+        tested_on = sum(result.tested_on for result in results) / len(results)
+        with np.errstate(all="ignore"):
+            return noise.gap_over_splits(
+                differences, trained_on, tested_on, bool(self.data.classes)
+            )
+
+    @cached_property
+    def tied(self) -> list[Cell]:
+        """The best lane, and those that it is not clearly ahead of."""
+        return [cell for cell in self.ranking if not self.gap(cell).is_real]
+
+    @property
+    def leader(self) -> Cell | None:
+        is_over = self._trials_done == self.goal
+        return self.tied[0] if is_over and len(self.tied) == 1 else None
+
+    # In the app, the header counts trials, and the speed is in lanes.
+
+    @property
+    def epoch(self) -> int:
+        return self._trials_done
+
+    @property
+    def settings(self) -> Settings:
+        return replace(self._settings, epochs=self.goal)
+
+    @property
+    def status(self) -> str:
+        if not self.due:
+            return "diverged" if all(cell.has_diverged for cell in self.cells) else "done"
+        return "paused" if self.paused else "training"
+
+    @property
+    def epoch_seconds(self) -> None:
+        return None
+
+    @property
+    def runs(self) -> list[Run]:
+        return []
+
+    def toggle(self) -> None:
+        self._in_hand = None
+        if self.due:
+            super().toggle()
+
+    def step(self) -> None:
+        self.pause()
+        self._in_hand = self.due[0].cell if self.due else None
+
+    def plan(self, epochs: int) -> Job | None:
+        if self.due and epochs:
+            self._in_hand = self.due[0].cell
+        return self.job_for(self.due[0]) if self.due and self.due[0].cell is self._in_hand else None
+
+    def absorb(self, job: Job, results: list[Any]) -> None:
+        self.settle(self.due[0], results[0])
+
+    def drop(self, task: int, failure: str) -> str:
+        return self.fail(self.due[0], failure)

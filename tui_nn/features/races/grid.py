@@ -1,0 +1,129 @@
+"""A comparison on screen: a cell for each lane, which fills in as its trials finish."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from tui_nn.app.panels.parts import window
+from tui_nn.app.scene import Scene
+from tui_nn.draw.canvas import Canvas, Pen, Size, shorten, width_of
+from tui_nn.draw.theme import Theme
+from tui_nn.features.races import results
+from tui_nn.features.races.comparison import Cell, Comparison
+from tui_nn.features.races.entries import lane_name, short_names
+from tui_nn.features.races.table import star
+from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane
+from tui_nn.settings.overrides import Overrides
+
+SCORE_WIDTH = 9  # of a cell with no picture
+FEWEST_PICTURE_ROWS, LONGEST_LABEL = 2, 22
+NAME_WIDTH, FIGURE_WIDTHS = 40, (8, 8, 11, 19)
+
+
+class Axes(NamedTuple):
+    """The names of the rows and columns of lanes that cross one setting's values with others'."""
+
+    rows: list[str]
+    columns: list[str]
+
+    @classmethod
+    def of(cls, lanes: Sequence[Overrides]) -> "Axes | None":
+        last = next(reversed(list(lanes[0])), "")
+        columns = [lane_name({last: lane[last]}) if last in lane else "" for lane in lanes]
+        rows = [lane_name({f: v for f, v in lane.items() if f != last}) for lane in lanes]
+        axes = cls(list(dict.fromkeys(rows)), list(dict.fromkeys(columns)))
+        crossed = [(row, column) for row in axes.rows for column in axes.columns]
+        is_grid = crossed == list(zip(rows, columns, strict=True))
+        return axes if is_grid and min(map(len, axes)) > 1 else None
+
+
+class Grid:
+    """Lays the cells out, and draws as many of them as fit around the chosen one."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        lanes = [cell.entry.changes for cell in comparison.cells]
+        self._axes = Axes.of(lanes)
+        self._names = short_names(lanes) if len(lanes) <= 100 else list(map(lane_name, lanes))
+
+    def across(self, size: Size) -> int:
+        if self._axes:
+            return len(self._axes.columns)
+        widest = SCORE_WIDTH + 1 + min(max(map(width_of, self._names)), LONGEST_LABEL)
+        return min(best_across(len(self._names), size), max((size[0] + 1) // widest, 1))
+
+    def draw(self, scene: Scene, canvas: Canvas, chosen: int, pick: Callable[[int], None]) -> None:
+        theme, cells, axes = scene.theme, self._comparison.cells, self._axes
+        across = self.across(canvas.size)
+        down = math.ceil(len(cells) / across)
+        left = min(max(map(width_of, axes.rows)), LONGEST_LABEL) + 1 if axes else 0
+        room = canvas.part(left, 1 if axes else 0)
+        width = max((room.width + 1) // across, SCORE_WIDTH + 1)
+        height = min(max(room.height // down, 1), width)
+        lines = window(down, chosen // across, room.height // height)
+        places = window(across, chosen % across, (room.width + 1) // width)
+        if axes:
+            for x, place in enumerate(places):
+                name = _fitted(axes.columns[place], width - 1)
+                canvas.text(left + x * width, 0, name, theme.muted)
+            for y, line in enumerate(lines):
+                canvas.text(0, 1 + y * height, _fitted(axes.rows[line], left - 1), theme.muted)
+        firsts = [cell.results[0].predictor if 0 in cell.results else None for cell in cells]
+        pictures = scene.pictures.get("grid planes", firsts, partial(on_one_plane, firsts))
+        for y, line in enumerate(lines):
+            for x, place in enumerate(places):
+                if (index := line * across + place) < len(cells):
+                    box = room.part(x * width, y * height, width - 1, height)
+                    self._draw_title(box, index, index == chosen, theme)
+                    if height > FEWEST_PICTURE_ROWS and (picture := pictures[index]):
+                        draw_thumbnail(scene, box.part(0, 1), picture)
+                    box.on_click(partial(pick, index))
+
+    def _draw_title(self, canvas: Canvas, index: int, is_chosen: bool, theme: Theme) -> None:
+        cell = self._comparison.cells[index]
+        mean, *_, remark = results.comparison_row(self._comparison, cell)
+        mark, pen = standing(self._comparison, cell, theme)
+        text = remark if mean == "-" else f"{mean}{mark}"
+        if not self._axes:
+            text = f"{_fitted(self._names[index], canvas.width - len(text) - 1)} {text}"
+        canvas.text(0, 0, text, pen._replace(reverse=is_chosen))
+
+
+def _fitted(name: str, width: int) -> str:
+    """A name that is too long gives up its first word, which its neighbours most likely share."""
+    return name if width_of(name) <= width else shorten(name.split(" ", 1)[-1], width)
+
+
+def standing(comparison: Comparison, cell: Cell, theme: Theme) -> tuple[str, Pen]:
+    """Give a lane's mark and its colour."""
+    if cell.is_out:
+        return "", theme.bad._replace(bold=False)
+    if len(cell.results) < len(comparison.splits):
+        return "", theme.muted if cell.results else theme.faint
+    if cell is comparison.leader:
+        return f" {star(theme)}", theme.good._replace(bold=True)
+    if cell in comparison.tied:
+        return " =", theme.good._replace(bold=cell is comparison.ranking[0])
+    return "", theme.text
+
+
+def draw_figures(
+    canvas: Canvas, comparison: Comparison, cells: Sequence[Cell], chosen: Cell, theme: Theme
+) -> None:
+    """Give these lanes a row each, under headings."""
+    name_width = min(canvas.width - sum(FIGURE_WIDTHS), NAME_WIDTH)
+
+    def draw_row(y: int, texts: Sequence[str], pen: Pen) -> None:
+        end = name_width
+        for text, width in zip(texts, FIGURE_WIDTHS, strict=True):
+            end += width
+            canvas.text_before(end, y, text, pen)
+
+    draw_row(0, results.COMPARISON_HEADINGS, theme.muted)
+    for y, cell in enumerate(cells, 1):
+        _, pen = standing(comparison, cell, theme)
+        pen = theme.muted if pen == theme.faint else pen
+        canvas.text(0, y, "▶" if cell is chosen else " ", theme.accent)
+        canvas.text(2, y, shorten(f"{cell.number} {cell.entry.name}", name_width - 2), pen)
+        draw_row(y, results.comparison_row(comparison, cell), pen)
