@@ -160,6 +160,20 @@ def test_the_grid_fills_in_with_the_same_scores_and_enter_opens_a_cell(report):
         assert "trial 45/45" in ui.text
 
 
+def test_cells_too_small_for_pictures_are_shaded_by_their_scores():
+    flags = "--try", "lr=1e-5/1e-4/0.001/0.003/0.01/0.1", "--try", "hidden=1/8", "--epochs", 40
+    with app("race", "circles", *flags) as ui:
+        ui.see("done")
+        cells, papers = ui.context.session.stand_in.cells, []
+        for y in range(2, 14, 2):
+            for match in re.finditer("%", ui.text.split("\n")[y]):
+                papers.append(ui.cells[y + 1][match.start()][1].paper)
+        ranked = sorted(zip((cell.mean for cell in cells), papers, strict=True))
+        strengths = [ui.theme.palette.shades.index(paper) for _, paper in ranked]
+        assert strengths == sorted(strengths)
+        assert (strengths[0], strengths[-1]) == (0, ui.theme.palette.levels)
+
+
 def test_a_grid_too_large_for_the_screen_scrolls():
     values = "/".join(map(str, range(1, 21)))
     flags = "--try", f"seed={values}", "--try", f"hidden={values}", "--paused"

@@ -75,19 +75,32 @@ class Grid:
             for x, place in enumerate(places):
                 if (index := line * across + place) < len(cells):
                     box = room.part(x * width, y * height, width - 1, height)
-                    self._draw_title(box, index, index == chosen, theme)
-                    if height > FEWEST_PICTURE_ROWS and (picture := pictures[index]):
+                    is_pictured = height > FEWEST_PICTURE_ROWS and self._comparison.is_pictured
+                    self._draw_title(box, index, index == chosen, theme, is_shaded=not is_pictured)
+                    if is_pictured and (picture := pictures[index]):
                         draw_thumbnail(scene, box.part(0, 1), picture)
                     box.on_click(partial(pick, index))
 
-    def _draw_title(self, canvas: Canvas, index: int, is_chosen: bool, theme: Theme) -> None:
+    def _draw_title(
+        self, canvas: Canvas, index: int, is_chosen: bool, theme: Theme, is_shaded: bool
+    ) -> None:
         cell = self._comparison.cells[index]
         mean, *_, remark = results.comparison_row(self._comparison, cell)
         mark, pen = standing(self._comparison, cell, theme)
         text = remark if mean == "-" else f"{mean}{mark}"
         if not self._axes:
-            text = f"{_fitted(self._names[index], canvas.width - len(text) - 1)} {text}"
-        canvas.text(0, 0, text, pen._replace(reverse=is_chosen))
+            text = f"{_fitted(self._names[index], canvas.width - len(text) - 2)} {text}"
+        if is_shaded and mean != "-" and theme.has_colour:
+            pen, text = Pen(theme.palette.marks[0], self._shade(cell, theme), pen.bold), f" {text}"
+            canvas.fill(pen)
+        canvas.text(0, 0, text, theme.selected if is_chosen else pen)
+
+    def _shade(self, cell: Cell, theme: Theme) -> int:
+        """The better the score, the stronger. Most of the shades go to the better half."""
+        ranking = self._comparison.ranking
+        best, worst = ranking[0].mean, max(ranking[-1].mean, 0)
+        share = max(cell.mean - worst, 0) / (best - worst) if best > worst else 1.0
+        return theme.palette.shades[round(share**2 * theme.palette.levels)]
 
 
 def _fitted(name: str, width: int) -> str:
