@@ -38,6 +38,11 @@ class Playback(ABC):
     def epoch_seconds(self) -> float | None:
         """How long an epoch has taken lately, once that is known."""
 
+    @property
+    def can_train_on(self) -> bool:
+        """Say whether there is any more to do once the goal is reached."""
+        return True
+
     @abstractmethod
     def plan(self, epochs: int) -> Job | None:
         """Return the next piece of work, with at most this many epochs of ordinary play."""

@@ -109,6 +109,12 @@ def test_a_classic_lane_is_neither_kept_nor_mapped():
     with app("race", "moons", "--lane=--model knn", "--lane=--model svm") as ui:
         ui.press("space", ".", "M")
         assert re.search(r"done  400 points[\s\S]*this race has none", ui.text)
+        assert not re.search("train on|enter keep", ui.text)
+
+
+def test_a_networks_flags_suit_train(report):
+    result = report("race", "xor", "--lane=--model knn", "--lane=--lr 0.2", "--repeats", 2)
+    assert [lane["flags"] for lane in result["lanes"]] == ["--model knn", "--lr 0.2"]
 
 
 def test_without_the_extra_one_sentence_says_how_to_get_it(tui_nn, monkeypatch):

@@ -48,7 +48,20 @@ def test_a_folds_score_is_that_of_its_own_held_out_points():
     oracle = Oracle(model)
     true = oracle.labels[~oracle.training]
     errors = oracle.predict(oracle.rows[~oracle.training]) - true
-    assert score == pytest.approx(1 - np.mean(errors**2) / true.var())
+    assert score == pytest.approx(1 - np.mean(errors**2) / oracle.labels.var())
+
+
+def test_folds_of_one_value_each_still_find_the_better_lane(report):
+    flags = "--try", "model=tree/linear", "--points", 25, "--folds", 20
+    result = report("race", "plane", *flags)
+    assert result["best"] == 2
+    assert 0.8 < result["lanes"][1]["mean"] < 1
+
+
+def test_long_labels_keep_every_value():
+    tries = "lr=0.001/0.01", "hidden=8/32,32", "activation=relu/tanh", "optimizer=sgd/adamw"
+    with app("race", "moons", *(f"--try={each}" for each in tries), "--paused") as ui:
+        assert len(set(re.findall(r"^ ((?:relu|tanh) .*?) +0 of 5", ui.text, re.MULTILINE))) == 8
 
 
 def test_changing_the_test_rows_changes_only_the_test_score(report):

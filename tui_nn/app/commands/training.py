@@ -19,11 +19,14 @@ class PlayCommands(Extension):
     heading = "Training"
 
     def _play_word(self) -> str:
-        return _PLAY_WORDS[self.context.session.live.status]
+        live = self.context.session.live
+        return _PLAY_WORDS[live.status] if live.can_train_on or live.status != "done" else ""
 
     @command("space", "Play or pause", control="play", hint=_play_word, rank=10)
     def toggle(self) -> None:
         live = self.context.session.live
+        if live.status == "done" and not live.can_train_on:
+            return
         if live.status != "diverged" and not self.context.run.is_empty:  # a notice says what to do
             live.toggle()
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Dataset
 from tui_nn.data.splits import USUAL_TEST_FRACTION
 from tui_nn.errors import UserError
 from tui_nn.features.races import noise
@@ -87,8 +86,7 @@ class Comparison(StandIn):
         if repeats > 1 and settings.init == PRESET_WEIGHTS:  # which would be the same each time
             base = base.afresh(replace(settings, init="spread"), base.data)
         self.cells = [Cell(n, entry) for n, entry in enumerate(enter(source, base, lanes), 1)]
-        # A table's own test rows are never trained on, so it cannot be split anew.
-        needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or settings.test_fraction is None
+        needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or not source.can_split_anew(settings)
         self.folds = folds or (USUAL_FOLDS if needs_folds or repeats == 1 else None)
         self.splits: list[Fold | Resplit]
         if self.folds:
@@ -97,12 +95,9 @@ class Comparison(StandIn):
                 Fold(r, n, self.folds, seed) for r in range(repeats) for n in range(self.folds)
             ]
         else:
-            if settings.label_noise or source.unprojected is not None:
-                self.data = source.dataset(replace(settings, label_noise=0.0))
-            settings = replace(
-                settings, test_fraction=settings.test_fraction or USUAL_TEST_FRACTION
-            )
-            self.splits = [Resplit(r, settings, source.unprojected) for r in range(repeats)]
+            share = settings.test_fraction or USUAL_TEST_FRACTION
+            settings = replace(settings, test_fraction=share)
+            self.splits = [Resplit(r, share, settings.data_seed) for r in range(repeats)]
         if len(self.data) < 1000:  # a few points may be too few, which is better said at once
             self.splits[0].of(self.data)
         super().__init__(len(lanes) * len(self.splits))
@@ -123,9 +118,6 @@ class Comparison(StandIn):
     @property
     def ends_with_a_test(self) -> bool:
         return bool(self.folds and self.data.test.any())
-
-    def is_for(self, data: Dataset) -> bool:
-        return self.cells[0].entry.run.data is data
 
     def keep_pictures(self) -> None:
         self.is_pictured = len(self.cells) <= MOST_PICTURED
@@ -229,10 +221,13 @@ class Comparison(StandIn):
     def runs(self) -> list[Run]:
         return []
 
+    @property
+    def can_train_on(self) -> bool:
+        return False
+
     def toggle(self) -> None:
         self._in_hand = None
-        if self.due:
-            super().toggle()
+        super().toggle()
 
     def step(self) -> None:
         self.pause()

@@ -45,6 +45,7 @@ MODEL_OPTIONS = {
     ),
 }
 _ALL_OPTIONS = MODEL_OPTIONS | OPTIONS
+LABELS = [option.label for option in _ALL_OPTIONS.values()]
 
 
 def parse_lane(values: Mapping[str, object]) -> dict[str, Any]:
@@ -122,7 +123,7 @@ class Entry(NamedTuple):
             value = self.changes[option.field]
             if option.is_switch:
                 words.append(f"--{'' if value else 'no-'}{option.name}")
-            else:
+            elif value != NETWORK:  # so that `train` takes the rest
                 words += [_flag(option.field), _shown(option, value)]
         return shlex.join(words)
 

@@ -1,6 +1,7 @@
 """A comparison on screen: a cell for each lane, which fills in as its trials finish."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from tui_nn.draw.canvas import Canvas, Pen, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.features.races import results
 from tui_nn.features.races.comparison import Cell, Comparison
-from tui_nn.features.races.entries import lane_name, short_names
+from tui_nn.features.races.entries import LABELS, lane_name, short_names
 from tui_nn.features.races.table import star
 from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane
 from tui_nn.settings.overrides import Overrides
@@ -104,8 +105,9 @@ class Grid:
 
 
 def _fitted(name: str, width: int) -> str:
-    """A name that is too long gives up its first word, which its neighbours most likely share."""
-    return name if width_of(name) <= width else shorten(name.split(" ", 1)[-1], width)
+    """A name that is too long keeps its values, and gives up the words that label them."""
+    values = re.sub(rf"\b({'|'.join(LABELS)}) ", "", name)
+    return name if width_of(name) <= width else shorten(values, width)
 
 
 def standing(comparison: Comparison, cell: Cell, theme: Theme) -> tuple[str, Pen]:
@@ -138,5 +140,5 @@ def draw_figures(
         _, pen = standing(comparison, cell, theme)
         pen = theme.muted if pen == theme.faint else pen
         canvas.text(0, y, "▶" if cell is chosen else " ", theme.accent)
-        canvas.text(2, y, shorten(f"{cell.number} {cell.entry.name}", name_width - 2), pen)
+        canvas.text(2, y, _fitted(f"{cell.number} {cell.entry.name}", name_width - 2), pen)
         draw_row(y, results.comparison_row(comparison, cell), pen)

@@ -41,7 +41,8 @@ def gap_over_splits(
     if is_accuracy:  # a few splits may agree by chance, but a count of points is never that steady
         share = max(abs(float(differences.mean())), 1 / tested_on)  # on which the lanes disagree
         variance = max(variance, share * (1 - share) / tested_on)
-    return Gap.of(differences, variance * (1 / len(differences) + tested_on / trained_on))
+    gap = Gap.of(differences, variance * (1 / len(differences) + tested_on / trained_on))
+    return Gap(gap.mean, max(gap.low, -1.0), min(gap.high, 1.0)) if is_accuracy else gap
 
 
 def is_ahead(ours: Floats, theirs: Floats, true: Floats, is_regression: bool) -> bool:

@@ -189,9 +189,9 @@ class Race(StandIn):
                 lane.predictor = before.predictor
         return race
 
-    def toggle(self) -> None:
-        if self.running or self.unfitted:
-            super().toggle()
+    @property
+    def can_train_on(self) -> bool:
+        return bool(self.running)
 
     def step(self) -> None:
         self.pause()

@@ -8,7 +8,6 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Stream
 from tui_nn.data.dataset import Dataset, Predictor
-from tui_nn.data.generators import flip_labels
 from tui_nn.errors import UserError
 from tui_nn.features.races.classics import Classic, Fitted
 from tui_nn.features.races.entries import Entry
@@ -32,16 +31,14 @@ class Resplit(NamedTuple):
     """All the points, with others held out."""
 
     repeat: int
-    settings: Settings
-    unprojected: Floats | None
+    fraction: float
+    seed: int
 
     def of(self, data: Dataset) -> Dataset:
-        fraction, seed = (
-            self.settings.test_fraction,
-            later_seed(self.settings.data_seed, self.repeat),
-        )
-        data = data.hold_out(fraction or 0, seed, self.unprojected)
-        return flip_labels(data, self.settings.label_noise, seed)
+        points = data.hold_out(self.fraction, later_seed(self.seed, self.repeat))
+        if points.test.sum() < (2 if data.is_regression else 1):  # one value has no R²
+            raise UserError(f"{data.name} has too few points to hold out; try --folds.")
+        return points
 
 
 class Fold(NamedTuple):
@@ -91,8 +88,6 @@ class Trial(NamedTuple):
 
     def run(self, data: Dataset) -> Result:
         points = self.split.of(data) if self.split else data
-        if not points.test.any():
-            raise UserError(f"{data.name} has too few points to hold any out.")
         seed = later_seed(self.settings.seed, self.split.repeat if self.split else 0)
         settings = replace(self.settings, seed=seed)
         if self.classic:
@@ -114,9 +109,18 @@ class Trial(NamedTuple):
         data = model.data
         rows, true = data.rows[data.test], data.labels[data.test]
         with np.errstate(all="ignore"):
-            score = score_of(model.predict(rows), true, data.is_regression)
+            answers = model.predict(rows)
+            score = score_of(answers, true, data.is_regression)
+            if data.is_regression and isinstance(self.split, Fold):
+                score = _share_of_r_squared(answers, true, data.labels)
         picture = replace(model, data=for_pictures(data)) if self.is_pictured else None
         return Result(score, seconds, len(data) - len(true), len(true), picture)
+
+
+def _share_of_r_squared(answers: Floats, true: Floats, all_labels: Floats) -> float:
+    """A small fold's own variance would be wild, so its error is set against that of all."""
+    error, variance = float(np.mean((answers - true) ** 2)), float(all_labels.var())
+    return max(1 - error / variance, -1e300) if variance else 0.0
 
 
 @lru_cache(maxsize=1)

@@ -87,7 +87,10 @@ class RaceView(View):
     def choose(self, key: str) -> None:
         self._chosen = (self._chosen + sum(DIRECTIONS[key])) % len(self._race.lanes)
 
-    @command("enter", "Make this lane the main run", control="views", hint="keep", rank=12)
+    def _keep_word(self) -> str:
+        return "keep" if isinstance(self._race.lanes[self._chosen], Lane) else ""
+
+    @command("enter", "Make this lane the main run", control="views", hint=_keep_word, rank=12)
     def adopt(self) -> None:
         lane = self._race.lanes[self._chosen]
         if not isinstance(lane, Lane):
