@@ -356,7 +356,8 @@ class Board:
         lost_points = had_drawing and drawing not in (self.latest_data, made_from)
         dropped = before.changes
         if self.run is run:  # only a future that was rewound from can have gone
-            dropped = [change for change in dropped if change.position > before.state.position]
+            kept_until = max(before.state.position, run.changes[-1].position)
+            dropped = [change for change in dropped if change.position > kept_until]
         lost_weights = any(change.sets_weights for change in dropped)
         if not (lost_points or lost_weights):
             return reverse

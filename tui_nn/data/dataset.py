@@ -11,6 +11,7 @@ from tui_nn.arrays import Bools, Floats, Ints, is_constant
 from tui_nn.data.inputs import MOST_ENCODED, Inputs, Projection
 from tui_nn.data.splits import choose_test_rows, find_originals
 from tui_nn.errors import UserError
+from tui_nn.nn.readouts import EVEN_ODDS
 
 MAX_POINTS = 200_000
 MAX_CLASSES = 20
@@ -122,6 +123,16 @@ class Dataset:
     def training_rows(self) -> Ints:
         return np.flatnonzero(~self.test)
 
+    def line_of(self, row: int) -> int:
+        """Say where a point is in its table. It is 0 for one that was generated or drawn."""
+        return 0 if self.lines is None else int(self.lines[row])
+
+    def place_of(self, row: int) -> str:
+        return f"line {line}" if (line := self.line_of(row)) else f"point {row + 1}"
+
+    def id_of(self, row: int) -> str:
+        return "" if self.ids is None else str(self.ids[row])
+
     def take(self, kept: Ints) -> "Dataset":
         parts = {name: getattr(self, name) for name in _FOR_EACH_POINT}
         return replace(self, **{name: p[kept] for name, p in parts.items() if p is not None})
@@ -187,3 +198,8 @@ class Predictor(Protocol):
 
     def probabilities(self, rows: Floats) -> Floats:
         """Return each class's probability for each row, as (classes, rows)."""
+
+
+def threshold_of(predictor: Predictor) -> float:
+    """A predictor of two classes may say what probability the second needs to be its answer."""
+    return getattr(predictor, "threshold", EVEN_ODDS)

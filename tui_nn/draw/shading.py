@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset, Predictor, threshold_of
 from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Cell, Pen, Rows
 from tui_nn.draw.palettes import TEXTURES
@@ -42,7 +42,9 @@ def answers(predictor: Predictor, rows: Floats) -> tuple[Ints, Floats]:
     if len(p) == 1:
         return np.zeros(len(rows), dtype=np.int64), p[0]
     if len(p) == 2:
-        return (p[1] > p[0]).astype(np.int64), np.abs(p[1] - p[0])
+        threshold = threshold_of(predictor)
+        first, second = p[0] * threshold, p[1] * (1 - threshold)  # they are equal at the threshold
+        return (second > first).astype(np.int64), np.abs(second - first) / (second + first)
     runner_up, best = np.partition(p, -2, axis=0)[-2:]
     return p.argmax(axis=0), best - runner_up
 

@@ -68,6 +68,11 @@ def ring(x: float, y: float, colour: int) -> str:
     return f'<circle cx="{x:g}" cy="{y:g}" r="6.5" {style}/>'
 
 
+def dot(x: float, y: float, colour: int) -> str:
+    style = f'fill="#{colour:06x}" fill-opacity="0.45" shape-rendering="auto"'
+    return f'<circle cx="{x:g}" cy="{y:g}" r="2.5" {style}/>'
+
+
 def polyline(corners: list[tuple[float, float]], colour: int, width: int = 3) -> str:
     points = " ".join(f"{x:g},{y:g}" for x, y in corners)
     style = f'fill="none" stroke="#{colour:06x}" stroke-width="{width}" shape-rendering="auto"'

@@ -10,6 +10,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 
+EVEN_ODDS = 0.5  # the usual threshold, at which the likelier of two classes wins
+
 
 @dataclass(frozen=True)
 class Readout:
@@ -21,6 +23,12 @@ class Readout:
     probabilities: Callable[[Floats], Floats]  # (classes, points)
     formula: str  # `decide` in plain Python, where z is one point's list of outputs
     has_output_per_class: bool = False
+
+    def decide_at(self, z: Floats, threshold: float) -> Floats:
+        """Of two classes, choose the second wherever its probability is above the threshold."""
+        if threshold == EVEN_ODDS:
+            return self.decide(z)
+        return np.where(self.probabilities(z)[1] > threshold, 1.0, 0.0)
 
 
 def softmax(z: Floats) -> Floats:

@@ -69,7 +69,8 @@ def trial_settings(settings: Settings) -> Settings:
     Trials set their own batches. Their length is not the run's, which may yet be trained on.
     """
     steps = TRIAL_STEPS if settings.epochs else 0
-    return replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0, input_l1=0.0)
+    trial = replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0, input_l1=0.0)
+    return replace(trial, threshold=Settings.threshold)
 
 
 def choose_penalty(settings: Settings, data: Dataset) -> float | None:

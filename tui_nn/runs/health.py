@@ -9,6 +9,7 @@ from tui_nn.arrays import Floats, Stream, finite
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.backward import backward
 from tui_nn.nn.forward import forward
+from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.runs.run import Run
 from tui_nn.training.metrics import r_squared
 from tui_nn.training.model import Encoding, Model
@@ -139,7 +140,10 @@ def has_stalled(run: Run) -> bool:
     if len(sample) < 4:
         return False
     luck = 1 / np.sqrt(len(sample))  # the fewer the points, the more a score varies by chance
-    shortfall = neighbours_score(Encoding(run.settings, sample)) - max(run.metrics.score, 0)
+    score, model = run.metrics.score, run.model
+    if model.threshold != EVEN_ODDS:  # accuracy that was traded for recall is no stall
+        score = float(np.mean(model.probabilities(sample.rows).argmax(axis=0) == sample.labels))
+    shortfall = neighbours_score(Encoding(run.settings, sample)) - max(score, 0)
     return bool(shortfall > max(SHORTFALL, luck))
 
 

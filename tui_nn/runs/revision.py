@@ -43,8 +43,11 @@ class Revision:
         if self.starts_again:
             run = run.afresh(settings, run.changes[-1].data if self.points is None else self.points)
             run.pause(self._run.paused)
-        elif self.changed:
-            run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in self.changed), settings)
+        else:
+            if settings.threshold != run.settings.threshold:
+                run.set_threshold(settings.threshold)
+            if logged := [option for option in self.changed if option.name != "threshold"]:
+                run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in logged), settings)
         if not PENALTY_FIELDS.isdisjoint(self._changes):
             run.leave_penalty_to_trials(False)
         if "epochs" in self._changes:

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from copy import copy
 from dataclasses import replace
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset
@@ -111,6 +111,15 @@ class Run(Playback):
         if not (is_current and model.parameters is parameters):
             self._model = Model(self.settings, self.data, parameters)
         return self._model
+
+    @property
+    def description(self) -> str:
+        settings, network = self.settings, self.model.network
+        shape = f"{network} {settings.activation}" if settings.hidden else str(network)
+        return (
+            f"{self.data.name} at epoch {self.epoch}: a {shape} network of "
+            f"{network.parameter_count} parameters, {settings.optimizer} at {settings.lr:g}"
+        ) + ", which then diverged" * self.has_diverged
 
     @property
     def is_rewound(self) -> bool:
@@ -361,10 +370,18 @@ class Run(Playback):
 
     def set_goal(self, epochs: int) -> None:
         """Set the epoch to stop at. This changes no weights, so it adds nothing to the log."""
-        self.changes = [
-            c._replace(settings=replace(c.settings, epochs=epochs)) for c in self.changes
-        ]
+        self._set_throughout(epochs=epochs)
         self.goal = max(epochs, self.epoch)
+
+    def set_threshold(self, threshold: float) -> None:
+        """This changes no weights either, so any future stays. The score is measured again."""
+        self._set_throughout(threshold=threshold)
+        self.metrics = self._measured = None
+        if not (self.is_rewound or self.state.position.offset):
+            self.history = self.history.before(self.epoch)
+
+    def _set_throughout(self, **values: Any) -> None:
+        self.changes = [c._replace(settings=replace(c.settings, **values)) for c in self.changes]
         self.version += 1
 
     def train_on(self) -> None:

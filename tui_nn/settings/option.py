@@ -45,6 +45,7 @@ class Prerequisite(StrEnum):
     FEW_INPUTS = "one or two inputs"
     MANY_INPUTS = "a table with many inputs"
     SCHEDULE = "a --schedule that changes the rate"
+    TWO_CLASSES = "data with two classes"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.network import Network
+from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.nn.schedules import SCHEDULES, constant
 from tui_nn.plugins.catalogue import ACTIVATION, CATALOGUES, ENGINE, OPTIMIZER, Catalogue
 from tui_nn.settings import parsers
@@ -24,6 +25,10 @@ MAX_EPOCHS = 1_000_000_000
 _SEED = whole(0, 2**32 - 1)
 _EPOCHS = "10 20 50 100 150 200 300 500 1000 2000 5000 10000 100000 1000000"
 _PENALTIES = "0 0.0001 0.0003 0.001 0.003 0.01 0.03 0.1 0.3 1"
+_THRESHOLDS = (
+    "0.001 0.002 0.005 0.01 0.02 0.03 0.05 0.07 0.1 0.15 0.2 0.25 0.3 0.35 0.4 0.45 0.5 "
+    "0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.93 0.95 0.97 0.98 0.99 0.995 0.998 0.999"
+)
 
 
 def _choice(
@@ -125,6 +130,10 @@ class Settings:
         TRAINING, LIVE, str, "What computes the gradients",
         choices=ENGINE.names,
     )] = "numpy"
+    threshold: Annotated[float, Option(
+        TRAINING, LIVE, number(0.001, 0.999), "Answer the second class above this probability",
+        steps=_THRESHOLDS, needs=Prerequisite.TWO_CLASSES,
+    )] = EVEN_ODDS
 
     points: Annotated[int, Option(
         DATA, POINTS, whole(2, MAX_POINTS), "How many points to generate, test points included",

@@ -61,6 +61,12 @@ class Source:
             return self.points.is_wide
         return not (self.is_blank or self.is_generated) and self.dataset(self.defaults).is_wide
 
+    @cached_property
+    def has_two_classes(self) -> bool:
+        return (
+            len((self.dataset(self.defaults) if self.points is None else self.points).classes) == 2
+        )
+
     @property
     def file_exists(self) -> bool:
         """Say whether the points' file is there to read again. A pipe's or a frame's never is."""
@@ -166,6 +172,8 @@ class Source:
 
     def offers(self, option: Option, settings: Settings) -> bool:
         """Say whether this setting has any effect on these points, with these settings."""
+        if option.needs is Prerequisite.TWO_CLASSES:
+            return self.has_two_classes
         is_met = {
             None: True,
             Prerequisite.GENERATOR: self.is_generated,

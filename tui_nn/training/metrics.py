@@ -9,7 +9,7 @@ from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset
 from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.nn.losses import LOSSES
-from tui_nn.nn.readouts import ONE_PER_CLASS
+from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS
 from tui_nn.training.model import Encoding
 from tui_nn.training.state import State
 from tui_nn.training.trainer import DivergedError, Trainer
@@ -39,7 +39,11 @@ class Evaluator:
 
     def __init__(self, trainer: Trainer, data: Dataset) -> None:
         self._trainer, self._is_regression = trainer, data.is_regression
-        self._test = Encoding(trainer.settings, data).examples(np.flatnonzero(data.test))
+        encoding = Encoding(trainer.settings, data)
+        self._test, self._threshold = (
+            encoding.examples(np.flatnonzero(data.test)),
+            encoding.threshold,
+        )
         self._engine = NumpyEngine(trainer.network)
         self._loss = LOSSES[trainer.network.loss]
         self._answers = self._loss.readout.decide(trainer.targets.T)
@@ -69,8 +73,10 @@ class Evaluator:
         return self._engine.loss(z, targets.T)[0] / len(targets)
 
     def _score(self, z: Floats, answers: Floats) -> float:
-        is_pair = len(z) == 2 and self._loss.readout is ONE_PER_CLASS  # argmax is slow on these
-        predicted = z[1] > z[0] if is_pair else self._loss.readout.decide(z)
+        readout, threshold = self._loss.readout, self._threshold
+        is_pair = len(z) == 2 and readout is ONE_PER_CLASS  # argmax is slow on these
+        is_quick = is_pair and threshold == EVEN_ODDS
+        predicted = z[1] > z[0] if is_quick else readout.decide_at(z, threshold)
         if self._is_regression:
             return r_squared(predicted, answers)
         return int(np.count_nonzero(predicted == answers)) / len(answers)

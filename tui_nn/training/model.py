@@ -13,6 +13,7 @@ from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.features import features
 from tui_nn.nn.losses import LOSSES, Loss
 from tui_nn.nn.network import Network
+from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.settings.settings import Settings
 from tui_nn.training.own_plane import OwnPlane, main_directions
 
@@ -35,6 +36,11 @@ class Encoding:
     @property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
+
+    @property
+    def threshold(self) -> float:
+        """The setting has no effect once a third class has been drawn."""
+        return self.settings.threshold if len(self.data.classes) == 2 else EVEN_ODDS
 
     @property
     def scales(self) -> tuple[Spread, ...]:
@@ -112,7 +118,11 @@ class Model(Encoding):
 
     def predict(self, rows: Floats) -> Floats:
         """Return a class number or a value for each point."""
-        answers = self.loss.readout.decide(self.outputs(rows))
+        return self.answers(self.outputs(rows))
+
+    def answers(self, z: Floats) -> Floats:
+        """Turn the network's outputs into class numbers, or values in the label's own units."""
+        answers = self.loss.readout.decide_at(z, self.threshold)
         if self.data.is_regression:
             return answers * self.label_scale.deviation + self.label_scale.mean
         return answers

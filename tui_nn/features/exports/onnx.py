@@ -17,7 +17,7 @@ from tui_nn.data.inputs import GAP, OTHER, Input
 from tui_nn.errors import UserError
 from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
-from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
+from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
 from tui_nn.training.model import CLIP, Model
 
 _ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.Pow: "Pow"}
@@ -112,14 +112,15 @@ def _answers_alike(model: Model, content: bytes) -> bool:
     for start in range(0, len(data), 4096):
         rows, projection = data.rows[start : start + 4096], data.inputs.projection
         points = projection.lift(rows) if projection else data.table_values[start : start + 4096]
-        (found,) = evaluator.run(None, {"points": points.astype(np.float32)})
+        found, *decided = evaluator.run(None, {"points": points.astype(np.float32)})
         if data.is_regression:
             errors = (found[:, 0] - model.predict(rows)) / data.label_spread.deviation
         else:
             errors = found - model.probabilities(rows).T
         if not (np.abs(errors) <= TOLERANCE).all():
             return False
-        if data.classes and (found.argmax(axis=1) != model.predict(rows)).any():
+        answers = decided[0] if decided else found.argmax(axis=1)
+        if data.classes and (answers != model.predict(rows)).any():
             return False
     return True
 
@@ -128,12 +129,16 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
     data, graph = model.data, Graph(float_type)
     output = _answer(graph, model, _layers(graph, model, _features(graph, model)))
     columns, answers = len(data.inputs.columns), len(data.classes) or 1
+    outputs = [helper.make_tensor_value_info(output, graph.element_type, ["count", answers])]
+    if model.threshold != EVEN_ODDS:  # the likeliest class is then not always the answer
+        decided = _decided(graph, output, model.threshold)
+        outputs.append(helper.make_tensor_value_info(decided, TensorProto.INT64, ["count"]))
     result = helper.make_model(
         helper.make_graph(
             graph.nodes,
             "network",
             [helper.make_tensor_value_info("points", graph.element_type, ["count", columns])],
-            [helper.make_tensor_value_info(output, graph.element_type, ["count", answers])],
+            outputs,
             graph.constants,
         ),
         opset_imports=[helper.make_opsetid("", OPSET)],
@@ -141,15 +146,23 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
         producer_name="tui-nn",
         doc_string=checksums.BLANK,  # this field is written before the graph, near the top
     )
-    metadata = {
+    metadata: dict[str, object] = {
         "inputs": data.inputs.names,
         "words": {column.name: column.words for column in data.inputs.columns if column.words},
         "dates": [c.name for c in data.inputs.columns if c.date_format is not None],
         "label": data.label,
         "classes": data.classes,
     }
+    if len(data.classes) == 2:
+        metadata["threshold"] = model.threshold
     helper.set_model_props(result, {key: json.dumps(value) for key, value in metadata.items()})
     return checksums.filled_in_bytes(result.SerializeToString())
+
+
+def _decided(graph: Graph, probabilities: str, threshold: float) -> str:
+    second = graph.add("Gather", probabilities, graph.constant(1, np.int64), axis=1)
+    is_second = graph.add("Greater", second, graph.constant(threshold))
+    return graph.add("Cast", is_second, to=TensorProto.INT64, name="prediction")
 
 
 def _filled(graph: Graph, columns: tuple[Input, ...]) -> str:

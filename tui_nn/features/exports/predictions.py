@@ -4,6 +4,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import OTHER, Inputs
+from tui_nn.data.names import SPLIT
+from tui_nn.features.exports.held_out import EITHER, sides_of
 from tui_nn.tables.input_values import read_inputs
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.spellings import UNSAVED, to_name
@@ -13,11 +15,16 @@ from tui_nn.text import count, listing
 from tui_nn.training.model import Model
 
 
-def predictions_csv(model: Model, table: Table, options: ReadOptions) -> tuple[str, list[str]]:
+def predictions_csv(
+    model: Model, table: Table, options: ReadOptions, mark_test: bool = False
+) -> tuple[str, list[str]]:
     """Return the text, and what the user should know of it."""
     data, inputs = model.data, model.data.inputs
     values, markers = read_inputs(table, inputs, data.label, options)
     given = [text_fields(column.cells.tolist(), _as_given) for column in table.columns]
+    sides = sides_of(data, table, values) if mark_test else []
+    if mark_test:
+        given.append(["" if side == EITHER else side for side in sides])
     # An empty row inside the table keeps its place, so that answers line up with their rows.
     if empty := [line for line in table.empty_lines if table.lines[0] < line < table.lines[-1]]:
         places = np.searchsorted(table.lines, empty)
@@ -36,8 +43,20 @@ def predictions_csv(model: Model, table: Table, options: ReadOptions) -> tuple[s
     elif markers:
         notes.append(f"Filled the gaps, {markers}.")
     header = [column.heading or column.name for column in table.columns]
+    if mark_test:
+        header.append(f"{SPLIT} (run)" if SPLIT in header else SPLIT)
+        notes += _on_unmarked(sides)
     header += ["prediction", *(f"p({name})" for name in data.classes)]
     return csv_text([header]) + csv_lines([*given, *answers]), notes + _new_words(inputs, values)
+
+
+def _on_unmarked(sides: list[str]) -> list[str]:
+    causes = {"": "that the run does not have", EITHER: "just like both training and test rows"}
+    return [
+        f"The split is empty for {count(sides.count(side), 'row')} {cause}."
+        for side, cause in causes.items()
+        if side in sides
+    ]
 
 
 def _as_given(cell: str) -> str:
@@ -50,7 +69,7 @@ def _answers(model: Model, rows: Floats) -> list[list[str]]:
         return [number_fields(model.predict(rows))]
     outputs, readout = model.outputs(rows), model.loss.readout
     names = np.array(text_fields(list(model.data.classes)), object)
-    winners = names[readout.decide(outputs).astype(np.int64)].tolist()
+    winners = names[readout.decide_at(outputs, model.threshold).astype(np.int64)].tolist()
     return [winners, *map(number_fields, readout.probabilities(outputs))]
 
 

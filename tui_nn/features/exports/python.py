@@ -7,7 +7,7 @@ from tui_nn.data.inputs import Inputs
 from tui_nn.features.exports import row_code
 from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
-from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN
+from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN
 from tui_nn.plugins.formulas import functions_in
 from tui_nn.training.model import CLIP, Model
 
@@ -39,8 +39,7 @@ def outputs({arguments}):
 
 
 def predict({arguments}):
-    z = outputs({arguments})
-    return {answer}
+{answer}
 {probabilities}'''
 
 _PROBABILITIES = '''
@@ -60,12 +59,6 @@ _PROBABILITY_LINES = {
 def python_source(model: Model) -> str:
     """Write the model as Python. Names from the user's data appear only as string literals."""
     settings, data = model.settings, model.data
-    value = model.label_scale
-    answer = model.loss.readout.formula
-    if data.is_regression:
-        answer += f" * {value.deviation!r} + {value.mean!r}"
-    else:
-        answer = f"CLASSES[{answer}]"
     features = f"[{', '.join(FEATURES[name].formula for name in settings.features)}]"
     is_scaled = data.is_wide and settings.standardize
     if data.is_wide:
@@ -90,15 +83,32 @@ def python_source(model: Model) -> str:
         if _needs_encoding(data.inputs)
         else "",
         columns=ascii((*data.inputs.names, data.label)),
-        classes="" if data.is_regression else f"CLASSES = {data.classes!a}\n",
+        classes="".join(f"{line}\n" for line in class_constants(model)),
         layers="\n".join(layers),
         activation=activation,
         arguments=arguments(data.inputs),
         preparation=indent(preparation(model), "    "),
         features=features,
-        answer=answer,
+        answer=indent(_answer(model), "    "),
         probabilities=probabilities,
     )
+
+
+def class_constants(model: Model) -> list[str]:
+    lines = [f"CLASSES = {model.data.classes!a}"] if model.data.classes else []
+    if model.threshold != EVEN_ODDS:
+        lines.append(f"THRESHOLD = {model.threshold!r}  # on the probability of CLASSES[1]")
+    return lines
+
+
+def _answer(model: Model) -> str:
+    """Write the body of `predict`."""
+    given, formula = arguments(model.data.inputs), model.loss.readout.formula
+    if model.threshold != EVEN_ODDS:
+        return f"return CLASSES[int(probabilities({given})[1] > THRESHOLD)]"
+    value = model.label_scale
+    scaled = f"{formula} * {value.deviation!r} + {value.mean!r}"
+    return f"z = outputs({given})\nreturn {f'CLASSES[{formula}]' if model.data.classes else scaled}"
 
 
 def arguments(inputs: Inputs) -> str:

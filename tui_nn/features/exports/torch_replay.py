@@ -31,7 +31,7 @@ _KNOWN = {
     *("hidden", "activation", "features", "loss", "init", "init-scale", "seed", "lr", "optimizer"),
     *("batch", "momentum", "schedule", "schedule-epochs", "clip", "weight-decay", "l1", "l2"),
     *("dropout", "epochs", "shuffle", "engine", "points", "noise", "label-noise", "balance"),
-    *("test-fraction", "data-seed", "standardize", "input-l1"),
+    *("test-fraction", "data-seed", "standardize", "input-l1", "threshold"),
 }
 
 

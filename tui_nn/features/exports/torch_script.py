@@ -13,10 +13,11 @@ from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
 from tui_nn.features.exports import row_code
 from tui_nn.features.exports import torch_parts as spell
+from tui_nn.features.exports.python import class_constants
 from tui_nn.features.exports.torch_parts import for_tensors
 from tui_nn.features.exports.torch_replay import Replay, packed
 from tui_nn.nn.features import FEATURES
-from tui_nn.nn.readouts import ONE_PER_CLASS, SIGN, VALUE
+from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
 from tui_nn.tables.writing import as_given
 from tui_nn.training.model import CLIP, Model
 
@@ -49,9 +50,25 @@ def main():
         model.train()
 {epoch}
 
-    if is_test.any():
+{accuracy}    if is_test.any():
         print("test loss", measure(*examples(points[is_test])))
     print("final loss", measure(inputs, targets))"""
+
+_ACCURACY = """\
+    for name, rows in (("training", points[~is_test]), ("test", points[is_test])):
+        if len(rows):
+            is_right = predict(model, examples(rows)[0]) == rows[:, -2]
+            print(name, "accuracy", is_right.double().mean().item())
+"""
+
+_PREDICT = '''\
+def predict(model, inputs):
+    """Give each row the number of its class, by the run's threshold."""
+    model.eval()
+    with torch.no_grad():
+        z = model(inputs)
+    return ({second} > THRESHOLD).long()'''
+_SECOND_PROBABILITY = {ONE_PER_CLASS: "z.softmax(dim=1)[:, 1]", SIGN: "(1 + z[:, 0].tanh()) / 2"}
 
 _DROPOUT = '''\
 class ReplayedDropout(nn.Dropout):
@@ -93,7 +110,9 @@ def torch_source(replay: Replay) -> str:
     has_rows = _holds_table_rows(run.data)
     label = "CLASSES.index(label)" if run.data.classes else "label"
     encoded = f"[[*encoded(row), {label}, test] for *row, label, test in POINTS]"
+    has_threshold = run.model.threshold != EVEN_ODDS
     main = _MAIN.format(
+        accuracy=_ACCURACY if has_threshold else "",
         points=f"\n        {encoded}\n    " if has_rows else "POINTS",
         announcement=_block(announcement, 1),
         modules=_block(_modules(replay, activation.expression), 2),
@@ -102,6 +121,8 @@ def torch_source(replay: Replay) -> str:
     ).replace("main():\n\n", "main():\n")
     parts = [main, _examples(run.model), activation.definition, loss.definition]
     parts.append(optimizer.definition)
+    if has_threshold:
+        parts.append(_PREDICT.format(second=_SECOND_PROBABILITY[run.model.loss.readout]))
     if replay.is_exact and replay.drops_out:
         parts.append(_DROPOUT)
     if draws := _draws(replay):
@@ -230,9 +251,7 @@ def _names(model: Model) -> str:
             lines.append("# There is one input, so y only repeats the label, and is not used.")
         names = (*plane_of(data).names, data.label)
         lines.append(f"COLUMNS = {names!a}  # what x, y and the label are called")
-    if data.classes:
-        lines.append(f"CLASSES = {data.classes!a}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *class_constants(model)])
 
 
 def _start(replay: Replay) -> str:

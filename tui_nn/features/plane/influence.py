@@ -19,6 +19,6 @@ def pulls(predictor: Predictor, row: Floats, spans: list[slice]) -> Floats:
         answers = predictor.predict(rows)
     else:
         chances = predictor.probabilities(rows).clip(1e-300)
-        given = chances[:, 0].argmax()
+        given = int(predictor.predict(rows[:1])[0])
         answers = np.log(chances[given]) - np.log(np.delete(chances, given, axis=0).sum(axis=0))
     return np.asarray(answers[0] - answers[1:])

@@ -30,7 +30,7 @@ def answer_for(scene: Scene, rows: Floats) -> list[Span]:
     if model.data.is_regression:
         return [(_as_label(scene, model.predict(rows)[0]), theme.text)]
     p = model.probabilities(rows)[:, 0]
-    best = int(p.argmax())
+    best = int(model.predict(rows)[0])
     name = f" {shorten(model.data.classes[best], 12)}" * model.data.is_wide
     return [theme.swatch(best), (f"{name} {p[best]:.0%}", theme.text)]
 
@@ -54,19 +54,30 @@ class RowView(View):
     name = "row"
     heading = "A row"
 
-    def __init__(self, context: Context, page: str | None = None) -> None:
+    def __init__(
+        self,
+        context: Context,
+        page: str | None = None,
+        row: int | None = None,
+        opener: View | None = None,
+    ) -> None:
+        """With no `row`, it opens the one by the cursor."""
         super().__init__(context, page)
+        self._opener = opener
         editor, size = context.plane.editor, getattr(context.home, "plane_size", (1, 1))
         self._data = data = editor.data
         if not len(data.training_rows):
             raise UserError("There is no row to open; add a point first.")
-        marked = editor.marked_row(size)
+        marked = editor.marked_row(size) if row is None else row
         self._row = editor.nearest(size, data.training_rows) if marked is None else marked
         self._inputs = Inputs.named(*data.columns) if data.inputs.projection else data.inputs
         self._values = data.table_values[self._row].copy()
         first_pulls = pulls(editor.predictor, data.rows[self._row], self._inputs.spans)
         self._order: list[int] = np.argsort(-np.abs(first_pulls), kind="stable").tolist()
         self._place = 0  # in that order
+
+    def way_back(self) -> View | None:
+        return self._opener
 
     def still_applies(self) -> bool:
         return self.context.session.data is self._data

@@ -42,7 +42,11 @@ def settings_rows(context: Context) -> Iterator[Row]:
     for option in sorted(OPTIONS.values(), key=lambda option: list(Group).index(option.group)):
         if not context.board.source.offers(option, settings):
             continue
-        row = _row(context, option)
+        row, classes = _row(context, option), context.run.data.classes
+        if option.name == "threshold":
+            if len(classes) != 2:  # a third has been drawn
+                continue
+            row = row._replace(help=f"Answer {shorten(classes[1], 30)} above this probability")
         if option.name == "hidden":  # the layers and their width each need the arrow keys
             layers, help = str(len(settings.hidden)), "How many hidden layers"
             yield Row(row.group, "layers", layers, help, row.control, partial(_layers, context))
