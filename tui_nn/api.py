@@ -15,6 +15,7 @@ from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError, tell
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.pictures import run_html
+from tui_nn.features.report.report import Report
 from tui_nn.plugins import load_plugin
 from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
@@ -111,6 +112,10 @@ class Trained:
         """Return what the first layer is given, as (points, features): standardized, if it is."""
         return self._saved.run.model.inputs(self._place(points))
 
+    def report(self) -> dict[str, Any]:
+        """Return what `tui-nn report --json` prints: the verdict, scores, columns and rows."""
+        return Report.of(self._saved.source, self._saved.run).as_json()
+
     def train(self, epochs: int, **settings: object) -> "Trained":
         """Train for this many more epochs, with any new settings. Some of those start it again."""
         more, changes = parse_options({"epochs": epochs})["epochs"], parse_options(settings)
@@ -131,17 +136,13 @@ class Trained:
 
     def __repr__(self) -> str:
         run = self._saved.run
-        settings, network, now = run.settings, run.model.network, run.metrics
-        shape = f"{network} {settings.activation}" if settings.hidden else str(network)
-        lines = [
-            f"{run.data.name} at epoch {run.epoch}: a {shape} network of "
-            f"{network.parameter_count} parameters, {settings.optimizer} at {settings.lr:g}"
-        ]
+        lines, now, report = [run.description], run.metrics, Report(run.model)
         if now is not None:
             lines.append(self._scores("training", now.loss, now.score))
             if now.test_loss is not None and now.test_score is not None:
                 lines.append(self._scores("test", now.test_loss, now.test_score))
-        return "\n".join(map(plain, filter(None, [*lines, self._summary])))
+        lines += [self._summary, report.note_on_loss, *report.sentences]
+        return "\n".join(map(plain, filter(None, lines)))
 
     def _scores(self, name: str, loss: float, score: float) -> str:
         count = len(self._points(is_test=name == "test")[0])
@@ -174,10 +175,11 @@ class Trained:
         torch: bool = False,
         mark_test: bool = False,
         float64: bool = False,
+        curve: bool = False,
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
         source, run, _ = self._saved
-        kind = {"torch": torch, "mark_test": mark_test, "float64": float64}
+        kind = {"torch": torch, "mark_test": mark_test, "float64": float64, "curve": curve}
         tell(formats.export(source, run, Path(path), force, "force=True", **kind))
 
 

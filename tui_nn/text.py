@@ -37,6 +37,11 @@ def fixed(value: float) -> str:
     return f"{value:.6f}" if 1e-5 <= abs(value) < 1e-3 else f"{value:.2e}"
 
 
+def amount(value: float) -> str:
+    """A quantity in its own units: `28,412`, `3.142`, `1.2e-06`."""
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+
+
 def duration(seconds: float) -> str:
     """`85 µs`, `41 ms`, `2.5 s`."""
     if seconds < 0.9995e-3:

@@ -218,6 +218,11 @@ class Context:
         else:
             kind.open(self)
 
+    def open_row(self, row: int) -> None:
+        """Show one row of the data. Closing it leads back to the present view."""
+        (place,) = (feature.row_view for feature in self.launch.features if feature.row_view)
+        self.show(resolve_name(place)(self, row=row, opener=self.view))
+
     def show(self, view: View | None = None) -> None:
         """Change the view; by default, back to the first."""
         self.view.leave()

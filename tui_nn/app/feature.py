@@ -39,3 +39,4 @@ class Feature(NamedTuple):
     verbs: Sequence[Verb] = ()
     extension: str = ""  # an `Extension`, which adds commands to the whole app
     listing: str = ""  # a function that prints its part of `tui-nn list`
+    row_view: str = ""  # a `View` that takes a `row`, which any list of rows can then open

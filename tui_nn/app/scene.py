@@ -16,6 +16,7 @@ from tui_nn.runs.snapshot import Insides, Snapshot
 from tui_nn.training.model import Model
 
 T = TypeVar("T")
+Starter = Callable[[Callable[[], Any], Callable[[Any], object]], None]  # of work, and who gets it
 HEAVY_WORK = 50_000_000  # multiplications: about 10 ms
 
 
@@ -60,6 +61,19 @@ class Pictures:
         self, place: Hashable, subject: object, make: Callable[[], T], heavy: bool
     ) -> T | None:
         """Like `get`, but a heavy picture lags behind: until it is ready, the last one serves."""
+        return self._lagging(place, subject, make, self._background.paint if heavy else _at_once)
+
+    def aside(self, place: Hashable, subject: object, make: Callable[[], T]) -> T | None:
+        """Like `latest`, for work so long that other pictures should not queue behind it."""
+
+        def start(work: Callable[[], Any], keep: Callable[[Any], object]) -> None:
+            self._background.read(work, lambda result: keep(result()))
+
+        return self._lagging(place, subject, make, start)
+
+    def _lagging(
+        self, place: Hashable, subject: object, make: Callable[[], T], start: Starter
+    ) -> T | None:
         slot = self._slot(place)
         if slot.subject != subject and not slot.is_busy:
 
@@ -67,10 +81,7 @@ class Pictures:
                 slot.subject, slot.picture, slot.is_busy = subject, picture, False
 
             slot.is_busy = True
-            if heavy:
-                self._background.paint(partial(_picture_or_fault, make), keep)
-            else:
-                keep(_picture_or_fault(make))
+            start(partial(_picture_or_fault, make), keep)
         if isinstance(slot.picture, PluginError):
             raise slot.picture.with_traceback(None)
         picture: T | None = slot.picture
@@ -78,6 +89,10 @@ class Pictures:
 
     def _slot(self, place: Hashable) -> _Slot:
         return self._slots.setdefault(place, self._previous.get(place) or _Slot())
+
+
+def _at_once(work: Callable[[], T], keep: Callable[[T], object]) -> None:
+    keep(work())
 
 
 def _picture_or_fault(make: Callable[[], T]) -> T | PluginError:

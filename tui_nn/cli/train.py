@@ -15,6 +15,7 @@ from tui_nn import flags
 from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
 from tui_nn.errors import UserError, complain, tell
+from tui_nn.features.report.report import Report
 from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs import run_file
@@ -103,8 +104,9 @@ def command(
                 watchdog.keep_work()
     if table.failure is not None:
         raise table.failure
+    report = Report(run.model)
     if as_json:
-        click.echo(json.dumps(_report(run, rows, seconds)))
+        click.echo(json.dumps({**_report(run, rows, seconds), "verdict": report.verdict_json()}))
     words = advice(run)
     if run.has_diverged:
         return complain(f"Diverged: {words[0].lower()}{words[1:]}", exit_code=1)
@@ -113,6 +115,9 @@ def command(
         size = f"{network} {network.activation}, {network.parameter_count} parameters"
         tell(f"{size}: {duration(seconds)} on the {run.settings.engine} engine")
     tell(words)
+    if not as_json:
+        for sentence in (report.note_on_loss, *report.sentences):
+            tell(sentence)
     return 0
 
 

@@ -12,7 +12,7 @@ from tests.support.helpers import ROOT, app, board, trained
 from tests.support.learner import lesson
 from tui_nn.features.lessons.lesson import Goal, LessonStep
 from tui_nn.features.lessons.reading import lesson_views
-from tui_nn.features.report.view import confusion_matrix
+from tui_nn.features.report.scores import Scores
 from tui_nn.runs.health import gradient_ratio, layer_health
 from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position
@@ -216,7 +216,7 @@ def test_noise():
         learner.answer(2, "one point in 20", "scores 95%")
         learner.reach_goal("space")
         assert "test 96%" in ui.text
-        found, missed = confusion_matrix(ui.run.model, of_test_points=False)[0]
+        found, missed = Scores(ui.run.model, of_test=False).confusion[0]
         assert found < missed
         learner.go_on("96%", "most of the blue points")
         assert re.search(r"3 +17 +15%", ui.text)

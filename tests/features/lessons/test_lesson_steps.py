@@ -65,7 +65,6 @@ def test_a_step_chooses_a_neuron(view):
     [
         ("xor", 'clear = true\nview = "steps"', "no point to learn from"),
         ("xor", 'clear = true\nview = "race"\nlanes = [{}, { lr = 1 }]', "nothing to race on"),
-        ("wave", 'view = "classes"', "values, not classes"),
         ("xor", 'view = "network"\nneuron = "h9"', "no neuron h9"),
         ("xor", "goal = { test_loss = 0.1 }", "needs test points"),
     ],

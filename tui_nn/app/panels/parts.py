@@ -69,7 +69,5 @@ def draw_fault(canvas: Canvas, error: PluginError, theme: Theme) -> None:
 
 def row_name(data: Dataset, row: int) -> str:
     """Name a point by its line in its table, and by any id there."""
-    line = 0 if data.lines is None else data.lines[row]
-    name = f"line {line}" if line else f"point {row + 1}"
-    called = "" if data.ids is None else shorten(data.ids[row], 20)
+    name, called = data.place_of(row), shorten(data.id_of(row), 20)
     return f"{name} ({'id ' * called.isdecimal()}{called})" if called else name

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from tui_nn import checksums, files
 from tui_nn.errors import UserError
+from tui_nn.features.exports.page import report_html
+from tui_nn.features.exports.pictures import curve_svg
 from tui_nn.features.exports.plane_picture import plane_svg
 from tui_nn.features.exports.python import python_source
+from tui_nn.features.exports.repeating import shortfalls
 from tui_nn.features.exports.torch_replay import Replay
 from tui_nn.features.exports.torch_script import torch_source
 from tui_nn.runs.overwriting import check_target
@@ -37,16 +40,37 @@ def _points(run: Run, mark_test: bool) -> Exported:
     return text.encode(), note
 
 
+def _picture(run: Run, curve: bool) -> Exported:
+    return checksums.filled_in(curve_svg(run) if curve else plane_svg(run.model)), ""
+
+
 def _torch_script(run: Run) -> Exported:
     replay = Replay(run)
     return checksums.filled_in(torch_source(replay)), replay.summary
 
 
-HOLDS = {".svg": "a picture", ".csv": "the points", ".py": "predict()", ".onnx": "a model"}
+def _page(source: Source, run: Run) -> Exported:
+    reasons = shortfalls(source, run)
+    note = f"The page's command will not repeat the run: {reasons[0]}." if reasons else ""
+    return checksums.filled_in(report_html(source, run)), note
+
+
+HOLDS = {
+    ".html": "report",
+    ".svg": "picture",
+    ".csv": "points",
+    ".py": "predict()",
+    ".onnx": "model",
+}
 
 
 def export_for(
-    path: Path, torch: bool = False, mark_test: bool = False, float64: bool = False
+    source: Source,
+    path: Path,
+    torch: bool = False,
+    mark_test: bool = False,
+    float64: bool = False,
+    curve: bool = False,
 ) -> Callable[[Run], Exported]:
     ending = path.suffix.lower()
     if torch and ending != ".py":
@@ -55,6 +79,8 @@ def export_for(
         raise UserError(f"Test points are marked only in CSV; end {path.name} in .csv.")
     if float64 and ending != ".onnx":
         raise UserError(f"Only ONNX has a choice of float64; end {path.name} in .onnx.")
+    if curve and ending != ".svg":
+        raise UserError(f"The curve is a picture; end {path.name} in .svg.")
     if ending not in HOLDS:
         raise UserError(f"Cannot tell what to export to {path.name}; end it in {listing(HOLDS)}.")
     taken = sys.stdlib_module_names | (_IMPORTED_BY_TORCH if torch else set())
@@ -66,7 +92,8 @@ def export_for(
     if ending == ".onnx" and not find_spec("onnx"):
         raise UserError("ONNX needs an extra; get it with pip install 'tui-nn[onnx]'.")
     makers: dict[str, Callable[[Run], Exported]] = {
-        ".svg": lambda run: (checksums.filled_in(plane_svg(run.model)), ""),
+        ".html": partial(_page, source),
+        ".svg": partial(_picture, curve=curve),
         ".csv": partial(_points, mark_test=mark_test),
         ".py": lambda run: (checksums.filled_in(python_source(run.model)), ""),
         ".onnx": partial(_onnx, float64=float64),
@@ -84,7 +111,7 @@ def write(make: Callable[[Run], Exported], run: Run, path: Path) -> str:
 def export(
     source: Source, run: Run, path: Path, force: bool, override: str = "--force", **kind: bool
 ) -> str:
-    make = export_for(path, **kind)
+    make = export_for(source, path, **kind)
     source.protect(path)
     check_target(path, force, override=override)
     return write(make, run, path)

@@ -20,8 +20,9 @@ from tui_nn.tables.reading import read_table
 @click.option("--torch", is_flag=True, help="Make the .py a PyTorch script that repeats the run")
 @click.option("--mark-test", is_flag=True, help="Give the .csv a column that says train or test")
 @click.option("--float64", is_flag=True, help="Make the .onnx compute in float64")
+@click.option("--curve", is_flag=True, help="Make the .svg the loss curve, and not the plane")
 def export_command(run: Path, out: Path, force: bool, **kind: bool) -> None:
-    """Write RUN's points (.csv), plane (.svg), predict() (.py) or model (.onnx) to OUT."""
+    """Write RUN's report (.html), points (.csv), plane (.svg), predict() (.py) or model (.onnx)."""
     from tui_nn.features.exports.formats import export  # `predict` need not wait for it
 
     saved = run_file.load(run)
@@ -32,14 +33,15 @@ def export_command(run: Path, out: Path, force: bool, **kind: bool) -> None:
 @click.command(params=[*flags.COORDINATES, *flags.FORMAT, flags.PLUGIN])
 @click.argument("run", type=click.Path(path_type=Path))
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
-def predict_command(run: Path, file: Path, **given: str | None) -> None:
+@click.option("--mark-test", is_flag=True, help="Add a column that says train or test, if known")
+def predict_command(run: Path, file: Path, mark_test: bool, **given: str | None) -> None:
     """Print each row of FILE as CSV, with its class and the probabilities, or its value."""
     source, saved, _ = run_file.load(run)
     if given["missing"] is None:
         given["missing"] = source.options.missing
     options = ReadOptions(**given)
     tell(plugin_warning(saved))
-    text, notes = predictions_csv(saved.model, read_table(file, options), options)
+    text, notes = predictions_csv(saved.model, read_table(file, options), options, mark_test)
     sys.stdout.buffer.write(text.encode())
     for note in notes:
         tell(note)

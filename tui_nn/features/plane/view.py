@@ -22,6 +22,8 @@ from tui_nn.features.plane.cursor import draw_cursor
 from tui_nn.features.plane.legend import introduction, legend
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.features.plane.status import cursor_status, shading_fact
+from tui_nn.features.report import REPORT
+from tui_nn.features.report.panels import VERDICT_WIDTH, draw_verdict, verdict_rows
 from tui_nn.plugins.faults import PluginError
 
 WIDE = 110  # columns, from which the network is drawn beside the plane
@@ -156,25 +158,44 @@ class PlaneView(View):
         facts = [] if self.settings.has_focus else self._facts(scene)
         scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
         is_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
-        if self._is_wide and not is_beside:  # the network matters more than they do
-            facts = facts[
-                : max(
-                    canvas.height - FEWEST_NETWORK_ROWS - FEWEST_SPARKLINE_ROWS - 3,
-                    scene.data.is_wide,
-                )
-            ]
+        verdict = 0 if has_settings_below else self._verdict_rows(scene, canvas.width)
+        if not is_beside:  # the pictures matter more than they do
+            pictures = FEWEST_SPARKLINE_ROWS + FEWEST_NETWORK_ROWS * self._is_wide
+            if self._is_wide or verdict:
+                facts = facts[: max(canvas.height - pictures - verdict - 3, scene.data.is_wide)]
         if scene.style.shaded and self._has_history():
-            below = max(len(facts), 2) if is_beside else len(facts) + 3
-            rows = canvas.height // 3 if has_settings_below else canvas.height - below
+            below = max(len(facts), 2) if is_beside else len(facts) + 2 + bool(facts or not verdict)
+            rows = canvas.height // 3 if has_settings_below else canvas.height - below - verdict
             rows = max(rows, FEWEST_SPARKLINE_ROWS)
             self._draw_pictures(scene, canvas.part(height=rows))
             used = draw_scores(scene, canvas.part(0, rows, scores_width))
+            self._draw_verdict(scene, canvas.part(0, rows + below, height=verdict))
             canvas = canvas.part(
-                *(scores_width, rows) if is_beside else (0, rows + used + bool(facts))
+                *(scores_width, rows)
+                if is_beside
+                else (0, rows + used + bool(facts and not verdict))
             )
+        else:
+            self._draw_verdict(scene, canvas.part(height=verdict))
         if has_settings_below:
             self.settings.draw(canvas, scene.theme)
         canvas.part(height=draw_facts(scene, canvas, facts)).on_click(self.focus_settings)
+
+    def _verdict_rows(self, scene: Scene, width: int) -> int:
+        """A lesson makes its own points, and a preset such as xor is not meant to be tested."""
+        if self.context.guide or not scene.style.shaded or scene.snapshot.is_empty:
+            return 0
+        if scene.data.test.any():
+            return verdict_rows(width) if width >= VERDICT_WIDTH else 0
+        return 2 * (self.context.board.source.defaults.test_fraction != 0)
+
+    def _draw_verdict(self, scene: Scene, canvas: Canvas) -> None:
+        if canvas.height:
+            draw_verdict(scene, canvas, [("i", scene.theme.accent), (" report", scene.theme.muted)])
+            canvas.on_click(self._open_report)
+
+    def _open_report(self) -> None:
+        self.context.open(REPORT)
 
     def _draw_pictures(self, scene: Scene, canvas: Canvas) -> None:
         """The loss is at the bottom, by its numbers. Above it goes the network, or the score."""

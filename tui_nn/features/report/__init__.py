@@ -1,6 +1,8 @@
-"""How well each class is told from the others."""
+"""Is it any good? A verdict, and a report of scores, of the columns and of the worst rows."""
 
-from tui_nn.app.feature import Feature, ViewEntry
+from tui_nn.app.feature import Feature, Verb, ViewEntry
 
-_VIEW, _TITLE = f"{__name__}.view:ClassesView", "Legend and confusion matrix"
-FEATURE = Feature([ViewEntry("i", _VIEW, _TITLE)])
+_TITLE = "Report: confusion matrix or errors, columns, worst rows"
+_VERB = Verb("report", f"{__name__}.verb:command", "RUN", "how good a saved run is, and where not")
+REPORT = ViewEntry("i", f"{__name__}.view:ReportView", _TITLE)
+FEATURE = Feature([REPORT], [_VERB])

@@ -1,61 +1,64 @@
-"""The full legend, as a confusion matrix: true classes down, predicted classes across."""
+"""The report on screen: a row of tabs, over the one that is chosen."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from tui_nn.app.context import Context, View
-from tui_nn.app.keymap import command
-from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.parts import draw_heading, draw_plane
-from tui_nn.app.panels.scores import draw_scores, percent
-from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.arrays import Ints
-from tui_nn.data.dataset import Predictor
-from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
-from tui_nn.draw.theme import Theme
-from tui_nn.errors import UserError
-
-TRAINING, TEST = "training", "test"
+from tui_nn.app.keymap import Command, command
+from tui_nn.app.panels.parts import draw_tabs
+from tui_nn.app.scene import Scene
+from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.features.report.lists import ColumnsSheet, WorstSheet
+from tui_nn.features.report.scores import TEST, TRAINING
+from tui_nn.features.report.sheets import ClassesSheet, ErrorsSheet, Sheet
+from tui_nn.features.report.verdict import can_be_judged
 
 
-def confusion_matrix(model: Predictor, of_test_points: bool) -> Ints:
-    data, count = model.data, len(model.data.classes)
-    rows = data.test == of_test_points
-    pairs = data.class_indices[rows] * count + model.predict(data.rows[rows]).astype(np.int64)
-    return np.bincount(pairs, minlength=count * count).reshape(count, count)
-
-
-class ClassesView(View):
-    """Counts how often each class is taken for each other."""
+class ReportView(View):
+    """Classes open on the training rows, which are the ones to choose a threshold by."""
 
     name = "classes"
-    heading, pages = "Confusion matrix", (TRAINING, TEST)
+    heading, pages = "Report", (TRAINING, TEST)
+    tools = (ClassesSheet, WorstSheet)
 
     def __init__(self, context: Context, page: str | None = None) -> None:
-        super().__init__(context, page)
-        if not self.still_applies():
-            raise UserError(
-                "These points hold values, not classes, so there is nothing to confuse."
-            )
-
-    def _has_test_points(self) -> bool:
-        return bool(self.context.session.data.test.any())
+        self._is_regression = context.session.data.is_regression
+        super().__init__(context, page or (TEST if self._is_regression else TRAINING))
+        first = (ErrorsSheet if self._is_regression else ClassesSheet)(context, self.page == TEST)
+        sheets = first, ColumnsSheet(context), WorstSheet(context)
+        self._sheets = {f"{number} {sheet.title}": sheet for number, sheet in enumerate(sheets, 1)}
+        self._tab = next(iter(self._sheets))
 
     @property
-    def _of_test(self) -> bool:
-        return self.page == TEST and self._has_test_points()
+    def _sheet(self) -> Sheet:
+        return self._sheets[self._tab]
 
     def still_applies(self) -> bool:
-        return not self.context.session.data.is_regression
+        return self.context.session.data.is_regression == self._is_regression
+
+    def commands(self) -> list[Command]:
+        return [*self._sheet.commands(), *super().commands()]
+
+    @command("1 2 3", "Scores, columns or worst rows", label="1-3", hint="page", rank=1)
+    def choose_tab(self, key: str) -> None:
+        self._show(list(self._sheets)[int(key) - 1])
+
+    def _show(self, tab: str) -> None:
+        self._tab = tab
+        self.turn_to(TEST if self._sheet.wants_test else TRAINING)
+
+    def _has_both_sides(self) -> bool:
+        return self._sheet.has_both_sides and can_be_judged(self.context.session.data)
 
     def _other_points(self) -> str:
-        return "training set" if self._of_test else "test set"
+        return "training set" if self._sheet.of_test else "test set"
 
-    @command("tab", "Training or test points", hint=_other_points, rank=1, when=_has_test_points)
+    @command("tab", "Training or test points", hint=_other_points, rank=2, when=_has_both_sides)
     def swap(self) -> None:
-        self.turn_to(TRAINING if self._of_test else TEST)
+        self.turn_to(TRAINING if self._sheet.of_test else TEST)
+
+    def turn_to(self, page: str) -> None:
+        super().turn_to(page)
+        self._sheet.turn_to(page == TEST)
 
     def arrange(self, wishes: Any) -> None:
         if wishes.test_points and wishes.view != TRAINING:
@@ -63,101 +66,20 @@ class ClassesView(View):
 
     @property
     def shows_test_points(self) -> bool:
-        return super().shows_test_points or self._of_test
-
-    def _has_room_for_notes(self) -> bool:
-        """Say whether a heading and the score of guessing fit around the matrix."""
-        return self.context.view_size[1] >= len(self.context.session.data.classes) + 3
+        return super().shows_test_points or self._sheet.of_test
 
     def status(self, scene: Scene) -> list[Span]:
-        theme = scene.theme
-        if not self._has_room_for_notes():
-            return [("Rows are true, columns predicted. ", theme.muted), *self._guessing(scene)]
-        return [
-            ("recall", theme.text),
-            (": share of a class found   ", theme.muted),
-            ("precision", theme.text),
-            (": share of its predictions right", theme.muted),
-        ]
-
-    def _guessing(self, scene: Scene) -> list[Span]:
-        """Give the accuracy of always answering with the commonest class of these points."""
-        theme, data = scene.theme, scene.data
-        sizes = np.bincount(data.class_indices[data.test == self._of_test], minlength=1)
-        if not sizes.any():
-            return []
-        return [
-            ("Always guessing ", theme.muted),
-            theme.swatch(int(sizes.argmax())),
-            (" scores ", theme.muted),
-            (f"{sizes.max()}/{sizes.sum()} {percent(sizes.max() / sizes.sum())}", theme.strong),
-        ]
+        return self._sheet.status(scene)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        model, of_test = scene.snapshot.predictor, self._of_test
-        classes = model.data.classes
-        shares = ("recall", "precision") if len(classes) <= 12 else ("rec.", "prec")
-        room = canvas.width - 2 - sum(len(word) + 1 for word in shares)
-        cell = max(3, min(len(str(len(model.data))) + 2, (room - 14) // len(classes)))
-        longest = max(6, *map(width_of, classes))
-        names = min(longest + 4, 24, room - cell * len(classes))
-        width = max(canvas.width - 2 - room + names + cell * len(classes), 40)
-        table = canvas.part(1, 0, canvas.width - 2)
-        if canvas.width - width >= 24:
-            style = replace(scene.style, test_points=self.shows_test_points)
-            draw_plane(scene, canvas.part(1, 0, canvas.width - width - 4), model, style)
-            table = canvas.part(canvas.width - width - 1, 0, width)
-        if table.height >= len(classes) + 6:
-            table = table.part(0, draw_scores(scene, table) + 1)
-        if self._has_room_for_notes():
-            remark = [("true ↓  predicted →", scene.theme.muted)]
-            table = draw_heading(table, "Confusion matrix", scene.theme, remark)
-            table.spans(0, len(classes) + 1, self._guessing(scene))
-        counts = scene.pictures.latest(
-            ("confusion", len(classes)),
-            (model, of_test),
-            lambda: confusion_matrix(model, of_test),
-            is_heavy(model, 0),
-        )
-        if counts is not None:
-            self._draw_matrix(scene, table, counts, names, cell)
-            _draw_shares(table.part(names + cell * len(classes)), counts, shares, scene.theme)
-        rest = table.part(0, len(classes) + 3)
-        loss_rows = rest.height if rest.height < 18 else rest.height // 2
-        draw_chart(scene, rest.part(height=loss_rows), self.context.rewind_to)
-        draw_chart(scene, rest.part(0, loss_rows), self.context.rewind_to, of_scores=True)
-
-    def _draw_matrix(
-        self, scene: Scene, canvas: Canvas, counts: Ints, names: int, cell: int
-    ) -> None:
-        theme = scene.theme
-        canvas.text(
-            0, 0, TEST if self._of_test else TRAINING, theme.test if self._of_test else theme.strong
-        )
-        for true, name in enumerate(scene.data.classes):
-            canvas.text_before(
-                names + cell * (true + 1), 0, theme.mark(true), theme.swatch(true)[1]
-            )
-            canvas.spans(
-                0, true + 1, [theme.swatch(true), (f" {shorten(name, names - 3)}", theme.text)]
-            )
-            for predicted, count in enumerate(counts[true].tolist()):
-                pen = theme.faint if not count else theme.good if predicted == true else theme.bad
-                text = _abbreviated(count, cell - 1) if count else "·"
-                canvas.text_before(names + cell * (predicted + 1), true + 1, text, pen)
-
-
-def _draw_shares(canvas: Canvas, counts: Ints, headings: tuple[str, str], theme: Theme) -> None:
-    """Recall is the diagonal's share of a row, and precision is its share of a column."""
-    end = 0
-    for heading, totals in zip(headings, (counts.sum(axis=1), counts.sum(axis=0)), strict=True):
-        end += len(heading) + 1
-        canvas.text_before(end, 0, heading, theme.muted)
-        for row, (right, total) in enumerate(zip(counts.diagonal(), totals, strict=True), 1):
-            canvas.text_before(end, row, percent(right / total) if total else "-", theme.text)
-
-
-def _abbreviated(count: int, width: int) -> str:
-    """Where two digits are all there is room for, h is hundreds and + is more than 9k."""
-    forms = (str(count), f"{count // 100}h" if count < 1000 else f"{count // 1000}k")
-    return next((form for form in forms if len(form) <= width), "++")
+        """A matrix of many classes may need the tabs' row too."""
+        canvas, sheet = canvas.part(1, 0, canvas.width - 2), self._sheet
+        if not isinstance(sheet, ClassesSheet) or canvas.height >= len(scene.data.classes) + 2:
+            end = draw_tabs(canvas, list(self._sheets), self._tab, scene.theme, self._show)
+            sides = canvas.part(max(canvas.width - len(f" {TRAINING}   {TEST} "), end))
+            if self._has_both_sides():
+                draw_tabs(sides, self.pages, self.page, scene.theme, self.turn_to)
+            elif not scene.data.test.any():
+                sides.text_before(sides.width, 0, "no test rows", scene.theme.muted)
+            canvas = canvas.part(0, 1)
+        sheet.draw(canvas, scene)

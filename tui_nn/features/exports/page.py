@@ -1,0 +1,193 @@
+"""A run's report as one page of HTML, to hand in. It has no script, and asks for nothing else."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+from tui_nn import checksums
+from tui_nn.features.exports.pictures import curve_svg, sampled_plane_svg, scatter_svg
+from tui_nn.features.exports.repeating import repeating_command, shortfalls
+from tui_nn.features.report import tables
+from tui_nn.features.report.importance import Importance
+from tui_nn.features.report.report import Report
+from tui_nn.features.report.scores import Scores
+from tui_nn.features.report.tables import Table
+from tui_nn.features.report.verdict import as_score
+from tui_nn.nn.readouts import EVEN_ODDS
+from tui_nn.runs.run import Run
+from tui_nn.settings.sources import Source
+from tui_nn.text import listing, plain
+
+_PAGE = """\
+<!DOCTYPE html>
+<!-- {checksum} -->
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<p class="note">{description}</p>
+{sections}
+</body>
+</html>
+"""
+_STYLE = """\
+:root { color-scheme: light; print-color-adjust: exact; -webkit-print-color-adjust: exact }
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 54em;
+  margin: 2.5em auto; padding: 0 1.2em; overflow-wrap: anywhere }
+h1 { font-size: 1.7em; line-height: 1.2; margin: 0 }
+h2 { font-size: 1.1em; margin: 0 0 .6em; padding-bottom: .2em; border-bottom: 1px solid #ddd }
+p { margin: .4em 0 }
+section { margin-top: 2em; break-inside: avoid; overflow-x: auto }
+.note { color: #666; font-size: .9em }
+.row { display: flex; flex-wrap: wrap; gap: 0 2.5em }
+.row > * { flex: 1 1 19em }
+.cards { display: flex; flex-wrap: wrap; gap: 1em; margin: 1em 0 }
+.cards div { flex: 1 1 11em; padding: .7em 1em; border-radius: 6px; background: #f4f5f7 }
+.cards b { display: block; font-size: 2em; line-height: 1.2 }
+.cards div:first-child b { color: #b0008f }
+.warning { color: #b3261e; font-weight: 600 }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { padding: .25em .6em; text-align: right; border-bottom: 1px solid #eee }
+td { white-space: nowrap }
+th { color: #666; font-weight: 500; overflow-wrap: normal }
+.word { text-align: left; white-space: normal }
+.crowded { font-size: .75em }
+.crowded th, .crowded td { padding: .2em .3em }
+.bar { width: 45% }
+.bar div { height: .8em; border-radius: 2px; background: #3a76c4 }
+svg { display: block; width: 100%; height: auto }
+pre { padding: .8em 1em; border-radius: 6px; background: #f4f5f7; white-space: pre-wrap }
+@media print { body { margin: 0 auto; font-size: 10pt } }
+"""
+FEW_CLASSES = 3  # whose matrix fits beside the scores
+MANY_CLASSES = 10
+
+
+def report_html(source: Source, run: Run) -> str:
+    report = Report.of(source, run)
+    judged, scores = report.judged, _table(tables.scores_table(report))
+    if run.data.is_regression:
+        title = f"Predicted against true, for the {judged.name} rows"
+        closer = _section(title, _inline(scatter_svg(judged)))
+    else:
+        closer = _confusion(judged)
+    plane, remark = sampled_plane_svg(run.model)
+    marks = "Test points are hollow" + (", and mistakes are ringed." if run.data.classes else ".")
+    curves = "".join(f"<div>{_inline(curve_svg(run, kind))}</div>" for kind in (False, True))
+    sections = [
+        _verdict(report),
+        _row(scores, closer) if len(run.data.classes) <= FEW_CLASSES else scores + closer,
+        _section("The plane", _inline(plane), f"{marks} {remark}"),
+        _section("Learning", _row(curves), report.note_on_loss or _on_threshold(run)),
+        _importance(report.importance) if report.importance else "",
+        _table(tables.worst_table(judged)),
+        _repeating(source, run),
+    ]
+    return _PAGE.format(
+        checksum=checksums.BLANK,
+        title=_text(f"Predicting {run.data.label} in {run.data.name}"),
+        style=_STYLE,
+        description=_text(f"{run.description}. Trained with tui-nn."),
+        sections="\n".join(sections),
+    )
+
+
+def _text(text: str) -> str:
+    return escape(plain(text))
+
+
+def _inline(picture: str) -> str:
+    """Within a page, a picture needs no namespace, nor a checksum of its own."""
+    return re.sub(rf' xmlns="[^"]*"|<!-- {checksums.BLANK} -->', "", picture, count=2)
+
+
+def _section(title: str, body: str, note: str = "") -> str:
+    after = f'<p class="note">{_text(note.strip())}</p>' if note else ""
+    return f"<section>\n<h2>{_text(title)}</h2>\n{body}\n{after}</section>"
+
+
+def _row(*parts: str) -> str:
+    return f'<div class="row">{"".join(parts)}</div>'
+
+
+def _on_threshold(run: Run) -> str:
+    is_moved = run.model.threshold != EVEN_ODDS
+    return "Each epoch's accuracy is at the threshold that was in force then." * is_moved
+
+
+def _verdict(report: Report) -> str:
+    data, verdict, cards = report.data, report.verdict, []
+    if verdict is not None and verdict.score is not None:
+        interval = ""
+        if verdict.interval is not None:
+            interval = "95% interval {} to {}".format(
+                *(as_score(data, x) for x in verdict.interval)
+            )
+        linear = "logistic regression" if data.classes else "ridge regression"
+        cards = [
+            (f"Test {'accuracy' if data.classes else 'R²'}", verdict.score, interval),
+            ("Guessing", verdict.guessing, "the commonest class" if data.classes else "the mean"),
+            ("A linear model", report.linear, linear),
+        ]
+    shown = "".join(
+        f'<div>{name}<b>{as_score(data, score)}</b><span class="note">{note}</span></div>'
+        for name, score, note in cards
+    )
+    warnings = verdict.warnings(report.learner) if verdict else []
+    words = "\n".join(
+        f"<p{' class=warning' * (sentence in warnings)}>{_text(sentence)}</p>"
+        for sentence in report.sentences
+    )
+    return _section("Verdict", f'<div class="cards">{shown}</div>\n{words}' if cards else words)
+
+
+def _table(
+    table: Table, styles: dict[tuple[int, int], str] | None = None, ends: Iterable[str] = ()
+) -> str:
+    """`styles` are for cells, by row and column. `ends` are one more cell of HTML for each row."""
+
+    def cell(tag: str, row: int, column: int, text: str) -> str:
+        kind = ' class="word"' * (column < table.word_columns)
+        style = f' style="{styles[row, column]}"' if styles and (row, column) in styles else ""
+        return f"<{tag}{kind}{style}>{_text(text)}</{tag}>"
+
+    lines, ends = ["".join(cell("th", -1, *pair) for pair in enumerate(table.headings))], iter(ends)
+    for at, row in enumerate(table.rows):
+        lines.append("".join(cell("td", at, *pair) for pair in enumerate(row)) + next(ends, ""))
+    kind = ' class="crowded"' * (len(table.headings) > MANY_CLASSES + 3)
+    body = "".join(f"<tr>{line}</tr>\n" for line in lines)
+    return _section(table.title, f"<table{kind}>\n{body}</table>", table.note)
+
+
+def _confusion(scores: Scores) -> str:
+    """Each count is tinted by its share of its row: green if it is right, and red if not."""
+    styles = {}
+    for true, counts in enumerate(scores.confusion.tolist()):
+        for predicted, count in enumerate(counts):
+            if count:
+                colour = "46,160,90" if predicted == true else "220,60,50"
+                strength = 0.08 + 0.35 * count / sum(counts)
+                styles[true, predicted + 1] = f"background:rgba({colour},{strength:.2f})"
+    return _table(tables.confusion_table(scores), styles)
+
+
+def _importance(importance: Importance) -> str:
+    bars = [f'<td class="bar"><div style="width:{x:.1%}"></div></td>' for x in importance.shares]
+    return _table(tables.importance_table(importance), ends=bars)
+
+
+def _repeating(source: Source, run: Run) -> str:
+    body = f"<pre>{_text(repeating_command(source, run))}</pre>"
+    if reasons := shortfalls(source, run):
+        doubt = f"This command will not repeat the run exactly: {listing(reasons, 'and')}."
+        advice = "To hand in the run itself, save it too."
+        return _section("The command", f"{body}\n<p class=warning>{_text(doubt)}</p>", advice)
+    where = " Run it in the folder that holds the data." * (source.points is not None)
+    return _section("The command", body, f"This repeats the run.{where}")

@@ -1,0 +1,116 @@
+"""Which columns matter: how much worse the test rows are predicted once a column is shuffled.
+
+For classes, worse means a higher log loss. Accuracy would show nothing where the commonest class
+always wins. For values, it means a higher RMSE, in the label's own units.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints, finite
+from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.inputs import Inputs
+from tui_nn.engines.vectorised import quick_outputs
+from tui_nn.features.report.scores import log_loss, root_mean_square
+from tui_nn.training.model import Model
+
+REPEATS = 5
+BUDGET = 10_000_000_000  # multiplications: about a second
+FEWEST_ROWS, MOST_ROWS = 100, 10_000
+
+# Given a column's span and an order of the rows, it predicts them with that column in that order.
+Shuffler = Callable[[slice, Ints], Floats]
+
+
+class Importance(NamedTuple):
+    """The rise in error for each column, the largest first."""
+
+    rises: dict[str, float]
+    measure: str
+    rows: int  # how many of the test rows were used
+
+    @property
+    def shares(self) -> list[float]:
+        """Each rise as a share of the largest, for a bar. A fall is chance, and gets none."""
+        largest = max(self.rises.values())
+        return [rise / largest if rise > 0 else 0 for rise in self.rises.values()]
+
+
+def importance(predictor: Predictor, unprojected: Floats | None = None) -> Importance:
+    """`unprojected` holds the table's own columns, if the rows are their principal components."""
+    data, random = predictor.data, np.random.default_rng(0)
+    columns = data.inputs
+    if columns.projection and unprojected is None:
+        columns = Inputs.named(*data.columns)
+    rows = np.flatnonzero(data.test)
+    affordable = BUDGET // (len(columns.columns) * REPEATS * _row_cost(predictor))
+    if len(rows) > (most := min(max(affordable, FEWEST_ROWS), MOST_ROWS)):
+        rows = random.choice(rows, most, replace=False)
+    orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
+
+    if isinstance(predictor, Model) and data.is_wide:
+        shuffled = _network_shuffler(predictor, data.rows[rows])
+    elif unprojected is not None:
+        shuffled = _shuffler(predictor, unprojected[rows], columns.as_rows)
+    else:
+        shuffled = _shuffler(predictor, data.rows[rows], lambda rows: rows)
+
+    def error(span: slice, order: Ints) -> float:
+        answers, true = shuffled(span, order), data.labels[rows]
+        return log_loss(answers, true) if data.classes else root_mean_square(finite(answers) - true)
+
+    with np.errstate(all="ignore"):
+        before = error(slice(0), orders[0])
+        rises = {
+            name: float(np.mean([error(span, order) - before for order in orders]))
+            for name, span in zip(columns.names, columns.spans, strict=True)
+        }
+    ranked = dict(sorted(rises.items(), key=lambda pair: -pair[1]))
+    return Importance(ranked, measure_for(data), len(rows))
+
+
+def measure_for(data: Dataset) -> str:
+    return "rise in log loss" if data.classes else "rise in RMSE"
+
+
+def _row_cost(predictor: Predictor) -> int:
+    """Estimate the multiplications of one shuffled row. An activation costs about 30."""
+    if not isinstance(predictor, Model):
+        return 200 * predictor.data.width
+    first, *others = (units * inputs for units, inputs in predictor.network.shapes)
+    return (
+        sum(others) + 30 * sum(predictor.network.sizes[1:]) + first * (not predictor.data.is_wide)
+    )
+
+
+def _shuffler(
+    predictor: Predictor, values: Floats, as_rows: Callable[[Floats], Floats]
+) -> Shuffler:
+    answer = predictor.probabilities if predictor.data.classes else predictor.predict
+
+    def shuffled(span: slice, order: Ints) -> Floats:
+        changed = values.copy()
+        changed[:, span] = values[order, span]
+        return answer(as_rows(changed))
+
+    return shuffled
+
+
+def _network_shuffler(model: Model, rows: Floats) -> Shuffler:
+    """Do the same without repeating the first layer, whose sums move only by one column's share."""
+    inputs, first = model.inputs(rows).T.copy(), model.network.layers(model.parameters)[0]
+    sums = first[:, :-1] @ inputs + first[:, -1:]  # (units, rows)
+    rest = replace(model.network, sizes=model.network.sizes[1:])
+
+    def shuffled(span: slice, order: Ints) -> Floats:
+        z = np.dot(first[:, span], inputs[span].take(order, axis=1) - inputs[span])
+        z += sums
+        if model.settings.hidden:
+            z = quick_outputs(rest, model.parameters[first.size :], model.activation.value(z).T)
+        z = finite(z)
+        return model.loss.readout.probabilities(z) if model.data.classes else model.answers(z)
+
+    return shuffled
