@@ -96,7 +96,7 @@ class Menus(Extension):
         entries = [entry for entry in context.other_views if context.has(entry.needs)]
         views: list[type[View]] = [resolve_name(entry.place) for entry in entries]
         groups: list[HelpGroup] = [g for each in context.extensions for g in each.help_groups()]
-        groups += [[panel] for view in (context.home, *views) for panel in view.panels]
+        groups += [[panel] for view in (type(context.home), *views) for panel in view.panels]
         groups += [[view, *view.tools] for view in views]
         groups += [[PlayCommands, RunCommands], [*context.home.tools, type(context.home)]]
         lists = [

@@ -1,13 +1,11 @@
 """`tui-nn train`: the same loop as the app's, without a screen."""
 
 import json
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -26,42 +24,10 @@ from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.presets import PRESETS
+from tui_nn.terminal.progress import ProgressBar
 from tui_nn.text import duration
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-PATIENCE_SECONDS = 1.0
-
-
-class ProgressBar:
-    """Shows how many epochs are done, once training has taken more than a second."""
-
-    def __init__(self, total: int) -> None:
-        self._total = total
-        self._started = time.monotonic()
-        self._bar: Progress | None = None
-
-    def show(self, done: int) -> None:
-        if self._bar is not None:
-            self._bar.update(self._bar.task_ids[0], completed=done)
-        elif time.monotonic() - self._started > PATIENCE_SECONDS and sys.stderr.isatty():
-            from rich import console, progress
-
-            self._bar = progress.Progress(
-                console=console.Console(stderr=True),
-                transient=True,
-                redirect_stdout=sys.stdout.isatty(),  # so that rows are printed above the bar
-            )
-            self._bar.add_task("training", total=self._total, completed=done)
-            self._bar.start()
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
-
 
 SLICE_SECONDS = 0.2  # the time between updates of the progress bar
 

@@ -60,6 +60,12 @@ def test_they_work_with_repeats_and_in_a_grid_of_several_kinds(report):
     assert [lane["name"] for lane in result["lanes"]] == ["knn k 1", "knn k 9", "tree"]
 
 
+def test_they_follow_the_threshold(report):
+    flags = "race", "gaussians", "--noise", 1.5, "--model", "linear", "--epochs", 1
+    usual, strict = (report(*flags, "--threshold", t)["lanes"][1]["accuracy"] for t in (0.5, 0.999))
+    assert (usual > 0.7, strict) == (True, 0.5)
+
+
 def test_learning_the_training_points_by_heart_wins_nothing(report):
     result = report("race", "moons", "--noise", 0.5, "--model", "tree", "--epochs", 20)
     assert result["lanes"][1]["accuracy"] == 1

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from tests.support.boards import weights
 from tests.support.helpers import app, board, trained
@@ -44,7 +45,7 @@ def test_a_folds_score_is_that_of_its_own_held_out_points():
     comparison = Comparison(base.source, base.run, [{}, {"lr": 0.1}])
     comparison.keep_pictures()
     headless.run_comparison(comparison)
-    score, *_, model = comparison.cells[1].results[0]
+    score, _, _, _, model, _ = comparison.cells[1].results[0]
     oracle = Oracle(model)
     true = oracle.labels[~oracle.training]
     errors = oracle.predict(oracle.rows[~oracle.training]) - true
@@ -102,7 +103,13 @@ def test_with_no_terminal_there_is_a_table_in_the_order_of_the_scores(tui_nn, re
     for number, mean, spread in rows:
         lane = result["lanes"][int(number) - 1]
         assert (mean, spread) == (f"{100 * lane['mean']:.1f}", f"{100 * lane['spread']:.1f}")
-    assert f"Tested once, it scores {result['test_accuracy']:.1%} on 80 test points." in output
+    score, (low, high) = result["test_accuracy"], result["test_interval"]
+    assert (low, high) == pytest.approx(
+        binomtest(round(80 * score), 80).proportion_ci(0.95, "wilson")
+    )
+    assert (
+        f"once, it scores {score:.1%} (95%: {low:.1%} to {high:.1%}) on 80 test points." in output
+    )
     assert "Lane 4 leads: first to 99%." in tui_nn("race", "moons", "--table")[1]
 
 
@@ -159,7 +166,7 @@ def test_the_grid_fills_in_with_the_same_scores_and_enter_opens_a_cell(report):
         ui.press(".")
         assert "trial 5/45" in ui.text
         ui.press("space")
-        ui.see(rf"done[\s\S]*scores {result['test_accuracy']:.1%} on 80")
+        ui.see(rf"done[\s\S]*scores {result['test_accuracy']:.1%} .* on 80")
         assert re.search(r"hidden 2 +hidden 8 +hidden 8,8", ui.text)
         rows = re.findall(r"^ rate (\S+) +(\S+)%\D+(\S+)%\D+(\S+)%", ui.text, re.MULTILINE)
         assert [row[0] for row in rows] == ["0.001", "0.01", "0.1"]

@@ -11,11 +11,12 @@ from tui_nn.data import edits
 from tui_nn.features.races import noise
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.race import Race
+from tui_nn.features.report.intervals import student_t
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 4, 9, 49, 999, 40_000])
 def test_the_t_quantile_is_scipys(degrees):
-    assert noise.t_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-5)
+    assert student_t(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-5)
 
 
 @pytest.mark.parametrize("losses", [0, 1, 4, 30, 2000])

@@ -87,7 +87,7 @@ class Fit(NamedTuple):
 
 
 class Classic(NamedTuple):
-    """A model that is yet to be fitted. Of the settings, it heeds the inputs and the seed."""
+    """A model that is yet to be fitted. Of the settings, it heeds only a few."""
 
     kind: str
     value: float | None  # of the kind's setting
@@ -141,6 +141,8 @@ class Fitted(Encoding):
         return self.chosen_plane
 
     def predict(self, rows: Floats) -> Floats:
+        if len(self.data.classes) == 2:
+            return np.asarray(self.probabilities(rows)[1] > self.threshold, dtype=float)
         if self.data.classes:
             return np.asarray(self.probabilities(rows).argmax(axis=0), dtype=float)
         values = self.estimator.predict(self._bounded_inputs(rows)) if len(rows) else np.zeros(0)

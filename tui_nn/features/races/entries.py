@@ -20,7 +20,7 @@ from tui_nn.text import listing, shortened
 NETWORK = "network"
 MOST_LANES = 10_000
 SHORT = 15  # the columns that a name has in the table, on the smallest screen
-_OF_THE_INPUTS = {"features", "standardize", "seed"}  # the settings that a classic model heeds
+_FOR_ANY_MODEL = {"features", "standardize", "seed", "threshold"}
 
 
 def _depth(text: str) -> int | None:
@@ -96,7 +96,7 @@ def combinations(
 def _suits(field: str, model: str) -> bool:
     if model == NETWORK:
         return field == "model" or field not in MODEL_OPTIONS
-    return field in ("model", KINDS[model].setting, *_OF_THE_INPUTS)
+    return field in ("model", KINDS[model].setting, *_FOR_ANY_MODEL)
 
 
 def _misplaced(field: str) -> str:

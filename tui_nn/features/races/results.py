@@ -87,6 +87,9 @@ def comparison_verdict(comparison: Comparison) -> list[str]:
         lines.append("Trained on all the training points, it diverged.")
     elif test is not None:
         score = f"{'R² ' * comparison.data.is_regression}{score_text(comparison.data, test.score)}"
+        if test.interval is not None:
+            low, high = (score_text(comparison.data, end) for end in test.interval)
+            score += f" (95%: {low} to {high})"
         lines.append(f"Tested once, it scores {score} on {count(test.tested_on, 'test point')}.")
     return lines
 
@@ -194,6 +197,7 @@ def comparison_json(comparison: Comparison) -> dict[str, object]:
         "leader": leader and leader.number,
         "best": comparison.ranking[0].number if comparison.ranking else None,
         f"test_{_score_key(comparison.data)}": test and test.score,
+        "test_interval": test and test.interval,
         "lanes": [_cell_json(comparison, cell, cell in tied) for cell in comparison.cells],
     }
 

@@ -11,6 +11,9 @@ from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.errors import UserError
 from tui_nn.features.races.classics import Classic, Fitted
 from tui_nn.features.races.entries import Entry
+from tui_nn.features.report.intervals import Interval
+from tui_nn.features.report.scores import Scores
+from tui_nn.features.report.verdict import Verdict
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.cross_validation import deal_folds, penalty_for
 from tui_nn.runs.jobs import Errand, Segment, train
@@ -74,6 +77,7 @@ class Result(NamedTuple):
     trained_on: int
     tested_on: int
     predictor: Predictor | None = None  # with only enough points for a picture
+    interval: Interval | None = None  # of the score, on the dataset's own test points
 
 
 class Trial(NamedTuple):
@@ -114,7 +118,8 @@ class Trial(NamedTuple):
             if data.is_regression and isinstance(self.split, Fold):
                 score = _share_of_r_squared(answers, true, data.labels)
         picture = replace(model, data=for_pictures(data)) if self.is_pictured else None
-        return Result(score, seconds, len(data) - len(true), len(true), picture)
+        interval = None if self.split else Verdict.of(Scores(model, of_test=True)).interval
+        return Result(score, seconds, len(data) - len(true), len(true), picture, interval)
 
 
 def _share_of_r_squared(answers: Floats, true: Floats, all_labels: Floats) -> float:

@@ -1,6 +1,7 @@
 """How far a test score might be from the score on endless new rows, at 95% confidence."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -49,13 +50,12 @@ def r_squared_interval(predicted: Floats, true: Floats) -> Interval | None:
     return None if ratio is None else (1 - ratio[1], 1 - ratio[0])
 
 
+@lru_cache(maxsize=16)
 def student_t(degrees: int) -> float:
-    """Widen Z for a small sample, by the Cornish-Fisher series. It holds from 3 degrees up."""
-    terms = (
-        Z,
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
-    )
-    return float(sum(term / degrees**power for power, term in enumerate(terms)))
+    """Find how many standard errors a 95% interval reaches each way, by Student's t.
+
+    With t = √degrees · tan(angle), its density is proportional to cos(angle)^(degrees - 1).
+    """
+    edges = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(degrees)), 10_001)
+    areas = np.cumsum([0, *np.cos((edges[1:] + edges[:-1]) / 2) ** (degrees - 1)])
+    return math.sqrt(degrees) * math.tan(np.interp(0.95 * areas[-1], areas, edges))
