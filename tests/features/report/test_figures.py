@@ -157,7 +157,7 @@ def verdict_on(labels, answers, classes=("a", "b")):
 @pytest.mark.parametrize(
     ("found", "false_alarms", "beats", "words"),
     [
-        (10, 0, True, "The model is better than guessing."),
+        (10, 0, True, "The model is better than guessing on the same rows."),
         (4, 1, False, "may be no better than guessing: on 40 test rows, its lead could be chance"),
         (3, 3, False, "is no better than guessing"),
         (0, 0, False, "It never predicts the class b on the test rows; try a lower threshold."),
@@ -339,3 +339,9 @@ def test_an_odd_run_has_a_report_with_no_nan(tui_nn, case):
     assert code == 0 and not {"nan", "inf", "-inf"} & set(text.split())
     assert ("diverged" in text) == api.load("run.json")._saved.run.has_diverged
     assert tui_nn("export", "run.json", "run.html")[0] == 0
+
+
+def test_a_few_test_rows_get_no_interval_and_rank_no_columns(tui_nn):
+    _, _, verdict = tui_nn("train", "plane", "--points", 20, "--save", "run.json")
+    assert "on 4 rows (too few for an interval)" in verdict
+    assert "too few to tell what matters" in " ".join(tui_nn("report", "run.json")[1].split())

@@ -19,6 +19,7 @@ from tui_nn.settings.overrides import Overrides
 
 SCORE_WIDTH = 9  # of a cell with no picture
 FEWEST_PICTURE_ROWS, LONGEST_LABEL = 2, 22
+_LABEL = re.compile(rf"\b({'|'.join(LABELS)}) ")
 NAME_WIDTH, FIGURE_WIDTHS = 40, (8, 8, 11, 19)
 
 
@@ -65,11 +66,10 @@ class Grid:
         lines = window(down, chosen // across, room.height // height)
         places = window(across, chosen % across, (room.width + 1) // width)
         if axes:
-            for x, place in enumerate(places):
-                name = _fitted(axes.columns[place], width - 1)
+            for x, name in enumerate(_fitted([axes.columns[at] for at in places], width - 1)):
                 canvas.text(left + x * width, 0, name, theme.muted)
-            for y, line in enumerate(lines):
-                canvas.text(0, 1 + y * height, _fitted(axes.rows[line], left - 1), theme.muted)
+            for y, name in enumerate(_fitted([axes.rows[at] for at in lines], left - 1)):
+                canvas.text(0, 1 + y * height, name, theme.muted)
         firsts = [cell.results[0].predictor if 0 in cell.results else None for cell in cells]
         pictures = scene.pictures.get("grid planes", firsts, partial(on_one_plane, firsts))
         for y, line in enumerate(lines):
@@ -90,7 +90,8 @@ class Grid:
         mark, pen = standing(self._comparison, cell, theme)
         text = remark if mean == "-" else f"{mean}{mark}"
         if not self._axes:
-            text = f"{_fitted(self._names[index], canvas.width - len(text) - 2)} {text}"
+            (name,) = _fitted([self._names[index]], canvas.width - len(text) - 2)
+            text = f"{name} {text}"
         if is_shaded and mean != "-" and theme.has_colour:
             pen, text = Pen(theme.palette.marks[0], self._shade(cell, theme), pen.bold), f" {text}"
             canvas.fill(pen)
@@ -104,10 +105,11 @@ class Grid:
         return theme.palette.shades[round(share**2 * theme.palette.levels)]
 
 
-def _fitted(name: str, width: int) -> str:
-    """A name that is too long keeps its values, and gives up the words that label them."""
-    values = re.sub(rf"\b({'|'.join(LABELS)}) ", "", name)
-    return name if width_of(name) <= width else shorten(values, width)
+def _fitted(names: Sequence[str], width: int) -> list[str]:
+    """If any name is too long, all keep their values and give up the words that label them."""
+    if max(map(width_of, names)) > width:
+        names = [_LABEL.sub("", name) for name in names]
+    return [shorten(name, width) for name in names]
 
 
 def standing(comparison: Comparison, cell: Cell, theme: Theme) -> tuple[str, Pen]:
@@ -136,9 +138,10 @@ def draw_figures(
             canvas.text_before(end, y, text, pen)
 
     draw_row(0, results.COMPARISON_HEADINGS, theme.muted)
-    for y, cell in enumerate(cells, 1):
+    names = _fitted([f"{cell.number} {cell.entry.name}" for cell in cells], name_width - 2)
+    for y, (cell, name) in enumerate(zip(cells, names, strict=True), 1):
         _, pen = standing(comparison, cell, theme)
         pen = theme.muted if pen == theme.faint else pen
         canvas.text(0, y, "▶" if cell is chosen else " ", theme.accent)
-        canvas.text(2, y, _fitted(f"{cell.number} {cell.entry.name}", name_width - 2), pen)
+        canvas.text(2, y, name, pen)
         draw_row(y, results.comparison_row(comparison, cell), pen)

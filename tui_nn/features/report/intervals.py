@@ -9,7 +9,7 @@ from tui_nn.arrays import Bools, Floats
 
 Interval = tuple[float, float]
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
-FEWEST_ROWS = 4  # from which the spread of errors can be judged at all
+FEWEST_ROWS = 10  # with fewer, an interval for errors is often far too narrow
 
 
 def wilson(right: int, total: int) -> Interval:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
 from tui_nn.draw.canvas import shorten, width_of
 from tui_nn.features.report.importance import Importance
+from tui_nn.features.report.intervals import FEWEST_ROWS
 from tui_nn.features.report.report import WORST_ROWS, Report, worst_row
 from tui_nn.features.report.scores import Scores
 from tui_nn.features.report.verdict import as_decimal, as_percent, has_score
@@ -66,6 +67,8 @@ def confusion_table(scores: Scores) -> Table:
 def importance_table(importance: Importance, most: int = MOST_COLUMNS) -> Table:
     rows = [[name, _rise(rise, importance)] for name, rise in importance.rises.items()]
     note = f"Each column is shuffled in turn among {count(importance.rows, 'test row')}."
+    if importance.rows < FEWEST_ROWS:
+        note = f"{note.removesuffix('.')}, which is too few to tell what matters."
     if len(rows) > most:
         note += f" These are the first {most} of {len(rows)}."
     return Table("Columns that matter", ["column", importance.measure], rows[:most], note)

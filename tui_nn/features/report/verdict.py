@@ -91,7 +91,7 @@ class Verdict:
 
     def sentences(self, linear: float | None, learner: str) -> list[str]:
         """Put the verdict into words. The `learner` is a noun, such as "network"."""
-        praise = [f"The {learner} is better than guessing."] * self.beats_guessing
+        praise = [f"The {learner} is better than guessing on the same rows."] * self.beats_guessing
         return [*self._on_errors(), self._on_scores(linear), *praise, *self.warnings(learner)]
 
     def warnings(self, learner: str) -> list[str]:
@@ -107,7 +107,8 @@ class Verdict:
             advice = ""
             if len(data.classes) == 2:
                 advice = f"; try a {'lower' if self.never_predicted[0] else 'higher'} threshold"
-            sentences.append(f"It never predicts the class {names} on the test rows{advice}.")
+            noun = "class" if len(self.never_predicted) == 1 else "classes"
+            sentences.append(f"It never predicts the {noun} {names} on the test rows{advice}.")
         return sentences
 
     def _on_errors(self) -> list[str]:
@@ -127,6 +128,8 @@ class Verdict:
         if self.interval is not None:
             low, high = (as_score(data, end) for end in self.interval)
             own += f" (95% interval {low} to {high})"
+        elif len(self.test.rows) < intervals.FEWEST_ROWS:
+            own += " (too few for an interval)"
         others = f"guessing scores {as_score(data, self.guessing)}, "
         others += f"and a linear model {as_score(data, linear)}"
         if (fitted := len(fitted_rows(data))) < len(data.training_rows):
