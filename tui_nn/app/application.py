@@ -142,7 +142,7 @@ class TuiNN(FrugalApp):
         self.show_cells(canvas.rows, urgent)
 
     def _autosave(self) -> None:
-        if (autosaver := self._autosaver) is not None:
+        if (autosaver := self._autosaver) is not None and self.bench.session.exhibit is None:
             autosaver.note(self.bench.session.boards)
             self._is_stale |= self.bench.note_autosave(autosaver.problem)
 
@@ -174,7 +174,7 @@ def run_live(launch: Launch, features: Sequence[Feature]) -> int:
         def keep_work() -> None:
             runner.close()
             launch.boards = session.boards
-            autosaver.close(session.boards)
+            autosaver.close([] if session.exhibit else session.boards)
 
         def goodbye(patience: float) -> Iterator[str]:
             if any(not board.is_disposable for board in session.boards):

@@ -129,7 +129,7 @@ class Extension(Commands):
         return self.context.has(Needs.NETWORK)
 
     def is_unguided(self) -> bool:
-        return self.context.guide is None
+        return self.context.guide is None and self.has_network()
 
     def unlisted(self) -> list[Choice]:
         """List what only a search of the palette finds."""
@@ -167,11 +167,10 @@ class Context:
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]
         (home,) = (entry for entry in entries if not entry.key)
-        self.home: View = resolve_name(home.place)(self)
+        self.home: View = (launch.home or resolve_name(home.place))(self)
         self.view: View = self.home
-        self.extensions: list[Extension] = [
-            resolve_name(f.extension)(self) for f in launch.features if f.extension
-        ]
+        kinds = [resolve_name(f.extension) for f in launch.features if f.extension]
+        self.extensions: list[Extension] = [kind(self) for kind in (*launch.extensions, *kinds)]
 
     @property
     def board(self) -> Board:
@@ -187,9 +186,7 @@ class Context:
     # What is offered.
 
     def has(self, needs: Needs) -> bool:
-        if (exhibit := self.session.exhibit) is None or needs is Needs.PREDICTOR:
-            return True
-        return needs is Needs.HISTORY and bool(exhibit.history.rows)
+        return self.session.exhibit is None or self.session.exhibit.has(needs)
 
     def is_possible(self, control: str | None) -> bool:
         """A predictor from elsewhere can only be looked at."""
@@ -246,7 +243,9 @@ class Context:
         lines = self.subtitles.caption_lines(width, theme)
         if self.prompts.notice:
             return lines + frame.notice_lines(self.prompts.notice, width, theme.banner)
-        if self.guide is None and session.shows_own_run:
+        if session.exhibit is not None:
+            lines += frame.notice_lines(session.exhibit.notice, width, theme.banner)
+        elif self.guide is None and session.shows_own_run:
             standing = frame.standing_notice(session.run, self.advice, self.view is self.home)
             pen = theme.wrong if session.run.has_diverged else theme.banner
             lines += frame.notice_lines(standing, width, pen)

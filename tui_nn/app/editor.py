@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_nn.app.axes import Axes
 from tui_nn.app.board import Board, Notice
+from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
@@ -17,7 +18,6 @@ from tui_nn.draw.canvas import Size
 from tui_nn.draw.plane import LINES, PlaneStyle, cells_of
 from tui_nn.draw.viewport import Camera, Point, Viewport
 from tui_nn.errors import UserError
-from tui_nn.runs.snapshot import Snapshot
 from tui_nn.text import count, shortened
 
 NO_TEST_POINTS = "There are no test points; set a test share in the settings (tab)."
@@ -30,7 +30,7 @@ ZOOM_STEP = 2**0.5
 class Editor:
     """Cells mean nothing without the plane's size, so whatever works in cells is given that."""
 
-    def __init__(self, subject: Board | Snapshot, sees_test_points: Callable[[], bool]) -> None:
+    def __init__(self, subject: Board | Exhibit, sees_test_points: Callable[[], bool]) -> None:
         self.axes = Axes()
         self._subject, self._sees_test_points = subject, sees_test_points
         self._pen = 0
@@ -44,13 +44,13 @@ class Editor:
 
     @property
     def data(self) -> Dataset:
-        return self._subject.data
+        return (self._subject if isinstance(self._subject, Board) else self._subject.snapshot).data
 
     @property
     def predictor(self) -> Predictor:
         """What is drawn, which knows the plane that it is drawn on."""
-        if isinstance(self._subject, Snapshot):
-            return self._subject.predictor
+        if isinstance(self._subject, Exhibit):
+            return self._subject.snapshot.predictor
         run = self._subject.run
         return self.axes.shown(run.model, run.status == "training")
 
@@ -283,7 +283,7 @@ class PlaneState:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._editors: dict[Board | Snapshot, Editor] = {}
+        self._editors: dict[Board | Exhibit, Editor] = {}
         self.style = PlaneStyle()
 
     @property

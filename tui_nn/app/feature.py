@@ -30,6 +30,7 @@ class Verb(NamedTuple):
     place: str
     arguments: str = ""
     summary: str = ""
+    suffix: str = ""  # of the files that it opens even when it is not named
 
 
 class Feature(NamedTuple):

@@ -81,24 +81,30 @@ def draw_header(
     canvas: Canvas, session: Session, theme: Theme, warnings: Sequence[str], with_test: bool
 ) -> int:
     """Return the column after it."""
-    live, data, status = session.exhibit or session.live, session.data, session.status
-    pen = {"training": theme.good, "done": theme.good, "diverged": theme.bad}.get(
-        status, theme.accent
+    data = session.data
+    name, facts = (
+        session.exhibit.headline(theme)
+        if session.exhibit
+        else (data.name, _progress(session, theme))
     )
-    epoch = f"{session.live.unit} {live.epoch}/{live.goal}"
-    if session.shows_own_run and (offset := session.run.state.position.offset):
-        epoch += f" +{offset}"
     points, shown = count(len(data), "point"), len(data.training_rows)
     if shown < len(data) and not with_test:
         points = f"{shown} of {points}"
-    facts = [
-        (f"  {STATUS_GLYPHS[status]} {status}", pen),
-        (f"  {epoch}" * bool(live.goal or session.shows_own_run), theme.text),
-        (f"  {points}", theme.muted),
-        *((f"  {warning}", theme.bad) for warning in warnings),
-    ]
-    name = shorten(data.name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))
+    facts += [(f"  {points}", theme.muted), *((f"  {warning}", theme.bad) for warning in warnings)]
+    name = shorten(name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))
     return canvas.spans(1, 0, [("tui-nn ", theme.accent), (f" {name}", theme.strong), *facts])
+
+
+def _progress(session: Session, theme: Theme) -> list[Span]:
+    live, status = session.live, session.status
+    pens = {"training": theme.good, "done": theme.good, "diverged": theme.bad}
+    epoch = f"  {live.unit} {live.epoch}/{live.goal}" if live.goal or session.shows_own_run else ""
+    if session.shows_own_run and (offset := session.run.state.position.offset):
+        epoch += f" +{offset}"
+    return [
+        (f"  {STATUS_GLYPHS[status]} {status}", pens.get(status, theme.accent)),
+        (epoch, theme.text),
+    ]
 
 
 def draw_status(

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from tui_nn.app.board import Board
+from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.feature import Feature
 from tui_nn.app.resuming import EmptyDisk
 from tui_nn.app.state_folder import Preferences
-from tui_nn.runs.snapshot import Snapshot
 
 
 @dataclass(eq=False, repr=False)
@@ -15,7 +16,9 @@ class Launch:
     """A verb fills in what was asked for, and whoever runs the app adds its surroundings."""
 
     boards: list[Board]
-    exhibit: Snapshot | None = None  # a predictor from elsewhere, shown in front of the boards
+    exhibit: Exhibit | None = None
+    home: Callable[..., Any] | None = None  # makes the first view, if that is not the usual one
+    extensions: list[Callable[..., Any]] = field(default_factory=list)  # besides the features'
     openings: list[Callable[..., object]] = field(default_factory=list)  # each is given the Context
     speed: float | None = None
     fps: float | None = None

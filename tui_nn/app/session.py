@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from tui_nn.app.board import Board, Notice, Remedy
+from tui_nn.app.exhibit import Exhibit
 from tui_nn.data.dataset import Dataset
 from tui_nn.errors import UserError
 from tui_nn.plugins.catalogue import ENGINE
@@ -118,7 +119,7 @@ class Session:
     ) -> None:
         self.boards = boards  # the one on screen first, then by how recently each was
         self.stand_in: StandIn | None = None  # it trains in the run's place, as a race does
-        self.exhibit: Snapshot | None = None  # a predictor from elsewhere, in front of them all
+        self.exhibit: Exhibit | None = None  # in front of them all
         self.side_task: SideTask | None = None
         self.pace = pace
         self.clock = clock
@@ -149,14 +150,14 @@ class Session:
 
     @property
     def data(self) -> Dataset:
-        return (self.exhibit or self.run).data
+        return self.exhibit.snapshot.data if self.exhibit else self.run.data
 
     @property
     def status(self) -> str:
-        return "done" if self.exhibit else self.live.status
+        return (self.exhibit or self.live).status
 
     def snapshot(self) -> Snapshot:
-        return self.exhibit or Snapshot.of(self.run)
+        return self.exhibit.snapshot if self.exhibit else Snapshot.of(self.run)
 
     @property
     def awaiting_penalty(self) -> Run | None:
@@ -226,6 +227,8 @@ class Session:
 
     def tick(self) -> bool:
         """Take in finished work and start what is due. Say whether anything came in."""
+        if self.exhibit is not None:
+            return self.exhibit.tick(self.clock())
         advanced = False
         if self.live is self.run and self.run.needs_measuring and self.run.is_light:
             with suppress(PluginError):  # the job that measures instead will report it

@@ -43,6 +43,8 @@ class Workbench:
         """List those that apply now. Where two have the same key, the first has it."""
         view, guide = self.context.view, self.context.guide
         training = [self._run, self._play] if self.session.shows_own_run else [self._play]
+        if self.session.exhibit is not None:
+            training = []
         owners = [*([guide] if guide else []), view, *training, *self.menus.everywhere]
         return [*view.focused_commands(), *(c for owner in owners for c in owner.commands())]
 

@@ -131,7 +131,7 @@ def _draw_dots(
 
 def _draw_timeline(canvas: Canvas, timeline: Timeline, theme: Theme) -> None:
     canvas.text(GUTTER - 1, 0, "└" + "─" * canvas.width, theme.faint)
-    canvas.text(0, 1, "Epoch 0", theme.muted)
+    canvas.text(0, 1, f"{timeline.unit:>{GUTTER - 1}} 0", theme.muted)
     canvas.text_before(canvas.width, 1, str(timeline.last), theme.muted)
     free_from, free_until = GUTTER + 2, canvas.width - len(str(timeline.last)) - 1
     for epoch in timeline.ticks(max(canvas.width // 9, 2)):

@@ -1,7 +1,7 @@
 """The scales of a chart: where a value or an epoch goes, and which round numbers label it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -64,12 +64,28 @@ def score_scale(scores: Iterable[float], rows: int, as_percent: bool) -> Scale:
     return Scale(lambda score: max(score, -1.0), low, 1.0, labels)
 
 
+def even_scale(values: Sequence[float], rows: int) -> Scale:
+    """Make an even scale that takes in zero, so that a flat curve looks flat."""
+    low, high = min([0.0, *values]), max([0.0, *values])
+    high = high if high > low else 1.0
+    labels = {value: _short(value) for value in ticks(low, high, max(rows // 2, 3))}
+    return Scale(lambda value: value, low, high, labels)
+
+
+def _short(value: float) -> str:
+    """Fit a chart's gutter."""
+    digits, power = f"{value:.1e}".split("e")
+    text = f"{value:g}"
+    return text if len(text) <= 5 else f"{digits.removesuffix('.0')}e{int(power)}"
+
+
 @dataclass(frozen=True)
 class Timeline:
     """The level axis, from epoch 0 to the last."""
 
     last: int
     is_log: bool = False
+    unit: str = "Epoch"
 
     @classmethod
     def up_to(cls, reached: int, goal: int, is_log: bool = False) -> "Timeline":

@@ -105,9 +105,11 @@ class Theme:
     def lane_pen(self, lane: int) -> Pen:
         """A race's lanes have colours that the first two classes do not."""
         if self.depth is Depth.SIXTEEN:
-            return self.text._replace(ink=XTERM[(2, 5, 6, 1)[lane] + (8 if self.is_dark else 0)])
+            return self.text._replace(
+                ink=XTERM[(2, 5, 6, 1)[lane % 4] + (8 if self.is_dark else 0)]
+            )
         inks = (114, 211, 227, 141) if self.is_dark else (34, 161, 16, 63)
-        return self.text._replace(ink=XTERM[inks[lane]])
+        return self.text._replace(ink=XTERM[inks[lane % 4]])
 
     def swatch(self, class_index: int) -> Cell:
         """A class's point on its own shading, exactly as the plane has it."""

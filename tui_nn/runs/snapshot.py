@@ -45,6 +45,7 @@ class Snapshot:
     insides: Insides | None = None
     identity: object = None  # the same in all the snapshots of one run
     version: int = 0  # it differs once anything but training has changed that run
+    unit: str = "epoch"  # what its positions count
 
     @classmethod
     def of(cls, run: Run) -> "Snapshot":

@@ -1,5 +1,6 @@
 """The loss, the score and the settings in force, as labelled lines."""
 
+import math
 from collections.abc import Sequence
 
 from tui_nn.app.scene import Scene
@@ -42,6 +43,12 @@ def percent(share: float) -> str:
     return "100%" if share >= 1 else f"{min(round(100 * share), 99)}%"
 
 
+def has_test_loss(run: Snapshot) -> bool:
+    """A run from elsewhere may have test points, and yet give no loss for them."""
+    has_logged_one = run.metrics is not None and run.metrics.test_loss is not None
+    return bool(run.data.test.any()) and (run.insides is not None or has_logged_one)
+
+
 def draw_scores(scene: Scene, canvas: Canvas) -> int:
     """Draw the loss and the score, with any test points' on the right. Return the rows used."""
     theme, run = scene.theme, scene.snapshot
@@ -53,7 +60,7 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
     )
     for y, (label, (train, *extra), test) in enumerate(rows):
         line = canvas.part(0, y, height=1)
-        if run.data.test.any():
+        if run.data.test.any() and (y or has_test_loss(run)):
             line = _draw_test_score(line, [train, *extra], test, theme)
         value = [(train, theme.strong), *((f" {text}", theme.muted) for text in extra)]
         draw_facts(scene, line, [(label, value)])
@@ -79,7 +86,7 @@ def _draw_test_score(line: Canvas, train: list[str], test: list[str], theme: The
 
 
 def _number(value: float | None) -> str:
-    return "-" if value is None else fixed(value)
+    return "-" if value is None or math.isnan(value) else fixed(value)
 
 
 def _score(run: Snapshot, score: float | None, is_test: bool) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_nn.app.panels.chart import LOSS, Pick, draw_timeline_marks, points_of
 from tui_nn.app.panels.parts import draw_heading
+from tui_nn.app.panels.scores import has_test_loss
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.draw import lines
@@ -49,8 +50,8 @@ def draw_sparkline(scene: Scene, canvas: Canvas, rewind: Callable[[int], object]
     ends = [history.rows[-1].epoch for history in (run.history, run.ghost) if history.rows]
     timeline = Timeline(max([1, min(run.goal, FEWEST_EPOCHS), run.epoch, *ends]))
     line = "t" if theme.ascii_only or not theme.has_colour else "⠶"
-    legend = [(f"{line} test", theme.test)] if run.data.test.any() else []
-    canvas = draw_heading(canvas, f"Loss, epochs 0-{timeline.last}", theme, legend)
+    legend = [(f"{line} test", theme.test)] if has_test_loss(run) else []
+    canvas = draw_heading(canvas, f"Loss, {run.unit}s 0-{timeline.last}", theme, legend)
     subject = run.identity, run.version, run.metrics, timeline, canvas.size, theme
     canvas.paste(
         scene.pictures.get("sparkline", subject, lambda: _paint(run, canvas.size, timeline, theme))

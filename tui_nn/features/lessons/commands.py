@@ -30,6 +30,8 @@ class Lessons(Extension):
 
     def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
         """Point to the lessons."""
+        if not self.has_network():
+            return
         theme, is_new = self.context.theme, not self.context.launch.preferences.has_met_lessons
         for words in ("new here? ", "") if is_new and not is_filmed else ("",):
             if (start := canvas.width - len(words) - len("t lessons ")) >= 2:
@@ -38,7 +40,7 @@ class Lessons(Extension):
                 canvas.part(start).on_click(self.choose)
                 return
 
-    @command("t", "Lessons...")
+    @command("t", "Lessons...", when=Extension.has_network)
     def choose(self) -> None:
         last, lessons = self._last, built_in_lessons()
         if last is not None and last.key not in BUILT_IN:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from tui_nn.app.context import Context, View
+from tui_nn.app.context import Context, HelpGroup, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_chart
@@ -50,7 +50,8 @@ class PlaneView(View):
     """The view that the app opens on, and that escape comes back to."""
 
     name = "plane"
-    panels, tools = (SettingsPanel,), (PointCommands,)
+    panels: ClassVar[HelpGroup] = (SettingsPanel,)
+    tools = (PointCommands,)
 
     def __init__(self, context: Context, page: str | None = None) -> None:
         super().__init__(context, page)
@@ -121,7 +122,7 @@ class PlaneView(View):
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         layout = self._layout()
         try:
-            self._draw_side(scene, canvas.part(*layout.side))
+            self.draw_side(scene, canvas.part(*layout.side))
             self._draw_key(scene, canvas.part(*layout.key))
             self._draw_plane(scene, canvas.part(*layout.plane))
         except PluginError as error:  # the panel stays, so another activation can be chosen
@@ -149,7 +150,7 @@ class PlaneView(View):
             partial(self._click, size), partial(editor.drag_to, size), partial(editor.zoom, size)
         )
 
-    def _draw_side(self, scene: Scene, canvas: Canvas) -> None:
+    def draw_side(self, scene: Scene, canvas: Canvas) -> None:
         """From the top come the loss, the scores, and the settings or a summary of them."""
         has_settings_below = self.settings.has_focus and canvas.width < SETTINGS_BESIDE
         if self.settings.has_focus and not has_settings_below:
