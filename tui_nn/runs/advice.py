@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -25,6 +26,19 @@ def advice(run: Run) -> str:
         if health.has_stalled(run):
             return f"Learning stalled: {_stall(_Evidence(run))}."
     return ""
+
+
+class LayerEvidence(Protocol):
+    """What is known of any network's layers, whether it is ours or not."""
+
+    at_start: list[health.LayerHealth]
+    now: list[health.LayerHealth]
+
+    @property
+    def is_roomy(self) -> bool: ...
+
+    @property
+    def travel(self) -> float: ...
 
 
 class _Evidence:
@@ -75,8 +89,8 @@ def _explosion(evidence: _Evidence) -> str:
 def _stall(evidence: _Evidence) -> str:
     """Take the first cause that fits. One that would bring on another comes before it."""
     causes = (
-        _unscaled_data, _symmetry, _large_start, _small_start, _heavy_penalty, _stuck_units,
-        _high_rate, _vanishing_gradient, _low_rate, _no_bend, _unfinished,
+        _unscaled_data, symmetry, _large_start, _small_start, _heavy_penalty, stuck_units,
+        _high_rate, vanishing_gradient, _low_rate, _no_bend, _unfinished,
     )  # fmt: skip
     for cause in causes:
         if words := cause(evidence):
@@ -97,7 +111,7 @@ def _unscaled_data(evidence: _Evidence) -> str:
     return ""
 
 
-def _symmetry(evidence: _Evidence) -> str:
+def symmetry(evidence: LayerEvidence) -> str:
     if any(layer.is_symmetric for layer in evidence.now):
         return "a layer's units are all alike, so they learn alike; try random starting weights"
     return ""
@@ -134,7 +148,7 @@ def _heavy_penalty(evidence: _Evidence) -> str:
     return ""
 
 
-def _stuck_units(evidence: _Evidence) -> str:
+def stuck_units(evidence: LayerEvidence) -> str:
     dead = max(layer.dead for layer in evidence.now)
     saturated = max(layer.saturated for layer in evidence.now)
     was_alive = max(layer.dead for layer in evidence.at_start) < health.MOST
@@ -159,7 +173,7 @@ def _high_rate(evidence: _Evidence) -> str:
     return ""
 
 
-def _vanishing_gradient(evidence: _Evidence) -> str:
+def vanishing_gradient(evidence: LayerEvidence) -> str:
     if health.gradient_vanishes(evidence.at_start):
         return (
             f"the gradient vanishes, as the first layer began with "

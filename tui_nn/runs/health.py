@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Stream, finite
 from tui_nn.data.dataset import Dataset
+from tui_nn.nn.activations import Activation
 from tui_nn.nn.backward import backward
 from tui_nn.nn.forward import forward
 from tui_nn.nn.readouts import EVEN_ODDS
@@ -49,23 +50,30 @@ def layer_health(model: Model) -> list[LayerHealth]:
         values = forward(network, parameters, inputs).values[1:]
         gradients = network.layers(backward(network, parameters, inputs, targets)[1])
         return [
-            _measure(model, layer, finite(gradient), finite(h), is_hidden=h is not values[-1])
+            measure_layer(
+                float(np.linalg.norm(finite(gradient)[:, :-1])),
+                finite(h),
+                model.activation,
+                is_symmetric=len(layer) > 1 and bool((layer == layer[0]).all()),
+                is_hidden=h is not values[-1],
+            )
             for layer, gradient, h in zip(
                 network.layers(parameters), gradients, values, strict=True
             )
         ]
 
 
-def _measure(
-    model: Model, layer: Floats, gradient: Floats, h: Floats, is_hidden: bool
+def measure_layer(
+    gradient: float, h: Floats, activation: Activation | None, is_symmetric: bool, is_hidden: bool
 ) -> LayerHealth:
-    size, spread = float(np.linalg.norm(gradient[:, :-1])), float(h.std(axis=1).mean())
+    """`h` is the layer's values, as (units, points). Their activation may be unknown."""
+    spread = float(h.std(axis=1).mean())
     if not is_hidden:
-        return LayerHealth(size, spread, dead=0.0, saturated=0.0, is_symmetric=False)
-    dead = float((h.max(axis=1) <= 0).mean()) if model.activation.can_die else 0.0
-    saturated = float((model.activation.is_saturated(h).mean(axis=1) >= NEARLY_ALWAYS).mean())
-    is_symmetric = len(layer) > 1 and bool((layer == layer[0]).all())
-    return LayerHealth(size, spread, dead, saturated, is_symmetric)
+        return LayerHealth(gradient, spread, dead=0.0, saturated=0.0, is_symmetric=False)
+    dead = float((h.max(axis=1) <= 0).mean()) if activation and activation.can_die else 0.0
+    is_saturated = activation.is_saturated(h) if activation else np.zeros(h.shape)
+    saturated = float((is_saturated.mean(axis=1) >= NEARLY_ALWAYS).mean())
+    return LayerHealth(gradient, spread, dead, saturated, is_symmetric)
 
 
 def gradient_ratio(layers: list[LayerHealth]) -> float | None:
@@ -139,12 +147,15 @@ def has_stalled(run: Run) -> bool:
     sample = sample_of(run.data)
     if len(sample) < 4:
         return False
-    luck = 1 / np.sqrt(len(sample))  # the fewer the points, the more a score varies by chance
     score, model = run.metrics.score, run.model
     if model.threshold != EVEN_ODDS:  # accuracy that was traded for recall is no stall
         score = float(np.mean(model.probabilities(sample.rows).argmax(axis=0) == sample.labels))
-    shortfall = neighbours_score(Encoding(run.settings, sample)) - max(score, 0)
-    return bool(shortfall > max(SHORTFALL, luck))
+    return falls_short(score, neighbours_score(Encoding(run.settings, sample)), len(sample))
+
+
+def falls_short(score: float, possible: float, points: int) -> bool:
+    luck = 1 / np.sqrt(points)  # the fewer the points, the more a score varies by chance
+    return bool(possible - max(score, 0) > max(SHORTFALL, luck))
 
 
 def neighbours_score(encoding: Encoding) -> float:

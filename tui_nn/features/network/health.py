@@ -51,16 +51,7 @@ class HealthPage(Page):
         return LayersPage.name
 
     def status(self, scene: Scene) -> list[Span]:
-        theme, layers = scene.theme, _layers(scene)
-        if not layers:
-            return []
-        if words := symptom(layers):
-            return [(words, theme.bad)]
-        ratio = gradient_ratio(layers)
-        if len(layers) == 1 or ratio is None:
-            return [("No layer looks unwell.", theme.muted)]
-        words = f"the first gets {brief(ratio)} times the last one's gradient."
-        return [("Healthy layers: ", theme.good), (words, theme.muted)]
+        return health_status(_layers(scene), scene.theme)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         theme, layers = scene.theme, _layers(scene)
@@ -79,9 +70,14 @@ class HealthPage(Page):
             name = layer_name(scene.model, index + 1)
             table.text(0, y, name, theme.selected if is_chosen else theme.text)
             table.part(0, y, height=1).on_click(partial(self._choose, index + 1))
-        _draw_columns(table.part(NAME_WIDTH), scene, layers, rows)
+        stuck = ("dead", "units that are zero at every point")
+        if scene.model.activation.is_bounded:
+            stuck = ("saturated", "units nearly always at a bound")
+        draw_columns(table.part(NAME_WIDTH), theme, layers, rows, stuck[0])
         canvas = canvas.part(0, table.height + 1)
-        canvas = canvas.part(0, _draw_key(canvas, scene) + 1)
+        is_sampled = len(scene.data.training_rows) > health.SAMPLE
+        sample = f"on {health.SAMPLE:,} of the training points" * is_sampled
+        canvas = canvas.part(0, draw_key(canvas, theme, stuck, sample) + 1)
         draw_histograms(scene, canvas, self.selection.unit.column)
 
 
@@ -94,16 +90,27 @@ def _layers(scene: Scene) -> list[LayerHealth]:
     return scene.pictures.latest(("health", model.network), model, make, heavy) or []
 
 
-def _draw_columns(
-    canvas: Canvas, scene: Scene, layers: list[LayerHealth], rows: dict[int, int]
+def health_status(layers: list[LayerHealth], theme: Theme) -> list[Span]:
+    if not layers:
+        return []
+    if words := symptom(layers):
+        return [(words, theme.bad)]
+    ratio = gradient_ratio(layers)
+    if len(layers) == 1 or ratio is None:
+        return [("No layer looks unwell.", theme.muted)]
+    words = f"the first gets {brief(ratio)} times the last one's gradient."
+    return [("Healthy layers: ", theme.good), (words, theme.muted)]
+
+
+def draw_columns(
+    canvas: Canvas, theme: Theme, layers: list[LayerHealth], rows: dict[int, int], heading: str
 ) -> None:
-    theme, activation = scene.theme, scene.model.activation
+    """`rows` says which layer goes on each row, and `heading` is that of the stuck units."""
     bars = canvas.width - SHARE_WIDTH - 2 * NUMBER_WIDTH - 2
     left = canvas.part(width=NUMBER_WIDTH + bars * 5 // 9)
     right = canvas.part(left.width + 1, 0, NUMBER_WIDTH + bars - bars * 5 // 9)
     _draw_scale(left, "gradient", GRADIENTS, theme)
     _draw_scale(right, "spread", SPREADS, theme)
-    heading = "saturated" if activation.is_bounded else "dead"
     canvas.text_before(canvas.width, 0, heading, theme.strong)
     for y, index in rows.items():
         layer = layers[index]
@@ -133,19 +140,16 @@ def _draw_bar(canvas: Canvas, value: float, scale: LogScale, pen: Pen, theme: Th
     canvas.text(NUMBER_WIDTH, 0, ("#" if theme.ascii_only else "▆") * length, pen)
 
 
-def _draw_key(canvas: Canvas, scene: Scene) -> int:
+def draw_key(canvas: Canvas, theme: Theme, stuck: tuple[str, str], measured: str) -> int:
     """Explain the columns, as far as there is room. Return the rows that it takes."""
-    stuck = ("dead", "units that are zero at every point")
-    if scene.model.activation.is_bounded:
-        stuck = ("saturated", "units nearly always at a bound")
     lines = [
         ("gradient", "how hard its weights are pulled"),
         ("spread", "how much values vary between points"),
         stuck,
         ("bars", "are on a log scale"),
     ]
-    if len(scene.model.data.training_rows) > health.SAMPLE:
-        lines.append(("measured", f"on {health.SAMPLE:,} of the training points"))
+    if measured:
+        lines.append(("measured", measured))
     for y, (term, meaning) in enumerate(lines):
-        canvas.spans(0, y, [(f"{term:<10}", scene.theme.text), (meaning, scene.theme.muted)])
+        canvas.spans(0, y, [(f"{term:<10}", theme.text), (meaning, theme.muted)])
     return len(lines)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tui_nn.app.panels.scores import percent
 from tui_nn.data.dataset import Dataset
-from tui_nn.draw.canvas import Canvas, shorten, width_of
+from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.features.report.scores import Scores
 
@@ -48,6 +48,15 @@ class Matrix:
             canvas.text_before(end, 0, heading, theme.muted)
             for row, share in enumerate(shares, 1):
                 canvas.text_before(end, row, "-" if share is None else percent(share), theme.text)
+
+
+def explain_shares(theme: Theme) -> list[Span]:
+    return [
+        ("recall", theme.text),
+        (": share of a class found   ", theme.muted),
+        ("precision", theme.text),
+        (": share of its predictions right", theme.muted),
+    ]
 
 
 def _abbreviated(count: int, width: int) -> str:

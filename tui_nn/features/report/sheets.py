@@ -16,7 +16,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset, threshold_of
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.features.report import plots
-from tui_nn.features.report.matrix import Matrix
+from tui_nn.features.report.matrix import Matrix, explain_shares
 from tui_nn.features.report.panels import draw_verdict, latest_scores, verdict_rows
 from tui_nn.features.report.tables import named_scores
 from tui_nn.features.report.verdict import as_decimal, as_percent, can_be_judged, guess_for
@@ -104,12 +104,7 @@ class ClassesSheet(Sheet):
         if self.of_test and self._offers_threshold():
             advice = "Choose a threshold on the training rows, or it flatters the test score."
             return [(advice, theme.muted)]
-        return [
-            ("recall", theme.text),
-            (": share of a class found   ", theme.muted),
-            ("precision", theme.text),
-            (": share of its predictions right", theme.muted),
-        ]
+        return explain_shares(theme)
 
     def _guessing(self, scene: Scene) -> list[Span]:
         theme, data = scene.theme, scene.data
