@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,7 +34,10 @@ from tui_nn.text import fixed, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
-__all__ = ["Trained", "load", "load_plugin", "train", "watch"]
+if TYPE_CHECKING:
+    from tui_nn.features.monitor.monitor import Monitor
+
+__all__ = ["Trained", "load", "load_plugin", "monitor", "train", "watch"]
 
 Data = Any  # a preset's name, a path, a data frame, or a pair (X, y)
 
@@ -212,6 +215,28 @@ def watch(data: Data, **settings: object) -> Trained:
     last.run.halt()
     last.run.measure_here()
     return Trained(last.to_save())
+
+
+def monitor(
+    model: Any,
+    X: Any,
+    y: Any,
+    test: tuple[Any, Any] | None = None,
+    path: str | os.PathLike[str] = "fit.nnlog",
+    output: str | None = None,
+    show: bool = True,
+    force: bool = False,
+) -> "Monitor":
+    """Watch your own model learn: put your loop in a `with` block, and call `log` in it.
+
+    `model` is a PyTorch module, a scikit-learn estimator, or a function from rows to answers.
+    `output` says whether those are "logits", "probabilities", "classes" or "values".
+    """
+    from tui_nn.features.monitor.monitor import Monitor
+
+    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
+        raise UserError("test must be a pair (X_test, y_test).")
+    return Monitor(model, [(X, y), *([test] if test else [])], Path(path), output, show, force)
 
 
 def _open(data: Data, settings: dict[str, object]) -> Opened:

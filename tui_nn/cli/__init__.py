@@ -42,6 +42,9 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     own = named.pop("")
     if arguments and (verb := named.get(arguments[0])):
         return resolve_name(verb.place), f"tui-nn {verb.name}", arguments[1:]
+    for verb in named.values():
+        if verb.suffix and any(word.lower().endswith(verb.suffix) for word in arguments):
+            return resolve_name(verb.place), f"tui-nn {verb.name}", arguments
     command: click.Command = copy(resolve_name(own.place))
     lines = [f"  {f'tui-nn {v.name} {v.arguments}':<29}{v.summary}" for v in named.values()]
     command.help = "\n".join(

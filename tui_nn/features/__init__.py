@@ -12,6 +12,7 @@ NAMES = [
     "report",
     "chart",
     "landscape",
+    "monitor",
     "lessons",
     "classroom",
     "exports",

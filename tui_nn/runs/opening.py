@@ -71,7 +71,9 @@ def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) 
                 f"did you mean {close[0]}?" if close else f"the presets are {', '.join(PRESETS)}."
             )
             raise UserError(f"There is no preset or file called {name}; {hint}")
-    if command := {".tape": "record", ".toml": "lesson"}.get(path.suffix.lower()):
+    if command := {".tape": "record", ".toml": "lesson", ".nnlog": "watch"}.get(
+        path.suffix.lower()
+    ):
         raise UserError(f"{path.name} is not data; run it with tui-nn {command} {name}.")
     if not (is_preset or is_saved_run(path)):
         from tui_nn.tables.reading import read_table  # presets start sooner without the readers

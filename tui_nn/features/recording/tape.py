@@ -126,12 +126,19 @@ class Tape:
         try:
             yield
         except UserError as error:
-            raise UserError(f"{self.name}, line {line}: {error}") from None
+            raise (UserError(f"{self.name}, line {line}: {error}") if line else error) from None
+
+
+_PLAY_BACK = "Set ShowKeys off\nHide\nType r\nShow\nSleep 0.5s\nSpace\nSleep 10s"
 
 
 def read_tape(path: Path) -> Tape:
-    tape = Tape(path.name)
-    for number, line in enumerate(re.split(r"\r\n?|\n", files.read_text(path)), 1):
+    """For a monitor's log, it is a tape that plays the log back."""
+    tape, is_log = Tape(path.name), path.suffix.lower() == ".nnlog"
+    text = _PLAY_BACK if is_log else files.read_text(path)
+    if is_log:
+        tape.arguments = ["watch", "--", str(path)]
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         with tape.blame(number):
             _read_line(tape, number, line.strip())
     if not tape.actions:

@@ -29,7 +29,7 @@ _NOT_IN_TAPES = {"--resume", "--record", "--json", "--check", "--help", "-h", "-
 
 
 @click.command(params=[flags.FORCE, flags.PLUGIN])
-@click.argument("source", metavar="TAPE|CAST", type=click.Path(path_type=Path))
+@click.argument("source", metavar="TAPE|CAST|LOG", type=click.Path(path_type=Path))
 @click.option(
     "-o",
     "--output",
@@ -43,11 +43,13 @@ _NOT_IN_TAPES = {"--resume", "--record", "--json", "--check", "--help", "-h", "-
     "--font", "fonts", metavar="FILE", multiple=True, help="Draw a GIF's text in this font"
 )
 def command(source: Path, outputs: tuple[Path, ...], fonts: tuple[str, ...], force: bool) -> int:
-    """Play a tape against the app, with no terminal, or turn a recording into a GIF."""
+    """Play a tape against the app, with no terminal, or turn a recording or a log into a GIF."""
     pictures = _Pictures(fonts)
     try:
         if source.suffix.lower() == ".cast":
             _convert(source, outputs or (source.with_suffix(".gif"),), pictures, force)
+        elif source.suffix.lower() == ".nnlog":
+            _record(source, outputs or (source.with_suffix(".gif"),), pictures, force)
         else:
             _record(source, outputs, pictures, force)
     except WaitTimeoutError as error:
@@ -162,7 +164,7 @@ def _launch(tape: Tape) -> Launch:
         if unfit := sorted(_NOT_IN_TAPES & {word.partition("=")[0] for word in tape.arguments}):
             raise UserError(f"a tape cannot use {unfit[0]}.")
         app, name, arguments = click.get_current_context().obj(tape.arguments)  # the verbs' finder
-        opens_app = name in ("tui-nn", "tui-nn new", "tui-nn race", "tui-nn lesson")
+        opens_app = name in ("tui-nn", "tui-nn new", "tui-nn race", "tui-nn lesson", "tui-nn watch")
         if not opens_app or tape.arguments == ["lesson"]:
             raise UserError(f"Run takes the app's arguments, and {name} does not open the app.")
         try:

@@ -1,0 +1,140 @@
+"""What the app shows of a log."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support.helpers import HOSTILE_NAMES, app
+from tests.support.logs import X, Y, logit, picture_every_step, sigmoid, turning_log
+from tests.support.pictures import LARGE, Plot, check_shading
+from tui_nn import api
+
+
+@pytest.fixture(autouse=True)
+def every_step(monkeypatch):
+    picture_every_step(monkeypatch)
+
+
+def test_the_plane_the_mistakes_and_the_scores_are_the_models_at_each_step():
+    is_right = (logit(X) > 0) == Y
+    with app(turning_log(), size=LARGE) as ui:
+        for sign, right in ((1, is_right), (-1, ~is_right)):
+            plot = Plot(ui)
+            spots, warmths = plot.shading()
+            check_shading(warmths, sign * (2 * sigmoid(logit(spots)) - 1))
+            plot.check_marks(X[:200], right[:200], lambda glyph, pen: glyph != "✘")
+            assert re.search(
+                rf"accuracy {right[:200].sum()}/200 .*test.* {right[200:].sum()}%", ui.text
+            )
+            ui.press("home")
+
+
+def test_it_rewinds_and_plays_back():
+    with app(turning_log()) as ui:
+        ui.see(r"finished  step 20 [\s\S]*loss 0.0500[\s\S]*rate +0.2 ")
+        ui.press(",", ",", ",", ",")
+        ui.see(r"step 16/20  rewound[\s\S]*loss 0.0625[\s\S]*rate +0.16 [\s\S]*at step 16")
+        ui.press("end", "space")
+        ui.advance(4)
+        ui.see("step 10/20  playing back", within=1)
+        ui.see("finished  step 20  200")
+        assert not ui.bench.is_moving
+
+
+def bars(ui, title, rows):
+    x, y = ui.find(title)
+    lines = [line[x:79] for line in ui.text.split("\n")[y + 1 : y + 1 + rows]]
+    return [
+        sum(" ▁▂▃▄▅▆▇█".index(glyph) for glyph in column) for column in zip(*lines, strict=True)
+    ]
+
+
+def test_each_name_has_a_curve_that_stands_on_zero():
+    with api.monitor(logit, X, Y) as monitor:
+        for step in range(1, 101):
+            monitor.log(rising=step, steady=100 + step % 2 / 100)
+    with app("fit.nnlog") as ui:
+        assert set(bars(ui, "steady", 2)) == {16}
+        assert bars(ui, "rising", 2) == pytest.approx(np.linspace(0, 16, 30), abs=1.01)
+        assert re.search(r"loss 0\.\d+", ui.text)  # measured, since none was logged
+        ui.press("C")
+        assert all(
+            f" {title}" in ui.text for title in ("Measured accuracy", "rising", "steady", "Step 0")
+        )
+
+
+def test_it_follows_a_running_script_unless_it_is_held():
+    with api.monitor(logit, X, Y) as monitor, app("fit.nnlog") as ui:
+        monitor.log(loss=0.75)
+        ui.see(r"running  step 1 [\s\S]*loss 0.7500")
+        ui.press("space")
+        monitor.log(loss=0.25)
+        ui.see(r"running  step 1/2  rewound[\s\S]*loss 0.7500")
+        ui.press("end")
+        ui.see("loss 0.2500")
+
+
+def test_nothing_that_needs_our_own_network_is_offered():
+    with app(turning_log()) as ui:
+        ui.press("0")
+        before = ui.text
+        for key in "nbvMIsotd":
+            ui.press(key)
+            assert ui.text == before
+        ui.press("i", "tab")
+        ui.see(rf"● 0 +{((logit(X) <= 0) & (Y == 0))[200:].sum()} ")
+
+
+def test_several_logs_race_and_each_opens():
+    good, twin, bad = (
+        turning_log("good.nnlog"),
+        turning_log("twin.nnlog"),
+        turning_log("bad.nnlog", 10, -1),
+    )
+    score = np.mean(((logit(X) > 0) == Y)[200:])
+    with app(bad, good) as ui:
+        ui.see(
+            rf"1 bad .*finished +10 +0.1 .* {1 - score:.1%}\s+★2 good .* 20 +0.05 .* {score:.1%}"
+        )
+        ui.press("down", "enter")
+        ui.see("good.nnlog  ✓ finished")
+        ui.press("escape")
+        ui.see("2 logs")
+    with app(good, twin, bad) as ui:
+        assert "A tie" in ui.text
+        assert "★" not in ui.text
+
+
+@pytest.mark.parametrize("size", [(80, 22), (110, 24), (200, 55)])
+def test_many_odd_names_and_random_keys_break_nothing(size):
+    names = [*HOSTILE_NAMES, *(f"name {n}" for n in range(110))]
+    with api.monitor(logit, X, np.array(HOSTILE_NAMES)[Y + 3], output="logits") as monitor:
+        for step in range(5):
+            monitor.log(**{name: (-1e300) ** (step % 2) * n for n, name in enumerate(names)})
+    keys = [
+        *"CCin,.<>+-rzZpwT0?",
+        "space",
+        "escape",
+        "escape",
+        "enter",
+        "down",
+        "left",
+        "tab",
+        "end",
+    ]
+    with app("fit.nnlog", turning_log("other.nnlog"), size=size) as ui:
+        for key in np.random.default_rng(0).choice(keys, 150):
+            ui.press(str(key))
+            ui.advance(0.25)
+            assert "\x1b" not in ui.text
+
+
+def test_a_log_becomes_a_gif(tui_nn):
+    assert tui_nn("record", turning_log(steps=6))[0] == 0
+    with Image.open("fit.gif") as gif:
+        assert gif.n_frames > 6
+    assert tui_nn("record", "fit.nnlog", "-o", "fit.cast")[0] == 0
+    assert "playing back" in re.sub(r"\\u001b\[[\d;]*[mC]", "", Path("fit.cast").read_text())

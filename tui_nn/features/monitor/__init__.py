@@ -1,0 +1,11 @@
+"""Watching a user's own model learn. Their script only writes a log, and the app only reads it.
+
+Read `records` first. The script's side starts at `monitor`, and the app's side at `reader`.
+"""
+
+from tui_nn.app.feature import Feature, Verb
+
+_VERB = Verb(
+    "watch", f"{__name__}.verb:command", "LOG...", "follow your own training loop", ".nnlog"
+)
+FEATURE = Feature(verbs=[_VERB])

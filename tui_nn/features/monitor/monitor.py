@@ -1,0 +1,188 @@
+"""What a training loop talks to. It spends a fixed share of the loop's time, and never stops it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+from types import TracebackType
+from typing import Any
+
+from tui_nn.errors import UserError, tell
+from tui_nn.features.monitor import window
+from tui_nn.features.monitor.models import Subject
+from tui_nn.features.monitor.photographer import Photographer
+from tui_nn.features.monitor.points import Given, Points
+from tui_nn.features.monitor.records import MOST_NAMES, End, Entry, Picture, Values
+from tui_nn.features.monitor.writer import LogWriter, make_room
+from tui_nn.plugins.faults import cause
+from tui_nn.runs.history import is_charted
+
+PICTURES_SHARE = 0.025  # of the loop's time
+HEAD_START = 0.01  # seconds that pictures may take before the loop has earned them
+PERIOD = 0.1  # seconds between writes, on average
+BURST = 5  # writes that may come at once after a lull, as at the end of a slow epoch
+
+
+class Monitor:
+    """Use it in a `with` block, and call `log` once for each epoch or step."""
+
+    def __init__(
+        self,
+        model: Any,
+        parts: list[tuple[Given, Given]],
+        path: Path,
+        output: str | None,
+        show: bool,
+        force: bool,
+    ) -> None:
+        self.path, self._show, self._force = path, show, force
+        self._subject = Subject(model, output)
+        self._points = Points(parts, self._subject.is_regression)
+        self._photographer = Photographer(self._subject, self._points)
+        self._step = 0
+        self._counts: dict[str, int] = {}  # of the values that each name has had
+        self._curves: dict[str, list[tuple[int, Any]]] = {}  # what is yet to be written
+        self._latest: dict[str, tuple[int, Any]] = {}
+        self._writer: LogWriter | None = None
+        self._window: window.Window | None = None
+        self._write_due = self._picture_due = math.inf
+        self._doubled_step = math.inf  # early steps change the most, so each doubling is pictured
+        self._picture: Picture | None = None
+        self._told: set[str] = set()
+        self._unreadable: set[str] = set()
+
+    def __enter__(self) -> "Monitor":
+        moved = make_room(self.path, self._force)
+        with self._reporting(f"write {self.path}"):
+            header = self._points.header(self._subject.name)
+            self._writer = LogWriter(self.path, header, self._force)
+            self._doubled_step, self._write_due = 1, perf_counter() + PERIOD
+            self._picture_due = perf_counter() - HEAD_START / PICTURES_SHARE
+        tell(moved)
+        if self._writer is not None:
+            if self._show and (window.is_open() or window.can_open()):
+                with self._reporting("open the app"):
+                    self._window = window.Window(self.path)
+            self._take_picture()
+        return self
+
+    def log(self, /, step: int | None = None, **values: Any) -> None:
+        """Note any named numbers or tensors. Each call is one step, unless `step` says which."""
+        self._step = now = self._step + 1 if step is None else self._given_step(step)
+        for name, value in values.items():
+            count = self._counts.get(name, 0)
+            if count or len(self._counts) < MOST_NAMES:
+                self._counts[name], self._latest[name] = count + 1, (now, value)
+                if is_charted(count):
+                    self._curves.setdefault(name, []).append((now, self._kept(name, value)))
+            else:
+                self._tell_once("names", f"The monitor keeps {MOST_NAMES} names, and not {name}.")
+        if now >= self._doubled_step or perf_counter() >= self._write_due:
+            self._write()
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        if (writer := self._writer) is None:
+            return
+        end = End(self._step, "finished")
+        if isinstance(error, KeyboardInterrupt):
+            end.how = "interrupted"
+        elif error is not None and not (isinstance(error, SystemExit) and not error.code):
+            end.how, end.error = "failed", cause(error)
+        try:
+            self._write_values()
+            if error is None:  # otherwise the model may be half way through a step
+                self._take_picture(is_last=True)
+        finally:
+            with self._reporting(f"write {self.path}"):
+                writer.end(end)
+            self._writer, self._write_due, self._doubled_step = None, math.inf, math.inf
+        tell(self._photographer.doubt)
+        if self._window is not None:
+            self._window.loop_has_ended()
+
+    def _given_step(self, step: Any) -> int:
+        try:
+            return min(max(int(step), self._step), 2**53)
+        except (TypeError, ValueError, OverflowError, RuntimeError):
+            self._tell_once("step", f"The monitor's step must be a whole number, not {step!r}.")
+            return self._step + 1
+
+    def _kept(self, name: str, value: Any) -> Any:
+        """A tensor on a GPU is only copied for now, since reading it would wait for the GPU."""
+        if getattr(value, "is_cpu", True):
+            return self._number(name, value)
+        return value.detach().clone()
+
+    def _number(self, name: str, value: Any) -> float | None:
+        try:
+            return float(value.item() if hasattr(value, "item") else value)
+        except Exception:
+            self._tell_once(
+                f"value {name}", f"The monitor cannot log {name}: it is not one number."
+            )
+            self._latest.pop(name, None)
+            self._unreadable.add(name)
+            return None
+
+    def _write(self) -> None:
+        self._write_values()
+        now = perf_counter()
+        if now >= self._picture_due:
+            self._take_picture()
+        if now >= self._write_due:
+            self._write_due = max(self._write_due, now - BURST * PERIOD) + PERIOD
+        if self._step >= self._doubled_step:
+            self._doubled_step = 2 * self._step
+
+    def _write_values(self) -> None:
+        def read(name: str, entry: tuple[int, Any]) -> Entry:
+            return entry[0], entry[1] if type(entry[1]) is float else self._number(name, entry[1])
+
+        curves, latest, self._curves, self._latest = self._curves, self._latest, {}, {}
+        values = Values(
+            self._step,
+            {
+                n: [read(n, e) for e in each]
+                for n, each in curves.items()
+                if n not in self._unreadable
+            },
+            {n: read(n, entry) for n, entry in latest.items() if n not in self._unreadable},
+        )
+        assert self._writer is not None
+        with self._reporting(f"write {self.path}"):
+            self._writer.add_values(values)
+
+    def _take_picture(self, is_last: bool = False) -> None:
+        started, before, picture = perf_counter(), self._picture, None
+        with self._reporting("draw the model", is_quiet=not (self._step or is_last)):  # not fitted
+            picture = self._photographer.take(self._step, is_last)
+        if picture is not None and self._writer is not None:
+            self._picture = picture
+            if fault := self._photographer.probe_fault:
+                self._tell_once("layers", f"The monitor cannot see the layers ({cause(fault)}).")
+            with self._reporting(f"write {self.path}"):
+                if before is not None and before.output != picture.output == "logits":
+                    self._writer.forget_pictures()  # which took small logits for probabilities
+                self._writer.add_picture(picture)
+        if self._step:  # the first is mostly the libraries' own warming up
+            unspent = max(self._picture_due, started - HEAD_START / PICTURES_SHARE)
+            self._picture_due = unspent + (perf_counter() - started) / PICTURES_SHARE
+
+    @contextmanager
+    def _reporting(self, task: str, is_quiet: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            reason = str(error) if isinstance(error, UserError) else cause(error)
+            if isinstance(error, OSError):
+                reason = (error.strerror or str(error)).lower()
+            if not is_quiet:
+                self._tell_once(task, f"The monitor cannot {task} ({reason}); training goes on.")
+
+    def _tell_once(self, subject: str, sentence: str) -> None:
+        if subject not in self._told:
+            self._told.add(subject)
+            tell(sentence)

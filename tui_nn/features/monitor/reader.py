@@ -1,0 +1,225 @@
+"""Reading a log, as far as it has been written. Nothing in it is trusted."""
+
+import math
+import os
+import socket
+import time
+from bisect import bisect_right
+from functools import lru_cache
+from operator import attrgetter, itemgetter
+from pathlib import Path
+
+import msgspec
+
+from tui_nn import files
+from tui_nn.errors import UserError
+from tui_nn.features.monitor import locks
+from tui_nn.features.monitor.pictured import Pictured, dataset_of
+from tui_nn.features.monitor.records import (
+    MOST_NAMES,
+    SIGNATURE,
+    VERSION,
+    End,
+    Header,
+    Picture,
+    Record,
+    Values,
+)
+from tui_nn.runs.history import History
+from tui_nn.runs.snapshot import Snapshot
+from tui_nn.training.metrics import Metrics
+from tui_nn.training.state import Position
+
+LIMIT_MB = 200
+QUIET_SECONDS = (
+    120  # for which a script on another machine, whose lock may not show, counts as alive
+)
+Curve = list[tuple[int, float]]  # steps and values; one that was not finite is NaN
+_RECORD = msgspec.json.Decoder(Record)
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class Log:
+    """Call `refresh` to take in whatever has been added since."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.version = path, 0
+        self.header: Header
+        self._identity: tuple[int, int] | None = None  # of the file, which a script may replace
+        self._header_line, self._offset = b"", 0
+        self.is_alive = False
+        files.refuse_pipe(path)
+        with files.explained("read", path):
+            self._read()
+
+    def refresh(self) -> bool:
+        """Say whether anything has changed. A file that has gone is left as it was last seen."""
+        before = self.version, self.is_alive
+        try:
+            self._read()
+        except (OSError, UserError):
+            self.is_alive = False
+        return before != (self.version, self.is_alive)
+
+    def _read(self) -> None:
+        is_held = locks.is_held(self.path)  # first, so that a script that ends now is not dead
+        with self.path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size > LIMIT_MB * 1e6:
+                raise UserError(f"{self.path.name} is over the limit of {LIMIT_MB} MB for a log.")
+            if self._identity != (status.st_dev, status.st_ino) or status.st_size < self._offset:
+                self._begin(file.readline())
+                self._identity = status.st_dev, status.st_ino
+            file.seek(self._offset)
+            *lines, _ = file.read().split(b"\n")  # the last is unfinished, or empty
+        for line in lines:
+            self._offset += len(line) + 1
+            self._take(line)
+        is_far = self.header.host != socket.gethostname()
+        is_recent = is_far and time.time() - status.st_mtime < QUIET_SECONDS
+        self.is_alive = self.end is None and (is_held or is_recent)
+
+    def _begin(self, line: bytes) -> None:
+        if line != self._header_line:
+            self.header, self._header_line = _decode_header(line, self.path.name), line
+            self.data = dataset_of(self.header, self.path.stem)
+        self.step, self._offset, self.damaged_lines = 0, len(line), 0
+        self.pictures: list[Picture] = []
+        self.end: End | None = None
+        self._curves: dict[str, Curve] = {}
+        self._latest: dict[str, tuple[int, float]] = {}
+        self.version += 1
+
+    def _take(self, line: bytes) -> None:
+        try:
+            record = _RECORD.decode(line)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            self.damaged_lines += 1
+            return
+        self.step, self.version = max(self.step, record.step), self.version + 1
+        if isinstance(record, Values):
+            self._take_values(record)
+        elif isinstance(record, End):
+            self.end = record
+        else:
+            while self.pictures and self.pictures[-1].step >= record.step:
+                self.pictures.pop()
+            self.pictures.append(record)
+
+    def _take_values(self, values: Values) -> None:
+        for name in [*values.curves, *values.latest]:
+            if name in self._curves or len(self._curves) < MOST_NAMES:
+                curve = self._curves.setdefault(name, [])
+                for step, value in values.curves.pop(name, ()):
+                    if not curve or step >= curve[-1][0]:
+                        curve.append((step, math.nan if value is None else value))
+                if name in values.latest:
+                    step, value = values.latest[name]
+                    self._latest[name] = step, math.nan if value is None else value
+
+    @property
+    def state(self) -> str:
+        return self.end.how if self.end else "running" if self.is_alive else "dead"
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self._curves if self.curve(name)]
+
+    def curve(self, name: str) -> Curve:
+        curve, latest = self._curves.get(name, []), self._latest.get(name)
+        return [*curve, latest] if latest and (not curve or latest[0] > curve[-1][0]) else curve
+
+    @property
+    def loss_name(self) -> str | None:
+        """The name of the logged loss that the sparkline shows. Its bars cannot go below zero."""
+        return _loss_name(self, self.version)
+
+    @property
+    def loss_names(self) -> tuple[str, ...]:
+        """The names that the sparkline stands for."""
+        return (self.loss_name, "test_loss") if self.loss_name else ()
+
+    def picture_at(self, step: int) -> Picture | None:
+        place = bisect_right(self.pictures, step, key=attrgetter("step"))
+        return self.pictures[place - 1] if place else None
+
+    def probe_at(self, step: int) -> Picture | None:
+        """Find the last picture so far that measured the layers."""
+        return next((p for p in reversed(self.pictures) if p.layers and p.step <= step), None)
+
+    def measured(self, field: str) -> Curve:
+        """Follow one of the pictures' numbers, such as `test_score`."""
+        pairs = ((picture.step, getattr(picture, field)) for picture in self.pictures)
+        return [(step, value) for step, value in pairs if value is not None]
+
+    def losses(self) -> tuple[Curve, Curve]:
+        """Give the training and test losses: the loop's own if it logs one, and else ours."""
+        if name := self.loss_name:
+            return self.curve(name), self.curve("test_loss")
+        return self.measured("loss"), self.measured("test_loss")
+
+    def snapshot(self, step: int) -> Snapshot:
+        return _snapshot(self, min(step, self.step), self.version)
+
+
+def value_at(curve: Curve, step: int) -> float | None:
+    place = bisect_right(curve, step, key=itemgetter(0))
+    return curve[place - 1][1] if place else None
+
+
+def _decode_header(line: bytes, name: str) -> Header:
+    if not line.startswith(SIGNATURE):
+        raise UserError(f"{name} is not a monitor's log; make one with api.monitor.")
+    try:
+        if msgspec.json.decode(line, type=_Version).version > VERSION:
+            raise UserError(f"{name} was written by a newer tui-nn; upgrade tui-nn to open it.")
+        header = msgspec.json.decode(line, type=Header)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise UserError(f"{name} is damaged ({str(error).rstrip('.')}).") from None
+    count, classes = len(header.labels), range(len(header.classes))
+    fits = all(len(axis.places) == count for axis in header.axes) and header.training_points
+    if not fits or (classes and any(label not in classes for label in header.labels)):
+        raise UserError(f"{name} is damaged (its points do not fit together).")
+    return header
+
+
+@lru_cache(maxsize=16)
+def _loss_name(log: Log, version: int) -> str | None:
+    names = [n for n in log.names if "loss" in n.lower() and not n.startswith(("test", "val"))]
+    name = "loss" if "loss" in names else next(iter(names), None)
+    return name if name and not any(value < 0 for _, value in log.curve(name)) else None
+
+
+@lru_cache(maxsize=16)
+def _history(log: Log, version: int) -> History:
+    train, test = ({s: v for s, v in curve if 0 <= v < math.inf} for curve in log.losses())
+    rows, loss = [], next(iter(train.values()), 0.0)
+    for step in sorted(train.keys() | test.keys()):
+        loss = train.get(step, loss)
+        rows.append(Metrics(step, loss, 0.0, test.get(step)))
+    return History(rows)
+
+
+@lru_cache(maxsize=16)
+def _predictor(log: Log, data: object, step: int | None, grid: bytes) -> Pictured:
+    try:
+        return Pictured(log.header, log.data, None if step is None else log.picture_at(step))
+    except ValueError:  # a damaged picture shows nothing
+        return Pictured(log.header, log.data, None)
+
+
+@lru_cache(maxsize=16)
+def _snapshot(log: Log, step: int, version: int) -> Snapshot:
+    picture, (loss, test_loss) = log.picture_at(step), (value_at(c, step) for c in log.losses())
+    metrics = None
+    if picture is not None and picture.score is not None:
+        loss = math.nan if loss is None else loss
+        metrics = Metrics(step, loss, picture.score, test_loss, picture.test_score)
+    return Snapshot(
+        _predictor(log, log.data, picture and picture.step, picture.grid if picture else b""),
+        _history(log, version), metrics, Position(step), Position(log.step), log.step,
+        identity=log, version=version, unit="step",
+    )  # fmt: skip

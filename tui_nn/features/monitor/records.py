@@ -1,0 +1,116 @@
+"""A log is lines of JSON: a header, and then records. docs/monitor.md describes the format."""
+
+import zlib
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from tui_nn.arrays import Floats
+from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE
+from tui_nn.nn.activations import ACTIVATIONS
+from tui_nn.runs.health import LayerHealth
+
+FORMAT, VERSION = "tui-nn log", 1
+SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
+MOST_POINTS = 1000  # of the training points, and as many again of the test points
+MOST_NAMES = 100
+
+Output = Literal["logits", "probabilities", "classes", "values"]
+Step = Annotated[int, Meta(ge=0, le=2**53)]
+Place = Annotated[float, Meta(ge=-10 * MAX_MAGNITUDE, le=10 * MAX_MAGNITUDE)]
+Side = Annotated[int, Meta(ge=1, le=1024)]
+Size = Annotated[float, Meta(ge=0)]
+Entry = tuple[Step, float | None]  # null is a value that was not finite
+
+
+class Axis(Struct):
+    """One direction of the plane."""
+
+    name: str
+    places: list[Place]  # of the points
+    words: tuple[str, ...] | None = None  # at 0, 1, 2 and so on
+    low: Place = -1.0  # the ends of the pictures
+    high: Place = 1.0
+
+
+class Header(Struct):
+    """The points. It holds only their places on the plane, however many inputs they have."""
+
+    format: str
+    version: int
+    host: str
+    model: str
+    axes: Annotated[list[Axis], Meta(min_length=1, max_length=2)]
+    label: str
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
+    labels: Annotated[list[Place], Meta(min_length=1, max_length=2 * MOST_POINTS)]
+    training_points: Step  # the others are test points
+    given_points: Step  # of which these are a sample
+    inputs: Step  # with more than two, the plane is a summary
+    is_unscaled: bool
+
+
+class Values(Struct, tag="values"):
+    """What was logged since the last such record."""
+
+    step: Step
+    curves: dict[str, list[Entry]]
+    latest: dict[str, Entry]  # which a long curve may have left out
+
+
+class Layer(Struct):
+    """One of a PyTorch module's layers of weights."""
+
+    name: str
+    units: Step
+    activation: str  # one of tui-nn's, or "" if it is another
+    health: LayerHealth
+
+    @property
+    def is_straight(self) -> bool:
+        return self.activation in ACTIVATIONS and ACTIVATIONS[self.activation].is_straight
+
+
+class Picture(Struct, tag="picture"):
+    """The model's answers at one step."""
+
+    step: Step
+    output: Output
+    size: tuple[Side, Side]  # of the grid: across, and up
+    grid: bytes
+    answers: bytes  # for each point: a class, or a value
+    loss: Size | None
+    score: float | None
+    test_loss: Size | None = None
+    test_score: float | None = None
+    layers: list[Layer] = []
+    travel: Size | None = None  # of the weights, as a multiple of their length at the start
+
+
+class End(Struct, tag="end"):
+    """A log that lacks this is still being written, or its script has died."""
+
+    step: Step
+    how: Literal["finished", "interrupted", "failed"]
+    error: str = ""
+
+
+Record = Values | Picture | End
+
+
+def pack(numbers: Floats, kind: str) -> bytes:
+    return zlib.compress(numbers.astype(kind).tobytes(), 1)
+
+
+def unpack(content: bytes, kind: str, count: int) -> Floats:
+    """It raises ValueError unless there are just so many numbers."""
+    try:
+        raw = zlib.decompressobj().decompress(content, count * np.dtype(kind).itemsize + 1)
+    except zlib.error as error:
+        raise ValueError(str(error)) from None
+    return np.frombuffer(raw, kind).reshape(count).astype(float)
+
+
+# A probability is kept in 255ths, and a class as its number. A value is kept as a float32.
+SHARES, CLASSES, VALUES = "u1", "u1", "<f4"

@@ -1,0 +1,53 @@
+"""`tui-nn watch LOG...`, which is also what `tui-nn fit.nnlog` does."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_nn import flags
+from tui_nn.app.board import Board
+from tui_nn.app.launch import Launch
+from tui_nn.errors import UserError
+from tui_nn.features.monitor.commands import LogCommands
+from tui_nn.features.monitor.curves import number_text
+from tui_nn.features.monitor.reader import Log, value_at
+from tui_nn.features.monitor.replay import Replay, trouble
+from tui_nn.features.monitor.view import LogView
+from tui_nn.features.races.results import score_text, score_word
+from tui_nn.text import plain
+
+MOST_LOGS = 8
+_SCREEN = [flag for flag in flags.SCREEN if flag.name not in ("speed", "paused")]
+
+
+@click.command(params=[*_SCREEN, flags.FORCE])
+@click.argument("paths", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
+def command(paths: tuple[Path, ...], **values: Any) -> Launch:
+    """Follow the log that api.monitor writes, or play it back. Several stand side by side."""
+    if len(paths) > MOST_LOGS:
+        raise UserError(f"Up to {MOST_LOGS} logs stand side by side, not {len(paths)}.")
+    launch = flags.launch([Board.of_preset("xor")], {**values, "speed": None, "paused": True})
+    return on_logs(launch, [Log(path) for path in paths])
+
+
+def on_logs(launch: Launch, logs: list[Log]) -> Launch:
+    def print_summary() -> int:
+        click.echo("\n".join(map(summary, logs)))
+        return 0
+
+    launch.exhibit, launch.home, launch.without_screen = Replay(logs), LogView, print_summary
+    launch.extensions.append(LogCommands)
+    return launch
+
+
+def summary(log: Log) -> str:
+    facts = [f"{name} {number_text(value_at(log.curve(name), log.step))}" for name in log.names]
+    if picture := log.picture_at(log.step):
+        score = score_word(log.data)
+        facts.append(f"{score} {score_text(log.data, picture.score)}")
+        facts += [f"test {score} {score_text(log.data, picture.test_score)}"] * bool(
+            log.data.test.any()
+        )
+    line = f"{log.path}: {log.state}, at step {log.step}; {', '.join(facts)}".removesuffix("; ")
+    return plain(f"{line}. {trouble(log, log.step)}".strip())
