@@ -106,8 +106,9 @@ class Menus(Extension):
         openers = [self._views.openers[entry] for entry in entries]
         lists.insert(len(lists) - 2, (False, "Ways to look inside", openers))
         lists.append((False, "Everywhere", [d for o in self.everywhere for d in o.declarations]))
-        possible = (
-            (heading, [d for d in declared if context.is_possible(d.control)])
+        working = {command.declared for command in self._bench.available()}
+        possible = (  # of the many commands that are for a board, an exhibit has few
+            (heading, [d for d in declared if self.has_network() or d in working])
             for _, heading, declared in sorted(lists, key=lambda entry: entry[0])
         )
         return [(heading, declared) for heading, declared in possible if declared]

@@ -19,6 +19,7 @@ from tui_nn.errors import UserError
 from tui_nn.features.monitor import monitor as monitor_module
 from tui_nn.features.monitor import writer
 from tui_nn.features.monitor.reader import Log
+from tui_nn.features.monitor.replay import trouble
 
 FIT = Path("fit.nnlog")
 FORMAT_1 = ROOT / "tests/samples/logs/format-1.nnlog"
@@ -34,6 +35,24 @@ def test_each_name_keeps_its_own_steps_and_values(capsys):
     assert math.isnan(log.curve("loss")[2][1])
     assert (log.step, log.names, log.curve("self")) == (11, ["loss", "count", "self"], [(10, 1)])
     assert capsys.readouterr().err.count("it is not one number") == 2
+
+
+def test_the_usual_ways_to_log_lose_nothing(capsys):
+    with api.monitor(logit, X, Y) as monitor:
+        monitor.log(0.5, val_loss=None)
+        monitor.log({"loss": 0.25, "val_loss": 0.75}, step=5)
+        for batch in (0, 1, 9):  # a step that starts again
+            monitor.log(loss=0.1, step=batch)
+    assert [step for step, _ in Log(FIT).curve("loss")] == [1, 5, 6, 7, 8]
+    assert Log(FIT).curve("val_loss") == [(5, 0.75)]
+    assert capsys.readouterr().err.count("counts steps itself") == 1
+
+
+def test_only_the_training_loss_is_taken_for_the_loss():
+    with api.monitor(logit, X, Y) as monitor:
+        for step in range(20):
+            monitor.log(best_loss=math.inf, reg_loss=10.0**step, train_loss=1 / (1 + step))
+    assert (Log(FIT).loss_name, trouble(Log(FIT), 20)) == ("train_loss", "")
 
 
 def test_a_million_steps_leave_a_small_log_that_ends_on_the_last_value():
@@ -66,7 +85,8 @@ def test_pictures_are_thinned_and_a_reader_keeps_up(monkeypatch):
     assert 3 < len(log.pictures) < 100
 
 
-def test_pictures_keep_to_their_share_of_the_time(monkeypatch):
+@pytest.mark.parametrize("step", [None, 0])
+def test_pictures_keep_to_their_share_of_the_time(monkeypatch, step):
     now = spent = 0.0
 
     def slow(rows):
@@ -78,7 +98,7 @@ def test_pictures_keep_to_their_share_of_the_time(monkeypatch):
     with api.monitor(slow, X, Y) as monitor:
         for _ in range(10_000):
             now += 0.01
-            monitor.log(loss=1.0)
+            monitor.log(loss=1.0, step=step)
     assert 0.02 < spent / now < 0.03
 
 
@@ -89,7 +109,7 @@ def test_a_model_that_fails_is_reported_once_and_the_curves_go_on(monkeypatch, c
     assert "cannot draw the model (ZeroDivisionError: division by zero); training goes on" in line
     assert (log.state, len(log.curve("loss")), log.pictures) == ("finished", 5, [])
     with app(FIT) as ui:
-        assert "pictured not yet" in ui.text
+        ui.see(r"loss 0.2000[\s\S]*pictured not yet[\s\S]*cannot be drawn: ZeroDivisionError")
         assert "✘" not in ui.text
 
 

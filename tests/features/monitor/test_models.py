@@ -119,6 +119,12 @@ def test_a_pipeline_is_given_frames_with_its_own_words_and_types(capsys):
         assert log.pictures[-1].score == pytest.approx(model.score(frame[columns], labels))
 
 
+def test_whole_numbers_with_gaps_stay_whole(capsys):
+    frame = pd.DataFrame({"a": X[:, 0], "b": np.where(Y, np.round(9 * X[:, 1]), np.nan)})
+    log = watched(lambda rows: rows["a"].to_numpy(float), frame.convert_dtypes())
+    assert (log.has_answers_at(2), capsys.readouterr().err) == (True, "")
+
+
 def test_sparse_rows_and_lists_are_given_back_as_such():
     seen = set()
     for rows in (sparse.csr_matrix(X), X.tolist()):

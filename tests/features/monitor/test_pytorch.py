@@ -25,6 +25,7 @@ class Restless(nn.Module):
     def __init__(self):
         super().__init__()
         self.register_buffer("calls", torch.zeros(1))
+        self.count, self.carried = 0, torch.zeros(1)
         self.frozen = nn.BatchNorm1d(2).eval()
         self.body = nn.Sequential(
             nn.LazyLinear(16), nn.BatchNorm1d(16), nn.ReLU(True), nn.Dropout(0.3), nn.Linear(16, 2)
@@ -32,6 +33,9 @@ class Restless(nn.Module):
 
     def forward(self, rows):
         self.calls += 1
+        self.count += 1
+        self.carried = self.carried.add_(0.001) + rows.detach().mean()
+        rows = rows + 0.001 * (self.count + self.carried)
         noise = 0.01 * (np.random.normal() + random.random() + torch.randn(1) + self.calls / 100)
         return self.body(self.frozen(rows.add_(noise)))
 
@@ -62,6 +66,18 @@ def test_the_trained_weights_are_the_same_to_the_bit(as_function, monkeypatch, c
     assert trained(True, as_function) == trained(False, as_function)
     assert len(Log(Path("fit.nnlog")).pictures) == 12
     assert capsys.readouterr().err == ""
+
+
+def test_what_a_network_from_scratch_keeps_for_its_backward_pass_is_put_back():
+    class Layer:
+        def __call__(self, rows):
+            self.given = rows
+            return rows[:, 0]
+
+    layer = Layer()
+    layer(X)
+    watched(lambda rows: layer(rows))
+    assert layer.given is X
 
 
 def test_a_functions_own_generator_is_put_back():
@@ -135,6 +151,33 @@ def test_each_layers_health_is_that_of_its_own_values_and_gradient():
     with app("fit.nnlog") as ui:
         ui.press("n")
         ui.see(r"first relu .* 25%[\s\S]*second tanh .* 50%[\s\S]*out ")
+
+
+def test_a_recurrent_layer_is_listed_and_is_not_called_straight(capsys):
+    class Recurrent(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.memory, self.out = nn.LSTM(1, 8, batch_first=True), nn.Linear(8, 2)
+
+        def forward(self, rows):
+            return self.out(self.memory(rows[:, :, None])[0][:, -1])
+
+    first, last = watched(Recurrent()).pictures[-1].layers
+    assert (first.name, first.is_straight, last.name) == ("memory", False, "out")
+    assert capsys.readouterr().err == ""
+
+
+def test_answers_that_are_not_finite_are_not_drawn_as_zero():
+    model = nn.Sequential(nn.Linear(2, 4), nn.ReLU(), nn.Linear(4, 2))
+    with api.monitor(model, ROWS, LABELS) as monitor:
+        model[0].weight.data.fill_(torch.nan)
+        monitor.log(loss=float("nan"))
+    with app("fit.nnlog") as ui:
+        assert "The loss exploded at step 1" in ui.text
+        assert "✘" not in ui.text
+        ui.press("n")
+        assert "at step 0" in ui.text
+        assert "Fading" not in ui.text
 
 
 def network(activation=nn.ReLU, depth=2, start=None):

@@ -94,7 +94,7 @@ def _score(run: Snapshot, score: float | None, is_test: bool) -> list[str]:
     if run.data.is_regression:
         return [_number(score)]
     total = int((run.data.test == is_test).sum())
-    if score is None:
+    if score is None or math.isnan(score):
         return ["-" if total else "0/0"]
     return [f"{round(score * total)}/{total}", percent(score)]
 

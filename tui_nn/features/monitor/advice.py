@@ -36,7 +36,7 @@ def advice(log: Log, step: int, version: int) -> str:
     losses, now = [entry for entry in log.losses()[0] if entry[0] <= step], log.picture_at(step)
     if not losses or now is None:
         return ""
-    evidence, limit = _Evidence(log, now, losses), EXPLOSION * (losses[0][1] or 1)
+    evidence, limit = _Evidence(log, now, losses), EXPLOSION * _first_sound(losses)
     if not losses[-1][1] <= limit or now.score is None:
         when = next((at for at, loss in losses if not loss <= limit), now.step)
         cause = _unscaled(evidence) or _large_start(evidence)
@@ -57,6 +57,10 @@ def advice(log: Log, step: int, version: int) -> str:
         cause = next(filter(None, (cause(evidence) for cause in layered)), "")
         return f"Learning stalled: {cause or _by_the_curve(evidence)}."
     return ""
+
+
+def _first_sound(losses: Curve) -> float:
+    return next((loss for _, loss in losses if 0 < loss < math.inf), 1.0)
 
 
 def _has_stalled(evidence: _Evidence, now: Picture, is_over: bool) -> bool:
@@ -115,7 +119,8 @@ def _slow(evidence: _Evidence) -> str:
 
 
 def _no_bend(evidence: _Evidence) -> str:
-    if all(layer.is_straight for layer in evidence.layers[:-1]):
+    hidden, is_plain = evidence.layers[:-1], evidence.log.header.model in ("Linear", "Sequential")
+    if (hidden or is_plain) and all(layer.is_straight for layer in hidden):
         return "with no activation between layers, the model cannot bend to fit the points; add one"
     return ""
 

@@ -5,6 +5,7 @@ from tui_nn.app.keymap import command
 from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.report.matrix import Matrix, explain_shares
 from tui_nn.features.report.scores import Scores
 
@@ -34,7 +35,7 @@ class ClassesView(View):
         if canvas.height > len(scene.data.classes) + 1:
             remark = [("true ↓  predicted →", theme.muted)]
             canvas = draw_heading(canvas, "Confusion matrix", theme, remark)
-        if scene.snapshot.metrics is not None:
+        if replay_of(self.context).log.has_answers_at(scene.snapshot.epoch):
             scores = Scores(scene.snapshot.predictor, self._of_test)
             Matrix.fitting(scene.data, canvas.width).draw(canvas, scores, theme)
 

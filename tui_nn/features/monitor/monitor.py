@@ -1,8 +1,8 @@
 """What a training loop talks to. It spends a fixed share of the loop's time, and never stops it."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import perf_counter
 from types import TracebackType
@@ -13,7 +13,7 @@ from tui_nn.features.monitor import window
 from tui_nn.features.monitor.models import Subject
 from tui_nn.features.monitor.photographer import Photographer
 from tui_nn.features.monitor.points import Given, Points
-from tui_nn.features.monitor.records import MOST_NAMES, End, Entry, Picture, Values
+from tui_nn.features.monitor.records import MOST_NAMES, End, Entry, Fault, Picture, Values
 from tui_nn.features.monitor.writer import LogWriter, make_room
 from tui_nn.plugins.faults import cause
 from tui_nn.runs.history import is_charted
@@ -64,13 +64,21 @@ class Monitor:
             if self._show and (window.is_open() or window.can_open()):
                 with self._reporting("open the app"):
                     self._window = window.Window(self.path)
-            self._take_picture()
+            self._take_picture(is_first=True)
         return self
 
-    def log(self, /, step: int | None = None, **values: Any) -> None:
-        """Note any named numbers or tensors. Each call is one step, unless `step` says which."""
+    def log(self, first: Any = None, /, step: int | None = None, **values: Any) -> None:
+        """Note any named numbers or tensors. Each call is one step, unless `step` says which.
+
+        Something with no name may be a dict of them, or the loss. A value of None is passed over.
+        """
+        if first is not None:
+            named = first if isinstance(first, Mapping) else {"loss": first}
+            values |= {str(name): value for name, value in named.items()}
         self._step = now = self._step + 1 if step is None else self._given_step(step)
         for name, value in values.items():
+            if value is None:
+                continue
             count = self._counts.get(name, 0)
             if count or len(self._counts) < MOST_NAMES:
                 self._counts[name], self._latest[name] = count + 1, (now, value)
@@ -104,11 +112,13 @@ class Monitor:
             self._window.loop_has_ended()
 
     def _given_step(self, step: Any) -> int:
-        try:
-            return min(max(int(step), self._step), 2**53)
-        except (TypeError, ValueError, OverflowError, RuntimeError):
-            self._tell_once("step", f"The monitor's step must be a whole number, not {step!r}.")
-            return self._step + 1
+        with suppress(TypeError, ValueError, OverflowError, RuntimeError):
+            if self._step <= int(step) < 2**52 and "step" not in self._told:
+                return int(step)
+        self._tell_once(
+            "step", f"The monitor counts steps itself, as step={step!r} does not go on."
+        )
+        return self._step + 1
 
     def _kept(self, name: str, value: Any) -> Any:
         """A tensor on a GPU is only copied for now, since reading it would wait for the GPU."""
@@ -155,10 +165,13 @@ class Monitor:
         with self._reporting(f"write {self.path}"):
             self._writer.add_values(values)
 
-    def _take_picture(self, is_last: bool = False) -> None:
+    def _take_picture(self, is_first: bool = False, is_last: bool = False) -> None:
         started, before, picture = perf_counter(), self._picture, None
-        with self._reporting("draw the model", is_quiet=not (self._step or is_last)):  # not fitted
+        try:
             picture = self._photographer.take(self._step, is_last)
+        except Exception as error:
+            if not is_first:  # when the model may not be fitted yet
+                self._note_fault(_reason(error))
         if picture is not None and self._writer is not None:
             self._picture = picture
             if fault := self._photographer.probe_fault:
@@ -167,22 +180,34 @@ class Monitor:
                 if before is not None and before.output != picture.output == "logits":
                     self._writer.forget_pictures()  # which took small logits for probabilities
                 self._writer.add_picture(picture)
-        if self._step:  # the first is mostly the libraries' own warming up
+        if not is_first:  # which is mostly the libraries' own warming up
             unspent = max(self._picture_due, started - HEAD_START / PICTURES_SHARE)
             self._picture_due = unspent + (perf_counter() - started) / PICTURES_SHARE
 
+    def _note_fault(self, reason: str) -> None:
+        """Whoever follows the log should hear of it too."""
+        if "draw the model" not in self._told and self._writer is not None:
+            with self._reporting(f"write {self.path}"):
+                self._writer.add_fault(Fault(self._step, reason))
+        self._report("draw the model", reason)
+
     @contextmanager
-    def _reporting(self, task: str, is_quiet: bool = False) -> Iterator[None]:
+    def _reporting(self, task: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            reason = str(error) if isinstance(error, UserError) else cause(error)
-            if isinstance(error, OSError):
-                reason = (error.strerror or str(error)).lower()
-            if not is_quiet:
-                self._tell_once(task, f"The monitor cannot {task} ({reason}); training goes on.")
+            self._report(task, _reason(error))
+
+    def _report(self, task: str, reason: str) -> None:
+        self._tell_once(task, f"The monitor cannot {task} ({reason}); training goes on.")
 
     def _tell_once(self, subject: str, sentence: str) -> None:
         if subject not in self._told:
             self._told.add(subject)
             tell(sentence)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return (error.strerror or str(error)).lower()
+    return str(error) if isinstance(error, UserError) else cause(error)

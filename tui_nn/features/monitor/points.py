@@ -219,7 +219,10 @@ class _Columns:
         columns = [self._column(at, rows[:, span]) for at, span in enumerate(self.inputs.spans)]
         if self._keys:
             frame = type(example)(dict(zip(self._keys, columns, strict=True)))
-            return frame.astype(example.dtypes) if hasattr(frame, "astype") else frame
+            if not hasattr(frame, "astype"):
+                return frame
+            whole = {key: 0 for key, dtype in example.dtypes.items() if dtype.kind in "iu"}
+            return frame.round(whole).astype(example.dtypes)  # gaps had made floats of those
         return _like(example, np.array(columns, object).T.reshape(-1, *self.shape))
 
     def _column(self, at: int, numbers: Floats) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import socket
 import time
 from bisect import bisect_right
@@ -20,6 +21,7 @@ from tui_nn.features.monitor.records import (
     SIGNATURE,
     VERSION,
     End,
+    Fault,
     Header,
     Picture,
     Record,
@@ -35,6 +37,7 @@ QUIET_SECONDS = (
     120  # for which a script on another machine, whose lock may not show, counts as alive
 )
 Curve = list[tuple[int, float]]  # steps and values; one that was not finite is NaN
+_LOSS = re.compile(r"(train(ing)?[_/ ])?loss", re.IGNORECASE)
 _RECORD = msgspec.json.Decoder(Record)
 
 
@@ -89,6 +92,7 @@ class Log:
         self.step, self._offset, self.damaged_lines = 0, len(line), 0
         self.pictures: list[Picture] = []
         self.end: End | None = None
+        self.fault: Fault | None = None
         self._curves: dict[str, Curve] = {}
         self._latest: dict[str, tuple[int, float]] = {}
         self.version += 1
@@ -104,6 +108,8 @@ class Log:
             self._take_values(record)
         elif isinstance(record, End):
             self.end = record
+        elif isinstance(record, Fault):
+            self.fault = record
         else:
             while self.pictures and self.pictures[-1].step >= record.step:
                 self.pictures.pop()
@@ -145,6 +151,11 @@ class Log:
     def picture_at(self, step: int) -> Picture | None:
         place = bisect_right(self.pictures, step, key=attrgetter("step"))
         return self.pictures[place - 1] if place else None
+
+    def has_answers_at(self, step: int) -> bool:
+        """There are none before the first picture, nor once the model's are no longer finite."""
+        picture = self.picture_at(step)
+        return picture is not None and picture.score is not None
 
     def probe_at(self, step: int) -> Picture | None:
         """Find the last picture so far that measured the layers."""
@@ -188,8 +199,7 @@ def _decode_header(line: bytes, name: str) -> Header:
 
 @lru_cache(maxsize=16)
 def _loss_name(log: Log, version: int) -> str | None:
-    names = [n for n in log.names if "loss" in n.lower() and not n.startswith(("test", "val"))]
-    name = "loss" if "loss" in names else next(iter(names), None)
+    name = next(filter(_LOSS.fullmatch, log.names), None)
     return name if name and not any(value < 0 for _, value in log.curve(name)) else None
 
 
@@ -214,10 +224,9 @@ def _predictor(log: Log, data: object, step: int | None, grid: bytes) -> Picture
 @lru_cache(maxsize=16)
 def _snapshot(log: Log, step: int, version: int) -> Snapshot:
     picture, (loss, test_loss) = log.picture_at(step), (value_at(c, step) for c in log.losses())
-    metrics = None
-    if picture is not None and picture.score is not None:
-        loss = math.nan if loss is None else loss
-        metrics = Metrics(step, loss, picture.score, test_loss, picture.test_score)
+    score, test_score = (picture.score, picture.test_score) if picture else (None, None)
+    loss, score = (math.nan if number is None else number for number in (loss, score))
+    metrics = Metrics(step, loss, score, test_loss, test_score)
     return Snapshot(
         _predictor(log, log.data, picture and picture.step, picture.grid if picture else b""),
         _history(log, version), metrics, Position(step), Position(log.step), log.step,

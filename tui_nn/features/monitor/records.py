@@ -88,6 +88,13 @@ class Picture(Struct, tag="picture"):
     travel: Size | None = None  # of the weights, as a multiple of their length at the start
 
 
+class Fault(Struct, tag="fault"):
+    """Why the model could not be pictured."""
+
+    step: Step
+    reason: str
+
+
 class End(Struct, tag="end"):
     """A log that lacks this is still being written, or its script has died."""
 
@@ -96,7 +103,7 @@ class End(Struct, tag="end"):
     error: str = ""
 
 
-Record = Values | Picture | End
+Record = Values | Picture | Fault | End
 
 
 def pack(numbers: Floats, kind: str) -> bytes:

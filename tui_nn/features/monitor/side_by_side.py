@@ -9,7 +9,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.viewport import Camera
 from tui_nn.features.monitor.curves import draw_named_chart, number_text
-from tui_nn.features.monitor.reader import Log
+from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, state_span
 from tui_nn.features.races import noise
 from tui_nn.features.races.results import score_text, score_word
@@ -32,7 +32,7 @@ def leader(replay: Replay) -> Log | None:
     """Find a log that is ahead of every other on the test points, by more than the noise."""
     logs = list(replay.logs)
     runs = [log.snapshot(replay.step) for log in logs]
-    if not (have_the_same_test(logs) and all(run.metrics for run in runs)):
+    if not (have_the_same_test(logs) and all(log.has_answers_at(replay.step) for log in logs)):
         return None
     answers = [run.predictor.predict(run.data.rows[run.data.test]) for run in runs]
     data = logs[0].data
@@ -70,7 +70,7 @@ def draw_side_by_side(scene: Scene, canvas: Canvas, replay: Replay) -> None:
         pen = theme.lane_pen(index)._replace(reverse=index == replay.chosen)
         title = f"{index + 1}{star(theme) if log is best else ' '}{log.path.stem}"
         box.text(0, 0, shorten(title, box.width), pen)
-        if log.picture_at(replay.step) is not None:
+        if log.has_answers_at(replay.step):
             predictor = log.snapshot(replay.step).predictor
             draw_thumbnail(replace(scene, camera=Camera.on(predictor)), box.part(0, 1), predictor)
         box.on_click(partial(replay.choose, index))
@@ -89,7 +89,8 @@ def _draw_table(scene: Scene, canvas: Canvas, replay: Replay, best: Log | None) 
     draw_row(0, [*((heading, theme.muted) for heading in headings), ("test", theme.test)])
     for y, log in enumerate(replay.logs, 1):
         run = log.snapshot(replay.step)
-        _, loss, score, _, test_score = run.metrics or (0, None, None, None, None)
+        loss = value_at(log.losses()[0], run.epoch)
+        _, _, score, _, test_score = run.metrics or (0, None, None, None, None)
         canvas.text(0, y, "▶" if log is replay.log else " ", theme.accent)
         canvas.text(1, y, star(theme) if log is best else " ", theme.good)
         canvas.text(2, y, shorten(f"{y} {log.path.stem}", name_width - 2), theme.lane_pen(y - 1))

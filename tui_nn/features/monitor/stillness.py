@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -38,7 +39,19 @@ def held_still(model: object) -> Iterator[None]:
                 undo.callback(thing.set_state, thing.get_state())
             elif torch and isinstance(thing, torch.nn.Module):
                 _hold_module(thing, undo, torch)
+            elif type(thing).__module__ == getattr(model, "__module__", None):  # the user's own
+                _keep_attributes(thing, undo)
         yield
+
+
+def _keep_attributes(thing: object, undo: ExitStack) -> None:
+    def put_back(before: dict[str, object]) -> None:
+        for added in vars(thing).keys() - before.keys():
+            del vars(thing)[added]
+        vars(thing).update(before)
+
+    if type(getattr(thing, "__dict__", None)) is dict:
+        undo.callback(put_back, dict(vars(thing)))
 
 
 def _hold_module(model: Any, undo: ExitStack, torch: Any) -> None:
@@ -46,6 +59,10 @@ def _hold_module(model: Any, undo: ExitStack, torch: Any) -> None:
     for module in model.modules():
         if getattr(module, "has_uninitialized_params", bool)():
             raise NotReadyError
+        _keep_attributes(module, undo)
+        for name, value in list(vars(module).items()):  # such as a recurrent state, or a counter
+            if not name.startswith("_") and isinstance(value, torch.Tensor | list | dict):
+                vars(module)[name] = getattr(value, "clone", partial(copy, value))()
         if module.training:
             undo.callback(setattr, module, "training", True)
             module.training = False

@@ -55,14 +55,14 @@ class Probe:
         torch = sys.modules["torch"]
         with torch.inference_mode(False), torch.enable_grad():
             passes, output = self._forward(torch)
-            if not passes:
+            if not passes or not bool(output.isfinite().all()):
                 return Probed([], None, False)
             last = passes[-1]
             is_unbounded = last.sums.numel() == output.numel() and bool(
                 (last.sums.flatten() == output.flatten()).all()
             )
             last.values = last.sums
-            weights = [each.module.weight for each in passes]
+            weights = [_weight(each.module) for each in passes]
             trained = [weight for weight in weights if weight.requires_grad]
             loss = self._loss(torch, output, is_unbounded)
             found = torch.autograd.grad(loss, trained, allow_unused=True) if trained else ()
@@ -78,13 +78,15 @@ class Probe:
         passes: list[_Pass] = []
 
         def before(module: Any, arguments: tuple[Tensor, ...]) -> None:
-            if passes and passes[-1].values is None and arguments:
+            if passes and passes[-1].values is None and arguments and torch.is_tensor(arguments[0]):
                 if _has_weights(module):
                     passes[-1].values = arguments[0].detach()
                 elif passes[-1].module is not module:  # an activation may work in place
                     passes[-1].sums = arguments[0].detach().clone()
 
         def after(module: Any, arguments: object, output: Tensor) -> None:
+            while isinstance(output, tuple):  # a recurrent layer gives its state too
+                output = output[0]
             if _has_weights(module):
                 if all(each.module is not module for each in passes):
                     passes.append(_Pass(names[module], module, output.detach().clone()))
@@ -118,15 +120,21 @@ class Probe:
     def _travel(self, passes: list[_Pass]) -> float:
         moved = length = 0.0
         for each in passes:
-            weights = each.module.weight.detach().flatten()
+            weights = _weight(each.module).detach().flatten()
             now = finite(as_array(weights[:: max(len(weights) // FOLLOWED_WEIGHTS, 1)]))
             start = self._start.setdefault(each.name, now)
             moved, length = moved + np.square(now - start).sum(), length + np.square(start).sum()
         return float(np.sqrt(moved / (length or 1)))
 
 
+def _weight(module: Any) -> Tensor:
+    """A recurrent layer, or one of attention, is known by the weights on its input."""
+    weights = (getattr(module, name, None) for name in ("weight", "weight_ih_l0", "in_proj_weight"))
+    return next((weight for weight in weights if getattr(weight, "ndim", 0) >= 2), None)
+
+
 def _has_weights(module: Any) -> bool:
-    return getattr(getattr(module, "weight", None), "ndim", 0) >= 2
+    return _weight(module) is not None
 
 
 def _is_activation(module: Any, torch: Any) -> bool:
@@ -136,11 +144,11 @@ def _is_activation(module: Any, torch: Any) -> bool:
 
 def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> Layer:
     values = each.sums if each.values is None else each.values
-    weight = each.module.weight.detach()
+    weight = _weight(each.module).detach()
     is_convolution = weight.ndim > 2 and values.ndim == weight.ndim
     units = values.movedim(1 if is_convolution else -1, 0).flatten(1)
     h = finite(as_array(units[:, :: max(units.numel() // MOST_VALUES, 1)]).astype(float))
-    activation = _activation_between(each.sums, values)
+    activation = _activation_between(each.sums, values) if hasattr(each.module, "weight") else ""
     size = 0.0 if gradient is None else float(gradient.to_dense().float().norm())
     is_symmetric = len(weight) > 1 and all(bool((row == weight[0]).all()) for row in weight[1:3])
     health = measure_layer(

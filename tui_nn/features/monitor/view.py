@@ -45,14 +45,14 @@ class LogView(PlaneView):
             super().draw(canvas, self._without_guesses(scene))
 
     def _without_guesses(self, scene: Scene) -> Scene:
-        """Until the model's first picture, there are only the points."""
         replay = replay_of(self.context)
-        if replay.log.picture_at(replay.step) is None:
+        if not replay.log.has_answers_at(replay.step):
             return replace(scene, style=replace(scene.style, shaded=False))
         return scene
 
     def draw_side(self, scene: Scene, canvas: Canvas) -> None:
         replay, theme = replay_of(self.context), scene.theme
+        scene = replace(scene, style=self.context.plane.style)  # the loss needs no picture
         log, facts = replay.log, _facts(scene, replay.log)
         names = [name for name in log.names if name not in log.loss_names]
         spare = canvas.height - FEWEST_SPARKLINE_ROWS - len(facts) - 3
@@ -87,9 +87,10 @@ def _facts(scene: Scene, log: Log) -> list[Fact]:
     theme, header, picture = scene.theme, log.header, log.picture_at(scene.snapshot.epoch)
     lines = {"model": header.model, "gives": picture.output if picture else ""}
     lines["pictured"] = f"at step {picture.step}" if picture else "not yet"
+    lines["loss"] = "" if log.loss_name else "measured by tui-nn"
     if header.given_points > len(log.data):
         lines["sample"] = f"{len(log.data):,} of {header.given_points:,}"
-    if picture is not None and scene.plane.is_a_summary:
+    if log.has_answers_at(scene.snapshot.epoch) and scene.plane.is_a_summary:
         model = scene.snapshot.predictor
         share = scene.pictures.get("agreement", model, partial(agreement, model))
         words = (

@@ -13,7 +13,7 @@ import numpy as np
 from tui_nn import files
 from tui_nn.errors import UserError
 from tui_nn.features.monitor import locks
-from tui_nn.features.monitor.records import SIGNATURE, End, Entry, Header, Picture, Values
+from tui_nn.features.monitor.records import SIGNATURE, End, Entry, Fault, Header, Picture, Values
 
 MOST_BYTES = 4_000_000  # besides the points and the curves
 
@@ -40,6 +40,7 @@ class LogWriter:
         self._curves: dict[str, list[Entry]] = {}
         self._values = Values(0, self._curves, {})
         self._pictures: list[tuple[int, bytes]] = []  # each with its step
+        self._fault = b""
         self._file: FileIO | None = None
         self._spare_bytes = 0  # those that a new file could do without
         if path.exists() and not path.is_file():
@@ -59,6 +60,10 @@ class LogWriter:
     def add_picture(self, picture: Picture) -> None:
         self._pictures.append((picture.step, _line(picture)))
         self._append(self._pictures[-1][1])
+
+    def add_fault(self, fault: Fault) -> None:
+        self._fault = _line(fault)
+        self._append(self._fault)
 
     def forget_pictures(self) -> None:
         self._pictures = []
@@ -103,7 +108,12 @@ class LogWriter:
     def _write_anew(self) -> None:
         """A reader sees either all of the old file or all of the new."""
         draft = self._path.with_name(f".{uuid.uuid4().hex}.tmp")
-        lines = [self._header, _line(self._values), *(line for _, line in self._pictures)]
+        lines = [
+            self._header,
+            _line(self._values),
+            self._fault,
+            *(line for _, line in self._pictures),
+        ]
         before, file = self._file, FileIO(draft, "x")
         try:
             locks.hold(file)

@@ -1,5 +1,6 @@
 """A race's or a comparison's results as words, as a table of text, and as JSON."""
 
+import math
 from collections.abc import Sequence
 
 from tui_nn.data.dataset import Dataset
@@ -14,7 +15,7 @@ def score_word(data: Dataset) -> str:
 
 
 def score_text(data: Dataset, score: float | None) -> str:
-    if score is None:
+    if score is None or math.isnan(score):
         return "-"
     if not data.is_regression:
         return f"{score:.1%}"
