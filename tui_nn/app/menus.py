@@ -105,7 +105,8 @@ class Menus(Extension):
         ]
         openers = [self._views.openers[entry] for entry in entries]
         lists.insert(len(lists) - 2, (False, "Ways to look inside", openers))
-        lists.append((False, "Everywhere", [d for o in self.everywhere for d in o.declarations]))
+        others = [owner for owner in self.everywhere if [type(owner)] not in groups]
+        lists.append((False, "Everywhere", [d for owner in others for d in owner.declarations]))
         working = {command.declared for command in self._bench.available()}
         possible = (  # of the many commands that are for a board, an exhibit has few
             (heading, [d for d in declared if self.has_network() or d in working])

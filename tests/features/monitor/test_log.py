@@ -126,6 +126,7 @@ def test_a_full_disk_is_reported_once(monkeypatch, capsys, is_freed):
             monitor.log(loss=1 / step)
             if step == 3:
                 monkeypatch.setattr(writer, "_write_all", full)
+        assert Log(FIT).state == "running"
         if is_freed:
             monkeypatch.setattr(writer, "_write_all", write_all)
     assert capsys.readouterr().err == (

@@ -80,6 +80,25 @@ def test_what_a_network_from_scratch_keeps_for_its_backward_pass_is_put_back():
     assert layer.given is X
 
 
+class Counting(nn.Linear):
+    def __init__(self):
+        super().__init__(2, 2)
+        self.calls, self.total = 0, torch.zeros(1)
+
+    def forward(self, rows):
+        self.calls += 1
+        self.total += 1
+        return F.linear(rows, self.weight, self.bias)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def test_a_scripted_module_keeps_its_attributes(capsys):
+    model = torch.jit.script(Counting())
+    assert watched(model).has_answers_at(2)
+    assert (model.calls, model.total.item(), model.training) == (0, 0, True)
+    assert capsys.readouterr().err == ""
+
+
 def test_a_functions_own_generator_is_put_back():
     generator = np.random.default_rng(5)
     watched(lambda rows: rows[:, 0] + generator.normal(size=len(rows)))

@@ -8,6 +8,7 @@ from tui_nn.features.monitor.records import Layer, Picture
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
 from tui_nn.features.network.health import draw_columns, draw_key, health_status
+from tui_nn.runs.health import SHORTFALL, symptom
 
 NAME_WIDTH = 26  # at most
 KEY_ROWS = 6
@@ -57,4 +58,12 @@ class LayersView(View):
         draw_key(canvas.part(0, table.height + 1), theme, stuck, measured)
 
     def status(self, scene: Scene) -> list[Span]:
-        return health_status([layer.health for layer in self._layers], scene.theme)
+        layers, picture = [layer.health for layer in self._layers], self._picture
+        if picture and (picture.score or 0) > 1 - SHORTFALL and symptom(layers):
+            return [
+                (
+                    "The model fits its training points well, so nothing here needs a cure.",
+                    scene.theme.muted,
+                )
+            ]
+        return health_status(layers, scene.theme)

@@ -63,6 +63,10 @@ def _hold_module(model: Any, undo: ExitStack, torch: Any) -> None:
         for name, value in list(vars(module).items()):  # such as a recurrent state, or a counter
             if not name.startswith("_") and isinstance(value, torch.Tensor | list | dict):
                 vars(module)[name] = getattr(value, "clone", partial(copy, value))()
+        if isinstance(module, torch.jit.RecursiveScriptModule):  # which keeps them outside Python
+            for name in module._concrete_type.get_attributes().keys() - module._parameters.keys():
+                undo.callback(setattr, module, name, value := getattr(module, name))
+                setattr(module, name, value.clone() if torch.is_tensor(value) else value)
         if module.training:
             undo.callback(setattr, module, "training", True)
             module.training = False

@@ -87,7 +87,7 @@ def _facts(scene: Scene, log: Log) -> list[Fact]:
     theme, header, picture = scene.theme, log.header, log.picture_at(scene.snapshot.epoch)
     lines = {"model": header.model, "gives": picture.output if picture else ""}
     lines["pictured"] = f"at step {picture.step}" if picture else "not yet"
-    lines["loss"] = "" if log.loss_name else "measured by tui-nn"
+    lines["sparkline"] = "" if log.loss_name else "tui-nn's own loss"
     if header.given_points > len(log.data):
         lines["sample"] = f"{len(log.data):,} of {header.given_points:,}"
     if log.has_answers_at(scene.snapshot.epoch) and scene.plane.is_a_summary:

@@ -41,6 +41,7 @@ class LogWriter:
         self._values = Values(0, self._curves, {})
         self._pictures: list[tuple[int, bytes]] = []  # each with its step
         self._fault = b""
+        self._is_broken = False  # it keeps its lock even then, as the script is still alive
         self._file: FileIO | None = None
         self._spare_bytes = 0  # those that a new file could do without
         if path.exists() and not path.is_file():
@@ -71,7 +72,7 @@ class LogWriter:
 
     def end(self, end: End) -> None:
         try:
-            if self._file is None:  # there may be room on the disk again
+            if self._is_broken:  # there may be room on the disk again
                 self._write_anew()
             self._append(_line(end), may_thin=False)
         finally:
@@ -86,14 +87,11 @@ class LogWriter:
         self._spare_bytes += len(line)
         if may_thin and self._spare_bytes > MOST_BYTES:
             self._thin_pictures()
-            if self._file is not None:
-                self._write_anew()
-        elif self._file is not None:
-            try:
-                _write_all(self._file, line)
-            except BaseException:  # nothing can follow half a line
-                self.close()
-                raise
+            self._write_anew()
+        elif self._file is not None and not self._is_broken:
+            self._is_broken = True  # nothing can follow half a line
+            _write_all(self._file, line)
+            self._is_broken = False
 
     def _thin_pictures(self) -> None:
         """Keep half of the room's worth. Most learning happens early, so more of them are early."""
@@ -114,6 +112,7 @@ class LogWriter:
             self._fault,
             *(line for _, line in self._pictures),
         ]
+        self._is_broken = True
         before, file = self._file, FileIO(draft, "x")
         try:
             locks.hold(file)
@@ -122,9 +121,8 @@ class LogWriter:
         except BaseException:
             file.close()
             draft.unlink(missing_ok=True)
-            self.close()
             raise
-        self._file = file
+        self._file, self._is_broken = file, False
         if before is not None:
             before.close()
 
