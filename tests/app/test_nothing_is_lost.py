@@ -278,7 +278,7 @@ def test_a_state_folder_of_format_1_resumes_its_work_and_keeps_it():
         session(b)
     assert all(path.exists() for path in edited) and len(kept_boards()) == 3
     preferences = Preferences(folder / "preferences.json")
-    assert (preferences.theme, preferences.steps_done("xor")) == ("nord", 2)
+    assert (preferences.theme, preferences.earlier_steps_done("xor")) == ("nord", 2)
     for epoch in (2, 5):
         b.run.go_to(Position(epoch))
         assert b.run.metrics.loss == pytest.approx(b.run.history.rows[epoch].loss, rel=1e-9)

@@ -89,7 +89,7 @@ def test_json_that_strains_the_parser(tui_nn, value):
     Path("r.json").write_text(f'{{"other": {value}, "version": {value}}}')
     assert "is damaged" in refusal(tui_nn("train", "r.json"))
     Path("p.json").write_text(f'{{"other": {value}, "steps_done": {{"xor": {value}}}}}')
-    assert Preferences(Path("p.json")).steps_done("xor") == 0
+    assert Preferences(Path("p.json")).earlier_steps_done("xor") == 0
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from tui_nn.app.session import Session
 from tui_nn.app.subtitles import Subtitles
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Point
 from tui_nn.errors import UserError
 from tui_nn.runs.run import Run
 from tui_nn.training.state import Position
@@ -95,7 +96,10 @@ class View(Commands, ABC):
 class Guide(Commands, ABC):
     """It stands beside the view and limits the controls, as a lesson does."""
 
-    refusal: ClassVar[str]  # for a control that it does not offer
+    @property
+    @abstractmethod
+    def refusal(self) -> str:
+        """This is said of a control that it does not offer."""
 
     @property
     @abstractmethod
@@ -104,6 +108,14 @@ class Guide(Commands, ABC):
 
     @abstractmethod
     def offers(self, control: str) -> bool: ...
+
+    @abstractmethod
+    def uses(self, setting: str) -> bool:
+        """Say whether the setting is worth showing now."""
+
+    @abstractmethod
+    def pins(self, theme: Theme) -> list[tuple[Point, Span]]:
+        """List what it wants marked on the plane."""
 
     @abstractmethod
     def room_left(self, size: Size, theme: Theme) -> Size: ...

@@ -21,6 +21,7 @@ from tui_nn.errors import UserError
 from tui_nn.runs import run_file
 from tui_nn.settings.presets import PRESETS
 
+PREFERENCES_FORMAT = 3
 REMAKEABLE_KEPT = 24
 ABANDONED_SECONDS = 3600  # a half-written file this old has no writer any more
 
@@ -116,8 +117,10 @@ def prune(session: str) -> None:
 
 
 class _Remembered(msgspec.Struct):
+    format: int = PREFERENCES_FORMAT
     theme: str | None = None
-    steps_done: dict[str, int] = {}  # by lesson
+    places: dict[str, int] = {}  # the steps done, by lesson
+    steps_done: dict[str, int] = {}  # the same in formats 1 and 2, before built-in steps moved
 
 
 class Preferences:
@@ -134,13 +137,16 @@ class Preferences:
 
     @property
     def has_met_lessons(self) -> bool:
-        return bool(self._values.steps_done)
+        return bool(self._values.places or self._values.steps_done)
 
     def steps_done(self, lesson: str) -> int:
+        return max(self._values.places.get(lesson, 0), 0)
+
+    def earlier_steps_done(self, lesson: str) -> int:
         return max(self._values.steps_done.get(lesson, 0), 0)
 
     def has_begun(self, lesson: str) -> bool:
-        return lesson in self._values.steps_done
+        return lesson in self._values.places
 
     @property
     def records_folder(self) -> Path | None:
@@ -154,7 +160,7 @@ class Preferences:
 
     def remember_steps(self, lesson: str, done: int) -> None:
         self._reload()
-        self._values.steps_done[lesson] = done
+        self._values.places[lesson] = done
         self._store()
 
     def _reload(self) -> None:

@@ -9,7 +9,7 @@ import pytest
 from tests.support.helpers import app, board, use_threads, wait_for_pictures
 from tests.support.oracle import Oracle
 from tui_nn.draw.canvas import Canvas, as_text
-from tui_nn.features.lessons.panel import VIEW_ROWS
+from tui_nn.features.lessons.card import VIEW_ROWS
 from tui_nn.features.network.health import LogScale
 from tui_nn.runs.advice import advice
 from tui_nn.runs.health import SAMPLE, brief, gradient_ratio, layer_health, sample_of, symptom

@@ -1,4 +1,4 @@
-"""The three panels of the class screen: the steps, one step's results, and the learners."""
+"""The panels of the class screen: the steps, one step's results, and the learners."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -8,10 +8,12 @@ from typing import NamedTuple
 from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, wrap
 from tui_nn.draw.theme import Theme
-from tui_nn.features.classroom.results import Cohort
+from tui_nn.features.classroom.results import Cohort, effort
+from tui_nn.features.lessons.challenge import cost, spelt
 from tui_nn.features.lessons.record import MET, NOT_RECORDED, SKIPPED, Mark, StepOutline
 
 LEARNER_COLUMNS = 20  # for each learner's mark, name and step
+MOST_NUMBERS = 5  # of those that were typed, which get a bar of their own
 
 
 class Bar(NamedTuple):
@@ -26,29 +28,88 @@ class Bar(NamedTuple):
 def draw_steps(
     canvas: Canvas, group: Cohort, chosen: int, theme: Theme, pick: Callable[[int], object]
 ) -> None:
-    steps, places = group.outline.steps, group.places
-    canvas = draw_heading(canvas, "Steps", theme, [("learners there", theme.muted)])
-    shown, bar_left = window(len(steps), chosen, canvas.height - 1), canvas.width - 11
-    for y, index in enumerate([*shown, len(steps)]):
-        if index == len(steps):
-            canvas.spans(3, y, [("✓ ", theme.good), ("finished", theme.text)])
-        else:
-            step = steps[index]
-            sign = "?" if step.answers else "◆" if step.has_goal else " "
-            title = shorten(step.title or step.question or f"Step {index + 1}", bar_left - 6)
-            pen = theme.text if sign != " " else theme.muted
-            if index == chosen:
-                pen = theme.selected
-                canvas.part(0, y, bar_left - 1, 1).fill(pen)
-            canvas.text(0, y, f"{index + 1:>2} {sign} {title}", pen)
-            canvas.part(0, y, height=1).on_click(partial(pick, index))
-        if places[index]:
-            pen = theme.good if index == len(steps) else theme.class_pen(0)
-            canvas.text(bar_left, y, _bar(places[index] / max(places.values()), 8, theme), pen)
-            canvas.text_before(canvas.width, y, str(places[index]), theme.text)
+    """Count those at work at each step, then in grey those who left there, then the finishers."""
+    steps, working, left = group.outline.steps, group.places("working"), group.places("left")
+    ends = [
+        (("✓", theme.good), "finished", group.places("finished").total()),
+        (("–", theme.accent), "skipped some", group.places("skipped some").total()),
+    ]
+    most = max(*(working + left).values(), *(learners for _, _, learners in ends))
+    key = [("at work", theme.class_pen(0)), *[(" + left", theme.muted)] * bool(left)]
+    canvas = draw_heading(canvas, "Steps", theme, key)
+    shown, bar_left = window(len(steps), chosen, canvas.height - len(ends)), canvas.width - 12
+    for y, index in enumerate(shown):
+        step = steps[index]
+        sign = "?" if step.answers else "★" if step.score else "◆" if step.has_goal else " "
+        sign = "!" if sign == "★" and theme.ascii_only else sign
+        title = shorten(step.title or step.question or f"Step {index + 1}", bar_left - 6)
+        pen = theme.text if sign != " " else theme.muted
+        if index == chosen:
+            pen = theme.selected
+            canvas.part(0, y, bar_left - 1, 1).fill(pen)
+        canvas.text(0, y, f"{index + 1:>2} {sign} {title}", pen)
+        canvas.part(0, y, height=1).on_click(partial(pick, index))
+        row = canvas.part(bar_left, y)
+        _draw_count(row, working[index], left[index], most, theme.class_pen(0), theme)
+    for y, (sign_of_end, words, learners) in enumerate(ends, len(shown)):
+        canvas.spans(3, y, [sign_of_end, (f" {words}", theme.text)])
+        _draw_count(canvas.part(bar_left, y), learners, 0, most, sign_of_end[1], theme)
     if len(shown) < len(steps):
-        hidden = sum(n for at, n in places.items() if at not in shown and at < len(steps))
+        hidden = sum(n for at, n in (working + left).items() if at not in shown)
         canvas.text(14, len(shown), f"+{hidden} ↑↓" if hidden else "↑↓", theme.muted)
+
+
+def _draw_count(row: Canvas, here: int, left: int, most: int, pen: Pen, theme: Theme) -> None:
+    row.spans(0, 0, [(_bar(here / most, 6, theme), pen), (_bar(left / most, 6, theme), theme.dots)])
+    gone = f"+{left}" * bool(left)
+    row.text_before(row.width, 0, gone, theme.muted)
+    row.text_before(row.width - len(gone), 0, str(here or ""), theme.text)
+
+
+def draw_scores(canvas: Canvas, group: Cohort, index: int, has_names: bool, theme: Theme) -> None:
+    """List a challenge's best scores. Equal scores share a rank."""
+    step, ranking, marks = group.outline.steps[index], group.ranking(index), group.marks(index)
+    assert step.score is not None
+    remark = [(f"{len(ranking)} of {len(marks)} solved it", theme.muted)]
+    canvas = draw_heading(canvas, "Best scores", theme, remark)
+    canvas.text(0, 0, shorten(step.title or f"Step {index + 1}", canvas.width), theme.strong)
+    trying = sum(mark.score is None and bool(effort(mark)) for mark in marks)
+    notes = [f"par {spelt(step.score, step.par)}", *[f"{trying} more have tried"] * bool(trying)]
+    canvas.text(0, 1, ", ".join(notes), theme.muted)
+    if not ranking:
+        canvas.text(0, 3, "No one has solved it yet.", theme.muted)
+    scores = [mark.score or 0 for _, mark in ranking]
+    shown = ranking[: canvas.height - 3 - (len(ranking) > canvas.height - 3)]
+    for y, ((name, mark), score) in enumerate(zip(shown, scores, strict=False), 3):
+        pen = theme.good if cost(step.score, score) <= cost(step.score, step.par) else theme.text
+        canvas.text_before(2, y, str(scores.index(score) + 1), theme.muted)
+        x = canvas.text(3, y, f"{spelt(step.score, score):<{len(step.score) + 4}} ", pen)
+        named = [(f"{shorten(name, canvas.width - x - 2)}  ", theme.strong)] * has_names
+        x = canvas.spans(x, y, named)
+        if len(words := ", ".join(effort(mark))) <= canvas.width - x:
+            canvas.text_before(canvas.width, y, words, theme.muted)
+    if len(shown) < len(ranking):
+        canvas.text(3, 3 + len(shown), f"and {len(ranking) - len(shown)} more", theme.muted)
+
+
+def _answer_bars(step: StepOutline, marks: list[Mark], reveals: bool, theme: Theme) -> list[Bar]:
+    """Choices are in the learners' order. Nothing tells the right one until it is revealed."""
+
+    def bar(answer: int, words: str, learners: int) -> Bar:
+        sign, pen = _sign(answer, step, reveals, theme), _pen(answer, step, reveals, theme)
+        return Bar(sign, words, learners, pen)
+
+    answers = Counter(mark.answer for mark in marks)
+    if step.kind == "choice" or (step.kind == "spot" and reveals):
+        numbers = step.order if step.kind == "choice" else range(1, len(step.answers) + 1)
+        return [bar(number, step.answers[number - 1], answers[number]) for number in numbers]
+    if step.kind == "spot":
+        return [bar(0, "Placed the cursor", sum(mark.is_answered for mark in marks))]
+    typed = Counter((m.given[0], m.answer) for m in marks if m.given and isinstance(m.answer, int))
+    commonest = sorted(typed.most_common(MOST_NUMBERS))
+    bars = [bar(answer, f"{value:,.10g}", learners) for (value, answer), learners in commonest]
+    others = typed.total() - sum(each.learners for each in bars)
+    return bars + [bar(0, "Other numbers", others)] * bool(others)
 
 
 def draw_results(canvas: Canvas, group: Cohort, index: int, reveals: bool, theme: Theme) -> None:
@@ -58,10 +119,9 @@ def draw_results(canvas: Canvas, group: Cohort, index: int, reveals: bool, theme
     if step.answers:
         answered = sum(isinstance(mark.answer, int) for mark in marks)
         remark, question = f"{answered} of {len(marks)} answered", step.question
-        bars = [
-            Bar(_sign(n, step, reveals, theme), words, answers[n], _pen(n, step, reveals, theme))
-            for n, words in enumerate(step.answers, 1)
-        ]
+        bars = _answer_bars(step, marks, reveals, theme)
+        if step.kind == "number" and reveals:
+            notes.append(f"answer {step.answers[0]}, {answers[1]} right")
         notes += [f"{answers[how]} {how}" for how in (SKIPPED, NOT_RECORDED) if answers[how]]
         notes += [f"{goals[MET]} met the goal"] if step.has_goal else []
     elif step.has_goal:
@@ -128,15 +188,20 @@ def draw_learners(
     if pages > 1:
         remark += [("  y", theme.accent), (f" more ({page + 1}/{pages})", theme.muted)]
     canvas = draw_heading(canvas, "Learners", theme, remark)
-    for at, (record, _) in enumerate(group.papers[page * each_page :][:each_page]):
-        left = at // rows * LEARNER_COLUMNS
+    for at, paper in enumerate(group.papers[page * each_page :][:each_page]):
+        record, left = paper.record, at // rows * LEARNER_COLUMNS
         if left:
             canvas.text(left - 2, at % rows, "│", theme.faint)
         cell = canvas.part(left, at % rows, LEARNER_COLUMNS - 3, 1)
         cell.text(0, 0, *_learner_sign(record.marks[index], step, reveals, theme))
-        place = " end" if record.finished else f" {record.place + 1}"
+        words = {"finished": "end", "skipped some": "skip", "left": "left"}
+        place = f" {words.get(paper.state, record.place + 1)}"
         name = shorten(record.name, cell.width - 2 - len(place))
-        cell.spans(2, 0, [(name, theme.text), (place, theme.muted)])
+        cell.spans(
+            2,
+            0,
+            [(name, theme.muted if paper.state == "left" else theme.text), (place, theme.muted)],
+        )
 
 
 def _learner_sign(mark: Mark, step: StepOutline, reveals: bool, theme: Theme) -> Span:
@@ -151,7 +216,9 @@ def _learner_sign(mark: Mark, step: StepOutline, reveals: bool, theme: Theme) ->
 def _sign(answer: int, step: StepOutline, reveals: bool, theme: Theme) -> Span:
     if reveals and answer in step.right:
         return "✓", theme.good
-    return str(answer), theme.muted if reveals else theme.accent
+    is_numbered = step.kind == "choice"
+    sign = str(step.order.index(answer) + 1) if is_numbered else "·"
+    return sign, theme.muted if reveals else theme.accent
 
 
 def _pen(answer: int, step: StepOutline, reveals: bool, theme: Theme) -> Pen:

@@ -185,11 +185,14 @@ class ClassScreen(Commands):
             canvas = canvas.part(0, 1)
         split = min(canvas.width * 9 // 20, 48)
         panels.draw_steps(canvas.part(width=split), group, index, theme, self._choose_step)
-        panels.draw_results(canvas.part(split + 3), group, index, self._reveals, theme)
+        if group.outline.steps[index].score:
+            panels.draw_scores(canvas.part(split + 3), group, index, self._shows_names, theme)
+        else:
+            panels.draw_results(canvas.part(split + 3), group, index, self._reveals, theme)
 
 
 def _busyness(group: Cohort) -> tuple[int, int]:
-    return sum(not paper.record.finished for paper in group.papers), len(group.papers)
+    return sum(paper.state == "working" for paper in group.papers), len(group.papers)
 
 
 def _tab(group: Cohort) -> str:

@@ -1,19 +1,35 @@
 """Choosing a lesson in the app, and beginning it."""
 
+import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from tui_nn.app.board import Notice
 from tui_nn.app.context import Context, Extension, HelpGroup
 from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.keymap import command
 from tui_nn.draw.canvas import Canvas
-from tui_nn.features.lessons.hand_in import Sender
+from tui_nn.features.lessons.dials import Dials
+from tui_nn.features.lessons.hand_in import Sender, account_name
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import Logbook
+from tui_nn.features.lessons.logbook import Logbook, parse_name
 from tui_nn.features.lessons.progress import LessonProgress
-from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons
+from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
+from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.tutor import Tutor
+
+
+class _NameQuestion(Question):
+    """Escape goes on without a name, and so without handing in."""
+
+    def __init__(self, submit: Callable[[str], object], then: Callable[[str], object]) -> None:
+        hint = "Give the same name each time. Escape takes the lesson without handing it in."
+        super().__init__("Your name, for the teacher", submit, hint=hint, then=then)
+
+    def cancel(self) -> None:
+        self.result = partial(self._then, "")
 
 
 class Lessons(Extension):
@@ -26,7 +42,7 @@ class Lessons(Extension):
         self._last: Lesson | None = None
 
     def help_groups(self) -> list[HelpGroup]:
-        return [[Tutor]]
+        return [[Tutor, Replying, Dials]]
 
     def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
         """Point to the lessons."""
@@ -63,20 +79,33 @@ class Lessons(Extension):
             self._sender = Sender(folder, self.context.background, self._tell)
             self._logbook.on_note = self._sender.send
 
+    def ask_name(self, folder: Path, then: Callable[[], object]) -> None:
+        """Learners may share an account, so its login cannot stand for them unless they say so."""
+
+        def submit(text: str) -> None:
+            name = parse_name(text, "A name")
+            self.enrol(None if name == account_name(os.getuid()) else name, folder)
+
+        self.context.run.pause()
+        self.context.prompts.open(_NameQuestion(submit, lambda name: then()))
+
     def _tell(self, sentence: str) -> None:
         self.context.board.tell(Notice(sentence))
 
     def begin(self, lesson: Lesson, from_the_start: bool = False) -> Tutor:
         """Go to where the learner left off, or to the start if they finished."""
+        lesson.require_extras()
+        self._note_leaving()
         context, done = self.context, self._logbook.steps_done(lesson)
         context.show()
+        marks = self._logbook.marks(lesson)
         if from_the_start or not 0 < done < len(lesson.steps):
-            progress = LessonProgress(lesson, context.session)
+            progress = LessonProgress(lesson, context.session, marks)
         else:
             recall = context.launch.disk.latest_drawing
-            progress = LessonProgress(lesson, context.session, done, recall)
+            progress = LessonProgress(lesson, context.session, marks, done, recall)
         self._last = lesson
-        context.guide = tutor = Tutor(progress, context, self._logbook, self._sender)
+        context.guide = tutor = Tutor(progress, context, self._logbook, self._sender, self._go_on)
         if self._sender is not None and not self._sender.problem:
             self._tell(
                 f"Your name ({self._logbook.name}), your first answers and your progress "
@@ -85,5 +114,16 @@ class Lessons(Extension):
         tutor.present_step()
         return tutor
 
+    def _go_on(self, lesson: Lesson) -> None:
+        self.begin(load_lesson(lesson.key))
+
+    def _note_leaving(self) -> None:
+        if isinstance(self.context.guide, Tutor):
+            self._logbook.note(self.context.guide.progress, leaves=True)
+
     def close(self, patience: float) -> str:
-        return self._sender.close(patience) if self._sender else ""
+        if self._sender is None:
+            return ""
+        self._logbook.on_note = self._sender.hold  # there is no event loop left to send with
+        self._note_leaving()
+        return self._sender.close(patience)

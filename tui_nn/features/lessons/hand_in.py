@@ -5,11 +5,12 @@ import re
 import secrets
 import stat
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tui_nn import files
 from tui_nn.app.background import Background
@@ -20,6 +21,7 @@ from tui_nn.text import listing
 MOST_FILES = 5000
 MOST_BYTES_EACH = 1_000_000
 MOST_BYTES_IN_ALL = 20_000_000
+SILENT_SECONDS = 15 * 60  # after which a learner who could not say so is taken to have left
 
 
 def account_name(uid: int) -> str:
@@ -49,11 +51,22 @@ def hand_in(record: Record, folder: Path) -> Path:
     return path
 
 
+State = Literal["working", "left", "skipped some", "finished"]
+
+
 class Submission(NamedTuple):
     """A record, and the account that owns its file."""
 
     record: Record
     account: str
+    written: float = 0.0  # when its file was
+    is_silent: bool = False
+
+    @property
+    def state(self) -> State:
+        if self.record.finished:
+            return "skipped some" if self.record.has_skips else "finished"
+        return "left" if self.record.has_left or self.is_silent else "working"
 
 
 class Collected(NamedTuple):
@@ -99,7 +112,8 @@ class Collector:
                 papers[entry] = self._papers[entry] if entry in self._papers else self._read(entry)
         self._papers = papers
 
-        good = [paper for paper in papers.values() if paper]
+        long_ago = time.time() - SILENT_SECONDS
+        good = [p._replace(is_silent=p.written < long_ago) for p in papers.values() if p]
         good.sort(key=lambda paper: paper.record.revision)
         latest = {(paper.record.id, paper.record.name): paper for paper in good}  # of any copies
         in_order = tuple(latest[key] for key in sorted(latest))
@@ -116,7 +130,8 @@ class Collector:
             if stat.S_ISREG(status.st_mode):
                 # A learner's next version may have arrived, and be a little longer.
                 record = decode(file.read(entry.size + 4096))
-                return Submission(record, account_name(status.st_uid)) if record else None
+                if record is not None:
+                    return Submission(record, account_name(status.st_uid), status.st_mtime)
         return None
 
 
@@ -136,8 +151,12 @@ class Sender:
 
     def send(self, record: Record) -> None:
         if record != self._latest.get(record.id):
-            self._latest = self._latest | {record.id: record}  # a thread may be reading the old one
+            self.hold(record)
             self._background.read(self._deliver, self._report)
+
+    def hold(self, record: Record) -> None:
+        """Keep it for the next delivery."""
+        self._latest = self._latest | {record.id: record}  # a thread may be reading the old one
 
     def close(self, patience: float = PARTING_SECONDS) -> str:
         """Try once more, and return the parting words."""

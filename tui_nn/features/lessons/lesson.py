@@ -1,6 +1,6 @@
 """What a lesson file holds. docs/lessons.md describes each key."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,12 +8,15 @@ from msgspec import Meta, Struct
 
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
+from tui_nn.errors import UserError
+from tui_nn.features.lessons.places import Places
+from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
 from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.runs.opening import open_run
-from tui_nn.settings.overrides import parse_options
+from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.presets import PRESETS
-from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.training.metrics import Metrics
 
 SettingValue = str | int | float | bool | list[int | str]
@@ -93,6 +96,7 @@ def _steps_taken(session: Session) -> int:
 
 
 CONTROLS = ("play", "rewind", "restart", "edit", "settings", "views")
+Tab = Literal["columns", "worst rows"]
 Lines = Literal["none", "boundary", "units"]
 Words = Annotated[str, Meta(min_length=1, max_length=2000)]
 
@@ -105,6 +109,51 @@ class Answer(Struct, forbid_unknown_fields=True):
     right: bool = False
 
 
+Finite = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Number(Struct, forbid_unknown_fields=True):
+    """A question that is answered by typing a number."""
+
+    right: Finite
+    why: Words
+    within: Annotated[float, Meta(ge=0, le=1e12)] = 0
+    unit: Annotated[str, Meta(max_length=20)] = ""
+
+    def spelt(self, value: float) -> str:
+        return f"{value:,.10g}{'' if self.unit in ('', '%') else ' '}{self.unit}"
+
+
+class Spot(Struct, forbid_unknown_fields=True):
+    """A question that is answered by placing the cursor near any of some points."""
+
+    near: Annotated[list[tuple[Finite, Finite]], Meta(min_length=1, max_length=20)]
+    within: Annotated[float, Meta(gt=0, le=1e12)]
+    text: Words  # where that is, in words
+    why: Words
+
+
+Score = Literal["epochs", "parameters", "weights", "points", "columns", "accuracy", "recall"]
+
+
+class Challenge(Struct, forbid_unknown_fields=True):
+    """A task for the learner's own choices. The step's epochs are the budget of each try."""
+
+    score: Score
+    par: Annotated[float, Meta(ge=0, le=1e12)]
+    accuracy: Share | None = None  # at least
+    recall: Share | None = None  # at least, as a mean over the classes
+    loss: Annotated[float, Meta(ge=0)] | None = None  # at most
+    winner: Annotated[int, Meta(ge=1)] | None = None  # the only lane to get every point right
+    unseen: Annotated[int, Meta(ge=10, le=100_000)] | str | None = None  # new points, or a file
+    tries: Annotated[int, Meta(ge=1, le=1000)] | None = None  # that count
+    hints: Annotated[list[Words], Meta(max_length=9)] = []
+
+
+COLUMNS = "columns"  # the one dial that is not a setting
+
+
 class LessonStep(Struct, forbid_unknown_fields=True):
     """One step of a lesson: what it says, what it sets up, and what it asks or waits for."""
 
@@ -113,6 +162,8 @@ class LessonStep(Struct, forbid_unknown_fields=True):
 
     data: str | None = None
     columns: tuple[str, str, str] | None = None
+    label: str | None = None
+    inputs: Annotated[list[str], Meta(min_length=1)] | None = None
     settings: dict[str, SettingValue] = {}
     clear: bool = False
     restart: bool = False
@@ -122,6 +173,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     view: str = "plane"
     stage: Stage | None = None
     neuron: str | None = None
+    tab: Tab | None = None
     lanes: list[dict[str, SettingValue]] = []
     axes: tuple[str, str] | None = None
     shading: bool = True
@@ -129,16 +181,43 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     test_points: bool = False
     batch_losses: bool = False
     controls: list[str] | None = None
+    dials: Annotated[list[str], Meta(max_length=5)] = []
 
     answer: Annotated[list[Answer], Meta(max_length=9)] = []
+    in_order: bool = False
+    number: Number | None = None
+    spot: Spot | None = None
+    prediction: bool | None = None
     goal: Goal | None = None
+    challenge: Challenge | None = None
     then: str = ""  # shown in place of the text once the goal is met
+
+    @property
+    def outcomes(self) -> list[Answer]:
+        """List what a reply can come to. A number or a spot is either the right one or not."""
+        if self.number is not None:
+            right, why = self.number.spelt(self.number.right), self.number.why
+        elif self.spot is not None:
+            right, why = self.spot.text, self.spot.why
+        else:
+            return self.answer
+        return [Answer(right, why, right=True), Answer("Something else", why)]
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.answer or self.number or self.spot)
 
     def offers(self, control: str) -> bool:
         """Say whether the learner may use this control, one of CONTROLS or a setting's name."""
         if control == "views" and not self.shading:  # they would give the prediction away
             return False
-        if self.controls is None or control in self.controls:
+        if control == "edit" and self.spot:  # enter and a click give the answer
+            return False
+        if control in self.dials:
+            return True
+        if self.controls is None:
+            return self.challenge is None or control in ("play", "restart")
+        if control in self.controls:
             return True
         if control == "settings":
             return not set(self.controls) <= set(CONTROLS)
@@ -153,20 +232,49 @@ class Lesson:
     title: str
     steps: list[LessonStep]
     folder: Path  # data files are looked for here
-    # By step. They are chosen when the lesson is checked, so that no key waits for them later.
-    _penalties: dict[int, Penalty] = field(default_factory=dict, compare=False)
+    next: str | None  # a built-in lesson's name, or a file in the folder
+    places: Places = field(compare=False)
+    # By board. They are chosen when the lesson is checked, so that no key waits for them later.
+    _penalties: dict[str, Penalty] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
         return Path(self.key).stem
 
-    def new_board(self, step: LessonStep, with_settings: bool = True) -> Board:
+    def require_extras(self) -> None:
+        models = {str(lane.get("model")).lower() for step in self.steps for lane in step.lanes}
+        if not models.isdisjoint(KINDS) and not has_sklearn():
+            raise UserError(NO_SKLEARN)
+
+    def experiment_for(self, index: int) -> int | None:
+        """Find the step that shows a question's answer. With none, it is marked at once."""
+        question = self.steps[index]
+        if question.prediction is False:
+            return None
+        for at, step in enumerate(self.steps[index:], index):
+            if step.challenge:
+                break
+            if step.goal:
+                return at
+            if not step.asks:
+                uncovers = step.shading and not question.shading
+                shows_it = question.prediction or uncovers or step.play or step.epoch
+                return at if shows_it else None
+        return None
+
+    def new_board(
+        self, step: LessonStep, with_settings: bool = True, dialled: Overrides | None = None
+    ) -> Board:
         assert step.data is not None
         name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
-        changes = self.changes(step) if with_settings else {}
-        board = Board(*open_run(name, changes, ReadOptions(*step.columns or ())).saved)
+        changes = {**self.changes(step), **(dialled or {})} if with_settings else {}
+        options = ReadOptions(*step.columns or ())
+        options = replace(
+            options, label=step.label or options.label, inputs=as_list(step.inputs or ()) or None
+        )
+        board = Board(*open_run(name, changes, options).saved)
         if board.run.awaits_penalty and with_settings:
-            at = self.steps.index(step)
+            at = repr((step.data, options, changes))
             if at not in self._penalties:
                 self._penalties[at] = penalty_for(board.run.settings, board.run.data)
             board.run.take_penalty(self._penalties[at])

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from tui_nn import files
 from tui_nn.app.state_folder import Preferences, write_private
 from tui_nn.errors import UserError
+from tui_nn.features.lessons.earlier import EARLIER, moved_place
 from tui_nn.features.lessons.hand_in import account_name
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.progress import LessonProgress
@@ -22,7 +23,6 @@ from tui_nn.features.lessons.record import (
     NOT_RECORDED,
     SKIPPED,
     Mark,
-    Outline,
     Record,
     decode,
     encode,
@@ -45,8 +45,14 @@ class Logbook:
 
     def steps_done(self, lesson: Lesson) -> int:
         if self._given_name is None:
-            return self._preferences.steps_done(lesson.key)
+            return self._accounts_place(lesson)
         return self._record(lesson).steps_done
+
+    def marks(self, lesson: Lesson) -> tuple[Mark, ...]:
+        return self._record(lesson).marks
+
+    def has_record(self, lesson: Lesson) -> bool:
+        return bool(self._record(lesson).revision or self._earlier(lesson))
 
     def progress_in(self, lesson: Lesson) -> str:
         done = self.steps_done(lesson)
@@ -54,23 +60,25 @@ class Logbook:
 
     def is_shared_with_others(self, lesson: Lesson) -> bool:
         """Say whether the account has a record of this lesson under another name, or under none."""
-        outline = outline_of(lesson)
-        if (own := self._path(outline)) is not None:
+        earlier = [EARLIER[lesson.key].digest] if lesson.key in EARLIER else []
+        for digest in (outline_of(lesson).digest, *earlier):
             with suppress(OSError):
-                return any(path != own for path in own.parent.glob(f"*-{outline.digest}.json"))
+                own = self._path(digest)
+                if own and any(path != own for path in own.parent.glob(f"*-{digest}.json")):
+                    return True
         return False
 
-    def note(self, progress: LessonProgress, goes_on: bool = False) -> None:
+    def note(self, progress: LessonProgress, goes_on: bool = False, leaves: bool = False) -> None:
         """Note how the step stands. If the learner goes on, what it still waits for is skipped."""
         record, index = self._record(progress.lesson), progress.index
         marks = list(record.marks)
-        marks[index] = marks[index].updated(progress.chosen_number, progress.goal_is_met)
+        marks[index] = marks[index].followed_by(progress.mark)
         if goes_on:
             marks[index] = marks[index].passed(record.outline.steps[index], SKIPPED)
-        is_over = goes_on and progress.is_last
-        done = index + 1 if is_over else index
+        done = index + 1 if progress.is_over else index
+        finished = record.finished or progress.is_over
         noted = replace(
-            record, marks=tuple(marks), steps_done=done, finished=record.finished or is_over
+            record, marks=tuple(marks), steps_done=done, finished=finished, has_left=leaves
         )
         if noted != record or not record.revision:
             noted = self._keep(noted)
@@ -80,27 +88,43 @@ class Logbook:
             preferences.remember_steps(key, done)
         self.on_note(noted)
 
-    def homework(self, lesson: Lesson) -> Record:
-        """Return what there is to hand in. A name with no record signs the account's own."""
-        record = self._record(lesson)
-        if not record.revision and self._given_name is not None:
-            return replace(Logbook(self._preferences).homework(lesson), name=self.name)
-        if not (record.revision or record.steps_done):
+    def homework(self, lesson: Lesson) -> list[Record]:
+        """List what there is to hand in. A name with no record signs the account's own."""
+        record, earlier = self._record(lesson), self._earlier(lesson)
+        if not (record.revision or earlier) and self._given_name is not None:
+            own = Logbook(self._preferences).homework(lesson)
+            return [replace(each, name=self.name) for each in own]
+        if not (record.revision or record.steps_done or earlier):
             raise UserError(
                 f"Nothing is remembered of {lesson.name} as it is now; "
-                "take the lesson first, or give the --name that you took it under."
+                "take the lesson first, or give the name that you took it under, with --name."
             )
-        return record if record.revision else self._keep(record)
+        if not (record.revision or earlier):
+            record = self._keep(record)
+        found = [each for each in (earlier, record) if each and each.revision]
+        return [replace(each, format=FORMAT, has_left=True) for each in found]
+
+    def _accounts_place(self, lesson: Lesson) -> int:
+        if self._preferences.has_begun(lesson.key):
+            return self._preferences.steps_done(lesson.key)
+        return moved_place(lesson, self._preferences.earlier_steps_done(lesson.key))
+
+    def _earlier(self, lesson: Lesson) -> Record | None:
+        """Find the record of a built-in lesson as it was in version 0.2.0."""
+        return self._stored(EARLIER[lesson.key].digest) if lesson.key in EARLIER else None
 
     def _record(self, lesson: Lesson) -> Record:
         outline = outline_of(lesson)
         # Another copy of the app may have written since.
-        known = [r for r in (self._records.get(outline.digest), self._stored(outline)) if r]
+        copies = self._records.get(outline.digest), self._stored(outline.digest)
+        known = [record for record in copies if record and record.outline == outline]
         if known:
             return max(known, key=lambda record: record.revision)
         # A place without a record is from before records were kept, or before the lesson changed.
-        done = min(self._preferences.steps_done(lesson.key), len(outline.steps))
-        if self._given_name is not None and self.is_shared_with_others(lesson):
+        done = min(self._accounts_place(lesson), len(outline.steps))
+        if self._given_name is not None and (earlier := self._earlier(lesson)):
+            done = moved_place(lesson, earlier.steps_done)
+        elif self._given_name is not None and self.is_shared_with_others(lesson):
             done = 0  # that place is someone else's
         marks = tuple(
             Mark().passed(step, NOT_RECORDED) if index < done else Mark()
@@ -109,30 +133,31 @@ class Logbook:
         token, label = secrets.token_hex(16), plain(lesson.name)[:LONGEST_NAME]
         return Record(FORMAT, token, 0, self.name, label, done, done == len(marks), marks, outline)
 
-    def _stored(self, outline: Outline) -> Record | None:
-        if (path := self._path(outline)) is not None:
+    def _stored(self, digest: str) -> Record | None:
+        if (path := self._path(digest)) is not None:
             with suppress(UserError):
-                record = decode(files.read_bytes(path, limit_mb=2))
-                return record if record and record.outline == outline else None
+                return decode(files.read_bytes(path, limit_mb=2))
         return None
 
     def _keep(self, record: Record) -> Record:
-        record = replace(record, revision=record.revision + 1)
-        self._records[record.outline.digest] = record
-        if (path := self._path(record.outline)) is not None:
+        record = replace(record, format=FORMAT, revision=record.revision + 1, is_remembered=False)
+        if (path := self._path(record.outline.digest)) is not None:
             with suppress(OSError, UserError):
-                write_private(path, encode(record))
+                remembered = replace(record, is_remembered=True)
+                write_private(path, encode(remembered))
+                record = remembered
+        self._records[record.outline.digest] = record
         return record
 
-    def _path(self, outline: Outline) -> Path | None:
+    def _path(self, digest: str) -> Path | None:
         if (folder := self._preferences.records_folder) is None:
             return None
         learner = hashlib.sha256((self._given_name or "").casefold().encode()).hexdigest()[:16]
-        return folder / f"{learner}-{outline.digest}.json"
+        return folder / f"{learner}-{digest}.json"
 
 
-def parse_name(text: str) -> str:
+def parse_name(text: str, called: str = "--name") -> str:
     name = plain(unicodedata.normalize("NFC", " ".join(text.split())))
     if not 1 <= len(name) <= LONGEST_NAME:
-        raise UserError(f'--name must be 1 to {LONGEST_NAME} characters, as in --name "Ada L".')
+        raise UserError(f'{called} must be 1 to {LONGEST_NAME} characters, such as "Ada L".')
     return name

@@ -1,11 +1,15 @@
 """A learner's way through one lesson, acted out on the live session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.session import Session
 from tui_nn.data.dataset import Dataset
-from tui_nn.features.lessons.lesson import Answer, Lesson, LessonStep
+from tui_nn.features.lessons.challenge import Referee
+from tui_nn.features.lessons.lesson import Lesson, LessonStep
+from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.features.races.entries import parse_lane
 from tui_nn.features.races.race import Race
 from tui_nn.training.state import Position
@@ -14,16 +18,30 @@ Recall = Callable[[Board], Dataset | None]  # finds what was drawn in an earlier
 
 
 class LessonProgress:
-    """Sets each step up, and knows the learner's answer and whether the goal is met."""
+    """Sets each step up, and knows what has come of each."""
 
     def __init__(
-        self, lesson: Lesson, session: Session, index: int = 0, recall: Recall = lambda board: None
+        self,
+        lesson: Lesson,
+        session: Session,
+        marks: Sequence[Mark],
+        index: int = 0,
+        recall: Recall = lambda board: None,
     ) -> None:
         self.lesson, self._session = lesson, session
         self.index = index
-        self.chosen: Answer | None = None
-        self.goal_is_met = False
-        self.on_outcome: Callable[[], object] = lambda: None  # an answer is given, or a goal met
+        # Questions from here on are asked afresh, but a challenge's tries are never given back.
+        self.marks = [
+            mark if at < index or step.challenge else Mark()
+            for at, (mark, step) in enumerate(zip(marks, lesson.steps, strict=True))
+        ]
+        self.goal_is_met = False  # on this visit to the step
+        self.is_over = False  # the learner has gone on from the last step
+        self.referee: Referee | None = None
+        self.on_outcome: Callable[[], object] = lambda: None  # the step's mark has changed
+        self._seen = {  # the steps that have shown what they had to show
+            at for at in range(index) if marks[at].goal == MET or not lesson.steps[at].goal
+        }
         self._is_arriving = False
         self._points_before = 0
         self._drawn_on: list[Board] = []  # boards that have been offered the learner's drawing
@@ -38,34 +56,76 @@ class LessonProgress:
         return self.index == len(self.lesson.steps) - 1
 
     @property
+    def mark(self) -> Mark:
+        return self.marks[self.index]
+
+    @property
+    def is_asking(self) -> bool:
+        return self.step.asks and not (self.mark.is_answered or self.is_over)
+
+    @property
     def is_waiting(self) -> bool:
         """Say whether the step still waits for an answer or a goal. The learner can skip it."""
-        unanswered = bool(self.step.answer) and self.chosen is None
-        return unanswered or (self.step.goal is not None and not self.goal_is_met)
+        if self.referee is not None:
+            return self.mark.goal != MET and self.referee.still_counts(self.mark)
+        return self.is_asking or (self.step.goal is not None and not self.goal_is_met)
 
     @property
     def is_arriving(self) -> bool:
         """Say whether the run is still on its way to the epoch that the step speaks of."""
         return self._is_arriving and self._session.run.destination is not None
 
+    def is_settled(self, question: int) -> bool:
+        """Say whether a reply may be marked. A prediction waits for its experiment."""
+        experiment = self.lesson.experiment_for(question)
+        return experiment is None or experiment in self._seen
+
     @property
-    def chosen_number(self) -> int | None:
-        return next((n for n, a in enumerate(self.step.answer, 1) if a is self.chosen), None)
+    def questions_in_view(self) -> list[int]:
+        """List the answered questions of this step, and the predictions that it is to test."""
+        return [
+            at
+            for at in range(self.index + 1)
+            if self.marks[at].is_answered and self.index <= (self.lesson.experiment_for(at) or at)
+        ]
 
-    def answer(self, index: int) -> None:
-        if index < len(self.step.answer):
-            self.chosen = self.step.answer[index]
+    def answer(self, number: int, given: tuple[float, ...] = ()) -> None:
+        self._note(replace(self.mark, answer=number, given=given))
+
+    def count_hints(self, read: int) -> None:
+        self._note(replace(self.mark, hints=max(self.mark.hints, read)))
+
+    def take_final_test(self) -> None:
+        assert self.referee is not None
+        self._note(self.referee.final_test(self.mark))
+
+    def _note(self, mark: Mark) -> None:
+        if mark != self.mark:
+            self.marks[self.index] = mark
             self.on_outcome()
 
-    def check_goal(self, stage: str | None) -> bool:
-        """Say whether the goal has just been met. Once met, it stays met."""
-        self._is_arriving &= self._session.run.destination is not None
-        if self.step.goal is None or self.goal_is_met or self._session.run.destination is not None:
+    def check(self, stage: str | None) -> bool:
+        """Follow the run, and say whether there is news. A goal once met stays met."""
+        step, session = self.step, self._session
+        before = self.mark, self.goal_is_met, len(self._seen), self.referee and self.referee.remark
+        self._is_arriving &= session.run.destination is not None
+        if self.referee is not None:
+            self._note(self.referee.follow(self.mark))
+        elif session.run.destination is not None:
             return False
-        self.goal_is_met = self.step.goal.is_met(self._session, self._points_before, stage)
-        if self.goal_is_met:
-            self.on_outcome()
-        return self.goal_is_met
+        elif step.goal is None:
+            if not step.play or session.status in ("done", "diverged"):
+                self._seen.add(self.index)
+        elif not self.goal_is_met and step.goal.is_met(session, self._points_before, stage):
+            self.goal_is_met = True
+            self._seen.add(self.index)
+            self._note(replace(self.mark, goal=MET))
+        now = self.mark, self.goal_is_met, len(self._seen), self.referee and self.referee.remark
+        return now != before
+
+    def finish(self) -> None:
+        self.is_over = True
+        self._session.live.pause()
 
     def go_to(self, index: int, recall: Recall = lambda board: None) -> None:
         """Set up a step. The next one builds on the current board; any other is rebuilt."""
@@ -86,13 +146,22 @@ class LessonProgress:
                 Notice("Your edited weights stay behind until after the lesson.", Remedy.OPEN)
             )
         session.show(board)
-        if step.lanes and not board.run.is_empty:
-            session.set_stand_in(
-                Race(board.source, board.run, [parse_lane(lane) for lane in step.lanes])
-            )
+        self.start_race(step)
         session.live.pause(not step.play)
-        self.index, self.chosen, self.goal_is_met = index, None, False
+        self.index, self.goal_is_met, self.is_over = index, False, False
+        self.referee = Referee(self.lesson, step, session) if step.challenge else None
         self._is_arriving = step.epoch is not None
+
+    def start_race(self, step: LessonStep) -> None:
+        board = self._session.board
+        if step.lanes and not board.run.is_empty:
+            lanes = [parse_lane(lane) for lane in step.lanes]
+            self._session.set_stand_in(Race(board.source, board.run, lanes))
+
+    @property
+    def steps_on_this_board(self) -> list[LessonStep]:
+        steps = self.lesson.steps[: self.index + 1]
+        return steps[max(at for at, step in enumerate(steps) if step.data) :]
 
     def _first_on_these_points(self, index: int) -> int:
         steps = self.lesson.steps
@@ -125,7 +194,8 @@ class LessonProgress:
     def _bring_drawing(self, board: Board, index: int, recall: Recall) -> None:
         """Put back the learner's drawing, if this step or an earlier one lets them draw."""
         steps = self.lesson.steps[self._first_on_these_points(index) : index + 1]
-        if board in self._drawn_on or not any(step.offers("edit") for step in steps):
+        is_fixed = any(s.challenge and s.challenge.score != "points" for s in steps)
+        if is_fixed or board in self._drawn_on or not any(step.offers("edit") for step in steps):
             return
         self._drawn_on.append(board)
         versions = [b for b in self._session.boards if b.key == board.key]

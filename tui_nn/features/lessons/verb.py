@@ -1,5 +1,6 @@
 """`tui-nn lesson`: list the lessons, or take one."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,9 @@ _GOT_FURTHER = (
 @click.option("--restart", is_flag=True, help="Begin at the first step, not where you left off")
 @click.option("--check", is_flag=True, help="Only check the lesson's file for mistakes")
 @click.option("--hand-in", "folder", metavar="FOLDER", help="Share your answers in this folder")
-@click.option("--name", "learner", metavar="TEXT", help="Who you are (default: your login)")
+@click.option(
+    "--name", "learner", metavar="TEXT", help="Who you are; --hand-in asks if you leave it out"
+)
 @click.option("--write-only", is_flag=True, help="Hand in what is remembered, with no screen")
 def command(
     name: str | None,
@@ -60,10 +63,11 @@ def command(
         return None
     lesson = load_lesson(name)
     if write_only and drop_box is not None and not check:
-        record = _logbook(learner).homework(lesson)
-        path = hand_in(record, drop_box)
-        click.echo(plain(f"Wrote your name, first answers and progress to {path}"))
-        if _logbook(None).steps_done(lesson) > record.steps_done and learner is not None:
+        for record in _logbook(learner).homework(lesson):
+            path = hand_in(record, drop_box)
+            click.echo(plain(f"Wrote your name, first answers and progress to {path}"))
+        own, accounts = (_logbook(who).steps_done(lesson) for who in (learner, None))
+        if accounts > own and _logbook(learner).has_record(lesson):
             tell(_GOT_FURTHER)
         return None
     if check or lesson.key not in BUILT_IN:
@@ -75,8 +79,12 @@ def command(
     launch = flags.launch([Board.of_preset("xor")], values)
 
     def begin(context: Context) -> None:
-        context.extension(Lessons).enrol(learner, drop_box)
-        context.extension(Lessons).begin(lesson, from_the_start=restart)
+        lessons = context.extension(Lessons)
+        if learner is None and drop_box is not None:
+            lessons.ask_name(drop_box, then=partial(lessons.begin, lesson, restart))
+            return
+        lessons.enrol(learner, drop_box)
+        lessons.begin(lesson, from_the_start=restart)
         if learner is None and _logbook(None).is_shared_with_others(lesson):
             context.board.tell(Notice(_HAS_NAMES))
 
@@ -97,7 +105,7 @@ def rehearse(lesson: Lesson) -> None:
             else:
                 tutor.go_on()
         except UserError as error:
-            raise UserError(f"{Path(lesson.key).name}, step {number}: {error}") from None
+            raise UserError(f"{lesson.places.of(number)}: {error}") from None
 
 
 def _logbook(learner: str | None) -> Logbook:

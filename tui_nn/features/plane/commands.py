@@ -51,6 +51,9 @@ class PointCommands(Commands):
     def _brush_word(self) -> str:
         return "brush off" if self.editor.is_brushing else "" if self._is_wide() else "brush"
 
+    def _zoom_word(self) -> str:
+        return "zoom" if self.context.offers("edit") or not self.context.guide else ""
+
     def _is_wide(self) -> bool:
         return self.editor.data.is_wide and self.context.has(Needs.NETWORK)
 
@@ -166,7 +169,7 @@ class PointCommands(Commands):
         ]
         ask("Across the plane", choose_second, own * (len(names) != 2))
 
-    @command("z", "Zoom in; the cursor then pans at the edges", hint="zoom", rank=85)
+    @command("z", "Zoom in; the cursor then pans at the edges", hint=_zoom_word, rank=85)
     def zoom_in(self) -> None:
         self.editor.zoom(self.size, +1)
 

@@ -4,6 +4,7 @@ from itertools import chain
 
 import numpy as np
 
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import marks, shading
@@ -24,7 +25,22 @@ def introduction(scene: Scene) -> str:
     return f"The {shading} are the {learner}'s guesses, which it learns to match to the points."
 
 
-def legend(scene: Scene, width: int, height: int) -> Rows:
+def draw_census(scene: Scene, canvas: Canvas) -> int:
+    """While the answers are hidden, count the points that are drawn. Return the rows used."""
+    theme, data = scene.theme, scene.data
+    is_drawn = ~data.test | scene.style.test_points
+    canvas = draw_heading(canvas, "Points", theme, [(f"{is_drawn.sum():,}", theme.text)])
+    classes = data.classes[: canvas.height // 2]
+    for index, name in enumerate(classes):
+        words = shorten(f"class {name}" if name.isdecimal() else name, canvas.width - 12)
+        canvas.spans(0, index, [_swatch(theme, index), (f" {words}", theme.text)])
+        number = np.count_nonzero(data.labels[is_drawn] == index)
+        canvas.text_before(canvas.width, index, f"{number:,}", theme.muted)
+    words = "The model's answers are hidden for now, so that you can think first."
+    return 1 + canvas.paragraph(len(classes) + bool(classes), words, theme.muted)
+
+
+def legend(scene: Scene, width: int, height: int, has_keys: bool = True) -> Rows:
     """As many classes as fit; the confusion matrix has them all."""
     theme, data = scene.theme, scene.data
     items = [
@@ -32,7 +48,9 @@ def legend(scene: Scene, width: int, height: int) -> Rows:
         for i, name in enumerate(data.classes)
     ]
     extras = _explanations(scene) if scene.style.shaded else []
-    if data.test.any():
+    if data.test.any() and not has_keys:
+        extras += [[(f"{theme.mark(0, is_test=True)} test", theme.muted)]] * scene.style.test_points
+    elif data.test.any():
         shown = (
             f" {theme.mark(0, is_test=True)} test" if scene.style.test_points else " test points"
         )

@@ -15,7 +15,7 @@ from tui_nn.features.plane.cursor import pen_of
 from tui_nn.features.plane.row import answer_for, label_of
 
 
-def cursor_status(scene: Scene, editor: Editor, size: Size) -> list[Span]:
+def cursor_status(scene: Scene, editor: Editor, size: Size, can_edit: bool) -> list[Span]:
     theme, run = scene.theme, scene.snapshot
     marked = editor.marked_row(size) if editor.is_in_use else None
     if run.data.is_wide:
@@ -29,7 +29,7 @@ def cursor_status(scene: Scene, editor: Editor, size: Size) -> list[Span]:
             *answer_for(scene, scene.plane.lift(np.array([[x, y]]))),
         ]
     tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
-    if scene.plane.height_is_label or run.insides is None or tool == "moving":
+    if scene.plane.height_is_label or not can_edit or tool == "moving":
         spans.append((f"  {tool}", theme.accent))
     else:
         spans += [

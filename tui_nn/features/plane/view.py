@@ -13,13 +13,13 @@ from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, 
 from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
-from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
+from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span, shorten
 from tui_nn.draw.viewport import draw_axes, fit_inside_axes
 from tui_nn.features.network.diagram import draw_diagram
 from tui_nn.features.network.layout import lay_out
 from tui_nn.features.plane.commands import PointCommands
 from tui_nn.features.plane.cursor import draw_cursor
-from tui_nn.features.plane.legend import introduction, legend
+from tui_nn.features.plane.legend import draw_census, introduction, legend
 from tui_nn.features.plane.settings import SettingsPanel
 from tui_nn.features.plane.status import cursor_status, shading_fact
 from tui_nn.features.report import REPORT
@@ -137,13 +137,19 @@ class PlaneView(View):
             line.text_before(canvas.width, 0, f"{shorten(x_name, room)} →", scene.theme.muted)
             canvas = canvas.part(0, 1)
         if canvas.height:
-            subject = (self._data, scene.theme, scene.style, canvas.size)
-            canvas.paste(scene.pictures.get("legend", subject, lambda: legend(scene, *canvas.size)))
+            canvas.paste(self._legend(scene, canvas.size))
+
+    def _legend(self, scene: Scene, size: Size) -> Rows:
+        has_keys = self.context.offers("views")
+        subject = (self._data, scene.theme, scene.style, size, has_keys)
+        return scene.pictures.get("legend", subject, lambda: legend(scene, *size, has_keys))
 
     def _draw_plane(self, scene: Scene, canvas: Canvas) -> None:
         theme, editor = scene.theme, self.context.plane.editor
         plane, _ = draw_axes(canvas, scene.camera, theme)
         draw_plane(scene, plane, scene.snapshot.predictor, scene.style)
+        for point, pin in self.context.guide.pins(theme) if self.context.guide else ():
+            plane.text(*scene.camera.viewport(*plane.size).cell_of(point), *pin)
         draw_cursor(scene, plane, editor)
         size = plane.size
         plane.on_mouse(
@@ -176,6 +182,8 @@ class PlaneView(View):
                 if is_beside
                 else (0, rows + used + bool(facts and not verdict))
             )
+        elif not scene.style.shaded and not has_settings_below:
+            canvas = canvas.part(0, draw_census(scene, canvas) + 1)
         else:
             self._draw_verdict(scene, canvas.part(height=verdict))
         if has_settings_below:
@@ -216,13 +224,16 @@ class PlaneView(View):
             draw_sparkline(scene, canvas, rewind)
 
     def _facts(self, scene: Scene) -> list[Fact]:
-        """A lesson may speak of any setting. Otherwise those that were left alone are left out."""
+        """Settings that were left alone are left out, and so are those that a lesson passes by."""
         if scene.snapshot.insides is None:
             return []
-        usual = None if self.context.guide else self.context.board.source.defaults
-        return [*shading_fact(scene), *summary(scene, usual)][
-            : max(self.context.view_size[1] // 3, 3)
-        ]
+        guide = self.context.guide
+        facts = summary(scene, None if guide else self.context.board.source.defaults)
+        if guide is not None:
+            behind = {"rate": ("lr", "batch"), "optimizer": ("optimizer",)}
+            behind |= {} if scene.style.shaded else {"network": ("hidden", "activation")}
+            facts = [f for f in facts if f[0] not in behind or any(map(guide.uses, behind[f[0]]))]
+        return [*shading_fact(scene), *facts][: max(self.context.view_size[1] // 3, 3)]
 
     def _has_history(self) -> bool:
         return self.context.has(Needs.HISTORY)
@@ -237,4 +248,8 @@ class PlaneView(View):
             return [(shorten(self.settings.help(scene), room), theme.muted)]
         if self._is_first_sight or (scene.snapshot.is_empty and not editor.is_in_use):
             return [(introduction(scene), theme.text)]
-        return cursor_status(scene, editor, self.plane_size)
+        can_edit = self.context.offers("edit")
+        if self.context.guide and not (can_edit or editor.is_in_use):
+            has_legend = self._layout().key.height > self._has_named_axes or not scene.style.shaded
+            return [] if has_legend else next(iter(self._legend(scene, (room, 1))), [])
+        return cursor_status(scene, editor, self.plane_size, can_edit)

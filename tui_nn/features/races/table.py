@@ -58,8 +58,10 @@ def _columns(theme: Theme, race: Race, width: int) -> list[tuple[Span, int]]:
     if race.has_test_points:
         columns += [(("test loss", theme.test), 10), ((score, theme.test), score_width)]
     pen = theme.test if race.has_test_points else theme.muted
-    has_arrivals = any(lane.time_to_target for lane in race.networks)
-    outcome = f"epochs to {target_words(race)}" if has_arrivals else "so far"
+    arrivals = [bool(lane.time_to_target) for lane in race.networks]
+    outcome = f"epochs to {target_words(race)}" if any(arrivals) else "so far"
+    if any(arrivals) and not all(arrivals):
+        outcome = f"to {target_words(race)}, or best"
     return [*columns, ((outcome, pen), 19 if score_width == 7 else 22)]
 
 

@@ -63,6 +63,8 @@ class ReportView(View):
     def arrange(self, wishes: Any) -> None:
         if wishes.test_points and wishes.view != TRAINING:
             self.turn_to(TEST)
+        if wishes.tab is not None:
+            self._show(next(tab for tab in self._sheets if tab.endswith(wishes.tab)))
 
     @property
     def shows_test_points(self) -> bool:

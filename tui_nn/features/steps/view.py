@@ -1,6 +1,7 @@
 """The four steps: one training step with its real numbers, beside the plane."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from tui_nn.errors import UserError
 from tui_nn.features.steps.diagram import draw_diagram
 from tui_nn.features.steps.worked_step import WorkedStep, next_batch
 from tui_nn.features.steps.workings import STAGES, Sheet, Workings
-from tui_nn.runs.neurons import layer_values
+from tui_nn.runs.neurons import find_unit, layer_values
 from tui_nn.runs.run import Run
 from tui_nn.training.model import Model
 
@@ -51,6 +52,15 @@ class StepsView(View):
         run = self.context.run
         if self._interrupted is run and not run.is_rewound:
             run.pause(False)
+
+    def arrange(self, wishes: Any) -> None:
+        """Follow the first weight of the neuron that a lesson names, so that its sum is shown."""
+        if wishes.neuron is not None:
+            model = self.context.run.model
+            column, row = find_unit(model, wishes.neuron)
+            if column == 0:
+                raise UserError(f"{wishes.neuron} is an input, so it has no sum; name a neuron.")
+            self._followed = model.network, model.network.index(column - 1, row, 0)
 
     def still_applies(self) -> bool:
         return not self.context.run.is_empty

@@ -1,0 +1,167 @@
+"""The card that holds a step's words. It lies under the view, or on a wide screen to its left."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tui_nn.app.panels.parts import draw_heading
+from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten, width_of
+from tui_nn.draw.theme import Theme
+from tui_nn.features.lessons.hand_in import Sender
+from tui_nn.features.lessons.progress import LessonProgress
+from tui_nn.features.lessons.record import MET
+from tui_nn.features.lessons.wording import Block, Line, is_right
+
+BESIDE_ANY_VIEW = 116  # columns
+VIEW_ROWS = 13  # that a view keeps when the card goes under it: a whole chart, and the scores
+FRAME_ROWS = 3  # the screen's header, status line and footer
+FEWEST_ROWS, MOST_ROWS = 6, 12  # of a card under the view, with its edges
+TALL_CARD = 22  # rows that the list of steps leaves for a card beside the view
+PADDING = 2  # columns from a card's outer edge to its text
+Hint = tuple[str, str]  # a key, and a word for it
+
+
+def layout(size: Size, screen_height: int) -> tuple[Box, Box]:
+    """Place the view and the card. No step has a say, so the view keeps its size throughout."""
+    width, height = size
+    if width >= BESIDE_ANY_VIEW:
+        card = min(width - 80, 54)
+        return Box(card, 0, width - card, height), Box(0, 0, card, height)
+    rows = min(max(screen_height - FRAME_ROWS - VIEW_ROWS, FEWEST_ROWS), MOST_ROWS)
+    return Box(0, 0, width, height - rows), Box(0, height - rows, width, rows)
+
+
+class Card:
+    """Draws a frame with the title and the progress, and pages what does not fit inside."""
+
+    def __init__(self, progress: LessonProgress, sender: Sender | None) -> None:
+        self._progress, self._sender = progress, sender
+        self._page = 0
+
+    def turn_page(self) -> None:
+        self._page += 1
+
+    def back_to_top(self) -> None:
+        self._page = 0
+
+    def draw_steps(self, canvas: Canvas, theme: Theme) -> Canvas:
+        """List the lesson's steps, if there is room. Return what is left for the card."""
+        progress, steps = self._progress, self._progress.lesson.steps
+        if canvas.height < len(steps) + 2 + TALL_CARD:
+            return canvas
+        listing = draw_heading(canvas.part(1, 0, canvas.width - 2), progress.lesson.title, theme)
+        for at, step in enumerate(steps):
+            pen = theme.accent if at == progress.index else theme.muted
+            title = shorten(step.title or f"Step {at + 1}", listing.width - 3)
+            listing.spans(1, at, [self._sign(at, theme), (f" {title}", pen)])
+        return canvas.part(0, len(steps) + 2)
+
+    def _sign(self, at: int, theme: Theme) -> Span:
+        progress = self._progress
+        step, mark = progress.lesson.steps[at], progress.marks[at]
+        if at == progress.index:
+            return "▶", theme.accent
+        if mark.is_answered and not progress.is_settled(at):
+            return "?", theme.accent
+        if mark.is_answered and not is_right(step, mark):
+            return "✗", theme.bad
+        return ("✓", theme.good) if mark.is_answered or mark.goal == MET else ("·", theme.muted)
+
+    def draw(
+        self,
+        canvas: Canvas,
+        theme: Theme,
+        title: str,
+        write: Callable[[int], list[Block]],
+        hints: Sequence[Hint],
+        shrinks: bool = False,
+    ) -> None:
+        """`write` gives the text for a width. A card that `shrinks` is no taller than its text."""
+        room, width = canvas.height - 2, canvas.width - 2 * PADDING
+        lines = _spaced([block for block in write(width) if block], room)
+        if len(lines) > room:
+            pages = -(-len(lines) // room)
+            page = self._page % pages
+            lines = lines[page * room :][:room]
+            hints = [("y", f"reads on ({page + 1}/{pages})"), *hints]
+            canvas.on_click(self.turn_page)
+        if shrinks:
+            canvas = canvas.part(height=len(lines) + 2)
+        self._draw_frame(canvas, theme, title, hints)
+        text = canvas.part(PADDING, 1, width, len(lines))
+        for y, (spans, click) in enumerate(lines):
+            text.spans(0, y, spans)
+            if click is not None:
+                text.part(0, y, height=1).on_mouse(partial(_click, click))
+
+    def _draw_frame(self, canvas: Canvas, theme: Theme, title: str, hints: Sequence[Hint]) -> None:
+        rule, bottom, edge = "─" * (canvas.width - 2), canvas.height - 1, theme.dots
+        canvas.text(0, 0, f"╭{rule}╮", edge)
+        for y in range(1, bottom):
+            canvas.text(0, y, "│", edge)
+            canvas.text(canvas.width - 1, y, "│", edge)
+        canvas.text(0, bottom, f"╰{rule}╯", edge)
+
+        corner = self._corner(canvas.width - width_of(title) - 8, theme)
+        end = _draw_before(canvas.part(width=canvas.width - 1), 0, corner)
+        canvas.text(1, 0, f" {shorten(title, end - 4)} ", theme.accent._replace(bold=True))
+        hints = list(hints)
+        while _width(spans := _spans_of(hints, theme)) > canvas.width - 2:
+            hints.pop()
+        if hints:
+            _draw_before(canvas.part(width=canvas.width - 1), bottom, spans)
+
+    def _corner(self, room: int, theme: Theme) -> list[Span]:
+        """Give the place in the lesson, then any sharing, then a dot for each step if they fit."""
+        progress, steps = self._progress, len(self._progress.lesson.steps)
+        is_done = progress.goal_is_met or (progress.referee and progress.mark.goal == MET)
+        place = [
+            ("✓ " * bool(is_done), theme.good),
+            (f"{progress.index + 1}/{steps} ", theme.muted),
+        ]
+        if progress.is_over:
+            place = [("finished ", theme.muted)]
+        sharing = self._sharing(room - _width(place) - steps - 2, theme)
+        dots = [
+            ("●" * (progress.index + 1), theme.accent),
+            ("·" * (steps - progress.index - 1) + " ", theme.muted),
+        ]
+        has_room = _width([*sharing, *dots, *place]) < room
+        return [(" ", theme.text), *sharing, *dots * has_room, *place]
+
+    def _sharing(self, room: int, theme: Theme) -> list[Span]:
+        """For as long as answers are handed in, say so, and where if there is room."""
+        if self._sender is None:
+            return []
+        if self._sender.problem:
+            return [("not shared  ", theme.bad)]
+        words = f"shared in {self._sender.folder}  "
+        return [(words if width_of(words) <= room else "shared  ", theme.muted)]
+
+
+def _spaced(blocks: list[Block], room: int) -> list[Line]:
+    """Use any spare rows between the blocks, from the last gap up, and then above and below."""
+    blank, spare = Line([]), room - sum(map(len, blocks))
+    lines: list[Line] = []
+    for gaps_after, block in enumerate(reversed(blocks)):
+        lines = block + [blank] * (0 < gaps_after <= spare) + lines
+    return [blank, *lines, blank] if len(lines) + 2 <= room else lines
+
+
+def _click(action: Callable[[int], object], x: int, y: int) -> None:
+    action(x)
+
+
+def _spans_of(hints: Sequence[Hint], theme: Theme) -> list[Span]:
+    pairs = [((f" {theme.spell(k)}", theme.accent), (f" {word} ", theme.text)) for k, word in hints]
+    return [span for pair in pairs for span in pair]
+
+
+def _width(spans: Sequence[Span]) -> int:
+    return sum(width_of(text) for text, _ in spans)
+
+
+def _draw_before(canvas: Canvas, y: int, spans: Sequence[Span]) -> int:
+    """Write against the right edge, and return the column at which that starts."""
+    start = canvas.width - _width(spans)
+    canvas.spans(start, y, spans)
+    return start

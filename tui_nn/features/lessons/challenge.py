@@ -1,0 +1,207 @@
+"""A challenge is judged on the real run: its tries are counted, and each is kept to the budget."""
+
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from tui_nn.app.board import Board
+from tui_nn.app.session import Session
+from tui_nn.arrays import Floats
+from tui_nn.errors import UserError
+from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
+from tui_nn.features.lessons.record import MET, Mark
+from tui_nn.features.races.race import Race
+from tui_nn.features.races.results import measures, score_text, score_word
+from tui_nn.text import amount
+from tui_nn.training.metrics import Metrics
+from tui_nn.training.state import Position
+
+SHARES = ("accuracy", "recall")  # the scores of which more is better
+UNSEEN_SEED = 1000  # added to the seed of the step's own points
+
+
+def spelt(score: Score, value: float) -> str:
+    """`83.4%`, `6 epochs`."""
+    if score in SHARES:
+        return f"{value:.1%}"
+    return f"{value:g} {score.removesuffix('s') if value == 1 else score}"
+
+
+def cost(score: Score, value: float) -> float:
+    """Put any kind of score on a scale where less is better."""
+    return -round(value, 3) if score in SHARES else value
+
+
+def against_par(score: Score, value: float, par: float) -> str:
+    gap = cost(score, value) - cost(score, par)
+    return "better than par" if gap < 0 else "on par" if gap == 0 else "short of par"
+
+
+def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats, Floats]:
+    """Return the rows and labels of a final test. They are never on the board."""
+    settings, data = board.run.settings, board.run.data
+    if data.is_regression:
+        raise UserError("A final test needs classes, and these points hold values.")
+    if isinstance(unseen, int):
+        if not board.source.is_generated:
+            raise UserError(f"{data.name} has fixed points, so name a file of new ones.")
+        seed = (settings.data_seed + UNSEEN_SEED) % 2**32
+        new = changed(settings, points=unseen, data_seed=seed, test_fraction=0, label_noise=0)
+        points = board.source.dataset(new)
+        return points.rows, points.labels
+
+    from tui_nn.tables.input_values import read_inputs  # presets start sooner without the readers
+    from tui_nn.tables.reading import read_table
+    from tui_nn.tables.values import as_classes
+
+    table = read_table(folder / unseen, board.source.options)
+    values, _ = read_inputs(table, data.inputs, data.label)
+    column = next((column for column in table.columns if column.name == data.label), None)
+    if column is None:
+        raise UserError(f"{table.name} needs the column {data.label}.")
+    names, _, indices = as_classes(column)
+    has_gaps = np.isnan(values).any() or not np.isin(indices, range(len(names))).all()
+    if has_gaps or not set(names) <= set(data.classes):
+        raise UserError(f"{table.name} must have no gaps, and only the classes of {data.name}.")
+    labels = np.array([data.classes.index(name) for name in names], dtype=float)
+    return data.inputs.as_rows(values), labels[indices.astype(int)]
+
+
+class Remark(NamedTuple):
+    """What the referee last said of the try in hand."""
+
+    words: str = ""
+    is_good: bool | None = None
+
+
+class Referee:
+    """Watches one visit to a challenge. The tally is in the mark that it is given and returns."""
+
+    def __init__(self, lesson: Lesson, step: LessonStep, session: Session) -> None:
+        assert step.challenge is not None
+        self.challenge, self._folder, self._session = step.challenge, lesson.folder, session
+        self.remark = Remark()
+        self._trains = step.offers("play") and not step.lanes
+        self._budget, self._points = session.run.goal, session.run.data
+        self._try: object = None  # it differs whenever the learner has set up another
+        self._is_counted = self._is_practice = self._is_tested = False
+
+    @property
+    def is_spent(self) -> bool:
+        """Say whether the try in hand has used its epochs."""
+        run = self._session.run
+        return self._trains and (run.epoch >= self._budget or run.has_diverged)
+
+    def still_counts(self, mark: Mark) -> bool:
+        is_under_way = self._is_counted and not (self._is_practice or self.is_spent)
+        has_tries = self.challenge.tries is None or mark.tries < self.challenge.tries
+        return has_tries or (is_under_way and not self.challenge.unseen)
+
+    def follow(self, mark: Mark) -> Mark:
+        run = self._session.run
+        this_try = run.identity, run.settings, run.data, self._trains or run.model
+        if this_try != self._try:
+            self._try, self.remark = this_try, Remark()
+            self._is_counted = self._is_tested = False
+        if self._trains:
+            self._keep_to_budget()
+        if self.challenge.unseen:
+            if self._is_ready and not self._is_tested:
+                self.remark = Remark("Ready. Change it, or press f for the final test.")
+            return mark
+        if self._trains and not self._is_counted:
+            if not (run.epoch or run.has_diverged):
+                return mark
+            mark = self._count(mark)
+        score = self._score_of_race() if self.challenge.winner else self._score_of_run()
+        return mark if score is None else self._award(mark, score)
+
+    def final_test(self, mark: Mark) -> Mark:
+        """Judge the network once, on points that had no part in any choice."""
+        challenge, board = self.challenge, self._session.board
+        assert challenge.unseen
+        if not self._is_ready:
+            raise UserError("The final test is for a network that has finished its training.")
+        if self._is_tested:
+            return mark
+        rows, labels = unseen_points(challenge.unseen, board, self._folder)
+        is_right = board.run.model.predict(rows) == labels
+        recalls = [is_right[labels == label].mean() for label in np.unique(labels)]
+        shares = {"accuracy": float(is_right.mean()), "recall": float(np.mean(recalls))}
+        mark, self._is_tested = self._count(mark), True
+        aims = {"accuracy": challenge.accuracy, "recall": challenge.recall}
+        said = ", ".join(f"{name} {shares[name]:.1%}" for name in aims if aims[name] is not None)
+        told = f"On {len(rows):,} new points: {said}."
+        if any(shares[name] < (aim or 0) for name, aim in aims.items()):
+            self.remark = Remark(f"{told} That falls short.", False)
+            return mark
+        return self._award(mark, shares.get(challenge.score) or self._size(), told)
+
+    @property
+    def _is_ready(self) -> bool:
+        run = self._session.run
+        is_still = run.destination is None and not (run.has_diverged or run.is_empty)
+        return is_still and (self.is_spent or (not self._trains and run.epoch > 0))
+
+    def _keep_to_budget(self) -> None:
+        """A jump can overshoot it."""
+        run = self._session.run
+        if (run.destination or run.state.position).epoch > self._budget:
+            run.seek(Position(self._budget))
+
+    def _count(self, mark: Mark) -> Mark:
+        self._is_practice = self.challenge.tries is not None and mark.tries >= self.challenge.tries
+        self._is_counted = True
+        return mark if self._is_practice else replace(mark, tries=mark.tries + 1)
+
+    def _award(self, mark: Mark, score: float, told: str = "") -> Mark:
+        kind = self.challenge.score
+        solved = "Solved" if kind in SHARES else f"Solved with {spelt(kind, score)}"
+        par = against_par(kind, score, self.challenge.par)
+        self.remark = Remark(f"{told} {solved}, {par}.".strip(), True)
+        if self._is_practice:
+            return mark
+        is_best = mark.score is None or cost(kind, score) < cost(kind, mark.score)
+        return replace(mark, goal=MET, score=score if is_best else mark.score)
+
+    def _size(self) -> float:
+        run = self._session.run
+        return {
+            "parameters": len(run.start),
+            "weights": int(np.count_nonzero(~np.isclose(run.state.parameters, run.start))),
+            "points": len(run.data),
+            "columns": len(run.data.inputs.columns),
+        }.get(self.challenge.score, 0)
+
+    def _meets_aim(self, row: Metrics) -> bool:
+        least, most = self.challenge.accuracy, self.challenge.loss
+        return (least is None or row.score >= least) and (most is None or row.loss <= most)
+
+    def _score_of_run(self) -> float | None:
+        run, kind = self._session.run, self.challenge.score
+        if kind != "points" and run.data is not self._points:
+            self.remark = Remark("The points have been changed; u undoes that.", False)
+            return None
+        if run.metrics is None:
+            return None
+        rows = run.history.before(self._budget + 1).rows if self._trains else [run.metrics]
+        if first := next(filter(self._meets_aim, rows), None):
+            return first.epoch if kind == "epochs" else self._size()
+        if run.has_diverged:
+            self.remark = Remark("It diverged.", False)
+        elif self.is_spent:
+            end = f"{score_word(run.data)} {score_text(run.data, run.metrics.score)}"
+            end = end if self.challenge.loss is None else f"loss {amount(run.metrics.loss)}"
+            self.remark = Remark(f"Not within the budget: it ended at {end}.", False)
+        return None
+
+    def _score_of_race(self) -> float | None:
+        race = self._session.stand_in
+        is_current = isinstance(race, Race) and race.data is self._session.run.data
+        if not (isinstance(race, Race) and is_current and race.status == "done"):
+            return None
+        perfect = [n for n, lane in enumerate(race.lanes, 1) if measures(lane)[1] == 1]
+        return self._size() if perfect == [self.challenge.winner] else None

@@ -1,0 +1,36 @@
+"""The built-in lessons of versions 0.1.0 and 0.2.0, as far as a learner's saved place needs them.
+
+A record of one of those is never changed. Its answers belong to the questions in its own outline.
+"""
+
+from typing import NamedTuple
+
+from tui_nn.features.lessons.lesson import Lesson
+
+
+class Earlier(NamedTuple):
+    """An earlier edition of a lesson."""
+
+    digest: str  # that its records are filed under
+    places: tuple[int, ...]  # for each of its steps, the index of the one that teaches that now
+
+
+EARLIER = {
+    "xor": Earlier("30d578c549829377da125ca11d7d3978", (0, 1, 2, 3, 3, 4, 5, 7, 7)),
+    "loop": Earlier("cdae82f29891bda781cd0a175481bc80", (0, 1, 5, 6, 7, 9, 10)),
+    "moons": Earlier("05163f6ca0c4e48b3eab1becb61c94a5", (0, 1, 3, 4, 5, 6, 7)),
+    "landscape": Earlier("aaa772802a9cb9d90a247be44485dd76", (0, 1, 2, 3, 4, 6, 7, 8, 9)),
+    "optimizers": Earlier("537e5ab484aef319a266b1f345f6f985", (0, 1, 2, 3, 4, 6, 7, 8)),
+    "depth": Earlier("c21896752bd467563eb08f851e687935", (0, 1, 2, 3, 4, 5, 7, 8)),
+    "curves": Earlier("3c595850a30b084e9ada56f46593f2ab", (0, 1, 2, 3, 4, 5, 6, 7, 8)),
+    "overfitting": Earlier("3358cab7f7bfdc20fd197781ad44160a", (0, 1, 2, 3, 4, 5, 6)),
+    "noise": Earlier("0ad0ad2427fb68e95b3ba9a4862c5350", (0, 1, 2, 3, 4, 5, 6, 7, 8)),
+}
+
+
+def moved_place(lesson: Lesson, done: int) -> int:
+    """Turn a count of steps done then into one of today. A finished lesson stays finished."""
+    if lesson.key not in EARLIER:
+        return done
+    places = EARLIER[lesson.key].places
+    return places[done] if done < len(places) else len(lesson.steps)
