@@ -312,7 +312,7 @@ def test_a_weight_typed_in_format_1_is_found_though_a_later_change_took_its_note
 
 def test_a_lesson_says_when_edited_weights_stay_behind():
     with app("lesson", "xor") as ui:
-        ui.press(*"g" * 6, "x", "G")
+        ui.press(*"g" * 8, "x", "G")
         assert "Your edited weights stay behind" in ui.text
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from tests.support.classroom import set_up, take
+from tests.support.classroom import key_for, set_up, take
 from tests.support.helpers import HOSTILE_NAMES
 from tests.support.pty_terminal import TUI_NN, Terminal
 from tui_nn.draw.canvas import as_text
@@ -21,7 +21,7 @@ from tui_nn.terminal.events import Click, Key, Resize, Wheel
 @pytest.fixture
 def record(scratch_home):
     set_up()
-    take("Ada", "1")
+    take("Ada", "Green")
     return Collector(Path("box")).collect().papers[0].record
 
 
@@ -49,19 +49,19 @@ def test_the_counts_and_bars_are_those_of_the_records(record):
     text = after(showing(thirty(record)))
     assert "30 learners" in text and "26 of 30 answered" in text and "colour is the sky?" in text
     assert "3 skipped, 1 not recorded" in text
-    assert re.search(r"2 ◆ Step 2 +▆{8} 25", text) and re.search(r"And grass\? +▆▆ +5", text)
+    assert re.search(r"2 ◆ Step 2 +▆{6} +25", text) and re.search(r"And grass\? +▆ +5", text)
     bars = [(len(bar), len(bar + rest), n) for bar, rest, n in re.findall(r"(▆+)(·+) +(\d+)", text)]
-    assert [n for _, _, n in bars] == ["20", "6"]
+    assert [n for _, _, n in bars] == (["20", "6"] if key_for("Green") == "1" else ["6", "20"])
     assert all(filled == round(width * int(n) / 30) for filled, width, n in bars)
 
 
 def test_names_and_the_right_answer_wait_to_be_asked_for(record):
     screen = showing(thirty(record))
-    assert "Kid" not in after(screen) and "2 Blue" in after(screen)
+    assert "Kid" not in after(screen) and f"{key_for('Blue')} Blue" in after(screen)
     assert len(re.findall(r"Kid\d\d", after(screen, "n"))) == 30
-    assert "2 Kid20" in after(screen)
+    assert f"{key_for('Blue')} Kid20" in after(screen)
     assert "✓ Blue" in after(screen, "r") and "✓ Kid20" in after(screen)
-    assert "1 Verdant" in after(screen, "down", "down")
+    assert f"{key_for('Verdant')} Verdant" in after(screen, "down", "down")
 
 
 def test_the_mouse_chooses_steps_lessons_and_keys(record):
@@ -79,9 +79,12 @@ def test_any_records_at_any_size_stay_text_within_the_screen(record):
     for number in range(40):
         words = chance.choice(HOSTILE_NAMES) * chance.choice([1, 5])
         step = StepOutline(words, words * 8, words * 8, (words * 3,) * 9, (1,), True)
+        kinds = [{}, {"kind": "number"}, {"kind": "spot"}, {"score": "accuracy", "par": -1e300}]
+        step = replace(step, **kinds[number % 4])
+        mark = Mark(9, "skipped", (1e300,), 1e308 if step.score else None, 10**6, 10**6)
         count = chance.choice([1, 200])
         outline = Outline(words, record.id, (step,) * count)
-        changes = {"outline": outline, "marks": (Mark(9, "skipped"),) * count}
+        changes = {"outline": outline, "marks": (mark,) * count}
         records += [replace(record, name=words, lesson=words, **changes)] * (1 + number)
     screen, size = showing(records), (80, 24)
     for _ in range(300):
@@ -101,10 +104,11 @@ def test_in_a_terminal_it_is_live_silent_at_rest_and_starts_no_worker():
         teacher.see("No one has handed")
         with Terminal([*TUI_NN, "lesson", "my.toml", "--hand-in", "box"]) as pupil:
             pupil.see("Your name")
-            pupil.send("2")
+            pupil.send("Ada\r2\r")
             teacher.see("1 of 1 answered")
             pupil.send("q")
             assert pupil.exit_code() == 0 and b"Your answers are handed in" in pupil.output
+        teacher.see(r"\+ left")
         teacher.pump_for(0.3)
         sent = len(teacher.output)
         teacher.pump_for(1.2)
@@ -119,3 +123,47 @@ def test_namesakes_count_as_two_learners_and_two_lessons_as_one(record):
     other_lesson = replace(record, lesson="other", outline=replace(record.outline, title="Other"))
     assert "2 learners" in after(showing([record, namesake, other_lesson]))
     assert "1 learner " in after(showing([record, other_lesson]))
+
+
+def test_those_who_skipped_or_left_are_told_apart(record):
+    done = replace(record, finished=True, marks=(Mark(1), Mark(goal="met"), Mark(2)))
+    skipped = replace(done, name="Bob", marks=(Mark("skipped"), Mark(goal="skipped"), Mark(2)))
+    gone = replace(record, name="Cy", has_left=True)
+    screen = showing([done, skipped, skipped, gone, replace(record, name="Di", has_left=False)])
+    text = after(screen, "n")
+    assert re.search(r"✓ finished +▆+ +1\b", text) and re.search(r"– skipped some +▆+ +2\b", text)
+    assert re.search(r"1 \? What.*▆ +1\+1\b", text)
+    assert all(words in text for words in ("Ada end", "Bob skip", "Cy left", "Di 1"))
+
+
+def with_step(record, step, marks):
+    outline = replace(record.outline, steps=(step,))
+    return showing(
+        replace(record, name=f"Kid{n}", outline=outline, marks=(mark,))
+        for n, mark in enumerate(marks)
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "scores", "order"),
+    [
+        ("epochs", [9, 4, 4], ["1 4 epochs", "1 4 epochs", "3 9 epochs"]),
+        ("accuracy", [0.82, 0.85, 0.85], ["1 85.0%", "1 85.0%", "3 82.0%"]),
+    ],
+)
+def test_a_challenges_best_scores_come_first_and_without_names(record, kind, scores, order):
+    marks = [Mark(goal="met", score=score, tries=3 - n) for n, score in enumerate(scores)]
+    step = StepOutline("Sprint", has_goal=True, score=kind, par=scores[1])
+    screen = with_step(record, step, [*marks, Mark(tries=2), Mark()])
+    text = after(screen)
+    assert re.findall(r"\d (?:\d epochs|\d+\.\d%)", text) == order
+    assert "3 of 5 solved it" in text and "1 more tried" in text and "Kid" not in text
+    assert re.findall(r"(?:epochs|%) +(Kid\d)", after(screen, "n")) == ["Kid2", "Kid1", "Kid0"]
+
+
+def test_typed_numbers_are_counted_and_the_right_one_waits_to_be_asked_for(record):
+    step = StepOutline("", "", "How many?", ("162", "Something else"), (1,), kind="number")
+    screen = with_step(record, step, [Mark(2, given=(128,))] * 2 + [Mark(2, given=(36,))])
+    assert "· 36 " in after(screen) and "162" not in after(screen)
+    assert re.findall(r"▆·+ +(\d)", after(screen)) == ["1", "2"]
+    assert "answer 162, 0 right" in after(screen, "r")

@@ -4,14 +4,16 @@ import json
 import os
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.support.classroom import LESSON, learner, rows, set_up, steps, take
+from tests.support.classroom import LESSON, act, learner, rows, set_up, steps, take
 from tests.support.helpers import ROOT
 from tui_nn.app.background import Background
 from tui_nn.app.state_folder import state_folder
+from tui_nn.features.classroom.results import by_lesson
 from tui_nn.features.lessons import hand_in
 from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.hand_in import Collector
@@ -28,8 +30,8 @@ def only_file():
 
 
 def test_answering_and_skipping_leave_different_records(tui_nn):
-    take("Ada", "2g.g2g")
-    take("Bob", "ggg")
+    take("Ada", "Blue g . g Red g")
+    take("Bob", "g g g")
     ada, bob = rows(tui_nn)
     assert steps(ada) == ["2 right", "goal met", "2 wrong"]
     assert steps(bob) == ["skipped", "goal skipped", "skipped"]
@@ -39,24 +41,27 @@ def test_answering_and_skipping_leave_different_records(tui_nn):
 
 
 def test_the_first_answer_stands_and_met_beats_skipped(tui_nn):
-    take("Ada", "12gG2gg")
+    take("Ada", "Green g G g g")
     assert steps(rows(tui_nn)[0]) == ["1 wrong", "goal skipped", ""]
-    take("Ada", "2g.gg", "--restart")
-    take("Ada", "ggg", "--restart")
-    take("Ada", "gg1", "--restart")
+    take("Ada", "Blue g . g g", "--restart")
+    take("Ada", "g g g", "--restart")
+    take("Ada", "g g Verdant", "--restart")
     assert [steps(row) for row in rows(tui_nn)] == [["1 wrong", "goal met", "1 right"]]
 
 
-def test_a_clicked_answer_is_handed_in_at_once(tui_nn):
+def test_an_answer_clicked_twice_is_handed_in_at_once(tui_nn):
     with learner("--hand-in", "box") as ui:
-        ui.press("y")
+        ui.type(hand_in.account_name(os.getuid()))
+        ui.press("enter", "y")
+        ui.click(*ui.find("Blue"))
+        assert Collector(Path("box")).collect().papers[0].record.marks[0].answer is None
         ui.click(*ui.find("Blue"))
         assert Collector(Path("box")).collect().papers[0].record.marks[0].answer == 2
     assert rows(tui_nn)[0]["name"] == hand_in.account_name(os.getuid())
 
 
 def test_names_on_one_account_keep_their_own_places():
-    take("Ada", "gg")
+    take("Ada", "g g")
     for flags, place in ((["--name", "ada"], "3/3"), (["--name", "Bob"], "1/3"), ([], "1/3")):
         with learner(*flags) as ui:
             assert place in ui.text
@@ -66,7 +71,7 @@ def test_homework_is_written_afterwards_from_a_private_record(tui_nn):
     homework = ("lesson", "my.toml", "--hand-in", "box", "--name", "Ada", "--write-only")
     assert "Nothing is remembered" in tui_nn(*homework)[2]
     with learner() as ui:
-        ui.press("1", "g")
+        act(ui, "Green g")
         assert "shared" not in ui.text
     (private,) = (state_folder() / "records").iterdir()
     assert private.stat().st_mode & 0o077 == 0 and not list(Path("box").iterdir())
@@ -87,16 +92,16 @@ def test_the_first_releases_progress_carries_over_as_not_recorded(tui_nn):
     only_file().unlink()
     remembered = {"steps_done": {str(Path("my.toml").resolve()): 2}}
     (state_folder() / "preferences.json").write_text(json.dumps(remembered))
-    take("Ada", "1")
+    take("Ada", "Verdant")
     assert steps(rows(tui_nn)[0]) == ["not recorded", "goal not recorded", "1 right"]
 
 
 def test_a_lesson_is_known_by_what_it_asks_and_not_by_its_path(tui_nn):
     set_up(LESSON.replace("Train.", "Now train."), "elsewhere/my copy.toml")
-    take("Ada", "1")
-    take("Bob", "2", lesson="elsewhere/my copy.toml")
+    take("Ada", "Green")
+    take("Bob", "Blue", lesson="elsewhere/my copy.toml")
     set_up(LESSON.replace("Green", "Grey"))
-    take("Ada", "2")
+    take("Ada", "Blue")
     found = [(row["name"], row["lesson"], row["step 1"]) for row in rows(tui_nn)]
     assert found == [
         ("Ada", "my", "1 wrong"),
@@ -117,11 +122,11 @@ def test_a_lesson_started_with_t_is_handed_in_too_and_says_so(tui_nn):
 
 def test_an_unwritable_folder_is_mentioned_once_and_tried_again(tui_nn):
     Path("box").rmdir()
-    with learner("--hand-in", "box") as ui:
+    with learner("--hand-in", "box", "--name", "Ada") as ui:
         assert "Cannot write in" in ui.text
-        ui.press("1", "g")
-        assert "Cannot" not in ui.text and "not shared  2/3" in ui.text
-        assert "--write-only" in ui.context.extension(Lessons).close(1)
+        act(ui, "Green g")
+        assert "Cannot" not in ui.text and "not shared" in ui.text
+        assert "--write-only" in ui.context.extension(Lessons)._sender.close(1)
         Path("box").mkdir()
         ui.press("g")
         assert "not shared" not in ui.text
@@ -148,7 +153,7 @@ def test_writing_ignores_the_umask_and_follows_no_link(folder_mode, file_mode):
     path.symlink_to(Path("my.toml").resolve())
     before = os.umask(0o077)
     try:
-        take("../Ada", "1")
+        take("../Ada", "Green")
     finally:
         os.umask(before)
     assert Path("my.toml").read_text() == LESSON
@@ -156,11 +161,11 @@ def test_writing_ignores_the_umask_and_follows_no_link(folder_mode, file_mode):
 
 
 def test_whatever_is_no_record_is_passed_over_and_counted(tui_nn):
-    take("Ada", "1")
+    take("Ada", "Green")
     good, box = only_file().read_text(), Path("box")
     damaged = [
         "", good[:-9], "[" * 100_000, good + " " * 1_000_000,
-        good.replace('"format":1', '"format":2'), good.replace('"answer":1', '"answer":7'),
+        good.replace('"format":2', '"format":3'), good.replace('"answer":1', '"answer":7'),
         good.replace('"steps_done":0', '"steps_done":9'), good.replace("Ada", "\\ud800"),
     ]  # fmt: skip
     for number, text in enumerate(damaged):
@@ -174,7 +179,7 @@ def test_whatever_is_no_record_is_passed_over_and_counted(tui_nn):
 
 
 def test_work_is_bounded_and_unchanged_files_are_not_read_again(monkeypatch):
-    take("Ada", "1")
+    take("Ada", "Green")
     for number in range(9):
         Path(f"box/{number}").write_text("x" * 2000)
     monkeypatch.setattr(hand_in, "MOST_BYTES_IN_ALL", 5000)
@@ -189,7 +194,7 @@ def test_work_is_bounded_and_unchanged_files_are_not_read_again(monkeypatch):
 
 
 def test_names_stay_text_in_the_table(tui_nn):
-    take("Ada", "1")
+    take("Ada", "Green")
     only_file().write_text(only_file().read_text().replace("Ada", "=1+1\\u001b[2J"))
     assert rows(tui_nn)[0]["name"] == "'=1+1\\x1b[2J"
 
@@ -217,19 +222,64 @@ def test_an_older_place_goes_only_to_the_first_name_that_takes_it_up():
             assert place in ui.text
 
 
-def test_a_learner_who_forgets_their_name_hears_that_and_what_is_shared():
-    take("Ada", "2")
+def test_two_learners_on_one_account_are_asked_for_their_names(tui_nn):
+    for name, answer in (("Ada", "Blue"), ("Bob", "Green")):
+        with learner("--hand-in", "box") as ui:
+            ui.press("enter")
+            assert "A name must be" in ui.text and ui.context.guide is None
+            ui.burst(*name, "enter")
+            assert f"Your name ({name})" in ui.text
+            act(ui, answer)
+    assert [(r["name"], r["step 1"]) for r in rows(tui_nn)] == [
+        ("Ada", "2 right"),
+        ("Bob", "1 wrong"),
+    ]
+
+
+def test_with_no_name_given_nothing_is_handed_in():
     with learner("--hand-in", "box") as ui:
-        words = " ".join(ui.text.split())
-        assert "are shared with" in words
-        assert "quit and give it again to go on from there." in words
+        ui.press("escape")
+        act(ui, "Blue g")
+        assert "2/3" in ui.text and "shared" not in ui.text
+    assert not list(Path("box").iterdir())
+
+
+def test_with_an_unwritable_state_folder_one_learner_stays_one(tui_nn):
+    state_folder().parent.mkdir(parents=True)
+    state_folder().write_text("A file is in the folder's way.")
+    take("Ada", "Green g")
+    os.utime(only_file(), (time.time() - 60,) * 2)
+    take("ada", "Blue g . g Verdant")
+    assert len(list(Path("box").iterdir())) == 2
+    assert [steps(row) for row in rows(tui_nn)] == [["1 wrong", "goal met", "1 right"]]
+
+
+def test_the_table_tells_who_works_who_left_and_who_skipped(tui_nn):
+    def states():
+        (cohort,) = by_lesson(Collector(Path("box")).collect().papers)
+        return [paper.state for paper in cohort.papers]
+
+    take("Ada", "Blue g . g Red g")
+    take("Bob", "g g g")
+    with learner("--hand-in", "box", "--name", "Cy") as ui:
+        ui.press("escape")
+    with learner("--hand-in", "box", "--name", "Di") as ui:
+        ui.context.extension(Lessons).close(1)
+    with learner("--hand-in", "box", "--name", "Ed"):
+        assert states() == ["finished", "skipped some", "left", "left", "working"]
+        (path,) = Path("box").glob("ed-*")
+        os.utime(path, (time.time() - hand_in.SILENT_SECONDS - 1,) * 2)
+        assert states()[-1] == "left"
+    with learner("--hand-in", "box", "--name", "Cy"):
+        assert states()[2] == "working"
+    assert [row["state"] for row in rows(tui_nn)[:2]] == ["finished", "skipped some"]
 
 
 def test_a_learner_who_forgets_their_name_is_told_both_times(tui_nn):
-    take("Ada", "2")
+    take("Ada", "Blue")
     with learner() as ui:
         assert "If you began under a --name" in ui.text
-        ui.press("2", "g", "g")
+        act(ui, "Blue g g")
     flags = ["--hand-in", "box", "--write-only"]
     assert "got further" in tui_nn("lesson", "my.toml", *flags, "--name", "Ada")[2]
     assert not tui_nn("lesson", "my.toml", *flags)[2]

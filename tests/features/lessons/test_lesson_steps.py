@@ -1,5 +1,6 @@
 """What a step can ask for, and what it must never say too soon."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -71,4 +72,4 @@ def test_a_step_chooses_a_neuron(view):
 )
 def test_the_check_sets_each_step_up_as_the_lesson_does(tui_nn, data, step, cause):
     code, _, error = tui_nn("lesson", lesson("", step, data=data), "--check")
-    assert code == 2 and error.startswith("my.toml, step 2") and cause in error
+    assert code == 2 and re.match(r"my.toml, line \d, step 2", error) and cause in error

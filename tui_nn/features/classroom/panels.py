@@ -74,7 +74,7 @@ def draw_scores(canvas: Canvas, group: Cohort, index: int, has_names: bool, them
     canvas = draw_heading(canvas, "Best scores", theme, remark)
     canvas.text(0, 0, shorten(step.title or f"Step {index + 1}", canvas.width), theme.strong)
     trying = sum(mark.score is None and bool(effort(mark)) for mark in marks)
-    notes = [f"par {spelt(step.score, step.par)}", *[f"{trying} more have tried"] * bool(trying)]
+    notes = [f"par {spelt(step.score, step.par)}", *[f"{trying} more tried"] * bool(trying)]
     canvas.text(0, 1, ", ".join(notes), theme.muted)
     if not ranking:
         canvas.text(0, 3, "No one has solved it yet.", theme.muted)

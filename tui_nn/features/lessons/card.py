@@ -12,9 +12,11 @@ from tui_nn.features.lessons.record import MET
 from tui_nn.features.lessons.wording import Block, Line, is_right
 
 BESIDE_ANY_VIEW = 116  # columns
+BESIDE_SHAPE = 3.4  # columns for each row, below which a card beside the plane would squeeze it
+LONGEST_LINE = 96
 VIEW_ROWS = 13  # that a view keeps when the card goes under it: a whole chart, and the scores
 FRAME_ROWS = 3  # the screen's header, status line and footer
-FEWEST_ROWS, MOST_ROWS = 6, 12  # of a card under the view, with its edges
+FEWEST_ROWS, MOST_ROWS = 6, 10  # of a card under the view, with its edges
 TALL_CARD = 22  # rows that the list of steps leaves for a card beside the view
 PADDING = 2  # columns from a card's outer edge to its text
 Hint = tuple[str, str]  # a key, and a word for it
@@ -23,7 +25,7 @@ Hint = tuple[str, str]  # a key, and a word for it
 def layout(size: Size, screen_height: int) -> tuple[Box, Box]:
     """Place the view and the card. No step has a say, so the view keeps its size throughout."""
     width, height = size
-    if width >= BESIDE_ANY_VIEW:
+    if width >= max(BESIDE_ANY_VIEW, BESIDE_SHAPE * screen_height):
         card = min(width - 80, 54)
         return Box(card, 0, width - card, height), Box(0, 0, card, height)
     rows = min(max(screen_height - FRAME_ROWS - VIEW_ROWS, FEWEST_ROWS), MOST_ROWS)
@@ -51,7 +53,8 @@ class Card:
         listing = draw_heading(canvas.part(1, 0, canvas.width - 2), progress.lesson.title, theme)
         for at, step in enumerate(steps):
             pen = theme.accent if at == progress.index else theme.muted
-            title = shorten(step.title or f"Step {at + 1}", listing.width - 3)
+            is_told = at <= progress.index or step.challenge  # a title may give an answer away
+            title = shorten((step.title if is_told else "") or f"Step {at + 1}", listing.width - 3)
             listing.spans(1, at, [self._sign(at, theme), (f" {title}", pen)])
         return canvas.part(0, len(steps) + 2)
 
@@ -76,8 +79,10 @@ class Card:
         shrinks: bool = False,
     ) -> None:
         """`write` gives the text for a width. A card that `shrinks` is no taller than its text."""
-        room, width = canvas.height - 2, canvas.width - 2 * PADDING
-        lines = _spaced([block for block in write(width) if block], room)
+        room, width = canvas.height - 2, min(canvas.width - 2 * PADDING, LONGEST_LINE)
+        hints, *more = _in_rows(hints, canvas.width - 2, theme)
+        keys = [Line(_spans_of(row, theme)) for row in more]
+        lines = _spaced([block for block in (*write(width), keys) if block], room)
         if len(lines) > room:
             pages = -(-len(lines) // room)
             page = self._page % pages
@@ -145,6 +150,16 @@ def _spaced(blocks: list[Block], room: int) -> list[Line]:
     for gaps_after, block in enumerate(reversed(blocks)):
         lines = block + [blank] * (0 < gaps_after <= spare) + lines
     return [blank, *lines, blank] if len(lines) + 2 <= room else lines
+
+
+def _in_rows(hints: Sequence[Hint], width: int, theme: Theme) -> list[list[Hint]]:
+    """The first row goes on the card's edge, and any others inside it."""
+    rows: list[list[Hint]] = [[]]
+    for hint in hints:
+        if _width(_spans_of([*rows[-1], hint], theme)) > width - 2 * (len(rows) > 1):
+            rows.append([])
+        rows[-1].append(hint)
+    return rows
 
 
 def _click(action: Callable[[int], object], x: int, y: int) -> None:

@@ -19,7 +19,7 @@ from tui_nn.text import amount
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
-SHARES = ("accuracy", "recall")  # the scores of which more is better
+SHARES = {"accuracy": "accuracy", "recall": "mean recall"}  # the scores of which more is better
 UNSEEN_SEED = 1000  # added to the seed of the step's own points
 
 
@@ -133,9 +133,11 @@ class Referee:
         shares = {"accuracy": float(is_right.mean()), "recall": float(np.mean(recalls))}
         mark, self._is_tested = self._count(mark), True
         aims = {"accuracy": challenge.accuracy, "recall": challenge.recall}
-        said = ", ".join(f"{name} {shares[name]:.1%}" for name in aims if aims[name] is not None)
+        said = ", ".join(
+            f"{SHARES[name]} {shares[name]:.1%}" for name in aims if aims[name] is not None
+        )
         told = f"On {len(rows):,} new points: {said}."
-        if any(shares[name] < (aim or 0) for name, aim in aims.items()):
+        if any(round(shares[name], 3) < (aim or 0) for name, aim in aims.items()):
             self.remark = Remark(f"{told} That falls short.", False)
             return mark
         return self._award(mark, shares.get(challenge.score) or self._size(), told)

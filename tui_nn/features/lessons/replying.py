@@ -30,13 +30,16 @@ class Replying(Commands):
     def _is_number(self) -> bool:
         return self._step.number is not None
 
+    @property
+    def _is_view_idle(self) -> bool:
+        return self._context.view is self._context.home and not self._context.offers("edit")
+
     def _has_arrows(self) -> bool:
-        return self._is_choice() and self._context.view is self._context.home
+        return self._is_choice() and self._is_view_idle
 
     def _is_ready(self) -> bool:
         """Until there is something to confirm, enter stays with a view that can use it."""
-        is_idle = self._context.view is self._context.home and not self._context.offers("edit")
-        return is_idle or self.selected is not None or bool(self.typed)
+        return self._is_view_idle or self.selected is not None or bool(self.typed)
 
     @command(f"{DIGITS} 0", "Choose an answer", label="1-9", when=_is_choice)
     def choose(self, digit: str) -> None:

@@ -231,7 +231,8 @@ class PlaneView(View):
         facts = summary(scene, None if guide else self.context.board.source.defaults)
         if guide is not None:
             behind = {"rate": ("lr", "batch"), "optimizer": ("optimizer",)}
-            behind |= {} if scene.style.shaded else {"network": ("hidden", "activation")}
+            if not scene.style.shaded:  # nothing trains yet
+                behind |= {"network": ("hidden", "activation"), "penalty": (), "schedule": ()}
             facts = [f for f in facts if f[0] not in behind or any(map(guide.uses, behind[f[0]]))]
         return [*shading_fact(scene), *facts][: max(self.context.view_size[1] // 3, 3)]
 

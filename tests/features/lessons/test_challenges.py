@@ -1,0 +1,244 @@
+"""Each challenge can be solved at par by its keys, not by pressing space, and not by a trick."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support.classroom import learner as student
+from tests.support.classroom import rows, set_up
+from tests.support.learner import Learner, challenge
+from tui_nn.data import edits
+from tui_nn.features.lessons.challenge import cost, unseen_points
+from tui_nn.features.lessons.reading import BUILT_IN
+from tui_nn.runs.neurons import training_gradient
+
+
+def type_weights(ui, *values):
+    """Open the chosen neuron, type its weights from the top, and close it. None leaves one be."""
+    ui.press("enter", *["up"] * len(values))
+    for value in values:
+        if value is not None:
+            ui.press("enter", *f"{value:g}", "enter")
+        ui.press("down")
+    ui.press("escape")
+
+
+def choose_neuron(ui, *keys, name):
+    ui.press(*keys)
+    assert f"{name} = " in ui.text
+
+
+def solve_xor(ui, learner):
+    type_weights(ui, 1, 1, -1)
+    choose_neuron(ui, "down", name="h2")
+    type_weights(ui, -1, -1, -1)
+    choose_neuron(ui, "right", name="out")
+    type_weights(ui, 1, 1, 1)
+
+
+def solve_loop(ui, learner):
+    assert round(ui.run.metrics.loss, 2) == 1.08
+    assert np.abs(training_gradient(ui.run.model)).argmax() == 10  # y into h4, as the hint says
+    choose_neuron(ui, "down", "down", "down", name="h4")
+    type_weights(ui, None, 0.5, 0.5)
+    choose_neuron(ui, "up", name="h3")
+    type_weights(ui, None, None, -0.5)
+
+
+def solve_tables(ui, learner):
+    ui.press("right", "enter", *["down"] * 4, "enter", *["down"] * 4, "enter", "escape")
+    learner.told("‹radius, smoothness›")
+    ui.press("space")
+    learner.rest()
+    assert min(ui.run.metrics.score, ui.run.metrics.test_score) >= 0.95
+    ui.press("f")
+
+
+def solve_models(ui, learner):
+    ui.press("tab")
+    size = ui.context.view._plane_size
+    for point, keys in (((-0.1, -0.3), ["c", "enter"]), ((0.1, 0.35), ["c", "enter"])):
+        learner.move_to(point, size)
+        ui.press(*keys)
+
+
+def by_dials(*keys, **dials):
+    def solve(ui, learner):
+        for label, value in dials.items():
+            learner.dial(label.replace("_", " "), value)
+        for key in keys:
+            ui.press(key)
+            learner.rest()
+
+    return solve
+
+
+SOLUTIONS = {
+    "xor": solve_xor,
+    "loop": solve_loop,
+    "moons": by_dials("space", units=8),
+    "landscape": by_dials("space", rate=0.7, momentum=0.2),
+    "optimizers": by_dials("space", optimizer="adamw", rate=0.3),
+    "depth": by_dials("space", activation="tanh", weights="he", their_scale=1),
+    "curves": by_dials("space", units=4, activation="tanh"),
+    "overfitting": by_dials("space", "f", L2=0.01),
+    "noise": by_dials("f", threshold=0.9),
+    "tables": solve_tables,
+    "models": solve_models,
+}
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_can_be_solved_at_par(name):
+    with challenge(name) as (ui, learner):
+        SOLUTIONS[name](ui, learner)
+        learner.rest()
+        rules, mark = learner.progress.step.challenge, learner.progress.mark
+        assert mark.score is not None, ui.text
+        assert cost(rules.score, mark.score) <= cost(rules.score, rules.par), ui.text
+        learner.go_on("Solved")
+        assert re.search(r"✓ Solved, (on|better than) par", ui.text)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_pressing_space_does_not_solve_it_and_every_hint_fits(name):
+    with challenge(name) as (ui, learner):
+        for key in ("space", "space", "f"):
+            ui.press(key)
+            learner.rest()
+        assert learner.progress.mark.score is None
+        hints = learner.progress.step.challenge.hints
+        for number in range(1, len(hints) + 1):
+            ui.press("i")
+            learner.told(f"Hint {number} of {len(hints)}")
+        ui.press("i", "i")
+        assert learner.progress.mark.hints == len(hints) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "dials", "score"),
+    [
+        ("landscape", {"rate": 0.8}, 6),
+        ("moons", {"layers": "2", "units": "4,4", "activation": "tanh"}, 42),
+    ],
+)
+def test_the_other_figures_in_the_hints(name, dials, score):
+    with challenge(name) as (ui, learner):
+        by_dials("space", **dials)(ui, learner)
+        assert learner.progress.mark.score == score
+
+
+def test_the_budget_cannot_be_stretched_nor_the_task_changed():
+    with challenge("landscape") as (ui, learner):
+        start, data = ui.run.start, ui.run.data
+        learner.dial("rate", 0.4)  # it would get there, in more than ten steps
+        ui.press(".", ">", ">", "space", ".", ">")
+        learner.rest()
+        assert ui.run.epoch == 10 and "has used its epochs" in ui.text
+        ui.press("R", "<", "e", "enter", "n", "v", "T")
+        assert np.array_equal(ui.run.start, start)
+        assert (ui.run.data, ui.run.epoch, ui.context.view.name) == (data, 10, "landscape")
+        learner.told("1 try", "Not within the budget")
+        assert learner.progress.mark.score is None
+
+
+def test_a_change_on_the_way_starts_another_try():
+    with challenge("landscape") as (ui, learner):
+        ui.press(".", ".", "right")
+        assert (ui.run.epoch, ui.run.status) == (0, "paused")
+        ui.press(".", "r", ".")
+        assert learner.progress.mark.tries == 3
+
+
+def test_the_best_score_stands_and_a_burst_is_like_single_keys():
+    with challenge("landscape") as (ui, learner):
+        ui.burst(*"0.7", "enter", "down", *"0.2", "enter", ">")
+        ui.burst("0", "enter", ">")
+        learner.told("your best 5, 2 tries", "Solved with 7 epochs, short of par")
+
+
+def test_a_point_added_outside_the_lesson_does_not_come_along():
+    with challenge("xor") as (ui, learner):
+        ui.board.edit(edits.remove(ui.run.data, 0))
+        ui.press("y")
+        learner.told("The points have been changed")
+        ui.press("escape", "t", "enter")
+        assert learner.progress.is_last and len(ui.run.data) == 20
+
+
+def test_the_leaking_column_wins_the_validation_and_fails_the_final_test():
+    with challenge("tables") as (ui, learner):
+        ui.press("right", "up", "enter", "up", "up", "enter", "escape", "f")
+        assert "has finished its training" in ui.text
+        ui.press("space")
+        learner.rest()
+        learner.told("‹treated›")
+        assert ui.run.metrics.test_score == 1
+        ui.press("f")
+        learner.told("On 200 new points", "falls short", "no tries left")
+
+
+def test_the_last_column_cannot_be_dropped():
+    with challenge("tables") as (ui, learner):
+        ui.press("right", "up", "up", "up", "enter", "escape")
+        learner.told("‹symmetry›")
+
+
+def test_removing_every_point_does_not_end_the_race():
+    with challenge("models") as (ui, learner):
+        ui.press("tab", "X", "enter", "c", "L", "enter")
+        assert ui.context.view.name == "race" and learner.progress.mark.score is None
+
+
+@pytest.mark.parametrize("name", ["overfitting", "noise", "tables"])
+def test_no_unseen_point_is_on_the_board(name):
+    with challenge(name) as (ui, learner):
+        lesson, unseen = learner.progress.lesson, learner.progress.step.challenge.unseen
+        whole = lesson.new_board(lesson.steps[0]) if name == "tables" else ui.board
+        new, _ = unseen_points(unseen, whole, lesson.folder)
+        learner.told(f"{len(new):,}")
+        assert not set(map(tuple, new)) & set(map(tuple, whole.data.rows))
+
+
+BLIND = """title = "Blind"
+[[step]]
+data = "moons"
+text = "Choose."
+settings = { epochs = 40, lr = 1e-5 }
+dials = ["lr"]
+[step.challenge]
+score = "accuracy"
+accuracy = 0.9
+par = 0.95
+unseen = 500
+tries = %d
+hints = ["Up."]
+"""
+
+
+@pytest.mark.parametrize("tries", [1, 2])
+def test_only_so_many_final_tests_count_even_after_a_restart(tui_nn, tries):
+    set_up(BLIND % tries)
+    flags = "--hand-in", "box", "--name", "Ada", "--restart", "--speed", "max"
+    with student(*flags) as ui:
+        ui.press("i", "space")
+        ui.see("done")
+        ui.press("f", "f")
+    assert rows(tui_nn)[0]["step 1"] == "unsolved; 1 try; 1 hint"
+    with student(*flags) as ui:
+        Learner(ui).dial("rate", 0.1)
+        ui.press("space")
+        ui.see("done")
+        ui.press("f")
+        share = float(re.search(r"accuracy (\d+\.\d)%\. Solved", ui.text)[1])
+    (row,) = rows(tui_nn)
+    assert [float(row[key]) for key in ("par", "tries", "hints", "met")] == [
+        0.95,
+        tries,
+        1,
+        tries - 1,
+    ]
+    assert row["score"] == "" if tries == 1 else float(row["score"]) == pytest.approx(share / 100)
+    assert len(list(Path("box").iterdir())) == 1
