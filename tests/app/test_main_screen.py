@@ -266,7 +266,7 @@ def test_keys_that_a_split_arrow_could_leave_do_nothing():
 
 def test_help_and_the_manual_list_every_key():
     manual = (ROOT / "docs/keys.md").read_text()
-    with app(size=(100, 130)) as ui:
+    with app(size=(100, 150)) as ui:
         ui.press("?", "down")
         for command in (command for command in ui.declarations if command.keys):
             assert command.title in ui.text

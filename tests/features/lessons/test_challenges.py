@@ -11,7 +11,8 @@ from tests.support.classroom import rows, set_up
 from tests.support.learner import Learner, challenge
 from tui_nn.data import edits
 from tui_nn.features.lessons.challenge import cost, unseen_points
-from tui_nn.features.lessons.reading import BUILT_IN
+from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.runs.health import layer_health
 from tui_nn.runs.neurons import training_gradient
 
 
@@ -128,6 +129,25 @@ def test_the_other_figures_in_the_hints(name, dials, score):
     with challenge(name) as (ui, learner):
         by_dials("space", **dials)(ui, learner)
         assert learner.progress.mark.score == score
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_words_state_the_aim_and_the_budget_that_are_enforced(name):
+    step = load_lesson(name).steps[-1]
+    rules, text = step.challenge, " ".join(step.text.replace(",", "").split())
+    for aim in filter(None, (rules.accuracy, rules.recall, rules.loss)):
+        assert f"{aim:.0%}" in text or f" {aim:g} " in text or (aim == 1 and "all 20" in text)
+    if step.offers("play") and not rules.unseen:
+        assert re.search(rf"(in|within) {step.settings['epochs']} ", text.replace("ten", "10"))
+    said = {None: "", 1: "only once", 3: "three tries", 8: "eight tries"}
+    assert said[rules.tries] in text
+
+
+def test_the_hints_on_the_deep_network_hold():
+    with challenge("depth") as (ui, learner):
+        by_dials(activation="relu", weights="he", their_scale=1)(ui, learner)
+        assert max(layer.dead for layer in layer_health(ui.run.model)[:-1]) >= 0.25
+        assert learner.progress.mark.tries == 0  # reading the bars is free
 
 
 def test_the_budget_cannot_be_stretched_nor_the_task_changed():

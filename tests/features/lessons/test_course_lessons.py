@@ -67,7 +67,7 @@ def test_curves():
         assert (len(ui.run.data.training_rows), ui.run.data.test.sum()) == (16, 144)
         assert ui.run.data.labels[ui.run.data.training_rows] == approx(y, abs=1e-6)
         learner.told("16 training points reaches 0.65", "144 test points")
-        learner.reach_goal("down", *["right"] * 4)
+        learner.reach_goal(*["right"] * 4)
         learner.go_on("follow the wave")
         for values in unit_values(ui.run.model, ALONG_X, [Unit(1, row) for row in range(6)]):
             assert values.min() == 0 < values.max() and bends(values).sum() <= 2

@@ -1,5 +1,6 @@
 """Questions, the card and the recap, in any lesson; and what the built-in ones ask of a learner."""
 
+import random
 import re
 from collections import Counter
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.helpers import HOSTILE_NAMES, ROOT, app
-from tests.support.learner import Learner, taking
+from tests.support.learner import Learner, challenge, taking
+from tui_nn.app.keymap import ARROWS
 from tui_nn.draw.canvas import as_text
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
 from tui_nn.features.lessons.record import step_outline
@@ -152,7 +154,7 @@ def test_every_step_fits_keeps_the_views_size_and_can_be_gone_back_to(name, tui_
         tui_nn("lesson", ROOT / f"tui_nn/features/lessons/built_in/{name}.toml", "--check")[0] == 0
     )
     with app("lesson", name) as ui:
-        learner, boards = Learner(ui), []
+        learner, boards, planes = Learner(ui), [], set()
         for step in learner.progress.lesson.steps:
             learner.told()
             assert learner.progress.is_waiting == bool(step.asks or step.goal or step.challenge)
@@ -161,8 +163,11 @@ def test_every_step_fits_keeps_the_views_size_and_can_be_gone_back_to(name, tui_
                 ui.context.prompts.dismiss_notice()
                 assert ui.context.view_size == VIEWS[size]
                 assert "reads on" not in as_text(ui.bench.draw().rows)
+            if step.view == "plane" and not ui.run.data.is_wide:  # which has no numbers up its side
+                planes.add(ui.plane_size)
             boards.append((ui.run.settings, len(ui.run.data)))
             ui.press("g")
+        assert len(planes) <= 1
         learner.told("No answer.", "Not solved")
         for number in range(len(boards), 0, -1):
             ui.press("G")
@@ -211,3 +216,18 @@ def test_the_learner_does_the_work():
     lessons = built_in_lessons()
     assert all(each.steps[-1].challenge for each in lessons)
     assert [each.next for each in lessons] == [*BUILT_IN[1:], None]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_random_keys_break_nothing_in_a_question_a_challenge_or_the_recap(name):
+    chance = random.Random(name)
+    keys = [*"0123.-ifygGGrxcuX>", "space", "enter", "enter", "tab", "escape", *ARROWS, *ARROWS]
+    with challenge(name) as (ui, _):
+        ui.bench.session.pace.choose(20)
+        for _ in range(80):
+            if ui.context.guide is None and ui.context.prompts.dialog is None:
+                ui.press("t", "enter")
+            if chance.random() < 0.1:
+                ui.click(chance.randrange(80), chance.randrange(1, 22))
+            ui.press(chance.choice(keys))
+            assert ui.textual.is_running and "tui-nn" in ui.text

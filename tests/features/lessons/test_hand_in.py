@@ -236,6 +236,14 @@ def test_two_learners_on_one_account_are_asked_for_their_names(tui_nn):
     ]
 
 
+def test_a_learner_who_began_with_no_name_is_told_how_to_go_on():
+    with learner() as ui:
+        act(ui, "Blue g")
+    with learner("--hand-in", "box") as ui:
+        ui.burst(*ui.see(r"type (\S+) to go on")[1], "enter")
+        assert "2/3" in ui.text
+
+
 def test_with_no_name_given_nothing_is_handed_in():
     with learner("--hand-in", "box") as ui:
         ui.press("escape")

@@ -13,6 +13,7 @@ from tui_nn.features.lessons.challenge import cost, spelt
 from tui_nn.features.lessons.record import MET, NOT_RECORDED, SKIPPED, Mark, StepOutline
 
 LEARNER_COLUMNS = 20  # for each learner's mark, name and step
+ROOMY = 55  # columns, from which a score has both its name and its tries beside it
 MOST_NUMBERS = 5  # of those that were typed, which get a bar of their own
 
 
@@ -86,7 +87,8 @@ def draw_scores(canvas: Canvas, group: Cohort, index: int, has_names: bool, them
         x = canvas.text(3, y, f"{spelt(step.score, score):<{len(step.score) + 4}} ", pen)
         named = [(f"{shorten(name, canvas.width - x - 2)}  ", theme.strong)] * has_names
         x = canvas.spans(x, y, named)
-        if len(words := ", ".join(effort(mark))) <= canvas.width - x:
+        words = ", ".join(effort(mark))
+        if len(words) <= canvas.width - x and (canvas.width >= ROOMY or not has_names):
             canvas.text_before(canvas.width, y, words, theme.muted)
     if len(shown) < len(ranking):
         canvas.text(3, 3 + len(shown), f"and {len(ranking) - len(shown)} more", theme.muted)

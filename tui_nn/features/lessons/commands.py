@@ -24,8 +24,10 @@ from tui_nn.features.lessons.tutor import Tutor
 class _NameQuestion(Question):
     """Escape goes on without a name, and so without handing in."""
 
-    def __init__(self, submit: Callable[[str], object], then: Callable[[str], object]) -> None:
-        hint = "Give the same name each time. Escape takes the lesson without handing it in."
+    def __init__(
+        self, submit: Callable[[str], object], then: Callable[[str], object], advice: str
+    ) -> None:
+        hint = f"{advice} Escape takes the lesson without handing it in."
         super().__init__("Your name, for the teacher", submit, hint=hint, then=then)
 
     def cancel(self) -> None:
@@ -79,15 +81,19 @@ class Lessons(Extension):
             self._sender = Sender(folder, self.context.background, self._tell)
             self._logbook.on_note = self._sender.send
 
-    def ask_name(self, folder: Path, then: Callable[[], object]) -> None:
+    def ask_name(self, lesson: Lesson, folder: Path, then: Callable[[], object]) -> None:
         """Learners may share an account, so its login cannot stand for them unless they say so."""
+
+        login, advice = account_name(os.getuid()), "Give the same name each time."
+        if self._logbook.has_record(lesson):
+            advice = f"If you began this lesson with no name, type {login} to go on from there."
 
         def submit(text: str) -> None:
             name = parse_name(text, "A name")
-            self.enrol(None if name == account_name(os.getuid()) else name, folder)
+            self.enrol(None if name == login else name, folder)
 
         self.context.run.pause()
-        self.context.prompts.open(_NameQuestion(submit, lambda name: then()))
+        self.context.prompts.open(_NameQuestion(submit, lambda name: then(), advice))
 
     def _tell(self, sentence: str) -> None:
         self.context.board.tell(Notice(sentence))

@@ -24,7 +24,7 @@ class Dials(Commands):
 
     def __init__(self, context: Context, lesson: Lesson, step: LessonStep) -> None:
         self._context, self._lesson, self._step = context, lesson, step
-        self._label = ""  # of the chosen one, since they come and go
+        self._label = "units"  # of the chosen one, since they come and go
         self._inputs = list(step.inputs or ())
 
     @property

@@ -126,7 +126,7 @@ class StepText:
             keys.append(("←→", "choose" if self.dials.chosen.label == COLUMNS else "change"))
             keys += [("↑↓", "dial")] * (len(rows) > 1)
         if step.challenge is not None:
-            keys += [("space", "try")] * can_play
+            keys += [("space", "train" if step.challenge.unseen else "try")] * can_play
             keys += [("f", "final test")] * bool(step.challenge.unseen)
             is_last = self.hint == len(step.challenge.hints)
             keys += [("i", "the task" if is_last else "hint")] * bool(step.challenge.hints)

@@ -81,7 +81,7 @@ def command(
     def begin(context: Context) -> None:
         lessons = context.extension(Lessons)
         if learner is None and drop_box is not None:
-            lessons.ask_name(drop_box, then=partial(lessons.begin, lesson, restart))
+            lessons.ask_name(lesson, drop_box, then=partial(lessons.begin, lesson, restart))
             return
         lessons.enrol(learner, drop_box)
         lessons.begin(lesson, from_the_start=restart)

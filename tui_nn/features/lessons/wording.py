@@ -72,7 +72,8 @@ def standing(challenge: Challenge, mark: Mark) -> str:
         parts.append(f"your best {spelt(challenge.score, mark.score).split()[0]}")
     if challenge.tries is not None:
         left = max(challenge.tries - mark.tries, 0)
-        parts.append(f"{tries(left)} left" if left else "no tries left: the rest is practice")
+        words = count(left, "final test") if challenge.unseen else tries(left)
+        parts.append(f"{words} left" if left else "no tries left: the rest is practice")
     elif mark.tries:
         parts.append(tries(mark.tries))
     return ", ".join(parts + [count(mark.hints, "hint")] * bool(mark.hints))
