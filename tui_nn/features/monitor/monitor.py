@@ -18,7 +18,7 @@ from tui_nn.features.monitor.writer import LogWriter, make_room
 from tui_nn.plugins.faults import cause
 from tui_nn.runs.history import is_charted
 
-PICTURES_SHARE = 0.025  # of the loop's time
+PICTURES_SHARE = 0.015  # of the loop's time
 HEAD_START = 0.01  # seconds that pictures may take before the loop has earned them
 PERIOD = 0.1  # seconds between writes, on average
 BURST = 5  # writes that may come at once after a lull, as at the end of a slow epoch
