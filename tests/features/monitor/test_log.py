@@ -99,7 +99,7 @@ def test_pictures_keep_to_their_share_of_the_time(monkeypatch, step):
         for _ in range(10_000):
             now += 0.01
             monitor.log(loss=1.0, step=step)
-    assert 0.02 < spent / now < 0.03
+    assert 0.0125 < spent / now < 0.0175
 
 
 def test_a_model_that_fails_is_reported_once_and_the_curves_go_on(monkeypatch, capsys):
