@@ -9,6 +9,7 @@ from sklearn import metrics
 
 from tests.support.helpers import app, board, clusters, running, use_threads, write_points
 from tests.support.reports import Given, houses, patients
+from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.launch import Launch
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import as_text
@@ -163,7 +164,7 @@ def test_a_predictor_from_elsewhere_gets_the_whole_report():
         board("moons", test_fraction=0.2).data, lambda rows: (rows[:, 1] < 0.25).astype(float)
     )
     report = Report(predictor)
-    with running(Launch([board()], exhibit=Snapshot(predictor))) as ui:
+    with running(Launch([board()], exhibit=Exhibit(Snapshot(predictor)))) as ui:
         assert f"test {report.test.score:.1%}" in ui.text
         ui.press("i", "2")
         assert re.search(r" y +[\d.]+ +▆+ *\n +x +0\.0+ ", ui.text)
