@@ -202,7 +202,7 @@ def round_trip(terminal):
     terminal.send("0")  # any key replaces a notice, or the first sentence, with the status
     pen = terminal.see(r" pen (\S)")[1]
     terminal.send("c")
-    terminal.see(rf" pen [^{pen}]")
+    terminal.see(rf" pen [^\s{pen}]")  # a row that is half sent has a blank there
 
 
 def events_of(path, size=(80, 24)):
