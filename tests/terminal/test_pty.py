@@ -66,6 +66,7 @@ def test_a_crash_restores_the_terminal_fails_and_keeps_the_edit():
         terminal.send(ENTER + "f")
         assert terminal.exit_code() == 1
         assert b"ZeroDivisionError" in terminal.output
+        assert b"locals" not in terminal.output
         assert_restored(terminal)
     assert len(resume()[0][0].run.data) == 21
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from io import TextIOWrapper
 
 from rich.console import RenderableType
+from rich.traceback import Traceback
 from textual import events
 from textual.app import App
 from textual.screen import Screen
@@ -186,6 +187,10 @@ class FrugalApp(App[None]):
 
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
         """Textual's own screen is empty, so nothing that it composes is wanted."""
+
+    def _fatal_error(self) -> None:
+        """Textual's own traceback shows every local, such as rows of data or answers."""
+        self.panic(Traceback())
 
     def _try_again(self) -> None:
         if self._retry is not None:
