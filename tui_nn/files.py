@@ -1,4 +1,7 @@
-"""Reading and writing files so that a failure is a sentence and loses nothing."""
+"""Reading and writing files so that a failure is a sentence and loses nothing.
+
+Every path that a user or a file names passes through `explained`, where a guard can refuse it.
+"""
 
 import errno
 import os
@@ -7,7 +10,7 @@ import shutil
 import tempfile
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -15,6 +18,26 @@ from typing import BinaryIO, NamedTuple
 from tui_nn.errors import UserError
 
 STANDARD_INPUT = Path("-")
+Guard = Callable[[str, Path, int], None]  # raises OSError for a verb, a path and any bytes written
+_guards: list[Guard] = []
+
+
+def guard_with(guard: Guard) -> None:
+    _guards.append(guard)
+
+
+@contextmanager
+def guarded(guard: Guard) -> Iterator[None]:
+    guard_with(guard)
+    try:
+        yield
+    finally:
+        _guards.remove(guard)
+
+
+def _ask_guards(verb: str, path: Path, size: int = 0) -> None:
+    for guard in _guards:
+        guard(verb, path, size)
 
 
 @contextmanager
@@ -23,6 +46,7 @@ def explained(verb: str, path: Path) -> Iterator[None]:
     try:
         if b"\0" in os.fsencode(path):
             raise OSError("a name cannot hold a null character")
+        _ask_guards(verb, path)
         yield
     except (OSError, UnicodeEncodeError, RuntimeError) as error:
         # Before Python 3.13, `resolve` wraps the error of a loop of links in a RuntimeError.
@@ -88,7 +112,20 @@ def refuse_pipe(path: Path) -> None:
 
 def is_lasting(path: Path) -> bool:
     """Say whether this is an ordinary file, which unlike a pipe can be read again."""
-    return path != STANDARD_INPUT and path.is_file()
+    with suppress(UserError), explained("read", path):
+        return path != STANDARD_INPUT and path.is_file()
+    return False
+
+
+def entries(folder: Path) -> list[Path]:
+    """List what can be read in a folder, which is nothing if the folder itself cannot."""
+    found = []
+    with suppress(UserError), explained("read", folder):
+        for path in sorted(folder.iterdir()):
+            with suppress(OSError):
+                _ask_guards("read", path)
+                found.append(path)
+    return found
 
 
 class Fingerprint(NamedTuple):
@@ -156,6 +193,7 @@ def replacing(path: Path, is_private: bool = False) -> Iterator[BinaryIO]:
                     shutil.copymode(target, draft)
                 yield file
                 file.flush()
+                _ask_guards("write", target, file.tell() or 1)
                 os.fsync(file.fileno())
             draft.replace(target)
         finally:

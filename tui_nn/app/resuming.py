@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from tui_nn import files
 from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.state_folder import Autosave, Worth, kept_boards
 from tui_nn.data.dataset import Dataset
@@ -117,14 +118,10 @@ class Disk(EmptyDisk):
     """The real files."""
 
     def entries(self, folder: str) -> list[Path]:
-        with suppress(OSError, ValueError):
-            return sorted(typed_path(folder).iterdir())
-        return []
+        return files.entries(typed_path(folder))
 
     def is_file(self, name: str) -> bool:
-        with suppress(OSError, ValueError):
-            return typed_path(name).is_file()
-        return False
+        return files.is_lasting(typed_path(name))
 
     def kept_boards(self) -> list[Autosave]:
         return kept_boards()

@@ -72,7 +72,7 @@ class Source:
         """Say whether the points' file is there to read again. A pipe's or a frame's never is."""
         path = Path(self.name)
         with suppress(OSError, ValueError):
-            return path.is_file() and path.resolve() == path  # unlike /dev/stdin
+            return files.is_lasting(path) and path.resolve() == path  # unlike /dev/stdin
         return False
 
     @property

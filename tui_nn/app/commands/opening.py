@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tui_nn import files
 from tui_nn.app.background import Background
 from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Extension
@@ -217,7 +218,7 @@ class OpenCommands(Extension):
         def read() -> Dialog:
             from tui_nn.tables.reading import read_table
 
-            if kept is None and not Path(source.name).is_file():
+            if kept is None and not files.is_lasting(Path(source.name)):
                 raise UserError(f"The table of {name} is gone; open it again to choose columns.")
             table = kept or read_table(Path(source.name), options)
             return self.column_picker(source.name, table, {}, options, regression)

@@ -99,6 +99,8 @@ class Chooser(Dialog):
             if self._matches and (preview := self._matches[self._index].preview):
                 preview(listing.part(listing.width - PREVIEW_WIDTH), theme)
             listing = listing.part(width=listing.width - PREVIEW_WIDTH - 1)
+        if not self._matches:
+            listing.text(1, 0, "Nothing matches.", theme.muted)
         shown = range(self._top, min(self._top + self._rows, len(self._matches)))
         for y, index in enumerate(shown):
             self._draw_row(listing.part(0, y, listing.width - 1, 1), index, theme)
