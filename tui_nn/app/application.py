@@ -105,7 +105,8 @@ class TuiNN(FrugalApp):
         period = 1 / self._fps
         if self._is_urgent or (self._is_stale and is_due and self.link_is_free):
             rest = self._draw_and_time()
-            self.bench.session.note_frame()
+            if is_due:  # or on a crowded machine, each key would bring a new picture to pay for
+                self.bench.session.note_frame(rest)
             self._is_stale |= self.bench.tick()
             if is_due:
                 self._frame_due = max(self._frame_due, started - period / 2) + max(period, rest)
@@ -155,9 +156,12 @@ class TuiNN(FrugalApp):
         self.wake()
 
 
-def run_live(launch: Launch, features: Sequence[Feature]) -> int:
+def run_live(
+    launch: Launch, features: Sequence[Feature], runner: WorkerRunner | None = None
+) -> int:
     """Run the app in the terminal, leave nothing behind, and return the exit code."""
-    launch.features, launch.disk = features, Disk()
+    launch.features = features
+    launch.disk = launch.disk if isinstance(launch.disk, Disk) else Disk()
     launch.is_filmed = environment.is_under_asciinema()
     launch.preferences = Preferences(state_folder() / "preferences.json")
     ascii_only = launch.ascii_only or not environment.speaks_utf8()
@@ -165,21 +169,22 @@ def run_live(launch: Launch, features: Sequence[Feature]) -> int:
         launch.openings.insert(0, lambda context: context.prompts.say(environment.ascii_hint()))
     display = Display(environment.colour_depth(), ascii_only, launch.max_bandwidth)
     sys.setswitchinterval(0.0005)  # a thread that paints or saves soon gives way to a key
-    with closing(WorkerRunner()) as runner:
-        session = Session(launch.boards, runner, time.monotonic, Pace(launch.speed))
+    with closing(runner or WorkerRunner()) as worker:
+        session = Session(launch.boards, worker, time.monotonic, Pace(launch.speed))
         autosaver = Autosaver(launch.boards if launch.is_resumed else None)
         app = TuiNN(launch, session, display, autosaver)
-        runner.on_outcome = app.wake
+        worker.on_outcome = app.wake
 
         def keep_work() -> None:
-            runner.close()
+            worker.close()
             launch.boards = session.boards
             autosaver.close([] if session.exhibit else session.boards)
 
         def goodbye(patience: float) -> Iterator[str]:
             if any(not board.is_disposable for board in session.boards):
                 command = shlex.join(["tui-nn", "--resume", *plugin_flags()])
-                yield autosaver.problem or f"To come back to this, run: {command}"
+                way_back = "" if launch.is_served else f"To come back to this, run: {command}"
+                yield autosaver.problem or way_back
             yield from app.state.background.close(patience)
             yield from (extension.close(patience) for extension in app.state.extensions)
 

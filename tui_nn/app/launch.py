@@ -28,9 +28,10 @@ class Launch:
     shows_keys: bool = False
     is_resumed: bool = False  # the boards are in the state folder already
     without_screen: Callable[[], int] | None = None  # what to do instead, if there is no terminal
+    is_served: bool = False  # to a guest, who has no command line
 
     features: Sequence[Feature] = ()
     preferences: Preferences = field(default_factory=Preferences)
-    disk: EmptyDisk = field(default_factory=EmptyDisk)
+    disk: EmptyDisk = field(default_factory=EmptyDisk)  # the live app makes it the real one
     is_tape: bool = False  # which has no timings, and presses nothing by accident
     is_filmed: bool = False  # by a tape, or by asciinema

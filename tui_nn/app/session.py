@@ -89,7 +89,7 @@ class Pace:
 
 
 MAX_JOB_EPOCHS = 2000
-FRAME_WAIT_SECONDS = 0.2  # training waits no longer than this for its last result to be shown
+FRAME_WAIT_SECONDS = 0.2  # training waits at least this long for its last result to be shown
 
 
 class SideTask(Protocol):
@@ -125,7 +125,7 @@ class Session:
         self.clock = clock
         self._runner = runner
         self._in_flight: _InFlight | None = None
-        self._has_screen = False
+        self._frame_wait = 0.0  # with no screen, training never waits
         self._waits_until = 0.0
         self._broken_engines: set[str] = set()
         self._has_swapped_engine = False
@@ -221,9 +221,9 @@ class Session:
             self.board.configure({option.field: value})
             self._has_swapped_engine |= option.field == "engine"
 
-    def note_frame(self) -> None:
+    def note_frame(self, seconds_to_next: float = 0) -> None:
         """The live app calls this. One job for each frame costs less than many small ones."""
-        self._has_screen, self._waits_until = True, 0.0
+        self._frame_wait, self._waits_until = max(FRAME_WAIT_SECONDS, seconds_to_next), 0.0
 
     def tick(self) -> bool:
         """Take in finished work and start what is due. Say whether anything came in."""
@@ -271,8 +271,8 @@ class Session:
         affordable = self._runner.slice_seconds / live.epoch_seconds if live.epoch_seconds else 1
         most = max(1, int(min(affordable, MAX_JOB_EPOCHS)))
         epochs = self.pace.take(now, self.pace.rate(live.epoch, live.settings.epochs), most)
-        if self._has_screen and 0 < epochs < most:  # it has caught up with the pace
-            self._waits_until = now + FRAME_WAIT_SECONDS
+        if 0 < epochs < most:  # it has caught up with the pace
+            self._waits_until = now + self._frame_wait
         return epochs
 
     def _recover(self, flight: _InFlight, failure: Failure) -> None:

@@ -56,13 +56,12 @@ class Workbench:
     def perform(self, declared: Declaration, key: str = "") -> None:
         """The screen can change while the palette is open, so the command is looked up afresh."""
         current = next((c for c in self.commands() if c.declared is declared), None)
+        self.act(partial(self._run_command, declared, current, key))
 
-        def run() -> None:
-            self.context.require(declared.control)
-            if current is not None:
-                current.run(key)
-
-        self.act(run)
+    def _run_command(self, declared: Declaration, current: Command | None, key: str) -> None:
+        self.context.require(declared.control)
+        if current is not None:
+            current.run(key)
 
     def act(self, action: Callable[[], object]) -> None:
         """Do something for the user. A refusal becomes a notice."""
@@ -140,7 +139,7 @@ class Workbench:
         command = self._command_for(key)
         if command is not None and (is_legible or key in WAYS_OUT):
             self.context.subtitles.note_key(key, command.declared.title)
-            self.perform(command.declared, key)
+            self.act(partial(self._run_command, command.declared, command, key))
 
     # Time.
 

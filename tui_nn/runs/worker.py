@@ -39,6 +39,30 @@ class Request(NamedTuple):
     plug_ins: tuple[PluginFile, ...] = ()  # as the app read them
 
 
+class _Forked(NamedTuple):
+    """A worker that was forked, and not started anew."""
+
+    pid: int
+
+    def wait(self) -> None:
+        os.waitpid(self.pid, 0)
+
+
+_Process = _Forked | subprocess.Popen[bytes]
+
+
+def _spawn(theirs: socket.socket) -> _Process:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+        pass_fds=[theirs.fileno()],
+        process_group=0,  # out of reach of the terminal's signals
+    )
+
+
 class WorkerRunner:
     """Sends jobs to the worker. Another thread calls `on_outcome` when `poll` has something."""
 
@@ -51,33 +75,46 @@ class WorkerRunner:
         self._reply: tuple[int, Outcome] | None = None
         self._suspect: tuple[int, int | None] = 0, None  # a ticket, and a task with a plug-in
         self._sender = ThreadPoolExecutor(max_workers=1)
-        self._process: subprocess.Popen[bytes] | None = None  # it would hold the first frame up
+        self._process: _Process | None = None  # it would hold the first frame up
         self._is_lost = False
 
-    def _spawn(self) -> "subprocess.Popen[bytes]":
+    def fork_now(self, closing: Sequence[int] = ()) -> None:
+        """Start a worker that shares this process's memory. There must be no other thread yet."""
+
+        def fork(theirs: socket.socket) -> _Process:
+            if pid := os.fork():
+                return _Forked(pid)
+            try:
+                os.setpgid(0, 0)  # as if it had been spawned
+                nowhere = os.open(os.devnull, os.O_RDWR)
+                for stream in (0, 1, 2):
+                    os.dup2(nowhere, stream)
+                for descriptor in (*closing, self._connection.fileno()):
+                    os.close(descriptor)
+                _work(theirs.detach())
+            finally:
+                os._exit(0)
+
+        self._start(fork)
+
+    def _start(self, start: Callable[[socket.socket], _Process]) -> _Process:
         ours, theirs = socket.socketpair()
         self._connection = Connection(ours.detach())
         self._end_process()
         with theirs:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-                pass_fds=[theirs.fileno()],
-                process_group=0,  # out of reach of the terminal's signals
-            )
+            self._process = start(theirs)
         self._data_sent: Dataset | None = None
         self._is_lost = False
         threading.Thread(target=self._listen, args=[self._connection], daemon=True).start()
-        return process
+        return self._process
 
     def _end_process(self) -> None:
-        if self._process is not None and self._process.returncode is None:
+        process, self._process = self._process, None
+        if process is not None:
             with suppress(OSError):  # its group has anything that a plug-in started
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+                os.kill(process.pid, signal.SIGKILL)
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
     def submit(self, job: Job | None) -> None:
         is_listening = self._reply is not None and self._reply[0] == self._ticket
@@ -86,7 +123,7 @@ class WorkerRunner:
         self._ticket += 1
         self._job = job
         if self._process is None or self._is_lost or is_deaf:
-            self._process, is_listening = self._spawn(), False
+            self._process, is_listening = self._start(_spawn), False
         request = Request(self._ticket, None, [])
         if job is not None:
             # A copy, as other threads may add to the original's cache while it is being pickled.
@@ -96,9 +133,9 @@ class WorkerRunner:
         size = sum(len(segment.state.parameters) for segment in request.segments)
         is_small = size <= SMALL_JOB and not (request.errands or request.plug_ins)
         if is_listening and is_small and request.data is None:
-            _send(self._connection, self._process, request)  # it fits in the empty socket
+            _send(self._connection, request)  # it fits in the empty socket
         else:
-            self._sender.submit(_send, self._connection, self._process, request)
+            self._sender.submit(_send, self._connection, request)
 
     def poll(self) -> Outcome | None:
         job, reply = self._job, self._reply
@@ -134,11 +171,12 @@ class WorkerRunner:
             self.on_outcome()
 
 
-def _send(connection: Connection, process: "subprocess.Popen[bytes]", request: Request) -> None:
+def _send(connection: Connection, request: Request) -> None:
     try:
         connection.send(request)
     except Exception:  # no reply would ever come; losing the worker is noticed, and recovered from
-        process.kill()
+        with suppress(OSError), socket.socket(fileno=os.dup(connection.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
 
 
 class _Abandoned(BaseException):
@@ -195,7 +233,11 @@ def _serve(connection: Connection) -> None:
         connection.send((request.ticket, outcome))
 
 
-if __name__ == "__main__":
+def _work(descriptor: int) -> None:
     os.nice(5)  # on a busy machine, keys come first
     with suppress(EOFError, OSError):  # the app has gone
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Connection(descriptor))
+
+
+if __name__ == "__main__":
+    _work(int(sys.argv[1]))
