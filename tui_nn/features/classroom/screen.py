@@ -52,6 +52,14 @@ class ClassScreen(Commands):
     def _group(self) -> Cohort | None:
         return next((group for group in self._groups if group.outline == self._lesson), None)
 
+    @property
+    def notice(self) -> str:
+        return self._problem
+
+    @property
+    def chosen_step(self) -> tuple[Outline, int] | None:
+        return self._group and (self._group.outline, self._step)
+
     def handle(self, event: Event) -> None:
         match event:
             case Resize(width, height):
@@ -124,22 +132,25 @@ class ClassScreen(Commands):
         if not frame.fits(width, height):
             frame.draw_too_small(canvas, theme)
             return canvas
-        notices = frame.notice_lines(self._problem, width - 2, theme.banner)
-        body = canvas.part(1, 1, width - 2, height - 2 - len(notices))
-        self._draw_header(canvas.part(height=1))
-        if (group := self._group) is None:
-            self._draw_welcome(body.part(2, body.height // 3, body.width - 4))
-        else:
-            self._draw_tabs(body.part(height=1), group)
-            self._draw_panels(body.part(0, 1), group)
+        notices = frame.notice_lines(self.notice, width - 2, theme.banner)
+        self.draw_header(canvas.part(height=1))
+        self.draw_body(canvas.part(0, 1, height=height - 2 - len(notices)))
         frame.draw_notices(canvas.part(0, height - 1 - len(notices)), notices)
         frame.draw_footer(canvas.part(0, height - 1), self.commands(), theme, self._perform)
         return canvas
 
     def _perform(self, declared: Declaration) -> None:
-        declared.method(self)
+        self.handle(Key(declared.keys[0]))
 
-    def _draw_header(self, canvas: Canvas) -> None:
+    def draw_body(self, canvas: Canvas) -> None:
+        body = canvas.part(1, 0, canvas.width - 2)
+        if (group := self._group) is None:
+            self.draw_welcome(body.part(2, body.height // 3, body.width - 4))
+        else:
+            self._draw_tabs(body.part(height=1), group)
+            self._draw_panels(body.part(0, 1), group)
+
+    def draw_header(self, canvas: Canvas) -> None:
         theme = self._theme
         facts = [
             (f"  {count(head_count(self._groups), 'learner')}", theme.text),
@@ -149,7 +160,7 @@ class ClassScreen(Commands):
         title = [("tui-nn ", theme.accent), (" class", theme.strong), (f"  {folder}", theme.muted)]
         canvas.spans(1, 0, [*title, *facts])
 
-    def _draw_welcome(self, canvas: Canvas) -> None:
+    def draw_welcome(self, canvas: Canvas) -> None:
         theme = self._theme
         row = canvas.paragraph(0, "No one has handed anything in yet.", theme.strong)
         row = canvas.paragraph(row + 1, "Learners appear here as soon as they run:", theme.muted)

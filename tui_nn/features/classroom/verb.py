@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from tui_nn.app.state_folder import Preferences, state_folder
 from tui_nn.errors import tell
 from tui_nn.features.classroom.results import by_lesson, left_out, table
 from tui_nn.features.lessons.hand_in import Collector
@@ -29,8 +28,5 @@ def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
 
     environment.require_terminal()
     from tui_nn.features.classroom.app import ClassApp
-    from tui_nn.terminal.app import Display
 
-    display = Display(environment.colour_depth(), ascii_only or not environment.speaks_utf8())
-    app = ClassApp(collector, display, Preferences(state_folder() / "preferences.json").theme)
-    return app.run_and_tidy()
+    return ClassApp(collector, ascii_only).run_and_tidy()

@@ -139,7 +139,8 @@ class Card:
             return []
         if self._sender.problem:
             return [("not shared  ", theme.bad)]
-        words = f"shared in {self._sender.folder}  "
+        reader = self._sender.reader
+        words = f"shared with {reader}  " if reader else f"shared in {self._sender.folder}  "
         return [(words if width_of(words) <= room else "shared  ", theme.muted)]
 
 

@@ -18,7 +18,7 @@ from tui_nn.features.lessons.logbook import Logbook, parse_name
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
 from tui_nn.features.lessons.replying import Replying
-from tui_nn.features.lessons.tutor import Tutor
+from tui_nn.features.lessons.tutor import Hold, Tutor
 
 
 class _NameQuestion(Question):
@@ -42,6 +42,7 @@ class Lessons(Extension):
         self._logbook = Logbook(context.launch.preferences)
         self._sender: Sender | None = None
         self._last: Lesson | None = None
+        self._hold: Hold | None = None
 
     def help_groups(self) -> list[HelpGroup]:
         return [[Tutor, Replying, Dials]]
@@ -74,11 +75,14 @@ class Lessons(Extension):
         start = lessons.index(likeliest)
         self.context.prompts.open(Chooser("Lessons: predict, then watch", choices, start=start))
 
-    def enrol(self, name: str | None, folder: Path | None) -> None:
-        """Keep every lesson from now on under this name, and hand each in to this folder."""
+    def enrol(self, name: str | None, folder: Path | None, reader: str = "") -> None:
+        """Keep every lesson from now on under this name, and hand each in to this folder.
+
+        Given a `reader`, the learner is told who reads it, and not where it is.
+        """
         self._logbook = Logbook(self.context.launch.preferences, name)
         if folder is not None:
-            self._sender = Sender(folder, self.context.background, self._tell)
+            self._sender = Sender(folder, self.context.background, self._tell, reader)
             self._logbook.on_note = self._sender.send
 
     def ask_name(self, lesson: Lesson, folder: Path, then: Callable[[], object]) -> None:
@@ -94,6 +98,12 @@ class Lessons(Extension):
 
         self.context.run.pause()
         self.context.prompts.open(_NameQuestion(submit, lambda name: then(), advice))
+
+    def hold_at(self, hold: Hold | None) -> None:
+        """Let no one go on from this step of its lesson, or with None, release them."""
+        self._hold = hold
+        if isinstance(self.context.guide, Tutor):
+            self.context.guide.obey(hold)
 
     def _tell(self, sentence: str) -> None:
         self.context.board.tell(Notice(sentence))
@@ -115,8 +125,9 @@ class Lessons(Extension):
         if self._sender is not None and not self._sender.problem:
             self._tell(
                 f"Your name ({self._logbook.name}), your first answers and your progress "
-                f"are shared with whoever reads {self._sender.folder}."
+                f"are shared with {self._sender.reader or f'whoever reads {self._sender.folder}'}."
             )
+        tutor.obey(self._hold)
         tutor.present_step()
         return tutor
 

@@ -6,7 +6,7 @@ import secrets
 import stat
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -81,7 +81,7 @@ class _Entry(NamedTuple):
     """A file as it was listed. It is read again only when this changes."""
 
     size: int
-    name: str
+    path: str
     inode: int
     changed: int
 
@@ -94,8 +94,8 @@ class Collector:
         self._papers: dict[_Entry, Submission | None] = {}
 
     def collect(self) -> Collected:
-        with files.explained("read", self.folder), os.scandir(self.folder) as listing:
-            found = list(islice(listing, MOST_FILES + 1))
+        with files.explained("read", self.folder):
+            found = list(islice(self._listing(), MOST_FILES + 1))
         visible = [item for item in found[:MOST_FILES] if not item.name.startswith(".")]
         entries = []
         for item in visible:
@@ -103,7 +103,7 @@ class Collector:
                 status = item.stat(follow_symlinks=False)
                 size = status.st_size
                 if stat.S_ISREG(status.st_mode) and size <= MOST_BYTES_EACH:
-                    entries.append(_Entry(size, item.name, status.st_ino, status.st_ctime_ns))
+                    entries.append(_Entry(size, item.path, status.st_ino, status.st_ctime_ns))
 
         papers, room = {}, MOST_BYTES_IN_ALL
         for entry in sorted(entries):  # the smallest first, so that bulk crowds out no learner
@@ -119,13 +119,24 @@ class Collector:
         in_order = tuple(latest[key] for key in sorted(latest))
         return Collected(in_order, len(visible) - len(good), len(found) > MOST_FILES)
 
+    def _listing(self) -> Iterator[os.DirEntry[str]]:
+        """A server's folder has one for each seat. Where others can write, that could be forged."""
+        is_private = not self.folder.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+        if not (is_private and (self.folder / "seats").is_dir()):
+            with os.scandir(self.folder) as listing:
+                yield from listing
+            return
+        for folder in self.folder.glob("seats/*/hand-in"):
+            with suppress(FileNotFoundError), os.scandir(folder) as listing:  # it may be removed
+                yield from listing
+
     def _read(self, entry: _Entry) -> Submission | None:
         """Since it was listed, the file may have grown, or become a link or a pipe."""
 
         def open_warily(name: str, flags: int) -> int:
             return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY)
 
-        with suppress(OSError), open(self.folder / entry.name, "rb", opener=open_warily) as file:
+        with suppress(OSError), open(entry.path, "rb", opener=open_warily) as file:
             status = os.fstat(file.fileno())
             if stat.S_ISREG(status.st_mode):
                 # A learner's next version may have arrived, and be a little longer.
@@ -141,8 +152,11 @@ PARTING_SECONDS = 3.0  # that the app waits for a slow folder as it ends
 class Sender:
     """Delivers the latest of each record. What fails is tried again with the next."""
 
-    def __init__(self, folder: Path, background: Background, tell: Callable[[str], object]) -> None:
-        self.folder, self._background, self._tell = folder, background, tell
+    def __init__(
+        self, folder: Path, background: Background, tell: Callable[[str], object], reader: str = ""
+    ) -> None:
+        self.folder, self.reader = folder, reader
+        self._background, self._tell = background, tell
         self.problem = ""
         self._has_complained = False
         self._latest: dict[str, Record] = {}  # by id
@@ -165,9 +179,11 @@ class Sender:
         last_try.join(min(patience, PARTING_SECONDS))
         missing = [r.lesson for r in self._latest.values() if r != self._delivered.get(r.id)]
         if not missing:
-            return f"Your answers are handed in to {self.folder}." if self._latest else ""
+            receiver = self.reader or self.folder
+            return f"Your answers are handed in to {receiver}." if self._latest else ""
         cause = self.problem or f"{self.folder} is too slow."
-        return f"{cause} To hand in {listing(missing, 'and')} later, add --write-only."
+        how = "open it again" if self.reader else "add --write-only"
+        return f"{cause} To hand in {listing(missing, 'and')} later, {how}."
 
     def _deliver(self) -> None:
         with self._one_at_a_time:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from tui_nn.app.context import Context, Guide
 from tui_nn.app.keymap import Command, command
@@ -18,10 +19,18 @@ from tui_nn.features.lessons.logbook import Logbook
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.reading import following, lesson_views
 from tui_nn.features.lessons.recap import RecapView
+from tui_nn.features.lessons.record import outline_of
 from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.step_text import StepText
 from tui_nn.features.lessons.wording import is_right
 from tui_nn.features.plane.view import PlaneView
+
+
+class Hold(NamedTuple):
+    """The step that a teacher lets no one go on from."""
+
+    digest: str  # of the lesson's outline
+    step: int  # from 0
 
 
 class Tutor(Guide):
@@ -40,6 +49,7 @@ class Tutor(Guide):
         self.progress, self.card = progress, Card(progress, sender)
         self._context, self._logbook, self._begin = context, logbook, begin
         self._following: Lesson | None = None
+        self._held_from: int | None = None
         self._take_up_step()
         progress.on_outcome = partial(logbook.note, progress)
 
@@ -47,6 +57,18 @@ class Tutor(Guide):
         self.replying = Replying(self._context, self.progress)
         self.dials = Dials(self._context, self.progress.lesson, self.progress.step)
         self._hint = 0
+
+    def obey(self, hold: Hold | None) -> None:
+        was_held = self._is_held
+        applies = hold is not None and hold.digest == outline_of(self.progress.lesson).digest
+        self._held_from = hold.step if hold and applies else None
+        if was_held and not self._is_held:
+            self._context.prompts.say("Your teacher has released the class: you can go on.")
+
+    @property
+    def _is_held(self) -> bool:
+        is_there = self._held_from is not None and self.progress.index >= self._held_from
+        return is_there and not self.progress.is_over
 
     # What the rest of the app asks of a guide.
 
@@ -122,6 +144,8 @@ class Tutor(Guide):
     def _go_word(self) -> str:
         if self.progress.is_over:
             return "close"
+        if self._is_held:
+            return "on hold"
         if self.progress.is_waiting:
             return "skip"
         return "finish" if self.progress.is_last else "go on"
@@ -139,6 +163,8 @@ class Tutor(Guide):
                 "Lesson finished. These points are yours to play with; t lists the lessons."
             )
             return
+        if self._is_held:
+            raise UserError("Your teacher is holding the class; you can go on once it is released.")
         self._logbook.note(progress, goes_on=True)
         if progress.is_last:
             self._show_recap()
