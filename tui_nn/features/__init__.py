@@ -15,6 +15,7 @@ NAMES = [
     "monitor",
     "lessons",
     "classroom",
+    "serve",
     "exports",
     "recording",
 ]

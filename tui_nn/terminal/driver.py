@@ -35,7 +35,7 @@ _RECEIPT = re.compile(rf"\x1b\[{TAG_ROW};(\d{{1,3}})R")
 RECEIPT_WAIT_SECONDS = 2.0
 ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGQUIT)
 # No mouse, no marked pastes, lines that wrap, the first screen, and a cursor.
-_AS_IT_WAS = "\x1b[?1000l\x1b[?1002l\x1b[?1006l\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h"
+AS_IT_WAS = "\x1b[?1000l\x1b[?1002l\x1b[?1006l\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 
 class Peer(Protocol):
@@ -92,7 +92,7 @@ class GuardedDriver(LinuxDriver):
             self._is_wiped = True
             with suppress(termios.error, TypeError):
                 termios.tcsetattr(self.fileno, termios.TCSANOW, self.attrs_before or [])
-            _Output().write(_WIPE + _AS_IT_WAS)
+            _Output().write(_WIPE + AS_IT_WAS)
 
     @property
     def is_backed_up(self) -> bool:

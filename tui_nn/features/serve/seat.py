@@ -1,0 +1,133 @@
+"""One guest's process, from its fork to its end."""
+
+import os
+import signal
+import socket
+import sys
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from tui_nn import features, files
+from tui_nn.app import resuming
+from tui_nn.app.application import run_live
+from tui_nn.app.board import Board
+from tui_nn.app.context import Context
+from tui_nn.app.launch import Launch
+from tui_nn.errors import UserError, tell
+from tui_nn.features.lessons.commands import Lessons
+from tui_nn.features.lessons.lesson import Lesson
+from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.features.lessons.verb import rehearse
+from tui_nn.features.serve.confinement import Bounds, limit_memory, lower_priority
+from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
+from tui_nn.features.serve.messages import Course, Guest, News
+from tui_nn.runs.opening import open_run
+from tui_nn.runs.worker import WorkerRunner
+from tui_nn.tables.options import ReadOptions
+
+_NOT_FOR_GUESTS = "serve", "classroom", "monitor", "recording"
+FEATURES = [name for name in features.NAMES if name not in _NOT_FOR_GUESTS]
+
+
+def check_course(course: Course) -> Lesson | None:
+    """Open what every seat will, so that the teacher hears of any mistake. Return its lesson."""
+    if course.data is not None:
+        _board_for(course.data, course)
+    if course.lesson is None:
+        return None
+    lesson = load_lesson(course.lesson)
+    if lesson.key not in BUILT_IN:
+        rehearse(lesson)
+    return lesson
+
+
+def _board_for(data: str, course: Course) -> Board:
+    return Board.of(open_run(data, {}, ReadOptions(**course.columns)))
+
+
+def live(
+    course: Course,
+    lesson: Lesson | None,
+    guest: Guest,
+    needed: Collection[Path],
+    terminal: int,
+    control: int,
+) -> NoReturn:
+    """Nothing may return from here into the zygote's loop."""
+    exit_code, server = 1, None
+    try:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _take_terminal(terminal)
+        give_way = lower_priority()
+        _confine(course, guest, needed)
+        runner = WorkerRunner()
+        runner.fork_now(closing=[control])
+        give_way.start()
+        server = ServerLine(socket.socket(fileno=control))
+        server.send(News(pid=os.getpid()))
+        print(how_to_come_back(guest.name, guest.code), flush=True)  # in case the link drops
+        launch = _launch(course, lesson, guest, server)
+        offered = [import_module(f"{features.__name__}.{name}").FEATURE for name in FEATURES]
+        exit_code = run_live(launch, offered, runner)
+    except (UserError, OSError) as error:
+        tell(str(error))
+    finally:
+        with suppress(OSError):
+            if server is not None:
+                server.send(News(exit_code=exit_code))
+        os._exit(exit_code)
+
+
+def _confine(course: Course, guest: Guest, needed: Collection[Path]) -> None:
+    seat, share = Path(guest.folder), None if course.share is None else Path(course.share)
+    for name in ("files", "state", "hand-in"):
+        (seat / name).mkdir(parents=True, exist_ok=True)
+    os.chdir(seat / "files")
+    if Path("shared").is_symlink():
+        Path("shared").unlink()
+    if share is not None:
+        with suppress(FileExistsError):
+            Path("shared").symlink_to(share)
+    os.environ.update(guest.environment, HOME=str(seat / "files"), SSH_TTY="seat")
+    os.environ["XDG_STATE_HOME"] = str(seat / "state")
+    if "LC_CTYPE" not in guest.environment:  # Python may have set one for the zygote
+        os.environ.pop("LC_CTYPE", None)
+    limit_memory()
+    sys.dont_write_bytecode = True
+    bounds = Bounds(seat, share, needed, [Path(folder) for folder in course.hidden])
+    files.guard_with(bounds.check)
+    sys.addaudithook(bounds.audit)
+
+
+def _take_terminal(terminal: int) -> None:
+    os.login_tty(terminal)
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # there is no shell to come back from
+    sys.stdin = sys.__stdin__ = open(0, closefd=False)  # type: ignore[misc]  # noqa: SIM115
+    sys.stdout = sys.__stdout__ = open(1, "w", closefd=False)  # type: ignore[misc]  # noqa: SIM115
+    sys.stderr = sys.__stderr__ = open(2, "w", closefd=False)  # type: ignore[misc]  # noqa: SIM115
+
+
+def _launch(course: Course, lesson: Lesson | None, guest: Guest, server: ServerLine) -> Launch:
+    """A guest comes back to their own boards, with the teacher's data among them."""
+    boards, notices = resuming.resume()
+    launch = Launch(boards or [Board.of_preset("xor")], is_resumed=bool(boards), is_served=True)
+    if course.data is not None and course.data not in (board.key for board in boards):
+        launch.boards, launch.is_resumed = [_board_for(course.data, course), *boards], False
+    for notice in notices:
+        launch.boards[0].tell(notice)
+    launch.disk = GuestDisk()
+    launch.extensions.append(partial(GuestCommands, guest=guest, server=server))
+
+    def begin(context: Context) -> None:
+        lessons = context.extension(Lessons)
+        lessons.enrol(guest.name, Path(guest.folder, "hand-in"), reader="your teacher")
+        if lesson is not None:
+            lessons.begin(lesson)
+        context.extension(GuestCommands).greet()
+
+    launch.openings.append(begin)
+    return launch
