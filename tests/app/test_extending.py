@@ -102,7 +102,7 @@ def test_they_are_saved_and_exported():
 
 
 def test_the_recipe_for_an_optimizer_trains_and_is_exported(monkeypatch):
-    recipes = (ROOT / "docs/extending.md").read_text()
+    recipes = (ROOT / "docs/architecture.md").read_text()
     rule, entry = re.search(r"(def sign.*?)\n\n(.*?)```", recipes, re.S).groups()
     names = {"Optimizer": Optimizer}
     exec(f"{rule}\nentry = {{{entry}}}", names)
@@ -129,7 +129,7 @@ def edit(path, old, new):
 
 def test_a_feature_is_a_folder_and_a_line(source_copy):
     (source_copy / "features/count").mkdir()
-    recipes = (ROOT / "docs/extending.md").read_text()
+    recipes = (ROOT / "docs/architecture.md").read_text()
     for name, code in re.findall(r"```python\n# (features/count/\S+)\n(.*?)```", recipes, re.S):
         (source_copy / name).write_text(code)
     edit(source_copy / "features/__init__.py", '"plane",', '"count", "plane",')
@@ -158,7 +158,7 @@ def test_taking_the_landscape_out_is_deleting_a_folder_and_a_line(source_copy):
 
 
 def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):
-    recipes = (ROOT / "docs/extending.md").read_text().splitlines()
+    recipes = (ROOT / "docs/architecture.md").read_text().splitlines()
     for file, start, place in [
         ("settings/settings.py", "warmup:", "def network("),
         ("training/trainer.py", "rate *=", "return Hyperparameters("),

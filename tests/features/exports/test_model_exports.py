@@ -96,7 +96,8 @@ def test_a_formula_that_onnx_lacks_is_refused_by_name(monkeypatch):
 def test_an_onnx_file_is_replaced_only_while_it_is_unchanged(tui_nn, capsys):
     tui_nn("train", "moons", "--epochs=2", "--save=run.json")
     assert [tui_nn("export", "run.json", "model.onnx")[0] for _ in range(2)] == [0, 0]
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/pytorch.md").read_text(), re.S)[1])
+    manual = (ROOT / "docs/exporting.md").read_text()
+    exec(re.search(r"## ONNX\n.*?```python\n(.*?)```", manual, re.S)[1])
     assert capsys.readouterr().out.strip() in board("moons").run.data.classes
     model = onnx.load("model.onnx")
     model.graph.name = "mine"

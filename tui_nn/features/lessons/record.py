@@ -1,4 +1,4 @@
-"""What one learner did in one lesson. docs/class.md describes the file.
+"""What one learner did in one lesson. docs/teachers.md describes the file.
 
 A record carries an outline of its lesson, so whoever reads it needs no other file.
 """

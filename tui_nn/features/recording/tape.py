@@ -1,4 +1,4 @@
-"""This module reads a tape. Its commands are those of VHS, and docs/tapes.md lists them."""
+"""This module reads a tape. Its commands are those of VHS, and docs/recording.md lists them."""
 
 import re
 import shlex
