@@ -11,6 +11,8 @@ import pytest
 from textual import events
 
 from tests.support.helpers import HOSTILE_NAMES, app, clusters, load, save, write_points
+from tests.support.logs import picture_every_step, turning_log
+from tests.support.voyage import voyage
 from tui_nn.app.frame import fits
 from tui_nn.draw.colours import Depth
 from tui_nn.runs.run import Run
@@ -137,6 +139,56 @@ def test_keys_give_the_same_state_however_they_are_grouped_between_frames(seed, 
             ends.append(states)
     one_by_one, *grouped = ends
     assert all(one_by_one[at] == state for states in grouped for at, state in states.items())
+
+
+FEW_EPOCHS = ["--epochs", 5, "--l2", 0]
+PLACES = {  # the arguments, and the keys that lead on from there
+    "a row": (["voyage.csv", *FEW_EPOCHS], ["right", "I"]),
+    "many columns": (["wine", *FEW_EPOCHS], ["P"]),
+    "a report": (["voyage.csv", *FEW_EPOCHS], ["i"]),
+    "a regression's report": (["plane", "--points", 40], ["i"]),
+    "a grid": (["race", "circles", "--points", 40, "--try", "lr=0.01/0.1/1", *FEW_EPOCHS], []),
+    "models": (["race", "voyage.csv", "--model", "tree", *FEW_EPOCHS], []),
+    "a drawing": (["new"], []),
+    "a log": (["fit.nnlog"], []),
+    "two logs": (["fit.nnlog", "other.nnlog"], []),
+    "a challenge": (["lesson", "xor"], ["g"] * 9),
+}
+
+
+def random_event(ui, chance):
+    width, height = ui.textual.size
+    if chance.random() < 0.15:
+        mouse = [events.MouseDown, events.MouseMove, events.MouseUp, events.MouseScrollUp]
+        x, y = chance.randrange(width), chance.randrange(height)
+        return chance.choice(mouse)(None, x, y, 0, 0, 1, shift=False, meta=False, ctrl=False)
+    offered = {key for command in ui.bench.commands() for key in command.declared.keys} - LEAVING
+    steering = ["enter", "tab", "up", "down", "left", "right", *"0123"]
+    key = chance.choice(chance.choice([sorted(offered), steering, steering]))
+    return events.Key(key, key if len(key) == 1 else None)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 1))))
+@pytest.mark.parametrize("place", PLACES)
+def test_bursts_with_no_frame_between_their_events_crash_no_view(place, seed, monkeypatch):
+    picture_every_step(monkeypatch)
+    turning_log(), turning_log("other.nnlog", sign=-1)
+    voyage(60).to_csv("voyage.csv", index=False)
+    arguments, keys = PLACES[place]
+    chance = random.Random(f"{place} {seed}")
+    with app(*arguments, files=True) as ui:
+        monkeypatch.setattr(ui.textual, "exit", lambda: None)
+        monkeypatch.setattr(Run, "seek", near_seek())
+        ui.advance(1)
+        ui.press(*keys)
+        for _ in range(50):
+            if chance.random() < 0.1:
+                ui.resize(*chance.choice(SIZES[:-2]))
+            ui.send(random_event(ui, chance) for _ in range(5))
+            ui.bench.session.pace.speed = 8
+            ui.advance(0.25)
+            assert ui.textual.return_code is None
+            assert not any(word in ui.text for word in (" nan ", " inf ", "\x1b"))
 
 
 def test_b_then_l_picks_the_same_point_in_one_write():

@@ -14,16 +14,13 @@ from tests.support.pty_terminal import (
     PALETTE,
     TAB,
     assert_restored,
+    click,
     round_trip,
     start,
 )
 from tui_nn.app import state_folder
 from tui_nn.app.input_queue import REPEAT_SECONDS
 from tui_nn.app.resuming import reopen
-
-
-def click(x, y):
-    return f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{x + 1};{y + 1}m"
 
 
 def test_a_click_between_keys_in_one_write_keeps_its_place():

@@ -123,13 +123,15 @@ class App:
 
     def burst(self, *keys):
         """Press keys with no frame between them."""
+        self.send(events.Key(key, key if len(key) == 1 else None) for key in keys)
 
-        async def send():
-            for key in keys:
-                self.textual.post_message(events.Key(key, key if len(key) == 1 else None))
+    def send(self, burst):
+        async def post():
+            for event in burst:
+                self.textual.post_message(event)
             await self._headless.advance(0)
 
-        self._call(send())
+        self._call(post())
 
     def type(self, text):
         self.press(*("space" if key == " " else key for key in text))

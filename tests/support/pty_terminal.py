@@ -189,6 +189,10 @@ def assert_restored(terminal):
     assert termios.tcgetattr(terminal.fd) == terminal.first_modes
 
 
+def click(x, y):
+    return f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{x + 1};{y + 1}m"
+
+
 def is_gone(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE

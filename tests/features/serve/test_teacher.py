@@ -1,13 +1,15 @@
 """The teacher's side: hand-ins, holding the class, and looking at or removing a seat."""
 
 import csv
+import os
+import random
 import re
 import signal
 from pathlib import Path
 
 import pytest
 
-from tests.support.pty_terminal import ARROWS, is_gone
+from tests.support.pty_terminal import ARROWS, click, is_gone
 from tests.support.serving import CODE, needs_ssh, serving, teaching, wait_for
 from tui_nn.features.lessons.hand_in import Collector
 from tui_nn.features.serve import verb
@@ -147,3 +149,18 @@ def test_without_its_extra_it_says_what_to_install(tui_nn, monkeypatch):
     monkeypatch.setattr(verb, "find_spec", lambda name: None)
     code, _, errors = tui_nn("serve")
     assert (code, bool(re.search(r"pip install .*\[serve\]", errors))) == (2, True)
+
+
+def test_random_input_crashes_no_page_of_the_teachers_screen():
+    chance = random.Random(0)
+    keys = [*"sscxnry ", "\r", "\r", *ARROWS.values()]
+    with teaching("--lesson", "xor") as server:
+        teacher = server.teacher
+        server.join("ada"), server.join("猫")
+        for _ in range(10 * int(os.environ.get("FUZZ_SEEDS", 1))):
+            teacher.resize(chance.choice([(80, 24), (80, 24), (121, 33), (40, 9)]))
+            clicks = [click(chance.randrange(60), chance.randrange(20)) for _ in range(3)]
+            teacher.send("".join(chance.choices(keys + clicks, k=25)))
+            teacher.pump_for(0.02)
+        teacher.send("\x03")
+        assert teacher.exit_code() == 0
