@@ -15,7 +15,7 @@ from tui_nn.draw.viewport import Camera, Viewport, draw_axes
 from tui_nn.errors import UserError
 from tui_nn.features.network.page import Page, dead_and_gradient
 from tui_nn.features.network.pictures import curve_camera, unit_curve, unit_shades
-from tui_nn.runs.neurons import unit_name, unit_values
+from tui_nn.runs.neurons import Unit, unit_name, unit_values
 from tui_nn.settings.parsers import number
 
 NUDGE = 0.1
@@ -57,8 +57,15 @@ class NeuronPage(Page):
                 raise UserError(f"A weight must be {wanted}.") from None
             self._set(value)
 
-        question = Question("Weight", submit, f"{self._weight():.6g}", "u undoes the change")
+        question = Question(self._title(), submit, f"{self._weight():.6g}", "u undoes the change")
         self.context.prompts.open(question)
+
+    def _title(self) -> str:
+        model, unit, source = self.context.run.model, self.selection.unit, self.selection.source
+        if source == model.network.sizes[unit.column - 1]:
+            return f"Bias of {unit_name(model, unit)}"
+        sender = unit_name(model, Unit(unit.column - 1, source))
+        return f"Weight from {sender} to {unit_name(model, unit)}"
 
     def status(self, scene: Scene) -> list[Span]:
         theme, unit = scene.theme, self.selection.unit

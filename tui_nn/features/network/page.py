@@ -43,6 +43,8 @@ class Selection:
         return min(self._rows.get(column, 0), self._sizes[column] - 1)
 
     def choose(self, unit: Unit) -> None:
+        if unit != self.unit:
+            self._source = 0
         self._column = max(0, min(unit.column, len(self._sizes) - 1))
         self._rows[self._column] = max(0, min(unit.row, self._sizes[self._column] - 1))
 

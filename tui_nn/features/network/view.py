@@ -117,7 +117,8 @@ class NetworkView(View):
         if rows >= CHART_ROWS:
             draw_chart(scene, canvas.part(height=rows), self.context.rewind_to)
             canvas = canvas.part(0, rows + 1)
-        canvas = draw_heading(canvas, "Neuron" if unit.column else "Input", theme)
+        if space:  # beside a lesson's card, the weights need this row
+            canvas = draw_heading(canvas, "Neuron" if unit.column else "Input", theme)
         canvas = canvas.part(0, canvas.paragraph(0, theme.spell(self._formula(scene)), theme.text))
         if unit.column > 0:
             self._draw_weights(scene, canvas, gradient)
@@ -144,9 +145,8 @@ class NetworkView(View):
         theme, model, unit = scene.theme, scene.model, self.selection.unit
         count = model.network.sizes[unit.column - 1]
         shown = window(count + 1, self.selection.source, max(canvas.height - 1, 1))
-        canvas.text(
-            0, 0, "from" if len(shown) > count else f"{shown[0] + 1}-{shown[-1] + 1}", theme.muted
-        )
+        more = "↑" * (shown[0] > 0) + "↓" * (shown[-1] < count)
+        canvas.text(0, 0, f"from {more}".strip(), theme.muted)
         middle, is_named = canvas.width - 12, model.data.is_wide and unit.column == 1
         canvas.text_before(middle, 0, "weight", theme.muted)
         canvas.text_before(canvas.width, 0, "gradient", theme.muted)
