@@ -168,8 +168,33 @@ def test_a_change_on_the_way_starts_another_try():
     with challenge("landscape") as (ui, learner):
         ui.press(".", ".", "right")
         assert (ui.run.epoch, ui.run.status) == (0, "paused")
-        ui.press(".", "r", ".")
-        assert learner.progress.mark.tries == 3
+        ui.press(".")
+        assert learner.progress.mark.tries == 2
+
+
+def test_a_restart_costs_no_try_and_the_last_try_is_called_so():
+    with challenge("depth") as (ui, learner):
+        ui.bench.session.pace.choose(8)
+        for _ in range(3):
+            ui.press("r", ".", ".")
+        learner.told("2 tries left")
+        ui.press("right", ".", "right", ".")
+        learner.told("the last try")
+        ui.press("right", ".")
+        learner.told("the rest is practice")
+
+
+@pytest.mark.parametrize("is_trained", [False, True])
+def test_typed_weights_outlast_an_escape_too_many_but_not_training(is_trained):
+    with challenge("xor") as (ui, _):
+        type_weights(ui, 1, 2, 3)
+        ui.press("down", "enter", "enter")
+        assert "Weight from x to h2" in ui.text
+        ui.press("escape", "escape", "escape", *["."] * is_trained)
+        assert ui.context.guide is None
+        ui.press("t", "enter")
+        assert "Challenge" in ui.text
+        assert ui.run.state.parameters[:3].tolist() == ([0, 0, 0] if is_trained else [1, 2, 3])
 
 
 def test_the_best_score_stands_and_a_burst_is_like_single_keys():
@@ -197,7 +222,7 @@ def test_the_leaking_column_wins_the_validation_and_fails_the_final_test():
         learner.told("‹treated›")
         assert ui.run.metrics.test_score == 1
         ui.press("f")
-        learner.told("On 200 new points", "falls short", "no tries left")
+        learner.told("On 200 new points", "falls short", "no tries left", "it leaked")
 
 
 def test_the_last_column_cannot_be_dropped():

@@ -61,7 +61,7 @@ def test_curves():
         bent = bends(ui.run.model.predict(ALONG_X[:, :1]))
         assert len(sides) == 2 and bent.any() and at_a_kink[bent].all()
         assert ui.run.metrics.score < 0.3
-        learner.go_on("down, up, down", "cannot rise between two that fall")
+        learner.go_on("down, up, down", "no weights could draw that shape")
 
         learner.rest()
         assert (len(ui.run.data.training_rows), ui.run.data.test.sum()) == (16, 144)
@@ -163,6 +163,10 @@ def test_depth():
         assert rises([layer.gradient for layer in layer_health(ui.run.model)])
         learner.go_on("only 3e-5")
 
+        learner.dial("activation", "linear")
+        ui.press("space")
+        learner.rest()
+        learner.told("did not reach 0.1", "only one line")
         learner.dial("activation", "relu")
         assert ui.run.settings == replace(sick, activation="relu")
         gradients = [layer.gradient for layer in layer_health(ui.run.model)]
@@ -265,7 +269,9 @@ def test_tables():
         learner.watch()
         assert "scores 70/110 64%" in ui.text and "accuracy 108/110" in ui.text
         learner.go_on("108 of the 110")
+        assert ui.run.epoch == 0  # or the plane's axes would name the columns that matter
         learner.answer("Their size")
+        learner.rest()
         rises_by = Report(ui.run.model, ui.board.source).importance.rises
         assert next(iter(rises_by)) in ("radius", "perimeter", "area")
         assert rises_by["symmetry"] < 0.005 < rises_by["smoothness"] < 0.03
@@ -296,6 +302,10 @@ def test_models():
         learner.go_on("within five points")
         learner.answer("One neighbour")
         ui.press("tab")
+        learner.move_to((-1, -0.6), ui.context.view._plane_size)
+        ui.press("enter")
+        learner.rest()
+        assert learner.progress.is_waiting  # among its own class, it is no stray
         learner.move_to((1, 0.6), ui.context.view._plane_size)
         learner.reach_goal("enter")
         assert [lane.answers[-1] for lane in learner.lanes] == [0, 1, 1]

@@ -87,6 +87,15 @@ def test_a_typed_number_is_right_within_its_tolerance(keys, said):
         assert ui.run.epoch == 0  # the full stop did not take a step
 
 
+@pytest.mark.parametrize("text", ["15/20", "2^9", "1k", "1e99", "15pounds"])
+def test_what_is_not_one_number_is_refused_and_not_altered(text):
+    with taking(lesson('number = { right = 15, unit = "points", why = "So." }')) as (ui, learner):
+        ui.burst(*text, "enter")
+        assert learner.progress.is_asking and text in ui.text and "Type one number" in ui.text
+        ui.burst(*["backspace"] * len(text), *"15points", "enter")
+        learner.told("✓ You said: 15 points.")
+
+
 @pytest.mark.parametrize(("point", "sign"), [((1, 1), "✓"), ((-1, 1), "✗")])
 def test_a_spot_is_placed_and_stays_on_the_plane(point, sign):
     spot = 'spot = { near = [[1, 1]], within = 0.4, text = "Top right", why = "So." }'

@@ -1,6 +1,5 @@
 """Each lesson is played to its end by keys, and what it says is checked against the run."""
 
-import math
 import re
 from itertools import pairwise, product
 from pathlib import Path
@@ -63,12 +62,13 @@ def test_a_point_inside_the_amber_moves_the_boundary_most():
     spot, before = load_lesson("xor").steps[5].spot, trained("xor").model
     grid, classes = regions(before, 40)
     moves = {True: [], False: []}
-    for point in product(np.linspace(-1.4, 1.4, 5), repeat=2):
+    for point in product(np.linspace(-2.2, 2.2, 7), np.linspace(-1.3, 1.3, 4)):
         edited = board("xor")
         edited.edit(edits.add(edited.data, np.array([point]), 0))
         edited.run.go_to(Position(150))
-        is_near = any(math.dist(point, near) <= spot.within for near in spot.near)
-        moves[is_near].append(np.mean(edited.run.model.predict(grid) != classes.ravel()))
+        moved = np.mean(edited.run.model.predict(grid) != classes.ravel())
+        moves[spot.holds(*point, before)].append(moved)
+    assert spot.holds(-2.22, -1.33, before) and not spot.holds(-1, 1, before)
     assert np.mean(moves[True]) > 2 * np.mean(moves[False])
     assert max(moves[True]) > max(moves[False])
 
@@ -83,6 +83,9 @@ def test_loop():
         assert re.search(terms, ui.text, re.DOTALL)
         learner.go_on("gives 0.2260", "✓ You said: 0.23")
         assert "= -0.0796" in ui.text
+        ui.press("right")
+        ui.click(*ui.find("backward"))
+        assert "1.1655" not in ui.text and "stage" not in ui.text
         learner.answer(1.17, "says -0.0796")
         learner.reach_goal("right")
         assert "(-0.0796 - 1)² = 1.1655" in ui.text

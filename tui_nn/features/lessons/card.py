@@ -124,7 +124,7 @@ class Card:
             (f"{progress.index + 1}/{steps} ", theme.muted),
         ]
         if progress.is_over:
-            place = [("finished ", theme.muted)]
+            place = [("the end ", theme.muted)]
         sharing = self._sharing(room - _width(place) - steps - 2, theme)
         dots = [
             ("●" * (progress.index + 1), theme.accent),

@@ -87,6 +87,7 @@ class Referee:
         self._trains = step.offers("play") and not step.lanes
         self._budget, self._points = session.run.goal, session.run.data
         self._try: object = None  # it differs whenever the learner has set up another
+        self._run: object = None  # and this on a restart too, which only repeats the try
         self._is_counted = self._is_practice = self._is_tested = False
 
     @property
@@ -102,10 +103,11 @@ class Referee:
 
     def follow(self, mark: Mark) -> Mark:
         run = self._session.run
-        this_try = run.identity, run.settings, run.data, self._trains or run.model
-        if this_try != self._try:
-            self._try, self.remark = this_try, Remark()
-            self._is_counted = self._is_tested = False
+        this_try = run.settings, run.data, self._trains or run.model
+        if (run.identity, this_try) != (self._run, self._try):
+            self._is_counted &= this_try == self._try
+            self._run, self._try = run.identity, this_try
+            self.remark, self._is_tested = Remark(), False
         if self._trains:
             self._keep_to_budget()
         if self.challenge.unseen:

@@ -65,7 +65,7 @@ class Submission(NamedTuple):
     @property
     def state(self) -> State:
         if self.record.finished:
-            return "skipped some" if self.record.has_skips else "finished"
+            return "skipped some" if self.record.skips else "finished"
         return "left" if self.record.has_left or self.is_silent else "working"
 
 

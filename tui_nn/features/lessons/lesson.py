@@ -1,23 +1,28 @@
 """What a lesson file holds. docs/lessons.md describes each key."""
 
+import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+import numpy as np
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
+from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.places import Places
 from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
+from tui_nn.features.races.results import measures
 from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.training.metrics import Metrics
+from tui_nn.training.model import Model
 
 SettingValue = str | int | float | bool | list[int | str]
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -36,6 +41,7 @@ class Goal(Struct, forbid_unknown_fields=True):
     before_epoch: Annotated[int, Meta(ge=1)] | None = None  # by which those must have been reached
     points_added: Count | None = None
     classes: Count | None = None  # how many classes must have at least one point
+    mistakes: Count | UnsetType = UNSET  # at least; a None would change older lessons' digests
     status: Status | None = None
     settings: dict[str, SettingValue] | None = None
     rewound: bool | None = None
@@ -77,6 +83,7 @@ class Goal(Struct, forbid_unknown_fields=True):
                 not self.has_score or any(map(self._is_reached_by, rows)),
                 self.points_added is None or len(run.data) - points_before >= self.points_added,
                 self.classes is None or len(set(run.data.labels.tolist())) >= self.classes,
+                self.mistakes is UNSET or _most_mistakes(session) >= self.mistakes,
                 self.status is None or live.status == self.status,
                 all(getattr(run.settings, field) == value for field, value in wanted.items()),
                 self.rewound is None or run.is_rewound == self.rewound,
@@ -86,6 +93,15 @@ class Goal(Struct, forbid_unknown_fields=True):
                 self.steps is None or _steps_taken(session) >= self.steps,
             )
         )
+
+
+def _most_mistakes(session: Session) -> int:
+    run, live = session.run, session.live
+    scores = [run.metrics.score if run.metrics else None]
+    if isinstance(live, Race):
+        scores = [measures(lane)[1] for lane in live.lanes]
+    worst = min((score for score in scores if score is not None), default=1)
+    return round((1 - worst) * len(run.data.training_rows))
 
 
 def _steps_taken(session: Session) -> int:
@@ -125,13 +141,23 @@ class Number(Struct, forbid_unknown_fields=True):
         return f"{value:,.10g}{'' if self.unit in ('', '%') else ' '}{self.unit}"
 
 
-class Spot(Struct, forbid_unknown_fields=True):
-    """A question that is answered by placing the cursor near any of some points."""
+SURE = 0.9  # the probability from which a spot is well inside a class's colour
 
-    near: Annotated[list[tuple[Finite, Finite]], Meta(min_length=1, max_length=20)]
-    within: Annotated[float, Meta(gt=0, le=1e12)]
+
+class Spot(Struct, forbid_unknown_fields=True):
+    """A question that is answered by placing the cursor near some point, or on a class's colour."""
+
     text: Words  # where that is, in words
     why: Words
+    near: Annotated[list[tuple[Finite, Finite]], Meta(max_length=20)] = []
+    within: Annotated[float, Meta(ge=0, le=1e12)] = 0
+    predicts: str | None = None
+
+    def holds(self, x: float, y: float, model: Model) -> bool:
+        if self.predicts is None:
+            return any(math.dist((x, y), near) <= self.within for near in self.near)
+        probabilities = model.probabilities(plane_of(model).lift(np.array([[x, y]])))
+        return bool(probabilities[model.data.classes.index(self.predicts), 0] >= SURE)
 
 
 Score = Literal["epochs", "parameters", "weights", "points", "columns", "accuracy", "recall"]
@@ -191,6 +217,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     goal: Goal | None = None
     challenge: Challenge | None = None
     then: str = ""  # shown in place of the text once the goal is met
+    otherwise: str = ""  # and this, when a run has ended short of it
 
     @property
     def outcomes(self) -> list[Answer]:

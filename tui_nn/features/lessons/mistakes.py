@@ -21,8 +21,9 @@ def contradictions(step: LessonStep, is_first: bool) -> Mistakes:
     yield from _in_view(step)
     yield from _in_controls(step)
     yield from _in_question(step)
-    if step.then and not (step.goal or step.challenge):
-        yield "then", "it is shown when a goal is met, and this step has none"
+    for key, when in (("then", "met"), ("otherwise", "missed")):
+        if getattr(step, key) and not (step.goal or step.challenge):
+            yield key, f"it is shown when a goal is {when}, and this step has none"
     if step.goal:
         yield from _in_goal(step, step.goal)
     if step.challenge:
@@ -63,6 +64,8 @@ def _in_question(step: LessonStep) -> Mistakes:
         yield "answer", "a question needs two answers or more, one with right = true"
     if bool(step.answer) + bool(step.number) + bool(step.spot) > 1:
         yield "spot" if step.spot else "number", "a step takes one of answer, number and spot"
+    if step.spot and bool(step.spot.near and step.spot.within) == (step.spot.predicts is not None):
+        yield "spot", "it needs either near and within, or predicts"
     if step.spot and step.view != "plane":
         yield "spot", "it is placed on the plane, so leave view out"
     if step.in_order and not step.answer:
@@ -128,6 +131,8 @@ def misfits(step: LessonStep, board: Board) -> Mistakes:
     data = board.run.data
     if step.goal and step.goal.needs_test_points and not data.test.any():
         yield "goal", "it needs test points; set a test-fraction"
+    if step.spot and step.spot.predicts not in (None, *data.classes):
+        yield "spot", "predicts must name a class of these points"
     if step.spot and data.is_wide:
         yield "spot", "with many columns the plane has no fixed places; choose two columns"
     for name in step.dials:

@@ -71,6 +71,14 @@ class LessonProgress:
         return self.is_asking or (self.step.goal is not None and not self.goal_is_met)
 
     @property
+    def has_fallen_short(self) -> bool:
+        """Say whether the run in hand has ended, and missed the step's aim."""
+        if self.referee is not None:
+            return self.referee.remark.is_good is False
+        has_ended = self._session.status in ("done", "diverged")
+        return has_ended and self.step.goal is not None and not self.goal_is_met
+
+    @property
     def is_arriving(self) -> bool:
         """Say whether the run is still on its way to the epoch that the step speaks of."""
         return self._is_arriving and self._session.run.destination is not None
@@ -137,7 +145,7 @@ class LessonProgress:
                 board = Board(board.source, board.run.copy(), key=self._key(index))
             self._set_up(step, board)
         else:
-            board = self._rebuild(index)
+            board = self._set_by_hand(self._rebuild(index), step)
         self._points_before = len(board.run.data)
         self._bring_drawing(board, index, recall)
         left = session.board
@@ -177,6 +185,17 @@ class LessonProgress:
         for step in steps[first : index + 1]:
             self._set_up(step, board)
         return board
+
+    def _set_by_hand(self, fresh: Board, step: LessonStep) -> Board:
+        """A challenge's typed weights wait for the learner, unless they were trained meanwhile."""
+        if step.challenge is None or step.challenge.score != "weights":
+            return fresh
+        for board in self._session.boards:
+            is_alike = board.key == fresh.key and board.run.settings == fresh.run.settings
+            is_untrained = board.run.furthest.position == Position(0)
+            if is_alike and is_untrained and board.own_work.weights and not board.has_drawn_points:
+                return board
+        return fresh
 
     def _set_up(self, step: LessonStep, board: Board) -> None:
         is_untouched = board.is_disposable

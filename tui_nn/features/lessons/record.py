@@ -123,8 +123,8 @@ class Record(Struct, frozen=True):
         return len(self.marks) if self.finished else self.steps_done
 
     @property
-    def has_skips(self) -> bool:
-        return any(SKIPPED in (mark.answer, mark.goal) for mark in self.marks)
+    def skips(self) -> int:
+        return sum(SKIPPED in (mark.answer, mark.goal) for mark in self.marks)
 
 
 def encode(record: Record) -> bytes:
@@ -149,7 +149,7 @@ def outline_of(lesson: Lesson) -> Outline:
     choices = [[answer.text for answer in step.answer] for step in lesson.steps]
     # Only the steps that have these add to the digest, so it holds for records of format 1.
     tasks = [
-        (step.number and step.number.within, step.spot and (step.spot.near, step.spot.within))
+        (step.number and step.number.within, step.spot and replace(step.spot, why=""))
         for step in lesson.steps
         if step.number or step.spot
     ]

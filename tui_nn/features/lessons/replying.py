@@ -1,6 +1,6 @@
 """A reply in the making: a choice, a number or a spot. Nothing counts until enter confirms it."""
 
-import math
+from string import ascii_lowercase
 
 from tui_nn.app.context import Context
 from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
@@ -8,9 +8,13 @@ from tui_nn.errors import UserError
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.record import step_outline
 from tui_nn.features.plane.view import PlaneView
+from tui_nn.settings import parsers
 
 RIGHT, WRONG = 1, 2  # the outcomes of a number or a spot
 LONGEST_NUMBER = 12
+# Once a number is begun these are typed too, or 15/20 would be taken for 1520.
+_OTHER_TEXT = " ".join(sorted(set(ascii_lowercase + "/^*+%()=") - set("gqy")))
+_in_range = parsers.number(-1e12, 1e12)
 
 
 class Replying(Commands):
@@ -67,11 +71,18 @@ class Replying(Commands):
     def type(self, key: str) -> None:
         self.typed = self.typed[:-1] if key == "backspace" else (self.typed + key)[:LONGEST_NUMBER]
 
+    def _is_begun(self) -> bool:
+        return self._is_number() and bool(self.typed)
+
+    @command(_OTHER_TEXT, "Type its unit, if you like", label="a-z", when=_is_begun)
+    def type_more(self, key: str) -> None:
+        self.type(key)
+
     @command("enter", "Confirm the answer", label="enter", when=_is_ready)
     def confirm(self, key: str) -> None:
         number, spot, view = self._step.number, self._step.spot, self._context.view
         if number is not None:
-            value = _parse(self.typed)
+            value = _parse(self.typed, number.unit)
             is_right = round(abs(value - number.right), 9) <= number.within
             self._progress.answer(RIGHT if is_right else WRONG, (value,))
         elif spot is not None and isinstance(view, PlaneView):
@@ -79,7 +90,7 @@ class Replying(Commands):
             if not editor.is_in_use:
                 raise UserError("Move the cursor first, with the arrows or a click.")
             x, y = editor.cursor(view.plane_size)
-            is_right = any(math.dist((x, y), near) <= spot.within for near in spot.near)
+            is_right = spot.holds(x, y, self._context.run.model)
             self._progress.answer(RIGHT if is_right else WRONG, (float(x), float(y)))
             editor.put_away()
         elif self.selected is None:
@@ -88,11 +99,13 @@ class Replying(Commands):
             self._progress.answer(self.order[self.selected])
 
 
-def _parse(text: str) -> float:
+def _parse(text: str, unit: str) -> float:
     """A comma parts thousands if three digits follow it, and is otherwise a decimal point."""
+    if unit.lower().startswith(ending := text.lstrip("-.,0123456789")):
+        text = text.removesuffix(ending)
     whole, *groups = text.partition(".")[0].split(",")
     parts_thousands = whole.strip("-0") and all(len(group) == 3 for group in groups)
     try:
-        return float(text.replace(",", "" if parts_thousands else "."))
+        return _in_range(text.replace(",", "" if parts_thousands else "."))
     except ValueError:
-        raise UserError("Type a number first, such as 12 or 0.5; backspace corrects it.") from None
+        raise UserError("Type one number, such as 12 or 0.5; backspace corrects it.") from None

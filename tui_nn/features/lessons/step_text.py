@@ -45,8 +45,9 @@ class StepText:
             words = f"Hint {self.hint} of {len(hints)}: {' '.join(hints[self.hint - 1].split())}"
             return [prose(words, theme.text, width, theme)]
         is_done = progress.goal_is_met or (progress.referee and progress.referee.remark.is_good)
-        if is_done and step.then and not progress.is_asking:
-            return [prose(text, theme.text, width, theme) for text in paragraphs(step.then)]
+        outcome = step.then if is_done else step.otherwise if progress.has_fallen_short else ""
+        if outcome and not progress.is_asking:
+            return [prose(text, theme.text, width, theme) for text in paragraphs(outcome)]
         *lead_in, last = paragraphs(step.text)
         if step.asks and not progress.is_asking and not step.goal:  # the reply needs the room
             return [prose(last, theme.muted, width, theme)]
@@ -104,7 +105,8 @@ class StepText:
 
     def _standing(self, referee: Referee, width: int) -> Block:
         theme, (words, is_good) = self.theme, referee.remark
-        tally = wording.standing(referee.challenge, self.progress.mark)
+        mark = self.progress.mark
+        tally = wording.standing(referee.challenge, mark, referee.still_counts(mark))
         lines = prose(tally, theme.muted, width, theme, ("◆", theme.accent))
         signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("›", theme.accent)}
         sign = signs[is_good]
@@ -112,7 +114,7 @@ class StepText:
             prose(words, sign[1]._replace(bold=False), width, theme, sign) * bool(words)
         )
 
-    def keys(self, go_word: str, can_play: bool) -> list[Hint]:
+    def keys(self, go_word: str, can_play: bool, status: str) -> list[Hint]:
         """List the keys that the step calls for now, the most needed first."""
         progress, step = self.progress, self.progress.step
         if progress.is_asking:
@@ -123,8 +125,10 @@ class StepText:
             ]
         keys = [] if progress.is_waiting else [("g", go_word)]
         if rows := self.dials.rows:
-            keys.append(("←→", "choose" if self.dials.chosen.label == COLUMNS else "change"))
+            keys.append(("←→", COLUMNS if self.dials.chosen.label == COLUMNS else "change"))
             keys += [("↑↓", "dial")] * (len(rows) > 1)
+        if can_play and progress.is_waiting and step.goal and step.play:  # it trains by itself
+            keys += {"training": [("+", "faster")], "paused": [("space", "train")]}.get(status, [])
         if step.challenge is not None:
             keys += [("space", "train" if step.challenge.unseen else "try")] * can_play
             keys += [("f", "final test")] * bool(step.challenge.unseen)

@@ -87,6 +87,8 @@ class Tutor(Guide):
         return "This step leaves that out: g goes on, escape leaves the lesson."
 
     def offers(self, control: str) -> bool:
+        if control == "stage":  # the next of the four steps would give the answer away
+            return not self.progress.is_asking
         if self.progress.is_over or (control == "play" and self._is_spent):
             return False
         return self.progress.step.offers(control)
@@ -120,7 +122,7 @@ class Tutor(Guide):
             room = self.card.draw_steps(room, theme)
         text = StepText(progress, self.replying, self.dials, self._hint, theme)
         title = progress.step.title or progress.lesson.title
-        keys = text.keys(self._go_word(), self.offers("play"))
+        keys = text.keys(self._go_word(), self.offers("play"), self._context.session.status)
         self.card.draw(room, theme, title, text.blocks, keys, shrinks=is_beside)
         return canvas.part(*view)
 

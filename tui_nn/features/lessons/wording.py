@@ -65,17 +65,17 @@ def verdict(step: LessonStep, mark: Mark, width: int, theme: Theme) -> Block:
     return lines + prose(why, theme.text, width, theme, (" ", theme.text))
 
 
-def standing(challenge: Challenge, mark: Mark) -> str:
-    """`par 6 epochs, your best 8, 3 tries, 1 hint`."""
+def standing(challenge: Challenge, mark: Mark, still_counts: bool | None = None) -> str:
+    """`par 6 epochs, your best 8, 3 tries, 1 hint`. While it is on, say how many tries are left."""
     parts = [f"par {spelt(challenge.score, challenge.par)}"]
     if mark.score is not None:
         parts.append(f"your best {spelt(challenge.score, mark.score).split()[0]}")
-    if challenge.tries is not None:
-        left = max(challenge.tries - mark.tries, 0)
-        words = count(left, "final test") if challenge.unseen else tries(left)
-        parts.append(f"{words} left" if left else "no tries left: the rest is practice")
-    elif mark.tries:
-        parts.append(tries(mark.tries))
+    if challenge.tries is None or still_counts is None:
+        parts += [tries(mark.tries)] * bool(mark.tries)
+    elif (left := challenge.tries - mark.tries) > 0:
+        parts.append(f"{count(left, 'final test') if challenge.unseen else tries(left)} left")
+    else:
+        parts.append("the last try" if still_counts else "no tries left: the rest is practice")
     return ", ".join(parts + [count(mark.hints, "hint")] * bool(mark.hints))
 
 

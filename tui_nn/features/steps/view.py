@@ -89,7 +89,14 @@ class StepsView(View):
     def _layer_word(self) -> str:
         return "layer" if len(self.context.run.settings.hidden) > 1 else ""
 
-    @command("left right", "Forward, loss, backward, update", label="←→", hint="stage", rank=1)
+    def turn_to(self, page: str) -> None:
+        self.context.require("stage")
+        super().turn_to(page)
+
+    @command(
+        "left right", "Forward, loss, backward, update",
+        label="←→", control="stage", hint="stage", rank=1,
+    )  # fmt: skip
     def turn(self, key: str) -> None:
         index = STAGES.index(self.page) + ARROWS[key][0]
         self.turn_to(STAGES[min(max(index, 0), len(STAGES) - 1)])
