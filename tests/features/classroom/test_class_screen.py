@@ -147,8 +147,8 @@ def with_step(record, step, marks):
 @pytest.mark.parametrize(
     ("kind", "scores", "order"),
     [
-        ("epochs", [9, 4, 4], ["1 4 epochs", "1 4 epochs", "3 9 epochs"]),
-        ("accuracy", [0.82, 0.85, 0.85], ["1 85.0%", "1 85.0%", "3 82.0%"]),
+        ("epochs", [9, 4, 4], ["1. 4 epochs", "1. 4 epochs", "3. 9 epochs"]),
+        ("accuracy", [0.82, 0.85, 0.85], ["1. 85.0%", "1. 85.0%", "3. 82.0%"]),
     ],
 )
 def test_a_challenges_best_scores_come_first_and_without_names(record, kind, scores, order):
@@ -156,7 +156,7 @@ def test_a_challenges_best_scores_come_first_and_without_names(record, kind, sco
     step = StepOutline("Sprint", has_goal=True, score=kind, par=scores[1])
     screen = with_step(record, step, [*marks, Mark(tries=2), Mark()])
     text = after(screen)
-    assert re.findall(r"\d (?:\d epochs|\d+\.\d%)", text) == order
+    assert re.findall(r"\d\. (?:\d epochs|\d+\.\d%)", text) == order
     assert "3 of 5 solved it" in text and "1 more tried" in text and "Kid" not in text
     assert re.findall(r"(?:epochs|%) +(Kid\d)", after(screen, "n")) == ["Kid2", "Kid1", "Kid0"]
 
@@ -164,6 +164,7 @@ def test_a_challenges_best_scores_come_first_and_without_names(record, kind, sco
 def test_typed_numbers_are_counted_and_the_right_one_waits_to_be_asked_for(record):
     step = StepOutline("", "", "How many?", ("162", "Something else"), (1,), kind="number")
     screen = with_step(record, step, [Mark(2, given=(128,))] * 2 + [Mark(2, given=(36,))])
-    assert "· 36 " in after(screen) and "162" not in after(screen)
+    assert "a 36 " in after(screen) and "162" not in after(screen)
     assert re.findall(r"▆·+ +(\d)", after(screen)) == ["1", "2"]
     assert "answer 162, 0 right" in after(screen, "r")
+    assert re.findall(r"(\w) Kid\d", after(screen, "n")) == ["b", "b", "a"]

@@ -14,7 +14,7 @@ from tui_nn.features.lessons.record import MET, NOT_RECORDED, SKIPPED, Mark, Ste
 
 LEARNER_COLUMNS = 20  # for each learner's mark, name and step
 ROOMY = 55  # columns, from which a score has both its name and its tries beside it
-MOST_NUMBERS = 5  # of those that were typed, which get a bar of their own
+LETTERS = "abcde"  # for the commonest numbers that were typed, each of which gets a bar
 
 
 class Bar(NamedTuple):
@@ -83,23 +83,23 @@ def draw_scores(canvas: Canvas, group: Cohort, index: int, has_names: bool, them
     shown = ranking[: canvas.height - 3 - (len(ranking) > canvas.height - 3)]
     for y, ((name, mark), score) in enumerate(zip(shown, scores, strict=False), 3):
         pen = theme.good if cost(step.score, score) <= cost(step.score, step.par) else theme.text
-        canvas.text_before(2, y, str(scores.index(score) + 1), theme.muted)
-        x = canvas.text(3, y, f"{spelt(step.score, score):<{len(step.score) + 4}} ", pen)
+        canvas.text_before(3, y, f"{scores.index(score) + 1}.", theme.muted)
+        x = canvas.text(4, y, f"{spelt(step.score, score):<{len(step.score) + 4}} ", pen)
         named = [(f"{shorten(name, canvas.width - x - 2)}  ", theme.strong)] * has_names
         x = canvas.spans(x, y, named)
         words = ", ".join(effort(mark))
         if len(words) <= canvas.width - x and (canvas.width >= ROOMY or not has_names):
             canvas.text_before(canvas.width, y, words, theme.muted)
     if len(shown) < len(ranking):
-        canvas.text(3, 3 + len(shown), f"and {len(ranking) - len(shown)} more", theme.muted)
+        canvas.text(4, 3 + len(shown), f"and {len(ranking) - len(shown)} more", theme.muted)
 
 
 def _answer_bars(step: StepOutline, marks: list[Mark], reveals: bool, theme: Theme) -> list[Bar]:
     """Choices are in the learners' order. Nothing tells the right one until it is revealed."""
 
-    def bar(answer: int, words: str, learners: int) -> Bar:
-        sign, pen = _sign(answer, step, reveals, theme), _pen(answer, step, reveals, theme)
-        return Bar(sign, words, learners, pen)
+    def bar(answer: int, words: str, learners: int, letter: str = "·") -> Bar:
+        sign = _sign(answer, letter, step, reveals, theme)
+        return Bar(sign, words, learners, _pen(answer, step, reveals, theme))
 
     answers = Counter(mark.answer for mark in marks)
     if step.kind == "choice" or (step.kind == "spot" and reveals):
@@ -107,11 +107,23 @@ def _answer_bars(step: StepOutline, marks: list[Mark], reveals: bool, theme: The
         return [bar(number, step.answers[number - 1], answers[number]) for number in numbers]
     if step.kind == "spot":
         return [bar(0, "Placed the cursor", sum(mark.is_answered for mark in marks))]
-    typed = Counter((m.given[0], m.answer) for m in marks if m.given and isinstance(m.answer, int))
-    commonest = sorted(typed.most_common(MOST_NUMBERS))
-    bars = [bar(answer, f"{value:,.10g}", learners) for (value, answer), learners in commonest]
+    typed = _typed(marks)
+    bars = [
+        bar(answer, f"{value:,.10g}", typed[value, answer], letter)
+        for (value, answer), letter in _letters(marks).items()
+    ]
     others = typed.total() - sum(each.learners for each in bars)
     return bars + [bar(0, "Other numbers", others)] * bool(others)
+
+
+def _typed(marks: list[Mark]) -> Counter[tuple[float, int]]:
+    """Count each number that was typed, with what it came to."""
+    return Counter((m.given[0], m.answer) for m in marks if m.given and isinstance(m.answer, int))
+
+
+def _letters(marks: list[Mark]) -> dict[tuple[float, int], str]:
+    commonest = sorted(reply for reply, _ in _typed(marks).most_common(len(LETTERS)))
+    return dict(zip(commonest, LETTERS, strict=False))
 
 
 def draw_results(canvas: Canvas, group: Cohort, index: int, reveals: bool, theme: Theme) -> None:
@@ -190,13 +202,14 @@ def draw_learners(
     if pages > 1:
         remark += [("  y", theme.accent), (f" more ({page + 1}/{pages})", theme.muted)]
     canvas = draw_heading(canvas, "Learners", theme, remark)
+    letters = _letters(group.marks(index)) if step.kind == "number" else {}
     for at, paper in enumerate(group.papers[page * each_page :][:each_page]):
         record, left = paper.record, at // rows * LEARNER_COLUMNS
         if left:
             canvas.text(left - 2, at % rows, "│", theme.faint)
         cell = canvas.part(left, at % rows, LEARNER_COLUMNS - 3, 1)
-        cell.text(0, 0, *_learner_sign(record.marks[index], step, reveals, theme))
-        words = {"finished": "end", "skipped some": "skip", "left": "left"}
+        cell.text(0, 0, *_learner_sign(record.marks[index], letters, step, reveals, theme))
+        words = {"finished": "end", "skipped some": f"skip {record.skips}", "left": "left"}
         place = f" {words.get(paper.state, record.place + 1)}"
         name = shorten(record.name, cell.width - 2 - len(place))
         cell.spans(
@@ -206,20 +219,27 @@ def draw_learners(
         )
 
 
-def _learner_sign(mark: Mark, step: StepOutline, reveals: bool, theme: Theme) -> Span:
+def _learner_sign(
+    mark: Mark,
+    letters: dict[tuple[float, int], str],
+    step: StepOutline,
+    reveals: bool,
+    theme: Theme,
+) -> Span:
     if isinstance(mark.answer, int):
-        return _sign(mark.answer, step, reveals, theme)
+        letter = letters.get((mark.given[0], mark.answer), "·") if mark.given else "·"
+        return _sign(mark.answer, letter, step, reveals, theme)
     outcome = mark.answer if step.answers else mark.goal
     if outcome == MET:
         return "✓", theme.good
     return {SKIPPED: "–", NOT_RECORDED: "?"}.get(outcome or "", " "), theme.muted
 
 
-def _sign(answer: int, step: StepOutline, reveals: bool, theme: Theme) -> Span:
+def _sign(answer: int, letter: str, step: StepOutline, reveals: bool, theme: Theme) -> Span:
     if reveals and answer in step.right:
         return "✓", theme.good
     is_numbered = step.kind == "choice"
-    sign = str(step.order.index(answer) + 1) if is_numbered else "·"
+    sign = str(step.order.index(answer) + 1) if is_numbered else letter
     return sign, theme.muted if reveals else theme.accent
 
 
