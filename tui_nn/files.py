@@ -12,6 +12,8 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -75,11 +77,18 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
         if hasattr(os, "O_NONBLOCK"):  # Windows has none
             os.set_blocking(file.fileno(), True)
         # A pipe has no size to ask for, so the read is bounded as well.
-        if os.fstat(file.fileno()).st_size > limit or len(content := file.read(limit + 1)) > limit:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit or len(content := _read_past(file, limit, size)) > limit:
             raise UserError(f"{path.name} is over the limit of {limit_mb} MB; use a smaller file.")
         if is_pipe and not content:
             raise OSError("nothing is writing to this pipe")
     return content
+
+
+def _read_past(file: BinaryIO, limit: int, size: int = 0) -> bytes:
+    """Read to the end, or past the limit. One large read would reserve the whole limit."""
+    block = max(size, 1_000_000)
+    return b"".join(islice(iter(partial(file.read, block), b""), limit // block + 1))
 
 
 def read_standard_input(limit_mb: int) -> bytes:
@@ -88,7 +97,7 @@ def read_standard_input(limit_mb: int) -> bytes:
     with explained("read", Path("standard input")), open(0, "rb", closefd=False) as file:
         if file.isatty():
             raise UserError("Nothing is piped in; try cat points.csv | tui-nn -, or name a file.")
-        if len(content := file.read(limit + 1)) > limit:
+        if len(content := _read_past(file, limit)) > limit:
             raise UserError(f"stdin is over the limit of {limit_mb} MB; use a smaller file.")
     with suppress(OSError), Path("/dev/tty").open("r+b", buffering=0) as terminal:  # if any
         os.dup2(terminal.fileno(), 0)

@@ -152,6 +152,8 @@ class TuiNN(FrugalApp):
             callback()
         except UserError as error:
             self.bench.prompts.say(str(error))
+        except MemoryError:
+            self.bench.prompts.say("There is not enough memory for that.")
         self._is_stale = True
         self.wake()
 
