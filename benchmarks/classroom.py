@@ -72,10 +72,9 @@ def first_frame(room: Room) -> float:
     """Time it from the start of the command, with ssh's handshake and its password."""
     started = time.monotonic()
     terminal = room.enter()
-    terminal.until(lambda: b"quit" in terminal.output)
+    terminal.until(lambda: b"accuracy" in terminal.output)
     seconds = time.monotonic() - started
-    terminal.see("q quit")
-    terminal.send("q")
+    terminal.send("\x03")
     terminal.exit_code()
     return seconds
 
@@ -87,7 +86,7 @@ def crowd(place: Callable, size: int) -> tuple[float, float, float]:
         for number in range(size):
             terminal = room.enter()
             terminal.see("epoch [1-9]")  # so the worker has started
-            terminal.send(" r")
+            terminal.send("q r" if "Write it down" in terminal.text else " r")
             terminal.see("paused")
             if number >= EMULATED:
                 terminal.stream = Drain(terminal)

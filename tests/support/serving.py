@@ -48,7 +48,9 @@ class Class:
 
     def join(self, name, code=CODE, *options, **terminal):
         guest = self.knock(name, code, *options, **terminal)
-        guest.see("q quit")
+        if guest.see("Write it down|q quit")[0] != "q quit":
+            guest.send("q")  # which closes the dialog
+            guest.see("q quit")
         guest.code = re.search(rb"your own code: (\S+)", guest.output)[1].decode()
         return guest
 

@@ -19,6 +19,7 @@ from tui_nn import files
 from tui_nn.errors import UserError
 from tui_nn.features.serve import confinement
 from tui_nn.features.serve.confinement import Bounds
+from tui_nn.features.serve.roll import is_name
 
 CLEAR = "\x15"  # ctrl+u
 
@@ -90,11 +91,12 @@ def test_no_plug_in_or_heavy_engine_is_offered(monkeypatch, tmp_path):
 @needs_ssh
 def test_a_name_cannot_be_a_path():
     with serving() as server:
-        for name in ("../x", ".", "a/b", ".hidden", "x" * 33):
+        for name in ("../x", ".", "a/b", ".hidden", "x" * 33, "Ada L", "NAME"):
             result = server.run(server.ssh_command(name, "-tt"))
-            assert "A name is up to 32 letters" in result.stderr
-            assert "Permission denied" in result.stderr
+            assert "Use your own name" in result.stderr
+            assert "that name will not do" in result.stderr
         assert not any(Path("class/seats").iterdir())
+    assert all(map(is_name, ["राम", "josé", "猫", "a.b-c_2"]))
 
 
 def refused(guest, keys, words):

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.helpers import clusters, write_points
 from tests.support.pty_terminal import ARROWS, is_gone, round_trip
 from tests.support.serving import CODE, needs_ssh, serving, wait_for
+from tui_nn.app.state_folder import state_folder
 from tui_nn.features.serve import door
 
 pytestmark = needs_ssh
@@ -33,7 +35,7 @@ def test_it_listens_on_loopback_with_a_random_code_and_one_private_key():
         assert fingerprint in subprocess.check_output(
             ["ssh-keygen", "-lf", "known_hosts"], text=True
         )
-        for path in "class", "class/host_key", "class/roll.json":
+        for path in "class", state_folder() / "host_key", "class/roll.json":
             assert not Path(path).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
     with serving(code=None) as server:
         assert code in server.log()
@@ -41,12 +43,14 @@ def test_it_listens_on_loopback_with_a_random_code_and_one_private_key():
     Path("class").rename("earlier")
     with serving(code=None) as server:
         assert code not in server.log()
+        assert fingerprint in server.log()
 
 
 def test_a_seat_keeps_its_work_through_a_dropped_link_and_a_restart():
     with serving() as server:
-        ada = server.join("Ada")
-        ada.see(f"your own code, {ada.code}")
+        ada = server.knock("Ada")
+        ada.code = ada.see(r"(\S+) +Write it down")[1]
+        ada.send("q")
         draw_a_point(ada)
         ada.process.kill()
         wait_for(lambda: "ada left" in server.log())
@@ -61,6 +65,47 @@ def test_a_seat_keeps_its_work_through_a_dropped_link_and_a_restart():
     with serving() as server:
         server.join("ada", ada.code).see("22 points")
         server.knock("bob", ada.code).see("Permission denied")
+
+
+def test_a_learner_comes_back_to_the_lesson_that_was_open_or_to_none():
+    Path("share").mkdir()
+    write_points("two.csv", clusters("ab"))
+    for path, data, top in [
+        ("one", "xor", 'next = "two.toml"'), ("two", "two.csv", 'next = "one.toml"'),
+        ("share/three", "xor", ""),
+    ]:  # fmt: skip
+        step = f'[[step]]\ntext = "Words of {Path(path).name}."\ndata = "{data}"'
+        Path(f"{path}.toml").write_text(f'title = "Mine"\n{top}\n{step}')
+    with serving("--lesson", "one.toml", "--share", "share") as server:
+        ada = server.join("ada")
+        ada.send("gn")
+        ada.see("Words of two")
+        ada = server.join("ada", ada.code)
+        ada.see("Words of two")
+        ada.send("g")
+        ada.see("Recap")
+        ada = server.join("ada", ada.code)
+        assert "Words of" not in ada.text
+        ada.send("tthree\r")
+        ada.see("Words of three")
+        server.stop()
+    with serving("--lesson", "xor") as server:
+        server.join("ada", ada.code).see("Twenty points")
+
+
+def test_scikit_learn_and_a_stray_json_file_work_within_a_seats_limits():
+    Path("share").mkdir()
+    Path("share/notes.json").write_text('{"a": 1}')
+    with serving("--lesson", "models", "--share", "share") as server:
+        ada = server.join("ada")
+        ada.send("g")
+        ada.see(r"(fitted in[\s\S]*){3}")
+        ada.send("\x1b")
+        ada.see("You left the lesson")
+        ada.send("oshared/notes.json\r")
+        ada.see("not a saved run")
+        ada.send("d")
+        ada.see("q quit")
 
 
 def test_a_server_that_is_killed_leaves_no_process_and_loses_no_work():

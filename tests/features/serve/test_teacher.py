@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pty_terminal import ARROWS, click, is_gone
+from tests.support.pty_terminal import ARROWS, PALETTE, click, is_gone
 from tests.support.serving import CODE, needs_ssh, serving, teaching, wait_for
 from tui_nn.features.lessons.hand_in import Collector
 from tui_nn.features.serve import verb
@@ -87,9 +87,14 @@ def test_looking_at_a_screen_tells_the_learner():
         ada.send(ARROWS["right"] + "\r")
         teacher.see("21 points")
         assert "teacher" not in bob.text
+        ada.send(f"{PALETTE}my code\r")
+        ada.see(ada.code)
+        teacher.see("dialog open")
+        assert ada.code.encode() not in teacher.output
+        ada.send("q")
         teacher.send(ARROWS["down"])
         bob.see("teacher is looking")
-        teacher.see(r"screen of bob[\s\S]*20 points")
+        teacher.see("20 points.*screen of bob")
         ada.until(lambda: "teacher is looking" not in ada.line(0))
         teacher.send("\x1b")
         bob.until(lambda: "teacher is looking" not in bob.line(0))

@@ -47,9 +47,10 @@ class ExportCommands(Extension):
             return export_for(self.context.board.source, path, **kind)
 
         def export(path: Path) -> None:
+            where = ", in your seat, for your teacher" * self.context.launch.is_served
             self.context.background.write(
                 partial(write, kind_for(path), self.context.run.copy(), path),
-                lambda note: self.context.prompts.say(f"Exported {path}. {note}".strip()),
+                lambda note: self.context.prompts.say(f"Exported {path}{where}. {note}".strip()),
             )
 
         ask_for_file(self.context, "Export as", default, hint, export, check=kind_for)

@@ -43,6 +43,7 @@ class Lessons(Extension):
         self._sender: Sender | None = None
         self._last: Lesson | None = None
         self._hold: Hold | None = None
+        self.files: list[Path] = []  # a teacher's lessons, which are listed after ours
 
     def help_groups(self) -> list[HelpGroup]:
         return [[Tutor, Replying, Dials]]
@@ -71,6 +72,9 @@ class Lessons(Extension):
             choices.append(Choice(label, partial(self.begin, lesson), progress))
             if progress != "finished":
                 unfinished.append(lesson)
+        for path in self.files:
+            if last is None or str(path) != last.key:
+                choices.append(Choice(path.stem, partial(self._begin_by_name, str(path)), "file"))
         likeliest = last if last and last in unfinished else next(iter(unfinished), lessons[0])
         start = lessons.index(likeliest)
         self.context.prompts.open(Chooser("Lessons: predict, then watch", choices, start=start))
@@ -132,7 +136,10 @@ class Lessons(Extension):
         return tutor
 
     def _go_on(self, lesson: Lesson) -> None:
-        self.begin(load_lesson(lesson.key))
+        self._begin_by_name(lesson.key)
+
+    def _begin_by_name(self, name: str) -> None:
+        self.begin(load_lesson(name))
 
     def _note_leaving(self) -> None:
         if isinstance(self.context.guide, Tutor):

@@ -90,9 +90,9 @@ class Bounds:
 
 
 def _is_library(path: Path) -> bool:
-    """Python goes on importing its own modules."""
+    """Python goes on importing its own modules, and scikit-learn looks at its threads."""
     real = Path(os.path.realpath(path))
-    return any(map(real.is_relative_to, _LIBRARIES))
+    return any(map(real.is_relative_to, _LIBRARIES)) or real == Path("/proc/self/maps").resolve()
 
 
 _LIBRARIES = [*_OURS, *(Path(p).resolve() for p in sys.path if "python" in p or "packages" in p)]

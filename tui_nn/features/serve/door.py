@@ -8,9 +8,11 @@ from typing import Protocol
 import asyncssh
 
 from tui_nn.features.serve.relay import Host, Relay
-from tui_nn.features.serve.roll import NAME, NAME_RULE, Roll
+from tui_nn.features.serve.roll import NAME_RULE, Roll, is_name
 
-BANNER = "tui-nn: for the password, type the class code. If you are back, type your own code.\n"
+BANNER = """tui-nn: the password is the class code or, if you are back, your own code.
+If the class code is refused, someone may have this name already; try another.
+"""
 LOITERING_SECONDS = 30  # for which a connection may stay open without a seat
 FREE_TRIES, TRY_SECONDS, WRONG_SECONDS = 30, 0.5, 1.0
 
@@ -70,9 +72,12 @@ class Door(asyncssh.SSHServer):
         self._connection = conn
 
     def begin_auth(self, username: str) -> bool:
-        is_fit = NAME.fullmatch(username.casefold())
-        self._connection.send_auth_banner(BANNER if is_fit else f"tui-nn: {NAME_RULE}\n")
-        self._name = username.casefold() if is_fit else ""
+        self._name = username.casefold() if is_name(username.casefold()) else ""
+        if self._name:
+            self._connection.send_auth_banner(BANNER)
+        else:
+            self._connection.send_auth_banner(f"{NAME_RULE}\n")
+            self._connection.disconnect(asyncssh.DISC_ILLEGAL_USER_NAME, "that name will not do")
         return True
 
     def password_auth_supported(self) -> bool:

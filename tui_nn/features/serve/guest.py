@@ -1,4 +1,4 @@
-"""What the app has for a guest alone: their code, the shared files, and the teacher's orders."""
+"""What only a guest's app has: their code and place, and the teacher's files and orders."""
 
 import socket
 import threading
@@ -10,13 +10,20 @@ from operator import itemgetter
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
-from tui_nn.app.board import Notice
+from tui_nn import files
 from tui_nn.app.context import Context, Extension
+from tui_nn.app.dialogs.dialog import TextPage
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import Disk
-from tui_nn.draw.canvas import Rows
+from tui_nn.app.state_folder import state_folder, write_private
+from tui_nn.draw.canvas import Canvas, Rows
+from tui_nn.errors import UserError
 from tui_nn.features.lessons.commands import Lessons
+from tui_nn.features.lessons.lesson import Lesson
+from tui_nn.features.lessons.reading import load_lesson
+from tui_nn.features.lessons.tutor import Tutor
 from tui_nn.features.serve.messages import Guest, News, Orders, line
 
 SCREEN_SECONDS = 0.15  # between the screens that a watching teacher is sent
@@ -73,6 +80,13 @@ class ServerLine:
                 time.sleep(SCREEN_SECONDS)
 
 
+class Bookmark(Struct):
+    """Where a guest was, as the keys of two lessons. An empty key is none."""
+
+    served: str
+    current: str
+
+
 class GuestCommands(Extension):
     """Nothing of the screen leaves the seat unless its header says so."""
 
@@ -80,19 +94,41 @@ class GuestCommands(Extension):
         super().__init__(context)
         self._guest, self._server, self._is_watched = guest, server, False
         self._code = guest.code
+        self._served, self._bookmark_path = "", state_folder() / "bookmark.json"
+        self._bookmark: Bookmark | None = None  # as it was last written
 
-    def greet(self) -> None:
+    def greet(self, served: Lesson | None) -> None:
+        self._go_back_to_place(served)
         if self._guest.is_new:
-            self.context.board.tell(Notice(self._on_the_code))
+            self.show_code()
         self._obey(self._server.next_orders)
 
-    @property
-    def _on_the_code(self) -> str:
-        return f"Note your own code, {self._code}: you need it to come back to this seat."
+    def _go_back_to_place(self, served: Lesson | None) -> None:
+        """Come back to the lesson that was open, or to none, unless the teacher has set another."""
+        self._served = served.key if served else ""
+        with suppress(UserError, msgspec.DecodeError):
+            kept = msgspec.json.decode(files.read_text(self._bookmark_path), type=Bookmark)
+            if kept.served == self._served != kept.current:
+                if kept.current:
+                    self.context.extension(Lessons).begin(load_lesson(kept.current))
+                return
+        if served is not None:
+            self.context.extension(Lessons).begin(served)
+
+    def _keep_place(self) -> None:
+        guide = self.context.guide
+        progress = guide.progress if isinstance(guide, Tutor) else None
+        current = progress.lesson.key if progress and not progress.is_over else ""
+        if (bookmark := Bookmark(self._served, current)) != self._bookmark:
+            self._bookmark = bookmark
+            with suppress(UserError):
+                write_private(self._bookmark_path, line(bookmark))
 
     @command("", "Show my code, for coming back")
     def show_code(self) -> None:
-        self.context.prompts.say(self._on_the_code)
+        words = f"Write it down. It is your password when you come back as {self._guest.name}."
+        page = TextPage("Your own code", [("", [(self._code, words)])])
+        self.context.prompts.open(page)
 
     def _obey(self, received: Callable[[], Orders | None]) -> None:
         if (orders := received()) is None:
@@ -102,7 +138,7 @@ class GuestCommands(Extension):
         self._is_watched = orders.is_watched
         if orders.code != self._code:
             self._code = orders.code
-            self.context.prompts.say(f"Your code has been replaced. {self._on_the_code}")
+            self.show_code()
         self.warning = "teacher is looking" if orders.is_watched else ""
         self.context.extension(Lessons).hold_at(orders.hold)
         self.context.background.read(self._server.next_orders, self._obey)
@@ -111,5 +147,11 @@ class GuestCommands(Extension):
         return how_to_come_back(self._guest.name, self._code)
 
     def see_frame(self, rows: Callable[[], Rows]) -> None:
-        if self._is_watched:
+        """A dialog is never sent, since it may cover that sign, or show the guest's code."""
+        self._keep_place()
+        if self._is_watched and self.context.prompts.dialog is None:
             self._server.show(rows())
+        elif self._is_watched:
+            note = Canvas(*self.context.screen_size, self.context.theme.text)
+            note.text(2, 2, "They have a dialog open, which is private.", self.context.theme.muted)
+            self._server.show(note.rows)

@@ -1,4 +1,4 @@
-"""The class's private folder: a host key, codes, and a seat for each name."""
+"""What the server keeps private: its host key, the class's codes, and a seat for each name."""
 
 import fcntl
 import hmac
@@ -6,16 +6,17 @@ import re
 import secrets
 import shutil
 import time
+import unicodedata
 from pathlib import Path
 
 import asyncssh
 import msgspec
 
 from tui_nn import files
+from tui_nn.app.state_folder import state_folder, write_private
 from tui_nn.errors import UserError
 
-NAME = re.compile(r"[^\W_][\w.-]{0,31}")
-NAME_RULE = "A name is up to 32 letters, digits, dots and hyphens, as in ssh ada@host."
+NAME_RULE = "Use your own name, of up to 32 letters, digits, dots and hyphens: ssh ada@host."
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none of which can be taken for another
 
 
@@ -25,6 +26,23 @@ class _Codes(msgspec.Struct):
     version: int = 1
     class_code: str = ""
     seats: dict[str, str] = {}  # each learner's own code, by name
+
+
+def is_name(text: str) -> bool:
+    """NAME is only the invitation's example. Many scripts write their vowels as marks."""
+    is_plain = all(unicodedata.category(c)[0] in "LMN" or c in "._-" for c in text)
+    return is_plain and text[:1].isalnum() and len(text) <= 32 and text != "name"
+
+
+def host_key() -> asyncssh.SSHKey:
+    """Every class has the same, or ssh would refuse a learner who was in an earlier one."""
+    path = state_folder() / "host_key"
+    if not path.exists():
+        write_private(path, asyncssh.generate_private_key("ssh-ed25519").export_private_key())
+    try:
+        return asyncssh.import_private_key(files.read_bytes(path, limit_mb=1))
+    except asyncssh.KeyImportError:
+        raise UserError(f"{path} is damaged; delete it, and a new key is made.") from None
 
 
 def new_code(length: int) -> str:
@@ -77,16 +95,6 @@ class Roll:
     def _write(self) -> None:
         content = msgspec.json.format(msgspec.json.encode(self._codes))
         files.write_atomically(self.folder / "roll.json", content, is_private=True)
-
-    def host_key(self) -> asyncssh.SSHKey:
-        path = self.folder / "host_key"
-        if not path.exists():
-            key = asyncssh.generate_private_key("ssh-ed25519")
-            files.write_atomically(path, key.export_private_key(), is_private=True)
-        try:
-            return asyncssh.import_private_key(files.read_bytes(path, limit_mb=1))
-        except asyncssh.KeyImportError:
-            raise UserError(f"{path} is damaged; delete it, and a new key is made.") from None
 
     @property
     def class_code(self) -> str:

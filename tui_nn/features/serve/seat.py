@@ -20,7 +20,7 @@ from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError, tell
 from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
+from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
 from tui_nn.features.lessons.verb import rehearse
 from tui_nn.features.serve.confinement import Bounds, limit_memory, lower_priority
 from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
@@ -33,16 +33,20 @@ _NOT_FOR_GUESTS = "serve", "classroom", "monitor", "recording"
 FEATURES = [name for name in features.NAMES if name not in _NOT_FOR_GUESTS]
 
 
-def check_course(course: Course) -> Lesson | None:
-    """Open what every seat will, so that the teacher hears of any mistake. Return its lesson."""
+def check_course(course: Course) -> list[Lesson]:
+    """Open what every seat will, so that the teacher hears of any mistake.
+
+    Return the course's lesson, and any of the teacher's own that follow it.
+    """
     if course.data is not None:
         _board_for(course.data, course)
-    if course.lesson is None:
-        return None
-    lesson = load_lesson(course.lesson)
-    if lesson.key not in BUILT_IN:
-        rehearse(lesson)
-    return lesson
+    lessons = [] if course.lesson is None else [load_lesson(course.lesson)]
+    for lesson in lessons:
+        if lesson.key not in BUILT_IN:
+            rehearse(lesson)
+            if (later := following(lesson)) and later.key not in (each.key for each in lessons):
+                lessons.append(load_lesson(later.key))
+    return lessons
 
 
 def _board_for(data: str, course: Course) -> Board:
@@ -51,7 +55,7 @@ def _board_for(data: str, course: Course) -> Board:
 
 def live(
     course: Course,
-    lesson: Lesson | None,
+    lessons: list[Lesson],
     guest: Guest,
     needed: Collection[Path],
     terminal: int,
@@ -70,7 +74,7 @@ def live(
         server = ServerLine(socket.socket(fileno=control))
         server.send(News(pid=os.getpid()))
         print(how_to_come_back(guest.name, guest.code), flush=True)  # in case the link drops
-        launch = _launch(course, lesson, guest, server)
+        launch = _launch(course, lessons, guest, server)
         offered = [import_module(f"{features.__name__}.{name}").FEATURE for name in FEATURES]
         exit_code = run_live(launch, offered, runner)
     except (UserError, OSError) as error:
@@ -111,7 +115,7 @@ def _take_terminal(terminal: int) -> None:
     sys.stderr = sys.__stderr__ = open(2, "w", closefd=False)  # type: ignore[misc]  # noqa: SIM115
 
 
-def _launch(course: Course, lesson: Lesson | None, guest: Guest, server: ServerLine) -> Launch:
+def _launch(course: Course, lessons: list[Lesson], guest: Guest, server: ServerLine) -> Launch:
     """A guest comes back to their own boards, with the teacher's data among them."""
     boards, notices = resuming.resume()
     launch = Launch(boards or [Board.of_preset("xor")], is_resumed=bool(boards), is_served=True)
@@ -123,11 +127,12 @@ def _launch(course: Course, lesson: Lesson | None, guest: Guest, server: ServerL
     launch.extensions.append(partial(GuestCommands, guest=guest, server=server))
 
     def begin(context: Context) -> None:
-        lessons = context.extension(Lessons)
-        lessons.enrol(guest.name, Path(guest.folder, "hand-in"), reader="your teacher")
-        if lesson is not None:
-            lessons.begin(lesson)
-        context.extension(GuestCommands).greet()
+        taking = context.extension(Lessons)
+        taking.enrol(guest.name, Path(guest.folder, "hand-in"), reader="your teacher")
+        own = [Path(lesson.key) for lesson in lessons if lesson.key not in BUILT_IN]
+        shared = [path.resolve() for path in files.entries(Path("shared"))]
+        taking.files = [*dict.fromkeys(own + [path for path in shared if path.suffix == ".toml"])]
+        context.extension(GuestCommands).greet(next(iter(lessons), None))
 
     launch.openings.append(begin)
     return launch

@@ -19,7 +19,7 @@ from tui_nn.features.lessons.tutor import Hold
 from tui_nn.features.serve.door import Door, Throttle
 from tui_nn.features.serve.messages import Course, Guest, News, Orders, line
 from tui_nn.features.serve.relay import Relay
-from tui_nn.features.serve.roll import Roll
+from tui_nn.features.serve.roll import Roll, host_key
 
 _FOR_PYTHON = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "HOME")
 _ALWAYS = {
@@ -79,7 +79,7 @@ class Invitation(NamedTuple):
     @classmethod
     def to(cls, roll: Roll, listener: socket.socket) -> "Invitation":
         text, port, *_ = listener.getsockname()
-        address, fingerprint = ip_address(text), roll.host_key().get_fingerprint()
+        address, fingerprint = ip_address(text), host_key().get_fingerprint()
         host = socket.gethostname() if address.is_unspecified else text
         return cls(f"ssh -p {port} NAME@{host}", roll.class_code, fingerprint, address.is_loopback)
 
@@ -112,7 +112,7 @@ class Server:
             await asyncssh.listen(
                 sock=listener,
                 server_factory=partial(Door, self),
-                server_host_keys=[self.roll.host_key()],
+                server_host_keys=[host_key()],
                 config=None,
                 encoding=None,
                 line_editor=False,
@@ -210,6 +210,6 @@ class Server:
     async def remove(self, name: str) -> None:
         with suppress(UserError):  # so that they cannot come back while their work is being kept
             self.roll.give_new_code(name)
-        await self._send_away(name, "Your teacher has removed this seat.")
+        await self._send_away(name, "Your teacher has removed this seat, and its code with it.")
         self.roll.remove(name)
         self.log(f"{name} was removed; their work is in {self.roll.folder / 'removed'}.")

@@ -86,12 +86,12 @@ class Seats(Commands):
             row.spans(NAME_WIDTH + 4, 0, [state, (f"   {places.get(name, '')}", theme.muted)])
             row.on_click(partial(self._choose, name))
 
-    def draw_their_screen(self, canvas: Canvas, theme: Theme) -> None:
+    def draw_their_screen(self, canvas: Canvas, theme: Theme, first_row: int) -> None:
         """A screen that is larger than the teacher's is cut off."""
         relay = self._server.connected.get(self._server.watched or "")
         if relay is None:
             canvas.text(2, 2, f"{self._server.watched} is not connected.", theme.muted)
-        for y, runs in enumerate(relay.screen if relay else ()):
+        for y, runs in enumerate(relay.screen[first_row:] if relay else ()):
             canvas.spans(0, y, [(text, Pen(*pen)) for text, pen in runs])
 
 
@@ -183,10 +183,8 @@ class ServingScreen(ClassScreen):
     def draw_header(self, canvas: Canvas) -> None:
         theme, invitation = self._theme, self._invitation
         if (name := self._server.watched) is not None:
-            canvas.fill(theme.banner)
-            canvas.text(
-                1, 0, f"The screen of {name}, who is told that you are looking", theme.banner
-            )
+            self._seats.draw_their_screen(canvas, theme, first_row=0)
+            canvas.text_before(canvas.width, 0, f" the screen of {name} ", theme.selected)
             return
         code = [("  code ", theme.muted), (invitation.code, theme.accent)]
         canvas.spans(
@@ -195,7 +193,7 @@ class ServingScreen(ClassScreen):
 
     def draw_body(self, canvas: Canvas) -> None:
         if self._server.watched is not None:
-            self._seats.draw_their_screen(canvas, self._theme)
+            self._seats.draw_their_screen(canvas, self._theme, first_row=1)
             return
         above, last = canvas.part(height=canvas.height - 1), canvas.part(1, canvas.height - 1)
         if self._shows_seats:

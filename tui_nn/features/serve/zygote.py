@@ -62,7 +62,7 @@ def _serve(server: socket.socket) -> None:
     needed: set[Path] = set()  # whatever the course reads as it opens, its guests may read too
     try:
         with files.guarded(lambda verb, path, size: needed.add(path.resolve())):
-            lesson = seat.check_course(course)
+            lessons = seat.check_course(course)
     except UserError as error:
         server.sendall(line(News(error=str(error))))
         return
@@ -82,7 +82,7 @@ def _serve(server: socket.socket) -> None:
             if not os.fork():
                 server.close()
                 guest = msgspec.json.decode(request, type=Guest)
-                seat.live(course, lesson, guest, needed, *descriptors)
+                seat.live(course, lessons, guest, needed, *descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
 
