@@ -101,7 +101,9 @@ class TuiNN(FrugalApp):
         self._autosave()
         loop = asyncio.get_running_loop()
         started = loop.time()
-        is_due = started >= self._frame_due - 0.002
+        # A key's frame is drawn anyway, so it stands in for one that is nearly due.
+        slack = self.bench.frame_seconds / 2 if self._is_urgent else 0
+        is_due = started >= self._frame_due - slack - 0.002
         period = 1 / self._fps
         if self._is_urgent or (self._is_stale and is_due and self.link_is_free):
             rest = self._draw_and_time()
@@ -109,7 +111,8 @@ class TuiNN(FrugalApp):
                 self.bench.session.note_frame(rest)
             self._is_stale |= self.bench.tick()
             if is_due:
-                self._frame_due = max(self._frame_due, started - period / 2) + max(period, rest)
+                last = max(self._frame_due - slack, started - period / 2)
+                self._frame_due = last + max(period, rest)
         elif self._is_stale and is_due:
             self.wait_for_link()
         if self._frame_timer is not None:

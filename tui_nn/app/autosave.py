@@ -18,7 +18,7 @@ from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import differing
 from tui_nn.training.state import Position
 
-PROGRESS_SECONDS = 2.0  # the gap between saves during training; ten times that for a large run
+PROGRESS_SECONDS = 5.0  # the gap between saves during training; ten times that for a large run
 Slot = tuple[Board, int]  # each draft of a board has one file
 
 
