@@ -244,6 +244,12 @@ def test_a_bad_header_gets_one_sentence(tui_nn, old, new, message):
     assert (code, message in errors) == (2, True)
 
 
+def test_an_empty_file_is_no_log(tui_nn):
+    FIT.touch()
+    code, _, errors = tui_nn(FIT)
+    assert (code, "is not a monitor's log" in errors) == (2, True)
+
+
 ODD = st.sampled_from(
     [None, -1, 0, 1e300, 2**60, "", "\x1b[31m", "AAAA", [], [[0, 1e308]], [1024, 1]]
 )

@@ -52,7 +52,8 @@ class Log:
         self.path, self.version = path, 0
         self.header: Header
         self._identity: tuple[int, int] | None = None  # of the file, which a script may replace
-        self._header_line, self._offset = b"", 0
+        self._header_line: bytes | None = None
+        self._offset = 0
         self.is_alive = False
         files.refuse_pipe(path)
         with files.explained("read", path):
