@@ -71,4 +71,4 @@ def test_the_first_frame_waits_for_nothing_that_it_does_not_show():
     assert "tui_nn.features.plane.view" in loaded
     for module in ("tables.columns", "features.exports.formats", "features.network.view"):
         assert find_spec(f"tui_nn.{module}") and f"tui_nn.{module}" not in loaded
-    assert not {"pyarrow", "pyte", "PIL"} & {*loaded}
+    assert not {"asyncssh", "pygments", "pyte", "PIL", "sklearn"} & {*loaded}

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from io import TextIOWrapper
 
 from rich.console import RenderableType
-from rich.traceback import Traceback
 from textual import events
 from textual.app import App
 from textual.screen import Screen
@@ -190,6 +189,8 @@ class FrugalApp(App[None]):
 
     def _fatal_error(self) -> None:
         """Textual's own traceback shows every local, such as rows of data or answers."""
+        from rich.traceback import Traceback  # too slow for start-up
+
         self.panic(Traceback())
 
     def _try_again(self) -> None:
