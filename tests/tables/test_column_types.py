@@ -290,6 +290,7 @@ def described(table):
 ODD_ROWS = [
     "", ",,", "# a remark", "#1,2,a", "1,NA,b", "nan,+2,a", " 3 , 4 ,b ", '5,6,"b, c"', '5, "6",a',
     '7,8,"two\nlines"', "1,2", "1e400,.5,a", "1_0,5.,a", "$3,inf,é", "0x1,٣,a", "1,2,",
+    "5.,1,a", "inf,1,a", '"7",1,"a""b"', "  ", ",2,a", "%,1,a", '1,2,5" nail',
 ]  # fmt: skip
 
 
@@ -302,18 +303,18 @@ def test_a_long_file_reads_as_a_short_one_does(odd):
         patch.setattr(text_tables, "LONG_TEXT", 1000)
         table = parse_table("t", text)
     assert described(table) == expected
-    assert odd or isinstance(table.columns[0].cells, long_text.ArrowCells)
+    assert odd or isinstance(table.columns[0].cells, long_text.NumberCells)
 
 
-@pytest.mark.parametrize(("rows", "loaded"), [(100, "[]"), (60_000, "['pyarrow']")])
-def test_only_a_long_file_loads_arrow_and_none_loads_pandas(rows, loaded):
+@pytest.mark.parametrize("rows", [100, 60_000])
+def test_no_file_loads_arrow_or_pandas(rows):
     lines = [f"{n / 7},{n % 13 or 'NA'},{'ab'[n % 2]}" for n in range(rows)]
     Path("t.csv").write_text("\n".join(["x,y,label", *lines]))
     script = (
         "import sys; from tui_nn import api; api.train('t.csv', epochs=0);"
         "print([name for name in ('pyarrow', 'pandas') if name in sys.modules])"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == loaded
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
 def test_an_exact_name_comes_before_one_in_another_case(tui_nn):

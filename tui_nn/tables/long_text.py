@@ -1,77 +1,73 @@
-"""A long file with one full row on each line is split by Arrow, with no Python for each cell.
+"""A long file with one full row on each line is read by NumPy, with no Python for each cell."""
 
-Arrow's own conversions from and to NumPy import pandas, where that is installed, and so take longer
-than the reading. Buffers and DLPack do the same without it.
-"""
-
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import compute, csv
+from numpy.typing import NDArray
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.tables.header import COMMENT_MARKS
 from tui_nn.tables.table import Cells, check_size
 
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?", re.ASCII)
+_COMMENT = re.compile(rf'^[ \t"]*({"|".join(COMMENT_MARKS)})', re.MULTILINE)
+_FEW_VALUES = 20  # a column of so few may hold classes, whose spelling will be wanted
 
-class ArrowCells(Cells):
-    """A column of text, held as an Arrow array."""
 
-    def tolist(self) -> list[Any]:
-        return list(self.given.to_pylist())
+class NumberCells(Cells):
+    """A column that was read straight into numbers. Its text is split off only if asked for."""
 
-    def take(self, rows: Ints) -> "ArrowCells":
-        buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-        return ArrowCells(
-            self.given.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
-        )
+    def __init__(self, numbers: Floats, lines: NDArray[Any], split: Callable[..., Any]) -> None:
+        self._numbers, self._lines, self._split = numbers, lines, split
 
     @cached_property
-    def distinct(self) -> tuple[list[Any], Ints]:
-        encoded = self.given.dictionary_encode()
-        return encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices).astype(np.int64)
+    def given(self) -> list[str]:
+        return _stripped(self._split(self._lines, dtype=object)) if len(self) else []
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def take(self, rows: Ints) -> "NumberCells":
+        return NumberCells(self._numbers[rows], self._lines[rows], self._split)
 
     def plain_numbers(self) -> Floats | None:
-        with suppress(pa.ArrowInvalid):
-            return np.from_dlpack(self.given.cast(pa.float64())).astype(float)
-        ends_in_digit = compute.ascii_is_decimal(compute.utf8_slice_codeunits(self.given, -1))
-        with suppress(pa.ArrowInvalid):
-            numbers = np.from_dlpack(self.given.filter(ends_in_digit).cast(pa.float64()))
-            values = np.full(len(self), np.nan)
-            rows = np.from_dlpack(compute.indices_nonzero(ends_in_digit)).astype(np.int64)
-            values[rows] = numbers
-            return values
-        return None
+        return self._numbers.copy() if np.isfinite(self._numbers).all() else super().plain_numbers()
 
 
-def regular_columns(name: str, body: str, separator: str, width: int) -> list[Cells] | None:
+def regular_columns(
+    name: str, body: str, separator: str, sample: Sequence[Sequence[str]]
+) -> list[Cells] | None:
     """Split the rows. Give None if any line is blank, empty, a comment or of another width."""
-    content = body.rstrip("\n").encode()
-    line_count = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) + 1
-    check_size(name, rows=line_count // 5)
-    if b'"' in content and f'{separator} "'.encode() in content:  # Arrow would keep those quotes
+    lines = np.array(body.rstrip("\n").split("\n"), dtype=object)
+    check_size(name, rows=len(lines) // 5)
+    if '"' in body and f'{separator} "' in body:  # NumPy would keep those quotes
         return None
-    headings = [str(at) for at in range(width)]
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(content),
-            csv.ReadOptions(use_threads=False, column_names=headings, block_size=len(content) + 2),
-            csv.ParseOptions(delimiter=separator),
-            csv.ConvertOptions(column_types=dict.fromkeys(headings, pa.string()), check_utf8=False),
-        )
-    except pa.ArrowInvalid:
+    if any(mark[0] in body for mark in COMMENT_MARKS) and _COMMENT.search(body):
         return None
-    if table.num_rows != line_count:
-        return None
+    split = partial(np.loadtxt, delimiter=separator, quotechar='"', comments=None, ndmin=1)
+    likely = [float if _holds_numbers(cells) else object for cells in zip(*sample, strict=True)]
+    check_size(name, cells=len(lines) * len(likely) // 5)
+    for kinds in (likely, [object] * len(likely)):  # a later row may have a gap among numbers
+        with suppress(ValueError):
+            table: Any = split(lines, dtype=[("", kind) for kind in kinds])
+            columns = [
+                NumberCells(table[field], lines, partial(split, usecols=at))
+                if kinds[at] is float
+                else Cells(_stripped(table[field]))
+                for at, field in enumerate(table.dtype.names or ())
+            ]
+            is_full = float in kinds or all(map(any, zip(*(c.given for c in columns), strict=True)))
+            return columns if is_full and len(table) == len(lines) else None
+    return None
 
-    columns = [column.combine_chunks() for column in table.columns]
-    if not content.isascii() or b" " in content or (separator != "\t" and b"\t" in content):
-        columns = [compute.utf8_trim_whitespace(column) for column in columns]
-    marks = [mark for mark in COMMENT_MARKS if mark[0].encode() in content]
-    if any(compute.any(compute.starts_with(columns[0], mark)).as_py() for mark in marks):
-        return None
-    lengths = sum(np.from_dlpack(compute.binary_length(column)) for column in columns)
-    return [ArrowCells(column) for column in columns] if np.all(lengths) else None
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    return len(set(cells)) > _FEW_VALUES and all(map(_PLAIN_NUMBER.fullmatch, cells))
+
+
+def _stripped(texts: NDArray[Any]) -> list[str]:
+    return list(map(str.strip, texts.tolist()))

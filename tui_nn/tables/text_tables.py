@@ -14,6 +14,7 @@ from tui_nn.tables import arff
 from tui_nn.tables.gaps import Markers, without_codes
 from tui_nn.tables.guessing import guess_column
 from tui_nn.tables.header import find_header, lacks_row_name
+from tui_nn.tables.long_text import regular_columns
 from tui_nn.tables.rows import (
     BLANKS,
     WIDE_BLANKS,
@@ -28,7 +29,7 @@ from tui_nn.tables.spellings import decimal_mark
 from tui_nn.tables.table import Cells, Table, check_size, named
 
 _SAMPLE_ROWS = _SAMPLE_CELLS = 300
-LONG_TEXT = 400_000  # characters; anything shorter is read in less time than Arrow takes to load
+LONG_TEXT = 400_000  # characters; anything shorter is soon read line by line
 
 
 class _Layout(NamedTuple):
@@ -65,19 +66,17 @@ def table_of_rows(name: str, rows: list[Row], separator: str, markers: Markers) 
 def _regular(
     name: str, text: str, first_lines: list[str], separator: str, markers: Markers
 ) -> Table | None:
-    """Find the layout in the first lines, and let Arrow split the rows if they all keep to it."""
+    """Find the layout in the first lines, and let NumPy split the rows if they all keep to it."""
     if separator in (BLANKS, WIDE_BLANKS):
         return None
-    from tui_nn.tables.long_text import regular_columns
-
     head, layout = first_lines[:-1][:_SAMPLE_ROWS], None
     with suppress(UserError):  # these lines may end inside a quoted cell, or above the table
         layout = _find_layout(name, split_rows(name, head, separator), separator)
     if layout is None or len(layout.rows) < 20:
         return None
-    first_line, first_row = layout.rows[0]
+    first_line = layout.rows[0][0]
     start = sum(len(line) + 1 for line in head[: first_line - 1])
-    columns = regular_columns(name, text[start:], separator, len(first_row))
+    columns = regular_columns(name, text[start:], separator, [row for _, row in layout.rows])
     if columns is None:
         return None
     lines = first_line + np.arange(len(columns[0]))

@@ -22,10 +22,7 @@ from tui_nn.features.serve.relay import Relay
 from tui_nn.features.serve.roll import Roll, host_key
 
 _FOR_PYTHON = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "HOME")
-_ALWAYS = {
-    "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUTF8": "1",
-    "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own would reserve all of a seat's memory
-}  # fmt: skip
+_ALWAYS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUTF8": "1"}
 
 
 class Zygote:

@@ -39,7 +39,7 @@ def _import_everything() -> None:
     packages = ["app", "tables", "runs", *(f"features.{name}" for name in seat.FEATURES)]
     for package in (import_module(f"tui_nn.{name}") for name in packages):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if not module.name.endswith(("onnx", "long_text", "sheet_reader")):  # heavy, and rare
+            if not module.name.endswith(("onnx", "sheet_reader")):  # heavy, and rare
                 import_module(module.name)
     for name in _ALSO_IMPORTED:
         with suppress(ImportError):
