@@ -165,3 +165,13 @@ def test_every_view_works(passengers, flags, keys):
         ui.press(*keys.split())
         ui.advance(0.5)
         assert "voyage.csv" in ui.text and "nan" not in ui.text
+
+
+def test_a_column_of_two_numbers_is_tried_at_those_two_alone():
+    table = voyage()[["survived", "fare", "age"]].assign(aboard=np.arange(300) % 2)
+    table.to_csv("two.csv", index=False)
+    with app("two.csv", "--label", "survived", *QUICK) as ui:
+        ui.press("I")
+        for _ in range(3):
+            ui.press(*["right"] * 3, "down")
+        assert re.search(r"aboard +1 ", ui.text)
