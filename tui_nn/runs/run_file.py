@@ -191,7 +191,7 @@ def is_signed(path: Path) -> bool:
 def load(path: Path) -> SavedRun:
     with files.explained("read", path):  # whatever tui-nn has saved must open, however large
         content = path.read_bytes() if is_signed(path) else files.read_bytes(path, limit_mb=1000)
-    if not content.lstrip().startswith(b"{"):
+    if not content.lstrip().startswith(b"{") or path.suffix.lower() == ".nnlog":
         raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")
     try:
         header = msgspec.json.decode(content, type=_Header)

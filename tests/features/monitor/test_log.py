@@ -5,6 +5,7 @@ import json
 import math
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -271,3 +272,19 @@ def test_a_log_with_any_field_spoilt_opens_or_is_refused(data):
         ui.press("i", ",", "C")
         assert "\x1b" not in ui.text
         assert "Loss" in ui.text
+
+
+def test_a_warning_that_shows_once_still_shows_once(monkeypatch):
+    def noisy(rows):
+        warnings.warn("the model's", stacklevel=1)
+        return logit(rows)
+
+    picture_every_step(monkeypatch)
+    with (
+        warnings.catch_warnings(record=True, action="default") as shown,
+        api.monitor(noisy, X, Y) as monitor,
+    ):
+        for _ in range(5):
+            warnings.warn("the loop's", stacklevel=1)
+            monitor.log(loss=1)
+    assert [str(each.message) for each in shown] == ["the loop's"]

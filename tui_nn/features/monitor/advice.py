@@ -55,7 +55,7 @@ def advice(log: Log, step: int, version: int) -> str:
         )
         layered = causes if evidence.at_start and evidence.now else (_unscaled,)
         cause = next(filter(None, (cause(evidence) for cause in layered)), "")
-        return f"Learning stalled: {cause or _by_the_curve(evidence)}."
+        return f"Learning stalled: {cause}." if cause else _by_the_curve(evidence)
     return ""
 
 
@@ -128,7 +128,7 @@ def _no_bend(evidence: _Evidence) -> str:
 def _by_the_curve(evidence: _Evidence) -> str:
     _, before, _, lately = map(np.mean, np.array_split(evidence.losses, 4))
     if evidence.travel > 8 or lately > 1.5 * evidence.losses[0]:
-        return "the steps overshoot; start again at a lower rate"
+        return "Learning stalled: the steps overshoot; start again at a lower rate."
     if lately < 0.95 * before:
-        return "the loss is still falling; try more steps, or a higher rate"
-    return "nearby points predict the labels better; try a larger model, or another rate"
+        return "It stopped too soon: the loss is still falling; try more steps, or a higher rate."
+    return "Learning stalled: nearby points predict better; try a larger model, or another rate."

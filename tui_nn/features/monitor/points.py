@@ -206,7 +206,7 @@ class _Columns:
         else:
             self._own = list(np.vstack([as_array(p).reshape(count_of(p), -1) for p in parts]).T)
             names = list("xy"[: len(self._own)]) if len(self._own) <= 2 else []
-            names = names or [f"x{at}" for at in range(len(self._own))]
+            names = names or [f"x{at + 1}" for at in range(len(self._own))]
         columns, values = zip(*map(_numbered, names, self._own), strict=True)
         self.inputs = Inputs(columns, fills_gaps=True, is_wide=len(columns) > 2)
         self.values = np.array(values).T

@@ -24,7 +24,10 @@ class NotReadyError(Exception):
 def held_still(model: object) -> Iterator[None]:
     """Within this, PyTorch's modules are in evaluation mode, and random draws are taken back."""
     torch = sys.modules.get("torch")
-    with ExitStack() as undo, np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with ExitStack() as undo, np.errstate(all="ignore"):
+        # `catch_warnings` would make the loop's own warnings, which show once, show again.
+        undo.callback(setattr, warnings, "filters", warnings.filters)
+        warnings.filters = [("ignore", None, Warning, None, 0)]
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state())
         if torch:
