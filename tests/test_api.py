@@ -14,6 +14,7 @@ import pytest
 
 from tests.support.helpers import ROOT
 from tests.support.pty_terminal import Terminal
+from tests.support.voyage import voyage
 from tui_nn import api
 from tui_nn.errors import UserError
 
@@ -146,3 +147,23 @@ def test_answers_are_in_the_terms_of_the_labels(labels):
         run = api.train(data, label="y", epochs=100, l2=0)
         assert np.mean(np.array(run.predict(X)) == labels) > 0.9
         assert run.test_points[1].dtype.kind == labels.dtype.kind
+
+
+def test_a_gap_marker_among_numbers_is_named_in_a_frame_and_filled_in_a_prediction(capsys):
+    frame = voyage()[["survived", "deck", "sex", "age", "fare"]]
+    frame["age"] = [f"{age:g}" if age == age else "?" for age in frame["age"]]
+    api.train(frame, label="survived", epochs=0, l2=0)
+    assert "age (numbers kept as text)" in capsys.readouterr().err
+    frame.to_csv("voyage.csv", index=False)
+    run = api.train("voyage.csv", label="survived", epochs=5, l2=0)
+    marked, empty = run.probabilities([("A", "male", "?", 9), ("A", "male", None, 9)])
+    assert marked.tolist() == empty.tolist()
+    assert len(run.predict(frame)) == len(frame)
+
+
+def test_predict_names_a_value_far_outside_the_training_rows(tui_nn):
+    voyage().to_csv("voyage.csv", index=False)
+    api.train("voyage.csv", label="survived", epochs=1, l2=0).save("run.json")
+    assert "far outside" not in tui_nn("predict", "run.json", "voyage.csv")[2]
+    voyage().assign(age=1980).to_csv("born.csv", index=False)
+    assert "under age lie far outside" in tui_nn("predict", "run.json", "born.csv")[2]

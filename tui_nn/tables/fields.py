@@ -79,7 +79,11 @@ class Field:
         if self.is_dates:
             return read_dates(self.column).problem
         is_few_words = self.kinds <= MAX_CLASSES or self.filled >= 5 * self.kinds
-        return "" if self.is_numeric or (is_few_words and self.kinds < self.filled) else "free text"
+        if self.is_numeric or (is_few_words and self.kinds < self.filled):
+            return ""
+        sample = [str(level) for level in self.column.levels[:MAX_CLASSES]]
+        is_mostly_numbers = 2 * sum(map(looks_numeric, sample)) > len(sample)
+        return "numbers kept as text" if is_mostly_numbers else "free text"
 
 
 class Survey(NamedTuple):

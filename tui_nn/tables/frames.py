@@ -90,7 +90,8 @@ def as_rows(points: Any, inputs: Inputs) -> Floats:
         columns = [array[:, place] for place in order]
     if len({len(values) for values in columns}) > 1:
         raise UserError(wanted)
-    typed = named(inputs.names, (_column(values, Markers(())) for values in columns))
+    markers = [Markers(()) if known.words else Markers() for known in inputs.columns]
+    typed = named(inputs.names, map(_column, columns, markers))  # only a word can be "NA"
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
     values = []
     for column, known in zip(typed, inputs.columns, strict=True):

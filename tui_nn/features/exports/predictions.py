@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_nn.arrays import Floats
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import OTHER, Inputs
 from tui_nn.data.names import SPLIT
 from tui_nn.features.exports.held_out import EITHER, sides_of
@@ -12,7 +13,7 @@ from tui_nn.tables.spellings import UNSAVED, to_name
 from tui_nn.tables.table import Table
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields
 from tui_nn.text import count, listing
-from tui_nn.training.model import Model
+from tui_nn.training.model import CLIP, Model
 
 
 def predictions_csv(
@@ -32,8 +33,8 @@ def predictions_csv(
         given = [np.insert(np.array(fields, object), places, "").tolist() for fields in given]
 
     is_answered = inputs.fills_gaps | ~np.isnan(values).any(axis=1)
-    answers = _answers(model, inputs.as_rows(values[is_answered]))
-    notes = [f"{table.name}: {note}." for note in table.notes]
+    answers = _answers(model, rows := inputs.as_rows(values[is_answered]))
+    notes = [f"{table.name}: {note}." for note in table.notes] + _far_values(model.data, rows)
     if unanswered := int((~is_answered).sum()):
         padded = np.full((len(answers), len(values)), "", object)
         padded[:, is_answered] = np.array(answers, object)
@@ -71,6 +72,19 @@ def _answers(model: Model, rows: Floats) -> list[list[str]]:
     names = np.array(text_fields(list(model.data.classes)), object)
     winners = names[readout.decide_at(outputs, model.threshold).astype(np.int64)].tolist()
     return [winners, *map(number_fields, readout.probabilities(outputs))]
+
+
+def _far_values(data: Dataset, rows: Floats) -> list[str]:
+    """A year of 1980, where training had 70 to 82, gets an answer that means nothing."""
+    names = [
+        name
+        for name, own, (low, high, mean, deviation) in zip(
+            data.inputs.encoded_names, rows.T, data.spreads, strict=False
+        )
+        if (((own < low) | (own > high)) & (np.abs(own - mean) > CLIP * deviation)).any()
+    ]
+    words = "lie far outside the training rows', so doubt those answers."
+    return [f"Some values under {listing(names, 'and')} {words}"] if names else []
 
 
 def _new_words(inputs: Inputs, values: Floats) -> list[str]:
