@@ -85,9 +85,9 @@ def test_loop():
         assert "= -0.0796" in ui.text
         ui.press("right")
         ui.click(*ui.find("backward"))
-        assert "1.1655" not in ui.text and "stage" not in ui.text
+        assert "1.1655" not in ui.text
         learner.answer(1.17, "says -0.0796")
-        learner.reach_goal("right")
+        learner.reach_goal("right", "right", "right")
         assert "(-0.0796 - 1)² = 1.1655" in ui.text
         learner.go_on("1.0796 × 1.0796 = 1.1655")
         learner.answer("It should rise", "0.226", "weight of 0.4")

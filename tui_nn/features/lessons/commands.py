@@ -52,7 +52,8 @@ class Lessons(Extension):
         """Point to the lessons."""
         if not self.has_network():
             return
-        theme, is_new = self.context.theme, not self.context.launch.preferences.has_met_lessons
+        theme, launch = self.context.theme, self.context.launch
+        is_new = not (launch.preferences.has_met_lessons or self._last or launch.is_resumed)
         for words in ("new here? ", "") if is_new and not is_filmed else ("",):
             if (start := canvas.width - len(words) - len("t lessons ")) >= 2:
                 spans = [(words, theme.muted), ("t", theme.accent), (" lessons", theme.text)]
@@ -139,7 +140,7 @@ class Lessons(Extension):
         self._begin_by_name(lesson.key)
 
     def _begin_by_name(self, name: str) -> None:
-        self.begin(load_lesson(name))
+        self.context.wait_for_file(Path(name).name, partial(load_lesson, name), self.begin)
 
     def _note_leaving(self) -> None:
         if isinstance(self.context.guide, Tutor):

@@ -198,6 +198,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
 
     view: str = "plane"
     stage: Stage | None = None
+    last_stage: Stage = "update"
     neuron: str | None = None
     tab: Tab | None = None
     lanes: list[dict[str, SettingValue]] = []

@@ -87,8 +87,6 @@ class Tutor(Guide):
         return "This step leaves that out: g goes on, escape leaves the lesson."
 
     def offers(self, control: str) -> bool:
-        if control == "stage":  # the next of the four steps would give the answer away
-            return not self.progress.is_asking
         if self.progress.is_over or (control == "play" and self._is_spent):
             return False
         return self.progress.step.offers(control)

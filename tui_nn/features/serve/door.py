@@ -12,6 +12,7 @@ from tui_nn.features.serve.roll import NAME_RULE, Roll, is_name
 
 BANNER = """tui-nn: the password is the class code or, if you are back, your own code.
 If the class code is refused, someone may have this name already; try another.
+If you have lost your own code, ask your teacher for a new one.
 """
 LOITERING_SECONDS = 30  # for which a connection may stay open without a seat
 FREE_TRIES, TRY_SECONDS, WRONG_SECONDS = 30, 0.5, 1.0

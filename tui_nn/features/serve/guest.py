@@ -127,7 +127,8 @@ class GuestCommands(Extension):
     @command("", "Show my code, for coming back")
     def show_code(self) -> None:
         words = f"Write it down. It is your password when you come back as {self._guest.name}."
-        page = TextPage("Your own code", [("", [(self._code, words)])])
+        rows = [(self._code, words), ("", 'To see it again, press ctrl+p and type "my code".')]
+        page = TextPage("Your own code", [("", rows)])
         self.context.prompts.open(page)
 
     def _obey(self, received: Callable[[], Orders | None]) -> None:

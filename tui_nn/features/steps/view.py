@@ -41,6 +41,7 @@ class StepsView(View):
         self._followed: tuple[object, int] | None = None  # a network, and a parameter of it
         self._interrupted: Run | None = None
         self._decimals = FEW_DECIMALS
+        self._last_stage: str = STAGES[-1]  # that a lesson lets the learner see
 
     def enter(self) -> None:
         """Numbers that keep changing cannot be read, so training waits."""
@@ -55,6 +56,7 @@ class StepsView(View):
 
     def arrange(self, wishes: Any) -> None:
         """Follow the first weight of the neuron that a lesson names, so that its sum is shown."""
+        self._last_stage = wishes.last_stage
         if wishes.neuron is not None:
             model = self.context.run.model
             column, row = find_unit(model, wishes.neuron)
@@ -90,13 +92,11 @@ class StepsView(View):
         return "layer" if len(self.context.run.settings.hidden) > 1 else ""
 
     def turn_to(self, page: str) -> None:
-        self.context.require("stage")
+        if self.context.guide and STAGES.index(page) > STAGES.index(self._last_stage):
+            raise UserError("That comes later in the lesson.")
         super().turn_to(page)
 
-    @command(
-        "left right", "Forward, loss, backward, update",
-        label="←→", control="stage", hint="stage", rank=1,
-    )  # fmt: skip
+    @command("left right", "Forward, loss, backward, update", label="←→", hint="stage", rank=1)
     def turn(self, key: str) -> None:
         index = STAGES.index(self.page) + ARROWS[key][0]
         self.turn_to(STAGES[min(max(index, 0), len(STAGES) - 1)])
