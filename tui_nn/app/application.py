@@ -107,7 +107,8 @@ class TuiNN(FrugalApp):
         period = 1 / self._fps
         if self._is_urgent or (self._is_stale and is_due and self.link_is_free):
             rest = self._draw_and_time()
-            if is_due:  # or on a crowded machine, each key would bring a new picture to pay for
+            # On a crowded machine, each key must not bring a new picture to pay for.
+            if is_due or rest <= period:
                 self.bench.session.note_frame(rest)
             self._is_stale |= self.bench.tick()
             if is_due:
