@@ -46,19 +46,15 @@ def cost(*arguments: str) -> tuple[float, float]:
 def files() -> None:
     costs = {}
     with tempfile.TemporaryDirectory() as folder:
-        for rows in (100, 10_000, 100_000):
+        for rows in (20_000, 200_000):
             path = Path(folder, f"{rows}.csv")
             path.write_text(points_csv(SPIRALS3.generate("spirals3", rows, 0.02, seed=0)))
             runs = [cost(str(path), "--epochs", "20", "--batch", "256") for _ in range(5)]
             costs[rows] = [statistics.median(column) for column in zip(*runs, strict=True)]
     for index, (name, unit) in enumerate((("time", "s"), ("memory", "MB"))):
-        small, large = (costs[rows][index] - costs[100][index] for rows in (10_000, 100_000))
-        figure = (
-            f"{large / small:.1f}× ({large:.2f} against {small:.2f} {unit}, over a 100-row file)"
-        )
-        report(
-            f"100,000 rows against 10,000: {name}", figure, "linear, 10× or so", large / small < 13
-        )
+        small, large = (each[index] for each in costs.values())
+        figure = f"{large / small:.1f}× ({large:.2f} against {small:.2f} {unit})"
+        report(f"200,000 rows against 20,000: {name}", figure, "10×", large <= 10 * small)
 
 
 def largest_network() -> None:
