@@ -6,11 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from tui_nn.app.board import Notice
-from tui_nn.app.context import Context, Extension, HelpGroup
+from tui_nn.app.context import Context, HelpGroup
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Question
-from tui_nn.app.keymap import command
-from tui_nn.draw.canvas import Canvas
 from tui_nn.features.lessons.dials import Dials
 from tui_nn.features.lessons.hand_in import Sender, account_name
 from tui_nn.features.lessons.lesson import Lesson
@@ -34,36 +32,22 @@ class _NameQuestion(Question):
         self.result = partial(self._then, "")
 
 
-class Lessons(Extension):
+class Lessons:
     """Keeps the learner's logbook, and hands their lessons in."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__(context)
+        self.context = context
         self._logbook = Logbook(context.launch.preferences)
         self._sender: Sender | None = None
-        self._last: Lesson | None = None
+        self.last: Lesson | None = None
         self._hold: Hold | None = None
         self.files: list[Path] = []  # a teacher's lessons, which are listed after ours
 
     def help_groups(self) -> list[HelpGroup]:
         return [[Tutor, Replying, Dials]]
 
-    def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
-        """Point to the lessons."""
-        if not self.has_network():
-            return
-        theme, launch = self.context.theme, self.context.launch
-        is_new = not (launch.preferences.has_met_lessons or self._last or launch.is_resumed)
-        for words in ("new here? ", "") if is_new and not is_filmed else ("",):
-            if (start := canvas.width - len(words) - len("t lessons ")) >= 2:
-                spans = [(words, theme.muted), ("t", theme.accent), (" lessons", theme.text)]
-                canvas.spans(start, 0, spans)
-                canvas.part(start).on_click(self.choose)
-                return
-
-    @command("t", "Lessons...", when=Extension.has_network)
     def choose(self) -> None:
-        last, lessons = self._last, built_in_lessons()
+        last, lessons = self.last, built_in_lessons()
         if last is not None and last.key not in BUILT_IN:
             lessons.insert(0, last)
         choices, unfinished = [], []
@@ -125,7 +109,7 @@ class Lessons(Extension):
         else:
             recall = context.launch.disk.latest_drawing
             progress = LessonProgress(lesson, context.session, marks, done, recall)
-        self._last = lesson
+        self.last = lesson
         context.guide = tutor = Tutor(progress, context, self._logbook, self._sender, self._go_on)
         if self._sender is not None and not self._sender.problem:
             self._tell(

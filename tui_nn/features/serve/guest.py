@@ -20,9 +20,9 @@ from tui_nn.app.resuming import Disk
 from tui_nn.app.state_folder import state_folder, write_private
 from tui_nn.draw.canvas import Canvas, Rows
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import load_lesson
+from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.tutor import Tutor
 from tui_nn.features.serve.messages import Guest, News, Orders, line
 
@@ -110,10 +110,10 @@ class GuestCommands(Extension):
             kept = msgspec.json.decode(files.read_text(self._bookmark_path), type=Bookmark)
             if kept.served == self._served != kept.current:
                 if kept.current:
-                    self.context.extension(Lessons).begin(load_lesson(kept.current))
+                    self.context.extension(Signpost).lessons.begin(load_lesson(kept.current))
                 return
         if served is not None:
-            self.context.extension(Lessons).begin(served)
+            self.context.extension(Signpost).lessons.begin(served)
 
     def _keep_place(self) -> None:
         guide = self.context.guide
@@ -141,7 +141,7 @@ class GuestCommands(Extension):
             self._code = orders.code
             self.show_code()
         self.warning = "teacher is looking" if orders.is_watched else ""
-        self.context.extension(Lessons).hold_at(orders.hold)
+        self.context.extension(Signpost).lessons.hold_at(orders.hold)
         self.context.background.read(self._server.next_orders, self._obey)
 
     def close(self, patience: float) -> str:

@@ -18,9 +18,9 @@ from tui_nn.app.board import Board
 from tui_nn.app.context import Context
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError, tell
-from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
+from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.verb import rehearse
 from tui_nn.features.serve.confinement import Bounds, limit_memory, lower_priority
 from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
@@ -127,7 +127,7 @@ def _launch(course: Course, lessons: list[Lesson], guest: Guest, server: ServerL
     launch.extensions.append(partial(GuestCommands, guest=guest, server=server))
 
     def begin(context: Context) -> None:
-        taking = context.extension(Lessons)
+        taking = context.extension(Signpost).lessons
         taking.enrol(guest.name, Path(guest.folder, "hand-in"), reader="your teacher")
         own = [Path(lesson.key) for lesson in lessons if lesson.key not in BUILT_IN]
         shared = [path.resolve() for path in files.entries(Path("shared"))]
