@@ -31,6 +31,15 @@ def unit_name(model: Model, unit: Unit) -> str:
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
 
 
+def parameter_name(model: Model, index: int) -> str:
+    """Name it as `x to h1` or `bias of out`."""
+    layer, row, source = model.network.locate(index)
+    unit = unit_name(model, Unit(layer + 1, row))
+    if source == model.network.sizes[layer]:
+        return f"bias of {unit}"
+    return f"{unit_name(model, Unit(layer, source))} to {unit}"
+
+
 def layer_name(model: Model, column: int) -> str:
     names = {0: "inputs", len(model.network.sizes) - 1: "output"}
     return names.get(column, f"layer {column}")

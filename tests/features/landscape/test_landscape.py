@@ -19,11 +19,11 @@ from tui_nn.features.landscape.slices import (
     Window,
     find_parameter,
     fit_slice,
-    parameter_name,
     settled,
 )
 from tui_nn.runs import trail
 from tui_nn.runs.jobs import train
+from tui_nn.runs.neurons import parameter_name
 from tui_nn.training.model import Model
 from tui_nn.training.state import Position
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.errors import UserError
-from tui_nn.runs.neurons import Unit, unit_name
+from tui_nn.runs.neurons import Unit, parameter_name, unit_name
 from tui_nn.runs.trail import Trail, Waypoint
 from tui_nn.text import shortened
 from tui_nn.training.model import Model
@@ -163,14 +163,6 @@ def _best_line(model: Model) -> Floats:
     inputs, targets = model.examples(rows[:: len(rows) // BOWL_POINTS + 1])
     design = np.hstack([inputs, np.ones_like(inputs)])
     return np.asarray(np.linalg.lstsq(design, targets[:, 0], rcond=None)[0], dtype=float)
-
-
-def parameter_name(model: Model, index: int) -> str:
-    layer, row, source = model.network.locate(index)
-    unit = unit_name(model, Unit(layer + 1, row))
-    if source == model.network.sizes[layer]:
-        return f"bias of {unit}"
-    return f"{unit_name(model, Unit(layer, source))} to {unit}"
 
 
 def find_parameter(model: Model, name: str) -> int | None:

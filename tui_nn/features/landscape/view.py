@@ -25,6 +25,7 @@ from tui_nn.features.landscape.slices import Axes, Slice, Window
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.features.races.view import RaceView, current_race
+from tui_nn.runs.neurons import parameter_name
 from tui_nn.runs.run import Run
 from tui_nn.runs.snapshot import Insides
 from tui_nn.text import fixed
@@ -163,7 +164,7 @@ class LandscapeView(View):
         model = self._runs[0].model
 
         def choice(index: int) -> Choice:
-            name = slices.parameter_name(model, index)
+            name = parameter_name(model, index)
             return Choice(name, partial(pick, name), fixed(model.parameters[index]))
 
         def named(query: str) -> list[Choice]:
@@ -200,7 +201,7 @@ class LandscapeView(View):
                 return [(words, theme.accent)]
             words = f"A slice through {count} parameters, along the path's two main directions."
             return [(words, theme.muted)]
-        across, up = (slices.parameter_name(run.model, index) for index in axes)
+        across, up = (parameter_name(run.model, index) for index in axes)
         rest = f"A slice: {count - 2} more are held still." if count > 2 else "There are no others."
         return [(f"Across: {across}. Up: {up}. ", theme.text), (rest, theme.muted)]
 

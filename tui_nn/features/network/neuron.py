@@ -15,7 +15,7 @@ from tui_nn.draw.viewport import Camera, Viewport, draw_axes
 from tui_nn.errors import UserError
 from tui_nn.features.network.page import Page, dead_and_gradient
 from tui_nn.features.network.pictures import curve_camera, unit_curve, unit_shades
-from tui_nn.runs.neurons import Unit, unit_name, unit_values
+from tui_nn.runs.neurons import parameter_name, unit_name, unit_values
 from tui_nn.settings.parsers import number
 
 NUDGE = 0.1
@@ -61,11 +61,8 @@ class NeuronPage(Page):
         self.context.prompts.open(question)
 
     def _title(self) -> str:
-        model, unit, source = self.context.run.model, self.selection.unit, self.selection.source
-        if source == model.network.sizes[unit.column - 1]:
-            return f"Bias of {unit_name(model, unit)}"
-        sender = unit_name(model, Unit(unit.column - 1, source))
-        return f"Weight from {sender} to {unit_name(model, unit)}"
+        name = parameter_name(self.context.run.model, self._index())
+        return name.replace("b", "B", 1) if name.startswith("bias of ") else f"Weight from {name}"
 
     def status(self, scene: Scene) -> list[Span]:
         theme, unit = scene.theme, self.selection.unit
