@@ -167,3 +167,10 @@ def test_predict_names_a_value_far_outside_the_training_rows(tui_nn):
     assert "far outside" not in tui_nn("predict", "run.json", "voyage.csv")[2]
     voyage().assign(age=1980).to_csv("born.csv", index=False)
     assert "under age lie far outside" in tui_nn("predict", "run.json", "born.csv")[2]
+
+
+def test_numbers_kept_as_text_still_name_the_rows():
+    frame = voyage()[["survived", "deck", "sex", "fare"]]
+    frame["ticket"] = [f"{n * 7919}" if n % 9 else f"PC {n}" for n in range(len(frame))]
+    worst = api.train(frame, label="survived", epochs=0, l2=0).report()["worst"][0]
+    assert worst["id"] == frame["ticket"][worst["point"] - 1]

@@ -14,7 +14,7 @@ from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.tables.dates import read_dates
 from tui_nn.tables.own_split import marks_split
-from tui_nn.tables.spellings import looks_numeric
+from tui_nn.tables.spellings import count_numbers, looks_numeric
 from tui_nn.tables.table import Column, Kind, Table
 from tui_nn.tables.values import as_classes
 
@@ -62,6 +62,11 @@ class Field:
         return bool(levels) and all(looks_numeric(str(level)) for level in levels)
 
     @property
+    def is_mostly_numbers(self) -> bool:
+        sample = [str(level) for level in self.column.levels[:MAX_CLASSES]]
+        return 2 * count_numbers(sample) > len(sample)
+
+    @property
     def is_data(self) -> bool:
         """Whether it holds varying numbers or classes, and does not just identify the row."""
         varies = self.kinds > 1 or not self.is_readable
@@ -81,9 +86,12 @@ class Field:
         is_few_words = self.kinds <= MAX_CLASSES or self.filled >= 5 * self.kinds
         if self.is_numeric or (is_few_words and self.kinds < self.filled):
             return ""
-        sample = [str(level) for level in self.column.levels[:MAX_CLASSES]]
-        is_mostly_numbers = 2 * sum(map(looks_numeric, sample)) > len(sample)
-        return "numbers kept as text" if is_mostly_numbers else "free text"
+        return "numbers kept as text" if self.is_mostly_numbers else "free text"
+
+    @property
+    def names_rows(self) -> bool:
+        """Say whether it tells the rows apart, as an id, a name or a ticket's number does."""
+        return self.flaw in ("ids", "free text", "numbers kept as text")
 
 
 class Survey(NamedTuple):

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables import gaps
@@ -16,7 +15,7 @@ from tui_nn.tables.finding import find_inputs
 from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import guess_column
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.spellings import count_numbers, quoted
+from tui_nn.tables.spellings import quoted
 from tui_nn.tables.table import Cells, Column, Kind, Table
 from tui_nn.tables.values import as_classes, as_numbers, places_among
 from tui_nn.text import listing, plain
@@ -37,12 +36,10 @@ def as_input(field: Field, position: int, is_place: bool) -> Input:
     """A coordinate that is mostly numbers is read as numbers, which names any line with a word."""
     if field.is_dates:
         return Input(field.name, date_format=read_dates(field.column).format, position=position)
-    levels = [str(level) for level in field.column.levels[:MAX_CLASSES]]
-    is_mostly_numbers = 2 * count_numbers(levels) > len(levels)
     if (
         field.is_numeric
         or not field.kinds
-        or (is_mostly_numbers and (is_place or field.is_free_text))
+        or (field.is_mostly_numbers and (is_place or field.is_free_text))
     ):
         return Input(field.name, codes=field.column.codes, position=position)
     names, given, _ = as_classes(field.column)

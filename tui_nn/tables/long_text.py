@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_nn.arrays import Floats, Ints
+from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.tables.header import COMMENT_MARKS
 from tui_nn.tables.table import Cells, check_size
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?", re.ASCII)
 _COMMENT = re.compile(rf'^[ \t"]*({"|".join(COMMENT_MARKS)})', re.MULTILINE)
-_FEW_VALUES = 20  # a column of so few may hold classes, whose spelling will be wanted
 
 
 class NumberCells(Cells):
@@ -66,7 +66,8 @@ def regular_columns(
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
-    return len(set(cells)) > _FEW_VALUES and all(map(_PLAIN_NUMBER.fullmatch, cells))
+    """A column of few values may hold classes, whose spelling will be wanted."""
+    return len(set(cells)) > MAX_CLASSES and all(map(_PLAIN_NUMBER.fullmatch, cells))
 
 
 def _stripped(texts: NDArray[Any]) -> list[str]:

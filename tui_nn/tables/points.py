@@ -108,7 +108,7 @@ def read_points(
 def _ids(fields: list[Field], taken: list[Field], used: Bools) -> "NDArray[np.object_] | None":
     """The first column of ids or names that has no other job says what each row is called."""
     for field in fields:
-        if field not in taken and not field.is_dates and field.flaw in ("ids", "free text"):
+        if field not in taken and not field.is_dates and field.names_rows:
             return np.array(list(map(str, field.column.cells.tolist())), object)[used]
     return None
 

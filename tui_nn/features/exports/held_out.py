@@ -77,8 +77,6 @@ def _ids(data: Dataset, table: Table) -> list[str] | None:
     for column in table.columns:
         cells = list(map(str, column.cells.tolist()))
         are_known = len(known.intersection(cells)) == len(cells)  # too few may not look like ids
-        if column.name not in taken and (
-            are_known or describe(column).flaw in ("ids", "free text")
-        ):
+        if column.name not in taken and (are_known or describe(column).names_rows):
             candidates.append(cells)
     return max(candidates, key=lambda cells: len(known.intersection(cells)), default=None)
