@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.helpers import ROOT, app, board, load, save, write_points
+from tests.support.helpers import ROOT, app, board, clusters, load, save, write_points
 from tui_nn import api
+from tui_nn.app.commands import opening
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs import cross_validation
 from tui_nn.tables import workbooks
@@ -191,3 +192,20 @@ def test_keys_work_while_a_workbook_is_looked_through(monkeypatch):
         assert "60 points" not in ui.text and "›book.xlsx" in ui.text
         may_finish.set()
         ui.wait_until(lambda: "60 points" in ui.text)
+
+
+def test_a_lack_of_memory_is_a_notice_and_keys_that_waited_still_act(monkeypatch):
+    def too_large(name, changes, open_run=opening.open_run):
+        if name.endswith("big.csv"):
+            raise MemoryError
+        return open_run(name, changes)
+
+    write_points("big.csv", clusters("ab"))
+    with app("--paused", files=True) as ui:
+        ui.press("o", *"big.csv")
+        monkeypatch.setattr(opening, "open_run", too_large)
+        ui.press("enter")
+        ui.see("not enough memory")
+        ui.press("o", *"big.cs")
+        ui.burst("enter", "2")
+        ui.see("moons")

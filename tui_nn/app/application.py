@@ -23,7 +23,6 @@ from tui_nn.app.session import Pace, Session
 from tui_nn.app.state_folder import Preferences, state_folder
 from tui_nn.app.workbench import Workbench
 from tui_nn.draw.theme import Theme
-from tui_nn.errors import UserError
 from tui_nn.plugins.loading import plugin_flags
 from tui_nn.runs.worker import WorkerRunner
 from tui_nn.terminal import environment
@@ -152,12 +151,7 @@ class TuiNN(FrugalApp):
             self._is_stale |= self.bench.note_autosave(autosaver.problem)
 
     def _call_back(self, callback: Callable[[], object]) -> None:
-        try:
-            callback()
-        except UserError as error:
-            self.bench.prompts.say(str(error))
-        except MemoryError:
-            self.bench.prompts.say("There is not enough memory for that.")
+        self.bench.act(callback)
         self._is_stale = True
         self.wake()
 

@@ -69,6 +69,8 @@ class Workbench:
             action()
         except UserError as error:
             self.prompts.say(str(error))
+        except MemoryError:
+            self.prompts.say("There is not enough memory for that.")
         self.tick()
 
     # Input.
