@@ -221,7 +221,7 @@ class Session:
             self.board.configure({option.field: value})
             self._has_swapped_engine |= option.field == "engine"
 
-    def note_frame(self, seconds_to_next: float = 0) -> None:
+    def note_frame(self, seconds_to_next: float) -> None:
         """The live app calls this. One job for each frame costs less than many small ones."""
         self._frame_wait, self._waits_until = max(FRAME_WAIT_SECONDS, seconds_to_next), 0.0
 

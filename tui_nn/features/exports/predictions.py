@@ -33,7 +33,8 @@ def predictions_csv(
         given = [np.insert(np.array(fields, object), places, "").tolist() for fields in given]
 
     is_answered = inputs.fills_gaps | ~np.isnan(values).any(axis=1)
-    answers = _answers(model, rows := inputs.as_rows(values[is_answered]))
+    rows = inputs.as_rows(values[is_answered])
+    answers = _answers(model, rows)
     notes = [f"{table.name}: {note}." for note in table.notes] + _far_values(model.data, rows)
     if unanswered := int((~is_answered).sum()):
         padded = np.full((len(answers), len(values)), "", object)

@@ -110,7 +110,9 @@ class Lessons:
             recall = context.launch.disk.latest_drawing
             progress = LessonProgress(lesson, context.session, marks, done, recall)
         self.last = lesson
-        context.guide = tutor = Tutor(progress, context, self._logbook, self._sender, self._go_on)
+        context.guide = tutor = Tutor(
+            progress, context, self._logbook, self._sender, self._begin_by_name
+        )
         if self._sender is not None and not self._sender.problem:
             self._tell(
                 f"Your name ({self._logbook.name}), your first answers and your progress "
@@ -119,9 +121,6 @@ class Lessons:
         tutor.obey(self._hold)
         tutor.present_step()
         return tutor
-
-    def _go_on(self, lesson: Lesson) -> None:
-        self._begin_by_name(lesson.key)
 
     def _begin_by_name(self, name: str) -> None:
         self.context.wait_for_file(Path(name).name, partial(load_lesson, name), self.begin)

@@ -44,7 +44,7 @@ class Tutor(Guide):
         context: Context,
         logbook: Logbook,
         sender: Sender | None,
-        begin: Callable[[Lesson], object],
+        begin: Callable[[str], object],
     ) -> None:
         self.progress, self.card = progress, Card(progress, sender)
         self._context, self._logbook, self._begin = context, logbook, begin
@@ -210,7 +210,7 @@ class Tutor(Guide):
     @command("n", "After the recap, begin the next lesson", when=_has_next)
     def begin_next(self) -> None:
         assert self._following is not None
-        self._begin(self._following)
+        self._begin(self._following.key)
 
     @command("y", "Read on, where the text does not fit")
     def turn_page(self) -> None:

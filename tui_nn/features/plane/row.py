@@ -117,10 +117,10 @@ class RowView(View):
             self._values[self._column] = (round(value) + direction) % len(column.words)
             return
         known = self._data.table_values[:, self._column]
-        low, high = self._data.spreads[self._inputs.spans[self._column].start][:2]
         if len(options := np.unique(known[~np.isnan(known)])) == 2:  # as for no and yes
             self._values[self._column] = options[int(direction > 0)]
             return
+        low, high = self._data.spreads[self._inputs.spans[self._column].start][:2]
         step = ticks(0, high - low or 1, 25)[1]
         is_whole = bool((np.nan_to_num(known) % 1 == 0).all())
         self._values[self._column] = float(f"{value + direction * max(step, is_whole):.12g}")
