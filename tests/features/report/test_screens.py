@@ -193,3 +193,9 @@ def test_recall_falls_and_precision_rises_with_the_threshold():
     recall, precision = (set(places_of(letter, rows)) for letter in "rp")
     assert {(10, 0), (75, 4), (95, 8)} <= recall  # 100% at 0.05, 50% at 0.7, and none at 0.9
     assert {(10, 4), (45, 0)} <= precision and max(precision)[0] <= 85
+
+
+def test_a_short_list_of_columns_leaves_its_room_to_the_plane():
+    with app("circles", "--paused", size=(140, 40)) as ui:
+        ui.press("i", "2")
+        assert "▲" in ui.see(r"share the credit([\s\S]*)")[1]

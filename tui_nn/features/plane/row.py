@@ -159,7 +159,7 @@ class RowView(View):
         return [(f"Beside an average value, {effects}.", scene.theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        side = max(side_width(canvas.width), canvas.width - 90)
+        side = max(side_width(canvas.width), canvas.width - 64)
         self._draw_values(scene, canvas.part(1, 0, canvas.width - side - 4))
         canvas, theme = canvas.part(canvas.width - side - 1, 0, side), scene.theme
         original, tried = self._data.rows[[self._row]], self._tried
