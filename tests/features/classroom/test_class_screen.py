@@ -168,3 +168,12 @@ def test_typed_numbers_are_counted_and_the_right_one_waits_to_be_asked_for(recor
     assert re.findall(r"▆·+ +(\d)", after(screen)) == ["1", "2"]
     assert "answer 162, 0 right" in after(screen, "r")
     assert re.findall(r"(\w) Kid\d", after(screen, "n")) == ["b", "b", "a"]
+
+
+def test_a_title_is_cut_short_only_beside_a_count(record):
+    title = "Challenge: be the network"
+    step = StepOutline(title, has_goal=True)
+    outline = Outline("Mine", record.id, (step, step))
+    papers = [replace(record, outline=outline, marks=(Mark(), Mark()), steps_done=0)]
+    text = after(showing(papers))
+    assert text.count(title) == text.count("Challenge: be th…") == 1

@@ -43,7 +43,8 @@ def draw_steps(
         step = steps[index]
         sign = "?" if step.answers else "★" if step.score else "◆" if step.has_goal else " "
         sign = "!" if sign == "★" and theme.ascii_only else sign
-        title = shorten(step.title or step.question or f"Step {index + 1}", bar_left - 6)
+        room = bar_left if working[index] or left[index] else canvas.width
+        title = shorten(step.title or step.question or f"Step {index + 1}", room - 6)
         pen = theme.text if sign != " " else theme.muted
         if index == chosen:
             pen = theme.selected
