@@ -177,3 +177,12 @@ def test_a_title_is_cut_short_only_beside_a_count(record):
     papers = [replace(record, outline=outline, marks=(Mark(), Mark()), steps_done=0)]
     text = after(showing(papers))
     assert text.count(title) == text.count("Challenge: be th…") == 1
+
+
+def test_only_a_score_on_par_or_better_is_green(record):
+    step = StepOutline("Sprint", has_goal=True, score="epochs", par=6)
+    screen = with_step(record, step, [Mark(goal="met", score=score) for score in (4, 6, 9)])
+    rows = screen.draw().rows
+    lines = enumerate(as_text(rows).split("\n"))
+    found = [(y, re.search(r"\d\. (\d) epochs", line)) for y, line in lines]
+    assert [m[1] for y, m in found if m and rows[y][m.start(1)][1] == Theme().good] == ["4", "6"]

@@ -45,3 +45,11 @@ def test_in_hidden_space_the_classes_become_separable():
         model = ui.run.model
         total = unit_values(model, model.data.rows, [Unit(1, 0), Unit(1, 2)]).sum(axis=0)
         assert total[model.data.labels == 0].max() < total[model.data.labels == 1].min()
+
+
+def test_an_arrow_points_to_the_weights_that_are_out_of_sight():
+    with app("moons", "--paused") as ui:
+        ui.press("n", "L", "enter")
+        assert "from ↓" in ui.text and "h1 " in ui.text
+        ui.press(*["down"] * 32)
+        assert "from ↑ " in ui.text

@@ -175,3 +175,14 @@ def test_a_column_of_two_numbers_is_tried_at_those_two_alone():
         for _ in range(3):
             ui.press(*["right"] * 3, "down")
         assert re.search(r"aboard +1 ", ui.text)
+
+
+def test_a_rows_signs_say_which_values_speak_for_its_answer(passengers):
+    """A man on deck A survives because of the deck, and in spite of being a man."""
+    table = voyage()
+    row = int(np.flatnonzero((table["sex"] == "male") & (table["deck"] == "A"))[0])
+    with app(passengers, "--label", "survived", *QUICK) as ui:
+        ui.see("done")
+        ui.context.open_row(row)
+        ui.press("0")
+        assert re.search(r"deck +A +\+▆", ui.text) and re.search(r"sex +male +-▆", ui.text)
