@@ -204,9 +204,9 @@ def round_trip(terminal):
     """Once a later key has shown, whatever was sent before it has been dealt with."""
     terminal.see("q quit")
     terminal.send("0")  # any key replaces a notice, or the first sentence, with the status
-    pen = terminal.see(r" pen (\S)")[1]
+    pen = terminal.see(" pen ([●▲])")[1]  # a row that is half sent has its old text there
     terminal.send("c")
-    terminal.see(rf" pen [^\s{pen}]")  # a row that is half sent has a blank there
+    terminal.see(" pen ▲" if pen == "●" else " pen ●")
 
 
 def events_of(path, size=(80, 24)):

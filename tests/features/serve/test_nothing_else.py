@@ -103,8 +103,7 @@ def refused(guest, keys, words):
     guest.send(keys)
     guest.see(words)
     guest.send("\x1b")
-    guest.until(lambda: "q quit" in guest.text)
-    guest.send("0")
+    guest.until(lambda: not re.search(words, guest.text))  # or the next key would have Alt
 
 
 @needs_ssh
