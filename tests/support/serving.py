@@ -119,6 +119,6 @@ def teaching(*flags, size=(80, 24)):
         command = [*TUI_NN, "serve", "class", "--port", "0", "--code", CODE, *flags]
         teacher = stack.enter_context(Terminal(command, size=size))
         teacher.see("q stop")
-        server = Class(teacher.process.pid, teacher.see(r"ssh -p (\d+)")[1], stack)
+        server = Class(teacher.process.pid, teacher.see(r"ssh -p (\d+) NAME@")[1], stack)
         server.teacher = teacher
         yield server

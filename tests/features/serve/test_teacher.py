@@ -106,7 +106,7 @@ def test_the_teacher_replaces_a_code_and_removes_a_seat():
         ada.send(ARROWS["right"] + "\r")
         ada.see("21 points")
         teacher.send("scc")
-        code = teacher.see(r"with the code ([\w-]+)")[1]
+        code = teacher.see(r"with the code ([\w-]+)\.")[1]
         ada.see(code)
         server.knock("ada", ada.code).see("Permission denied")
         again = server.join("ada", code)
