@@ -54,9 +54,10 @@ section { margin-top: 2em; break-inside: avoid; overflow-x: auto }
 .cards div:first-child b { color: #b0008f }
 .warning { color: #b3261e; font-weight: 600 }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .25em .6em; text-align: right; border-bottom: 1px solid #eee }
+th, td { padding: .25em .6em; text-align: right; border-bottom: 1px solid #eee;
+  overflow-wrap: normal }
 td { white-space: nowrap }
-th { color: #666; font-weight: 500; overflow-wrap: normal }
+th { color: #666; font-weight: 500 }
 .word { text-align: left; white-space: normal }
 .crowded { font-size: .75em }
 .crowded th, .crowded td { padding: .2em .3em }
@@ -64,6 +65,7 @@ th { color: #666; font-weight: 500; overflow-wrap: normal }
 .bar div { height: .8em; border-radius: 2px; background: #3a76c4 }
 svg { display: block; width: 100%; height: auto }
 pre { padding: .8em 1em; border-radius: 6px; background: #f4f5f7; white-space: pre-wrap }
+@media (min-width: 40em) { .row > section { min-width: min-content } }
 @media print { body { margin: 0 auto; font-size: 10pt } }
 """
 FEW_CLASSES = 3  # whose matrix fits beside the scores
