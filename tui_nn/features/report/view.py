@@ -38,9 +38,15 @@ class ReportView(View):
     def commands(self) -> list[Command]:
         return [*self._sheet.commands(), *super().commands()]
 
-    @command("1 2 3", "Scores, columns or worst rows", label="1-3", hint="page", rank=1)
+    @command(
+        "1 2 3", "Scores, columns or worst rows", label="1-3", hint="page", rank=1, control="views"
+    )
     def choose_tab(self, key: str) -> None:
         self._show(list(self._sheets)[int(key) - 1])
+
+    def _click_tab(self, tab: str) -> None:
+        self.context.require("views")
+        self._show(tab)
 
     def _show(self, tab: str) -> None:
         self._tab = tab
@@ -77,7 +83,7 @@ class ReportView(View):
         """A matrix of many classes may need the tabs' row too."""
         canvas, sheet = canvas.part(1, 0, canvas.width - 2), self._sheet
         if not isinstance(sheet, ClassesSheet) or canvas.height >= len(scene.data.classes) + 2:
-            end = draw_tabs(canvas, list(self._sheets), self._tab, scene.theme, self._show)
+            end = draw_tabs(canvas, list(self._sheets), self._tab, scene.theme, self._click_tab)
             sides = canvas.part(max(canvas.width - len(f" {TRAINING}   {TEST} "), end))
             if self._has_both_sides():
                 draw_tabs(sides, self.pages, self.page, scene.theme, self.turn_to)
