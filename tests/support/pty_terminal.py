@@ -26,7 +26,8 @@ ENTER, TAB, ESCAPE, PALETTE = "\r", "\t", "\x1b", "\x10"
 
 def take_the_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # tests run in the background inherit it ignored
+    for number in (signal.SIGINT, signal.SIGHUP):  # in the background or under nohup, it is ignored
+        signal.signal(number, signal.SIG_DFL)
 
 
 class Terminal:
