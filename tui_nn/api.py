@@ -164,7 +164,7 @@ class Trained:
             and points.shape[1:] == (2,)
         ):
             return as_rows(points, Inputs.named(*inputs.encoded_names))  # components already
-        return inputs.as_rows(as_rows(points, inputs))
+        return inputs.as_rows(as_rows(points, inputs, self._saved.source.options.missing))
 
     def save(self, path: str | Path, force: bool = False) -> None:
         self._saved.source.protect(Path(path))

@@ -14,7 +14,7 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
-from tui_nn.data.inputs import Inputs
+from tui_nn.data.inputs import Input, Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.gaps import Markers
@@ -33,6 +33,7 @@ from tui_nn.tables.table import (
     named,
     number_column,
 )
+from tui_nn.tables.values import as_numbers
 from tui_nn.text import listing
 
 Columns = list[tuple[str, Any]]  # each one's name and values
@@ -64,7 +65,7 @@ def as_table(data: object, options: ReadOptions) -> tuple[Table, ReadOptions]:
     return table, replace(options, label=label)
 
 
-def as_rows(points: Any, inputs: Inputs) -> Floats:
+def as_rows(points: Any, inputs: Inputs, missing: str | None = None) -> Floats:
     """Return (points, inputs) to predict from. Whatever has names is read by them."""
     wanted = f"Each point needs a finite number for {listing(inputs.names, 'and')}."
     if inputs.is_wide:
@@ -90,20 +91,27 @@ def as_rows(points: Any, inputs: Inputs) -> Floats:
         columns = [array[:, place] for place in order]
     if len({len(values) for values in columns}) > 1:
         raise UserError(wanted)
-    markers = [Markers(()) if known.words else Markers() for known in inputs.columns]
-    typed = named(inputs.names, map(_column, columns, markers))  # only a word can be "NA"
+    markers = [_markers_for(known, Markers.parse(missing)) for known in inputs.columns]
+    typed = named(inputs.names, map(_column, columns, markers))
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
     values = []
     for column, known in zip(typed, inputs.columns, strict=True):
-        if inputs.fills_gaps:
-            column = gaps.without(column, set(known.codes))
-        elif (is_code := np.isin(column.values, known.codes)).any():
+        may_be_refused = known.codes and not inputs.fills_gaps
+        if may_be_refused and (is_code := np.isin(as_numbers(column).values, known.codes)).any():
             problem = 'was a gap in training; leave the point out, or train with missing="none"'
             raise table.refusal(column, Fault(is_code, problem))
         values.append(input_values(table, column, known))
     if not inputs.fills_gaps and np.isnan(values).any():
         raise UserError(wanted)
     return np.array(values).T
+
+
+def _markers_for(known: Input, markers: Markers) -> Markers:
+    """What marked a gap in training does so here, but a word that was learnt stays a word."""
+    if known.words:
+        learnt = {word.strip().lower() for word in known.words}
+        return Markers(tuple(markers.among_words - learnt))
+    return Markers(tuple(markers.among_numbers | Markers().among_numbers))
 
 
 def _named_columns(points: Any, inputs: Inputs) -> Columns | None:

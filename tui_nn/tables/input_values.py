@@ -17,7 +17,7 @@ from tui_nn.tables.guessing import guess_column
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.table import Cells, Column, Kind, Table
-from tui_nn.tables.values import as_classes, as_numbers, places_among
+from tui_nn.tables.values import as_classes, as_numbers, as_numbers_with_gaps, places_among
 from tui_nn.text import listing, plain
 
 
@@ -32,15 +32,17 @@ def read_inputs(
     return values, gaps.named([field.column for field in fields], np.isnan(values.sum(axis=1)))
 
 
-def as_input(field: Field, position: int, is_place: bool) -> Input:
+def as_used(field: Field, is_place: bool, markers: Markers) -> Field:
     """A coordinate that is mostly numbers is read as numbers, which names any line with a word."""
+    if field.is_dates or not (field.is_mostly_numbers and (is_place or field.is_free_text)):
+        return field
+    return replace(field, column=as_numbers_with_gaps(field.column, markers))
+
+
+def as_input(field: Field, position: int) -> Input:
     if field.is_dates:
         return Input(field.name, date_format=read_dates(field.column).format, position=position)
-    if (
-        field.is_numeric
-        or not field.kinds
-        or (field.is_mostly_numbers and (is_place or field.is_free_text))
-    ):
+    if field.is_numeric or not field.kinds:
         return Input(field.name, codes=field.column.codes, position=position)
     names, given, _ = as_classes(field.column)
     if not field.column.is_guessed:  # a frame's words may be padded, as a file's are not
@@ -66,7 +68,7 @@ def input_values(table: Table, column: Column, known: Input) -> Floats:
             )
         return dates.days
     table.check(column := as_numbers(column))
-    return column.values
+    return gaps.without(column, set(known.codes)).values
 
 
 def typed_value(text: str, known: Input) -> float:

@@ -16,13 +16,14 @@ from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.columns import choose_columns
 from tui_nn.tables.fields import Field, survey
-from tui_nn.tables.input_values import as_input, values_of
+from tui_nn.tables.gaps import Markers
+from tui_nn.tables.input_values import as_input, as_used, values_of
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.own_split import read_split
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.summary import on_copies, on_set_aside, summarize
 from tui_nn.tables.table import Column, Kind, Table
-from tui_nn.tables.values import as_classes, as_numbers
+from tui_nn.tables.values import as_classes, as_numbers_with_gaps
 from tui_nn.text import count
 
 
@@ -44,9 +45,11 @@ def read_points(
 ) -> Reading:
     """Columns that are not given are inferred, and so is `regression` if it is None."""
     options = options or ReadOptions()
-    fields, target, set_aside, is_place = choose_columns(table, options)
+    chosen, target, set_aside, is_place = choose_columns(table, options)
     body, every_field, _ = survey(table)
-    columns = tuple(as_input(field, every_field.index(field), is_place) for field in fields)
+    markers = Markers.parse(options.missing)
+    fields = [as_used(field, is_place, markers) for field in chosen]
+    columns = tuple(map(as_input, fields, map(every_field.index, chosen)))
     has_categories = any(len(column.words or ()) > 2 for column in columns)
     if options.project and has_categories:
         raise UserError("--project needs numbers; leave the columns of words out of --inputs.")
@@ -56,13 +59,13 @@ def read_points(
     )
     given = values_of(body, fields, inputs)
     regression = _is_regression(body, target, regression, is_chosen=options.label is not None)
-    label_column = as_numbers(target.column) if regression else target.column
+    label_column = as_numbers_with_gaps(target.column, markers) if regression else target.column
     body.check(label_column)
 
-    needed = [*fields, target] if is_place else [target]
+    needed = [field.column for field in fields if is_place] + [label_column]
     used = ~np.isnan(label_column.values + (given.sum(axis=1) if is_place else 0))
-    markers = gaps.named([field.column for field in needed], ~used)
-    skipped = markers and f"skipped {count(int((~used).sum()), 'row')} with {markers}"
+    cause = gaps.named(needed, ~used)
+    skipped = cause and f"skipped {count(int((~used).sum()), 'row')} with {cause}"
     label = names.unmarked(target.name)
     if used.sum() < 2:
         wanted = "every input" if options.project else ", ".join(map(quoted, inputs.names))
@@ -79,11 +82,11 @@ def read_points(
     classes, given_classes, labels = _labels(table, label_column, used, regression)
     _check_variety(table, target, labels, "--label")
 
-    marks = next((f for f in every_field if f.is_split and f not in (*fields, target)), None)
+    marks = next((f for f in every_field if f.is_split and f not in (*chosen, target)), None)
     own_test, remarks = _own_split(body, marks, used, split)
     dataset = Dataset.unsplit(table.name, given, labels, classes, inputs, label)
     dataset = replace(
-        dataset, lines=body.lines[used], ids=_ids(every_field, [*fields, target], used)
+        dataset, lines=body.lines[used], ids=_ids(every_field, [*chosen, target], used)
     )
     unprojected = given if options.project else None
     originals = dataset.originals
