@@ -1,5 +1,7 @@
 """A gap is the same gap in a file, in a frame, and in a point given to `predict`."""
 
+import runpy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +43,15 @@ def test_what_marked_a_gap_in_the_file_marks_one_in_a_point(column, gap, missing
     expected = run.features(table(None, column))
     assert run.features(as_text).tolist() == expected.tolist()
     assert run.features(as_text.iloc[0]).tolist() == expected[:1].tolist()
+
+
+@pytest.mark.parametrize(("gap", "options"), [("#N/A", {}), ("Unk", {"missing": "Unk,{é'}"})])
+def test_the_exported_script_knows_the_markers_too(gap, options):
+    table(gap, "job").to_csv("table.csv", index=False)
+    run = trained("table.csv", **options)
+    run.export("model.py")
+    answer = runpy.run_path("model.py")["probabilities"](1, 1, gap, gap)
+    assert answer == pytest.approx(run.probabilities([(1, 1, None, None)])[0])
 
 
 def test_a_marker_that_was_learnt_as_a_word_stays_a_word():

@@ -44,6 +44,10 @@ def _picture(run: Run, curve: bool) -> Exported:
     return checksums.filled_in(curve_svg(run) if curve else plane_svg(run.model)), ""
 
 
+def _script(source: Source, run: Run) -> Exported:
+    return checksums.filled_in(python_source(run.model, source.options.missing)), ""
+
+
 def _torch_script(run: Run) -> Exported:
     replay = Replay(run)
     return checksums.filled_in(torch_source(replay)), replay.summary
@@ -95,7 +99,7 @@ def export_for(
         ".html": partial(_page, source),
         ".svg": partial(_picture, curve=curve),
         ".csv": partial(_points, mark_test=mark_test),
-        ".py": lambda run: (checksums.filled_in(python_source(run.model)), ""),
+        ".py": partial(_script, source),
         ".onnx": partial(_onnx, float64=float64),
     }
     return _torch_script if torch else makers[ending]

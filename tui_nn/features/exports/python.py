@@ -9,6 +9,7 @@ from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN
 from tui_nn.plugins.formulas import functions_in
+from tui_nn.tables.gaps import Markers
 from tui_nn.training.model import CLIP, Model
 
 _TEMPLATE = '''\
@@ -56,7 +57,7 @@ _PROBABILITY_LINES = {
 }
 
 
-def python_source(model: Model) -> str:
+def python_source(model: Model, missing: str | None = None) -> str:
     """Write the model as Python. Names from the user's data appear only as string literals."""
     settings, data = model.settings, model.data
     features = f"[{', '.join(FEATURES[name].formula for name in settings.features)}]"
@@ -75,11 +76,12 @@ def python_source(model: Model) -> str:
         "    [\n" + "".join(f"        {unit},\n" for unit in layer.tolist()) + "    ],"
         for layer in model.network.layers(model.parameters)
     ]
+    own_markers = Markers.parse(missing).listed or ()
     return _TEMPLATE.format(
         checksum=checksums.BLANK,
         imports="\n".join(imports) + "\n\n" if imports else "",
         scales=f"\n{row_code.scales(model)}\n" if is_scaled else "",
-        encoding=f"\n\n{row_code.definitions(data.inputs)}\n"
+        encoding=f"\n\n{row_code.definitions(data.inputs, own_markers)}\n"
         if _needs_encoding(data.inputs)
         else "",
         columns=ascii((*data.inputs.names, data.label)),

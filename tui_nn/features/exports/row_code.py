@@ -3,17 +3,18 @@
 Names and words from the user's data appear only as string literals.
 """
 
+from collections.abc import Iterable
 from textwrap import fill
 
 from tui_nn.data.inputs import GAP, OTHER, Input, Inputs
 from tui_nn.tables.spellings import MISSING
 from tui_nn.training.model import Model
 
-_GAP_SPELLINGS = sorted({"none", "nat"} | {text for text in MISSING if not text.startswith("#")})
-_IS_GAP = f'''\
+_GAP_SPELLINGS = {"none", "nat", "#n/a"} | {text for text in MISSING if not text.startswith("#")}
+_IS_GAP = '''\
 def is_gap(value):
     """None and NaN are gaps, and so is the text that files have for one."""
-    gaps = {_GAP_SPELLINGS}
+    gaps = {gaps!a}
     return str(value).strip().lower() in gaps'''
 
 _NUMBER = '''\
@@ -77,7 +78,7 @@ def imports(inputs: Inputs) -> list[str]:
     return ["from datetime import datetime, timezone"] if has_dates(inputs) else []
 
 
-def definitions(inputs: Inputs) -> str:
+def definitions(inputs: Inputs, own_markers: Iterable[str] = ()) -> str:
     """Write `encoded(row)`, and the functions that it needs."""
     columns = inputs.columns
     has_slots = any(column.slots for column in columns)
@@ -90,7 +91,7 @@ def definitions(inputs: Inputs) -> str:
         _PLACE * has_places,
         _ONE_HOT * has_slots,
         _WORD * (has_slots or has_places),
-        _IS_GAP,
+        _IS_GAP.format(gaps=sorted(_GAP_SPELLINGS.union(map(str.lower, own_markers)))),
     ]
     return "\n\n\n".join(filter(None, parts))
 
