@@ -306,6 +306,13 @@ def test_a_long_file_reads_as_a_short_one_does(odd):
     assert odd or isinstance(table.columns[0].cells, long_text.NumberCells)
 
 
+@pytest.mark.parametrize("rows", [150, 60_000])
+def test_a_quotation_mark_left_open_on_the_last_line_is_refused(rows):
+    lines = [f'{n / 7},{n % 13},"{"ab"[n % 2]}"' for n in range(rows)]
+    with pytest.raises(UserError, match="unclosed quotation mark"):
+        parse_table("t", "\n".join(["x,y,label", *lines])[:-1] + "\n")
+
+
 @pytest.mark.parametrize("rows", [100, 60_000])
 def test_no_file_loads_arrow_or_pandas(rows):
     lines = [f"{n / 7},{n % 13 or 'NA'},{'ab'[n % 2]}" for n in range(rows)]

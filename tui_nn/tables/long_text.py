@@ -46,6 +46,8 @@ def regular_columns(
     check_size(name, rows=len(lines) // 5)
     if '"' in body and f'{separator} "' in body:  # NumPy would keep those quotes
         return None
+    if lines[-1].count('"') % 2:  # and would pass over one that is left open at the end
+        return None
     if any(mark[0] in body for mark in COMMENT_MARKS) and _COMMENT.search(body):
         return None
     split = partial(np.loadtxt, delimiter=separator, quotechar='"', comments=None, ndmin=1)
