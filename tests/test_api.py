@@ -167,6 +167,9 @@ def test_predict_names_a_value_far_outside_the_training_rows(tui_nn):
     assert "far outside" not in tui_nn("predict", "run.json", "voyage.csv")[2]
     voyage().assign(age=1980).to_csv("born.csv", index=False)
     assert "under age lie far outside" in tui_nn("predict", "run.json", "born.csv")[2]
+    columns = {"inputs": ["age", "fare"], "project": "pca", "label": "survived"}
+    api.train("voyage.csv", epochs=1, l2=0, **columns).save("pca.json")
+    assert "Some values lie far outside" in tui_nn("predict", "pca.json", "born.csv")[2]
 
 
 def test_numbers_kept_as_text_still_name_the_rows():

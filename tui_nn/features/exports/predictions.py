@@ -84,8 +84,10 @@ def _far_values(data: Dataset, rows: Floats) -> list[str]:
         )
         if (((own < low) | (own > high)) & (np.abs(own - mean) > CLIP * deviation)).any()
     ]
-    words = "lie far outside the training rows', so doubt those answers."
-    return [f"Some values under {listing(names, 'and')} {words}"] if names else []
+    if not names:
+        return []
+    where = "" if data.inputs.projection else f" under {listing(names, 'and')}"
+    return [f"Some values{where} lie far outside the training rows', so doubt those answers."]
 
 
 def _new_words(inputs: Inputs, values: Floats) -> list[str]:
