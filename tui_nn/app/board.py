@@ -330,7 +330,7 @@ class Board:
             return True
         if isinstance(edit, RunEdit):
             target.append(RunEdit(self.run))
-            edit.run.pause(self.run.paused)
+            edit.run.pause(edit.run.paused or self.run.paused)
             self.run = edit.run
             return True
         run = self.run

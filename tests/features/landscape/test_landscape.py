@@ -182,6 +182,14 @@ def test_the_cursor_only_looks_and_enter_goes_to_the_loss_that_it_showed(groupin
         assert (ui.run.furthest is ui.run.state, ui.board.is_disposable) == (True, True)
 
 
+def test_undoing_a_jump_from_a_paused_run_pauses_it_again():
+    with app("moons", "--paused") as ui:
+        ui.press(">", "M", "H", "enter")
+        assert not ui.run.paused
+        ui.press("u")
+        assert ui.run.paused
+
+
 def test_two_parameters_can_be_chosen():
     with app("xor", "--paused") as ui:
         ui.press(">", "M", "p", "down", "enter")
