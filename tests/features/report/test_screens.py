@@ -198,4 +198,4 @@ def test_recall_falls_and_precision_rises_with_the_threshold():
 def test_a_short_list_of_columns_leaves_its_room_to_the_plane():
     with app("circles", "--paused", size=(140, 40)) as ui:
         ui.press("i", "2")
-        assert "▲" in ui.see(r"share the credit([\s\S]*)")[1]
+        assert "▲" in ui.see(r"share the credit[\s\S]*The plane, with the test([\s\S]*)")[1]

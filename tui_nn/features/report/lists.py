@@ -91,7 +91,8 @@ class ColumnsSheet(ListSheet):
         table = tables.importance_table(found, most=len(found.rises))
         bars, shown = self._draw_table(canvas, scene, table, longest=canvas.width // 3)
         end = canvas.paragraph(len(shown) + 2, f"{table.note} {CAUTION}", theme.muted, indent=1)
-        if (spare := canvas.part(0, end + 1)).height >= LOWEST_PLANE:
+        if (spare := canvas.part(0, end + 1)).height > LOWEST_PLANE:
+            spare = draw_heading(spare, "The plane, with the test rows", theme)
             draw_plane(scene, spare, predictor, replace(scene.style, test_points=True))
         for y, share in enumerate(found.shares[shown.start : shown.stop]):
             bars.text(0, y, "▆" * round(share * (bars.width - 2)), theme.train)
