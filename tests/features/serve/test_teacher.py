@@ -81,11 +81,11 @@ def test_a_hold_leaves_other_lessons_alone():
 
 def test_looking_at_a_screen_tells_the_learner():
     with teaching() as server:
-        teacher, ada, bob = server.teacher, server.join("ada"), server.join("bob")
+        teacher, ada, bob = server.teacher, server.join("ada"), server.join("bob", size=(100, 30))
         teacher.send("s\r")
         ada.see("teacher is looking")
         ada.send(ARROWS["right"] + "\r")
-        teacher.see("21 points")
+        teacher.see("21 points.*(?<!part of )the screen of ada")
         assert "teacher" not in bob.text
         ada.send(f"{PALETTE}my code\r")
         ada.see(ada.code)
@@ -94,10 +94,11 @@ def test_looking_at_a_screen_tells_the_learner():
         ada.send("q")
         teacher.send(ARROWS["down"])
         bob.see("teacher is looking")
-        teacher.see("20 points.*screen of bob")
+        teacher.see("20 points.*part of the screen of bob")
         ada.until(lambda: "teacher is looking" not in ada.line(0))
+        bob.see("looking at your screen")
         teacher.send("\x1b")
-        bob.until(lambda: "teacher is looking" not in bob.line(0))
+        bob.until(lambda: "teacher is looking" not in bob.text)
 
 
 def test_the_teacher_replaces_a_code_and_removes_a_seat():
@@ -124,12 +125,14 @@ def test_the_teacher_replaces_a_code_and_removes_a_seat():
 def test_the_screen_knows_who_has_left():
     with teaching("--lesson", "xor") as server:
         teacher = server.teacher
-        server.join("ada"), server.join("bob")
+        ada, _ = server.join("ada"), server.join("bob")
         teacher.see(r"Twenty points .* 2 ")
         server.seat_of("bob")[0].kill()  # which leaves no time to say so
         teacher.see(r"Twenty points .* 1\+1 ")
         teacher.send("s")
         teacher.see(r"ada +here +xor, step 1 of 10 +\n +bob +away")
+        ada.send("\x1b")
+        teacher.see("ada +here +xor, left at step 1 of 10")
 
 
 @pytest.mark.parametrize("how", ["qq", "\x03", signal.SIGHUP, signal.SIGTERM])

@@ -27,6 +27,7 @@ from tui_nn.features.lessons.tutor import Tutor
 from tui_nn.features.serve.messages import Guest, News, Orders, line
 
 SCREEN_SECONDS = 0.15  # between the screens that a watching teacher is sent
+WATCHED = "Your teacher is looking at your screen."
 
 
 def how_to_come_back(name: str, code: str) -> str:
@@ -134,8 +135,11 @@ class GuestCommands(Extension):
     def _obey(self, received: Callable[[], Orders | None]) -> None:
         if (orders := received()) is None:
             return
+        prompts = self.context.prompts
         if orders.is_watched and not self._is_watched:
-            self.context.prompts.say("Your teacher is looking at your screen.")
+            prompts.say(WATCHED)
+        elif not orders.is_watched and prompts.notice == WATCHED:
+            prompts.dismiss_notice()
         self._is_watched = orders.is_watched
         if orders.code != self._code:
             self._code = orders.code

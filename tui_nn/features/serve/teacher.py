@@ -86,6 +86,12 @@ class Seats(Commands):
             row.spans(NAME_WIDTH + 4, 0, [state, (f"   {places.get(name, '')}", theme.muted)])
             row.on_click(partial(self._choose, name))
 
+    def is_larger_than(self, width: int, height: int) -> bool:
+        """Say whether the screen that is watched has more rows or columns than these."""
+        relay = self._server.connected.get(self._server.watched or "")
+        rows = relay.screen if relay else []
+        return len(rows) > height or any(sum(len(text) for text, _ in row) > width for row in rows)
+
     def draw_their_screen(self, canvas: Canvas, theme: Theme, first_row: int) -> None:
         """A screen that is larger than the teacher's is cut off."""
         relay = self._server.connected.get(self._server.watched or "")
@@ -130,6 +136,7 @@ class ServingScreen(ClassScreen):
         ):
             record = paper.record
             step = f"step {record.place + 1} of {len(record.marks)}"
+            step = f"left at {step}" if record.has_left else step
             places[record.name] = f"{record.lesson}, {paper.state if record.finished else step}"
         return places
 
@@ -184,7 +191,8 @@ class ServingScreen(ClassScreen):
         theme, invitation = self._theme, self._invitation
         if (name := self._server.watched) is not None:
             self._seats.draw_their_screen(canvas, theme, first_row=0)
-            canvas.text_before(canvas.width, 0, f" the screen of {name} ", theme.selected)
+            part = "part of " * self._seats.is_larger_than(*self._size)
+            canvas.text_before(canvas.width, 0, f" {part}the screen of {name} ", theme.selected)
             return
         code = [("  code ", theme.muted), (invitation.code, theme.accent)]
         canvas.spans(
