@@ -1,6 +1,7 @@
 """A gap is the same gap in a file, in a frame, and in a point given to `predict`."""
 
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,13 +46,27 @@ def test_what_marked_a_gap_in_the_file_marks_one_in_a_point(column, gap, missing
     assert run.features(as_text.iloc[0]).tolist() == expected[:1].tolist()
 
 
-@pytest.mark.parametrize(("gap", "options"), [("#N/A", {}), ("Unk", {"missing": "Unk,{é'}"})])
-def test_the_exported_script_knows_the_markers_too(gap, options):
-    table(gap, "job").to_csv("table.csv", index=False)
-    run = trained("table.csv", **options)
+@pytest.mark.parametrize("missing", [None, "none", "Unk,{é'},-999"])
+def test_the_command_python_and_the_exported_script_agree_on_every_marker(missing, tui_nn):
+    table(None, "job").to_csv("table.csv", index=False)
+    run = trained("table.csv", **({"missing": missing} if missing else {}))
+    run.save("run.json")
     run.export("model.py")
-    answer = runpy.run_path("model.py")["probabilities"](1, 1, gap, gap)
-    assert answer == pytest.approx(run.probabilities([(1, 1, None, None)])[0])
+    script = runpy.run_path("model.py")["probabilities"]
+    words = [None, "?", "NA", "#DIV/0!", "None", "-", "unk", "{é'}", "-999", -999.0]
+    numbers = [None, "-999", -999, -999.0] + ["-", ".", "#N/A"] * (missing is None)
+    for row in [(1, 1, 1, word) for word in words] + [(1, 1, n, "cook") for n in numbers]:
+        cells = ["" if cell is None else str(cell).removesuffix(".0") for cell in row]
+        Path("new.csv").write_text(f"a,b,c,job\n1,1,1,cook\n{','.join(cells)}\n", "utf-8")
+        expected = float(tui_nn("predict", "run.json", "new.csv")[1].split(",")[-1])
+        assert run.probabilities([row])[0, 1] == pytest.approx(expected, abs=1e-4), row
+        assert script(*row)[1] == pytest.approx(expected, abs=1e-4), row
+
+
+def test_a_listed_code_is_a_gap_though_training_had_none_of_it():
+    run = trained(table(None), missing="-999")
+    code, gap = run.features([(1, 1, -999.0, "cook"), (1, 1, None, "cook")])
+    assert code.tolist() == gap.tolist()
 
 
 def test_a_marker_that_was_learnt_as_a_word_stays_a_word():
@@ -69,6 +84,14 @@ def test_a_code_among_numbers_kept_as_text_is_a_gap_in_training(options, capsys)
     assert run.probabilities(as_text).tolist() == clean.probabilities(table(None)).tolist()
 
 
+@pytest.mark.parametrize("as_text", ["a", "c", "ac"])
+def test_a_table_keeps_to_its_code_in_columns_of_text_too(as_text):
+    frame = table(-999.0)
+    frame.loc[1, "a"] = -999
+    run = trained(frame.astype(dict.fromkeys(as_text, str)), inputs=list("abc"))
+    assert np.nanmin([*run.training_points[0], *run.test_points[0]]) > -5
+
+
 def test_a_code_in_a_target_kept_as_text_skips_its_row():
     run = trained(table(-999.0).astype({"c": str}), inputs=["a", "b"], label="c", loss="squared")
     targets = np.append(run.training_points[1], run.test_points[1])
@@ -80,3 +103,8 @@ def test_a_code_in_a_coordinate_is_refused_as_text_too():
     run = trained(table(-999), x="a", y="c")
     with pytest.raises(UserError, match="was a gap in training"):
         run.predict([("1", "-999")])
+    run.export("model.py")
+    predict = runpy.run_path("model.py")["predict"]
+    assert predict(1, 1) == run.predict([(1, 1)])[0]
+    with pytest.raises(ValueError, match="is a gap"):
+        predict(1, -999)

@@ -95,7 +95,9 @@ def as_rows(points: Any, inputs: Inputs, missing: str | None = None) -> Floats:
     typed = named(inputs.names, map(_column, columns, markers))
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
     values = []
-    for column, known in zip(typed, inputs.columns, strict=True):
+    for column, known, own in zip(typed, inputs.columns, markers, strict=True):
+        if known.words:
+            column = gaps.without(column, own.codes)
         may_be_refused = known.codes and not inputs.fills_gaps
         if may_be_refused and (is_code := np.isin(as_numbers(column).values, known.codes)).any():
             problem = 'was a gap in training; leave the point out, or train with missing="none"'
@@ -244,6 +246,8 @@ def _is_gap(value: Any, markers: Markers) -> bool:
     """NaN and NaT differ from themselves, and pandas's NA cannot even say whether it does."""
     if isinstance(value, str):
         return value.strip().lower() in markers.among_words
+    if _is_number(value) and value in markers.codes and not isinstance(value, bool):
+        return True
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 

@@ -47,7 +47,7 @@ class Markers:
     def among_numbers(self) -> frozenset[str]:
         return spellings.MISSING_NUMBER if self.listed is None else self.among_words
 
-    @property
+    @cached_property
     def codes(self) -> set[float]:
         numbers = (spellings.to_number(marker, ".") for marker in self.listed or ())
         return {number for number in numbers if number is not None and not math.isnan(number)}
@@ -57,7 +57,7 @@ def without_codes(columns: Sequence[Column], markers: Markers) -> tuple[Column, 
     """Make gaps of the listed numbers or, if there is no list, of those that are plainly codes."""
     if markers.listed is not None:
         return tuple(without(column, markers.codes) for column in columns)
-    found = {column: _codes_in(column) for column in columns if column.kind is Kind.NUMBERS}
+    found = {c: _codes_in(c) | set(c.codes) for c in columns if c.kind is Kind.NUMBERS}
     # A table keeps to its code, so in its other columns that need not repeat, nor lie as far out.
     for code in {code for codes in found.values() for code in codes if code < 0 or code >= 999}:
         for column, codes in found.items():

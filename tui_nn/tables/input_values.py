@@ -17,7 +17,7 @@ from tui_nn.tables.guessing import guess_column
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.table import Cells, Column, Kind, Table
-from tui_nn.tables.values import as_classes, as_numbers, as_numbers_with_gaps, places_among
+from tui_nn.tables.values import as_classes, as_numbers, places_among
 from tui_nn.text import listing, plain
 
 
@@ -32,18 +32,28 @@ def read_inputs(
     return values, gaps.named([field.column for field in fields], np.isnan(values.sum(axis=1)))
 
 
-def as_used(field: Field, is_place: bool, markers: Markers) -> Field:
+def is_read_as_numbers(field: Field, is_place: bool) -> bool:
     """A coordinate that is mostly numbers is read as numbers, which names any line with a word."""
-    if field.is_dates or not (field.is_mostly_numbers and (is_place or field.is_free_text)):
-        return field
-    return replace(field, column=as_numbers_with_gaps(field.column, markers))
+    return not field.is_dates and field.is_mostly_numbers and (is_place or field.is_free_text)
 
 
-def as_input(field: Field, position: int) -> Input:
+def with_numbers(fields: list[Field], wanted: list[bool], markers: Markers) -> list[Field]:
+    """Read the wanted fields as numbers. Only then can codes such as -999 be found in text."""
+    pairs = list(zip(fields, wanted, strict=True))
+    if all(field.is_numeric for field, is_wanted in pairs if is_wanted):
+        return fields
+    columns = [as_numbers(f.column) if is_wanted else f.column for f, is_wanted in pairs]
+    cleared = gaps.without_codes(columns, markers)
+    return [replace(f, column=column) for f, column in zip(fields, cleared, strict=True)]
+
+
+def as_input(field: Field, position: int, markers: Markers) -> Input:
+    """A code that the user listed marks a gap in new rows, even if the table has none of it."""
     if field.is_dates:
         return Input(field.name, date_format=read_dates(field.column).format, position=position)
     if field.is_numeric or not field.kinds:
-        return Input(field.name, codes=field.column.codes, position=position)
+        codes = tuple(sorted({*field.column.codes, *markers.codes}))
+        return Input(field.name, codes=codes, position=position)
     names, given, _ = as_classes(field.column)
     if not field.column.is_guessed:  # a frame's words may be padded, as a file's are not
         names = tuple(

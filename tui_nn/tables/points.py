@@ -17,13 +17,13 @@ from tui_nn.tables import gaps
 from tui_nn.tables.columns import choose_columns
 from tui_nn.tables.fields import Field, survey
 from tui_nn.tables.gaps import Markers
-from tui_nn.tables.input_values import as_input, as_used, values_of
+from tui_nn.tables.input_values import as_input, is_read_as_numbers, values_of, with_numbers
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.own_split import read_split
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.summary import on_copies, on_set_aside, summarize
 from tui_nn.tables.table import Column, Kind, Table
-from tui_nn.tables.values import as_classes, as_numbers_with_gaps
+from tui_nn.tables.values import as_classes
 from tui_nn.text import count
 
 
@@ -48,8 +48,13 @@ def read_points(
     chosen, target, set_aside, is_place = choose_columns(table, options)
     body, every_field, _ = survey(table)
     markers = Markers.parse(options.missing)
-    fields = [as_used(field, is_place, markers) for field in chosen]
-    columns = tuple(map(as_input, fields, map(every_field.index, chosen)))
+    regression = _is_regression(body, target, regression, is_chosen=options.label is not None)
+    are_numbers = [*(is_read_as_numbers(field, is_place) for field in chosen), regression]
+    *fields, label_field = with_numbers([*chosen, target], are_numbers, markers)
+    columns = tuple(
+        as_input(field, every_field.index(original), markers)
+        for field, original in zip(fields, chosen, strict=True)
+    )
     has_categories = any(len(column.words or ()) > 2 for column in columns)
     if options.project and has_categories:
         raise UserError("--project needs numbers; leave the columns of words out of --inputs.")
@@ -58,8 +63,7 @@ def read_points(
         columns, None, not is_place, is_wide, len(every_field), every_field.index(target)
     )
     given = values_of(body, fields, inputs)
-    regression = _is_regression(body, target, regression, is_chosen=options.label is not None)
-    label_column = as_numbers_with_gaps(target.column, markers) if regression else target.column
+    label_column = label_field.column
     body.check(label_column)
 
     needed = [field.column for field in fields if is_place] + [label_column]

@@ -10,7 +10,7 @@ import numpy as np
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data.inputs import OTHER
 from tui_nn.tables import spellings
-from tui_nn.tables.gaps import Markers, without_codes
+from tui_nn.tables.gaps import Markers
 from tui_nn.tables.guessing import read_numbers
 from tui_nn.tables.spellings import quoted
 from tui_nn.tables.table import Cells, Column, Fault, Kind, Table
@@ -35,13 +35,6 @@ def as_numbers(column: Column) -> Column:
     numbers = read_numbers(cells, "", Markers() if column.is_guessed else Markers(()))
     faults = (*column.faults, *numbers.faults)
     return Column(Kind.NUMBERS, numbers.values, column.cells, faults=faults, name=column.name)
-
-
-def as_numbers_with_gaps(column: Column, markers: Markers) -> Column:
-    """Codes such as -999 can be found in text only once it has been read as numbers."""
-    if column.kind is Kind.NUMBERS:
-        return column
-    return without_codes([as_numbers(column)], markers)[0]
 
 
 def as_classes(column: Column) -> Classes:

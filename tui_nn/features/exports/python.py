@@ -9,7 +9,6 @@ from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN
 from tui_nn.plugins.formulas import functions_in
-from tui_nn.tables.gaps import Markers
 from tui_nn.training.model import CLIP, Model
 
 _TEMPLATE = '''\
@@ -76,12 +75,11 @@ def python_source(model: Model, missing: str | None = None) -> str:
         "    [\n" + "".join(f"        {unit},\n" for unit in layer.tolist()) + "    ],"
         for layer in model.network.layers(model.parameters)
     ]
-    own_markers = Markers.parse(missing).listed or ()
     return _TEMPLATE.format(
         checksum=checksums.BLANK,
         imports="\n".join(imports) + "\n\n" if imports else "",
         scales=f"\n{row_code.scales(model)}\n" if is_scaled else "",
-        encoding=f"\n\n{row_code.definitions(data.inputs, own_markers)}\n"
+        encoding=f"\n\n{row_code.definitions(data.inputs, missing)}\n"
         if _needs_encoding(data.inputs)
         else "",
         columns=ascii((*data.inputs.names, data.label)),
@@ -118,8 +116,8 @@ def arguments(inputs: Inputs) -> str:
 
 
 def _needs_encoding(inputs: Inputs) -> bool:
-    has_words = any(column.words for column in inputs.columns)
-    return inputs.is_wide or inputs.fills_gaps or has_words or row_code.has_dates(inputs)
+    is_coded = any(column.words or column.codes for column in inputs.columns)
+    return inputs.is_wide or inputs.fills_gaps or is_coded or row_code.has_dates(inputs)
 
 
 def preparation(model: Model) -> str:

@@ -3,31 +3,35 @@
 Names and words from the user's data appear only as string literals.
 """
 
-from collections.abc import Iterable
 from textwrap import fill
 
 from tui_nn.data.inputs import GAP, OTHER, Input, Inputs
-from tui_nn.tables.spellings import MISSING
+from tui_nn.tables.gaps import Markers
+from tui_nn.tables.spellings import MISSING_NUMBER, UNSAVED
 from tui_nn.training.model import Model
 
-_GAP_SPELLINGS = {"none", "nat", "#n/a"} | {text for text in MISSING if not text.startswith("#")}
+_MARKERS_ON_A_LINE = 8
 _IS_GAP = '''\
-def is_gap(value):
-    """None and NaN are gaps, and so is the text that files have for one."""
-    gaps = {gaps!a}
-    return str(value).strip().lower() in gaps'''
+def is_gap(value, markers):
+    """None and NaN are gaps, and so is the text that the table had for one."""
+    text = str(value).strip().lower()
+    if isinstance(value, str):
+        return text in markers
+    return text in ("none", "nan", "nat", "<na>") or text.removesuffix(".0") in markers'''
 
 _NUMBER = '''\
 def number(value, fill=None, codes=()):
     """`fill` stands in for a gap, and for the codes that mark one."""
-    if fill is not None and (is_gap(value) or float(value) in codes):
-        return fill
-    return float(value)'''
+    if not is_gap(value, GAPS_IN_NUMBERS) and float(value) not in codes:
+        return float(value)
+    if fill is None:
+        raise ValueError(f"{value!r} is a gap, and this network was trained without any.")
+    return fill'''
 
 _DAYS = '''\
 def days(value, fill=None, own_format=""):
     """Count the days from 1970 to a date, in ISO 8601 or as the table wrote it."""
-    if is_gap(value) or isinstance(value, (int, float)):
+    if is_gap(value, GAPS_IN_NUMBERS) or isinstance(value, (int, float)):
         return number(value, fill)
     try:
         moment = datetime.strptime(str(value), own_format)
@@ -56,7 +60,7 @@ GAP, OTHER = {GAP}, {OTHER}  # the slots for no word at all, and for a rare or u
 def one_hot(value, slots, rare=()):
     """Give 1 to the value's slot, and 0 to the others. A `rare` word only resembles a slot's."""
     found = word(value, [w for w in (*slots, *rare) if w not in (GAP, OTHER)])
-    if found is None and is_gap(value):
+    if found is None and is_gap(value, GAPS_IN_WORDS):
         found = GAP
     return [float(slot == (found if found in slots else OTHER)) for slot in slots]'''
 
@@ -78,12 +82,14 @@ def imports(inputs: Inputs) -> list[str]:
     return ["from datetime import datetime, timezone"] if has_dates(inputs) else []
 
 
-def definitions(inputs: Inputs, own_markers: Iterable[str] = ()) -> str:
+def definitions(inputs: Inputs, missing: str | None = None) -> str:
     """Write `encoded(row)`, and the functions that it needs."""
     columns = inputs.columns
     has_slots = any(column.slots for column in columns)
     has_places = any(column.words and not column.slots for column in columns)
     lines = [f"        {_call(c, f'row[{at}]')},  # {c.name!a}" for at, c in enumerate(columns)]
+    markers = Markers.parse(missing)
+    learnt = {word.strip().lower() for column in columns for word in column.words or ()}
     parts = [
         _ENCODED.format(count=len(columns), lines="\n".join(lines)),
         _NUMBER,
@@ -91,9 +97,18 @@ def definitions(inputs: Inputs, own_markers: Iterable[str] = ()) -> str:
         _PLACE * has_places,
         _ONE_HOT * has_slots,
         _WORD * (has_slots or has_places),
-        _IS_GAP.format(gaps=sorted(_GAP_SPELLINGS.union(map(str.lower, own_markers)))),
+        _IS_GAP,
+        _constant("GAPS_IN_NUMBERS", markers.among_numbers | MISSING_NUMBER),
+        _constant("GAPS_IN_WORDS", markers.among_words - learnt) * has_slots,
     ]
     return "\n\n\n".join(filter(None, parts))
+
+
+def _constant(name: str, markers: frozenset[str]) -> str:
+    spelt = [f"{marker!a}," for marker in sorted(markers - {UNSAVED.lower()})]
+    starts = range(0, len(spelt), _MARKERS_ON_A_LINE)
+    lines = [f"    {' '.join(spelt[at : at + _MARKERS_ON_A_LINE])}\n" for at in starts]
+    return f"{name} = [\n{''.join(lines)}]"
 
 
 def _call(column: Input, value: str) -> str:
@@ -113,7 +128,7 @@ def _call(column: Input, value: str) -> str:
     if column.date_format is not None:
         own_format = column.date_format and f", own_format={column.date_format!a}"
         return f"days({value}{filled}{own_format})"
-    codes = f", codes={list(column.codes)}" if column.codes and filled else ""
+    codes = f", codes={list(column.codes)}" if column.codes else ""
     return f"number({value}{filled}{codes})"
 
 
