@@ -32,6 +32,7 @@ def trained(data, **options):
         ("c", "None", None),
         ("c", "-999", None),
         ("c", "unk", "unk"),
+        ("c", "inf", "inf"),
         ("job", "?", None),
         ("job", "unk", "unk"),
     ],

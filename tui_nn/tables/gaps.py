@@ -49,8 +49,9 @@ class Markers:
 
     @cached_property
     def codes(self) -> set[float]:
+        """Infinity can be listed only as text, since a saved run cannot hold it as a number."""
         numbers = (spellings.to_number(marker, ".") for marker in self.listed or ())
-        return {number for number in numbers if number is not None and not math.isnan(number)}
+        return {number for number in numbers if number is not None and math.isfinite(number)}
 
 
 def without_codes(columns: Sequence[Column], markers: Markers) -> tuple[Column, ...]:
