@@ -14,7 +14,7 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
-from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables import gaps
 from tui_nn.tables.gaps import Markers
@@ -91,7 +91,11 @@ def as_rows(points: Any, inputs: Inputs, missing: str | None = None) -> Floats:
         columns = [array[:, place] for place in order]
     if len({len(values) for values in columns}) > 1:
         raise UserError(wanted)
-    markers = [_markers_for(known, Markers.parse(missing)) for known in inputs.columns]
+    in_training = Markers.parse(missing)
+    in_numbers = in_training.for_new_numbers()
+    markers = [
+        in_training.for_new_words(c.words) if c.words else in_numbers for c in inputs.columns
+    ]
     typed = named(inputs.names, map(_column, columns, markers))
     table = Table("the points", typed, np.arange(1, len(columns[0]) + 1))
     values = []
@@ -106,14 +110,6 @@ def as_rows(points: Any, inputs: Inputs, missing: str | None = None) -> Floats:
     if not inputs.fills_gaps and np.isnan(values).any():
         raise UserError(wanted)
     return np.array(values).T
-
-
-def _markers_for(known: Input, markers: Markers) -> Markers:
-    """What marked a gap in training does so here, but a word that was learnt stays a word."""
-    if known.words:
-        learnt = {word.strip().lower() for word in known.words}
-        return Markers(tuple(markers.among_words - learnt))
-    return Markers(tuple(markers.among_numbers | Markers().among_numbers))
 
 
 def _named_columns(points: Any, inputs: Inputs) -> Columns | None:
@@ -246,8 +242,8 @@ def _is_gap(value: Any, markers: Markers) -> bool:
     """NaN and NaT differ from themselves, and pandas's NA cannot even say whether it does."""
     if isinstance(value, str):
         return value.strip().lower() in markers.among_words
-    if _is_number(value) and value in markers.codes and not isinstance(value, bool):
-        return True
+    if markers.codes and _is_number(value) and value in markers.codes:
+        return not isinstance(value, bool)
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 

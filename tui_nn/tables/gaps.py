@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -52,6 +52,14 @@ class Markers:
         """Infinity can be listed only as text, since a saved run cannot hold it as a number."""
         numbers = (spellings.to_number(marker, ".") for marker in self.listed or ())
         return {number for number in numbers if number is not None and math.isfinite(number)}
+
+    def for_new_numbers(self) -> "Markers":
+        """In a row to predict from, the usual markers can be nothing but gaps, listed or not."""
+        return Markers(tuple(self.among_numbers | spellings.MISSING_NUMBER))
+
+    def for_new_words(self, learnt: Iterable[str]) -> "Markers":
+        """In a row to predict from, a marker that was learnt as a word stays a word."""
+        return Markers(tuple(self.among_words - {word.strip().lower() for word in learnt}))
 
 
 def without_codes(columns: Sequence[Column], markers: Markers) -> tuple[Column, ...]:

@@ -7,7 +7,7 @@ from textwrap import fill
 
 from tui_nn.data.inputs import GAP, OTHER, Input, Inputs
 from tui_nn.tables.gaps import Markers
-from tui_nn.tables.spellings import MISSING_NUMBER, UNSAVED
+from tui_nn.tables.spellings import UNSAVED
 from tui_nn.training.model import Model
 
 _MARKERS_ON_A_LINE = 8
@@ -89,7 +89,7 @@ def definitions(inputs: Inputs, missing: str | None = None) -> str:
     has_places = any(column.words and not column.slots for column in columns)
     lines = [f"        {_call(c, f'row[{at}]')},  # {c.name!a}" for at, c in enumerate(columns)]
     markers = Markers.parse(missing)
-    learnt = {word.strip().lower() for column in columns for word in column.words or ()}
+    learnt = [word for column in columns for word in column.words or ()]
     parts = [
         _ENCODED.format(count=len(columns), lines="\n".join(lines)),
         _NUMBER,
@@ -98,14 +98,14 @@ def definitions(inputs: Inputs, missing: str | None = None) -> str:
         _ONE_HOT * has_slots,
         _WORD * (has_slots or has_places),
         _IS_GAP,
-        _constant("GAPS_IN_NUMBERS", markers.among_numbers | MISSING_NUMBER),
-        _constant("GAPS_IN_WORDS", markers.among_words - learnt) * has_slots,
+        _constant("GAPS_IN_NUMBERS", markers.for_new_numbers()),
+        _constant("GAPS_IN_WORDS", markers.for_new_words(learnt)) * has_slots,
     ]
     return "\n\n\n".join(filter(None, parts))
 
 
-def _constant(name: str, markers: frozenset[str]) -> str:
-    spelt = [f"{marker!a}," for marker in sorted(markers - {UNSAVED.lower()})]
+def _constant(name: str, markers: Markers) -> str:
+    spelt = [f"{marker!a}," for marker in sorted(set(markers.listed or ()) - {UNSAVED.lower()})]
     starts = range(0, len(spelt), _MARKERS_ON_A_LINE)
     lines = [f"    {' '.join(spelt[at : at + _MARKERS_ON_A_LINE])}\n" for at in starts]
     return f"{name} = [\n{''.join(lines)}]"
