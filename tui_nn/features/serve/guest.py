@@ -24,7 +24,7 @@ from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.tutor import Tutor
-from tui_nn.features.serve.messages import Guest, News, Orders, line
+from tui_nn.features.serve.messages import Guest, Orders, SeatMessage, line
 
 SCREEN_SECONDS = 0.15  # between the screens that a watching teacher is sent
 WATCHED = "Your teacher is looking at your screen."
@@ -49,9 +49,9 @@ class ServerLine:
         self._sending, self._has_screen = threading.Lock(), threading.Event()
         self._screen: Rows | None = None
 
-    def send(self, news: News) -> None:
+    def send(self, message: SeatMessage) -> None:
         with self._sending:
-            self._connection.sendall(line(news))
+            self._connection.sendall(line(message))
 
     def next_orders(self) -> Orders | None:
         """Wait for them. There are none once the server has gone."""
@@ -77,7 +77,7 @@ class ServerLine:
                     ]
                     for row in self._screen or []
                 ]
-                self.send(News(screen=runs))
+                self.send(SeatMessage(screen=runs))
                 time.sleep(SCREEN_SECONDS)
 
 

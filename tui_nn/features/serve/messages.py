@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from tui_nn.features.lessons.tutor import Hold
 
 Colour = Annotated[int, Meta(ge=0, le=0xFFFFFF)]
-Run = tuple[str, tuple[Colour, Colour, bool, bool]]  # some text, and its pen
+TextRun = tuple[str, tuple[Colour, Colour, bool, bool]]  # some text, and its pen
 
 
 class Course(Struct):
@@ -40,11 +40,11 @@ class Orders(Struct):
     is_watched: bool = False
 
 
-class News(Struct, omit_defaults=True):
+class SeatMessage(Struct, omit_defaults=True):
     """From a seat, or from the zygote once it is ready."""
 
     pid: int | None = None
-    screen: list[list[Run]] | None = None
+    screen: list[list[TextRun]] | None = None
     exit_code: int | None = None
     error: str = ""
 

@@ -14,7 +14,7 @@ import asyncssh
 import msgspec
 
 from tui_nn.errors import UserError
-from tui_nn.features.serve.messages import News, Orders, Run, line
+from tui_nn.features.serve.messages import Orders, SeatMessage, TextRun, line
 from tui_nn.terminal.driver import AS_IT_WAS
 
 KEY_BYTES_A_SECOND = 4096
@@ -41,7 +41,7 @@ class Relay(asyncssh.SSHServerSession[bytes]):
 
     def __init__(self, host: Host, name: str, code: str) -> None:
         self.name, self.environment = name, dict[str, str]()
-        self.screen: list[list[Run]] = []  # while the teacher is watching
+        self.screen: list[list[TextRun]] = []  # while the teacher is watching
         self.has_ended = asyncio.Event()
         self._host, self._code, self._loop = host, code, asyncio.get_running_loop()
         self._terminal: int | None = None
@@ -159,7 +159,7 @@ class Relay(asyncssh.SSHServerSession[bytes]):
         self._terminal, seats_terminal = os.openpty()
         ours, theirs = socket.socketpair()
         try:
-            news, self._orders = await asyncio.open_connection(sock=ours, limit=1 << 23)
+            messages, self._orders = await asyncio.open_connection(sock=ours, limit=1 << 23)
             os.set_blocking(self._terminal, False)
             self.terminal_size_changed(*self._channel.get_terminal_size())
             await self._host.seat(self, self._code, seats_terminal, theirs)
@@ -168,14 +168,14 @@ class Relay(asyncssh.SSHServerSession[bytes]):
             theirs.close()
         self.resume_writing()
         self._loop.call_later(self._host.idle_seconds, self._end_if_idle)
-        return news
+        return messages
 
-    async def _listen(self, news: asyncio.StreamReader) -> int:
-        """Take in the seat's news until its process ends, and return its exit code."""
+    async def _listen(self, messages: asyncio.StreamReader) -> int:
+        """Take in the seat's messages until its process ends, and return its exit code."""
         exit_code = None
         with suppress(ConnectionError):
-            while (text := await news.readline()).endswith(b"\n"):
-                item = msgspec.json.decode(text, type=News)
+            while (text := await messages.readline()).endswith(b"\n"):
+                item = msgspec.json.decode(text, type=SeatMessage)
                 exit_code = exit_code if item.exit_code is None else item.exit_code
                 if item.pid is not None:
                     self._pid = item.pid

@@ -24,7 +24,7 @@ from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.verb import rehearse
 from tui_nn.features.serve.confinement import Bounds, limit_memory, lower_priority
 from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
-from tui_nn.features.serve.messages import Course, Guest, News
+from tui_nn.features.serve.messages import Course, Guest, SeatMessage
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.worker import WorkerRunner
 from tui_nn.tables.options import ReadOptions
@@ -72,7 +72,7 @@ def live(
         runner.fork_now(closing=[control])
         give_way.start()
         server = ServerLine(socket.socket(fileno=control))
-        server.send(News(pid=os.getpid()))
+        server.send(SeatMessage(pid=os.getpid()))
         print(how_to_come_back(guest.name, guest.code), flush=True)  # in case the link drops
         launch = _launch(course, lessons, guest, server)
         offered = [import_module(f"{features.__name__}.{name}").FEATURE for name in FEATURES]
@@ -82,7 +82,7 @@ def live(
     finally:
         with suppress(OSError):
             if server is not None:
-                server.send(News(exit_code=exit_code))
+                server.send(SeatMessage(exit_code=exit_code))
         os._exit(exit_code)
 
 

@@ -17,7 +17,7 @@ import msgspec
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.tutor import Hold
 from tui_nn.features.serve.door import Door, Throttle
-from tui_nn.features.serve.messages import Course, Guest, News, Orders, line
+from tui_nn.features.serve.messages import Course, Guest, Orders, SeatMessage, line
 from tui_nn.features.serve.relay import Relay
 from tui_nn.features.serve.roll import Roll, host_key
 
@@ -47,8 +47,9 @@ class Zygote:
             )
         self._socket.sendall(line(self._course))
         with self._socket.makefile("rb") as replies:
-            reply = replies.readline() or line(News(error="The seats could not be prepared."))
-        if error := msgspec.json.decode(reply, type=News).error:
+            reply = replies.readline()
+        reply = reply or line(SeatMessage(error="The seats could not be prepared."))
+        if error := msgspec.json.decode(reply, type=SeatMessage).error:
             self.close()
             raise UserError(error)
 

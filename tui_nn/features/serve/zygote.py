@@ -22,7 +22,7 @@ from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError
 from tui_nn.features.recording.player import HeadlessApp
 from tui_nn.features.serve import seat
-from tui_nn.features.serve.messages import Course, Guest, News, line
+from tui_nn.features.serve.messages import Course, Guest, SeatMessage, line
 from tui_nn.plugins.catalogue import CATALOGUES, ENGINE
 
 _ALSO_IMPORTED = "plotext", "sklearn.ensemble", "sklearn.neighbors", "sklearn.svm", "sklearn.dummy"
@@ -64,7 +64,7 @@ def _serve(server: socket.socket) -> None:
         with files.guarded(lambda verb, path, size: needed.add(path.resolve())):
             lessons = seat.check_course(course)
     except UserError as error:
-        server.sendall(line(News(error=str(error))))
+        server.sendall(line(SeatMessage(error=str(error))))
         return
     _import_everything()
     asyncio.run(_warm_up())
@@ -72,7 +72,7 @@ def _serve(server: socket.socket) -> None:
     gc.freeze()  # or a collection in a seat would copy every page
     gc.set_threshold(200_000)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system clears ended seats away
-    server.sendall(line(News(pid=os.getpid())))
+    server.sendall(line(SeatMessage(pid=os.getpid())))
     while True:
         length, descriptors, _, _ = socket.recv_fds(server, 4, 2)
         if not length:
