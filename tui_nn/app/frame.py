@@ -14,7 +14,7 @@ from tui_nn.text import count
 
 MIN_WIDTH, MIN_HEIGHT = 80, 24
 STATUS_BAR_ROWS = 2  # that tmux or screen may take from those
-MOST_NOTICE_ROWS = 4
+MOST_NOTICE_ROWS = 6
 STATUS_GLYPHS = {"training": "▶", "paused": "‖", "done": "✓", "diverged": "✗"}
 _REMEDIES = {
     Remedy.UNDO: "u undoes it",

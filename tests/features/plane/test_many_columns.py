@@ -186,3 +186,16 @@ def test_a_rows_signs_say_which_values_speak_for_its_answer(passengers):
         ui.context.open_row(row)
         ui.press("0")
         assert re.search(r"deck +A +\+▆", ui.text) and re.search(r"sex +male +-▆", ui.text)
+
+
+def test_the_penalties_and_the_opening_notice_are_whole_at_80_columns():
+    table = voyage()
+    for name in ("paid_for_the_ticket", "paid_for_the_luggage", "paid_for_the_meals"):
+        table[name] = table["fare"].sample(frac=1, random_state=len(table.columns)).to_numpy()
+        table.loc[::9, name] = -999
+    table.to_csv("long.csv", index=False)
+    with app("long.csv", "--label", "survived", "--l2", "0.003", "--input-l1", "0.002") as ui:
+        assert len(ui.context.prompts.notice) > 4 * 78
+        assert "…" not in "".join(ui.text.split("\n")[-7:])
+        ui.press("0")
+        assert "penalty L2 0.003" in ui.text and "input L1 0.002" in ui.text

@@ -107,11 +107,8 @@ def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:
         shape = (
             f"{network.sizes[0]}-{settings.hidden[0]}×{len(settings.hidden)}-{network.sizes[-1]}"
         )
-    penalties = [
-        f"{name} {v:g}"
-        for name, v in zip(("L1", "L2", "input L1"), settings.penalties, strict=True)
-        if v
-    ]
+    l1, l2, input_l1 = settings.penalties
+    penalties = [f"{name} {size:g}" for name, size in (("L1", l1), ("L2", l2)) if size]
     in_force = hyperparameters(settings, scene.snapshot.epoch).rate
     rate = f"{in_force:g}" if in_force == settings.lr else f"{in_force:.3g}"
     if usual is None or settings.batch != usual.batch:
@@ -124,6 +121,7 @@ def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:
         "optimizer": "" if usual and settings.optimizer == usual.optimizer else settings.optimizer,
         "dropout": f"{settings.dropout:g}" if settings.dropout else "",
         "penalty": ", ".join(penalties),
+        "input L1": f"{input_l1:g}" if input_l1 else "",
         "schedule": f"{settings.schedule} from {settings.lr:g}"
         if settings.has_schedule and not (usual and usual.has_schedule)
         else "",

@@ -232,7 +232,8 @@ class PlaneView(View):
         if guide is not None:
             behind = {"rate": ("lr", "batch"), "optimizer": ("optimizer",)}
             if not scene.style.shaded:  # nothing trains yet
-                behind |= {"network": ("hidden", "activation"), "penalty": (), "schedule": ()}
+                behind["network"] = "hidden", "activation"
+                behind |= dict.fromkeys(("penalty", "input L1", "schedule"), ())
             facts = [f for f in facts if f[0] not in behind or any(map(guide.uses, behind[f[0]]))]
         return [*shading_fact(scene), *facts][: max(self.context.view_size[1] // 3, 3)]
 
