@@ -9,6 +9,7 @@ from sklearn import metrics
 
 from tests.support.helpers import app, board, clusters, running, use_threads, write_points
 from tests.support.reports import Given, houses, patients
+from tui_nn import api
 from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.launch import Launch
 from tui_nn.data.dataset import Dataset
@@ -199,3 +200,11 @@ def test_a_short_list_of_columns_leaves_its_room_to_the_plane():
     with app("circles", "--paused", size=(140, 40)) as ui:
         ui.press("i", "2")
         assert "▲" in ui.see(r"share the credit[\s\S]*The plane, with the test([\s\S]*)")[1]
+
+
+def test_seven_columns_leave_room_for_the_plane_at_80_by_24():
+    rows = np.random.default_rng(0).normal(size=(200, 7))
+    api.train((rows, rows[:, 0] > 0), epochs=1, l2=0).save("run.json")
+    with app("run.json") as ui:
+        ui.press("i", "2")
+        ui.see("The plane, with the test rows")

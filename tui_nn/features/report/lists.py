@@ -18,7 +18,7 @@ from tui_nn.features.report.sheets import Sheet
 from tui_nn.features.report.verdict import can_be_judged
 
 MOST_ROWS = 100
-LOWEST_PLANE = 8  # rows
+LOWEST_PLANE = 7  # rows, with its heading
 NARROWEST_PLANE = 22
 CAUTION = "Columns that say the same thing share the credit, so each may seem to matter little."
 SHUFFLE_SECONDS = 1.0  # between measurements of the columns, while the network trains
@@ -91,7 +91,7 @@ class ColumnsSheet(ListSheet):
         table = tables.importance_table(found, most=len(found.rises))
         bars, shown = self._draw_table(canvas, scene, table, longest=canvas.width // 3)
         end = canvas.paragraph(len(shown) + 2, f"{table.note} {CAUTION}", theme.muted, indent=1)
-        if (spare := canvas.part(0, end + 1)).height > LOWEST_PLANE:
+        if (spare := canvas.part(0, end + 1)).height >= LOWEST_PLANE:
             spare = draw_heading(spare, "The plane, with the test rows", theme)
             draw_plane(scene, spare, predictor, replace(scene.style, test_points=True))
         for y, share in enumerate(found.shares[shown.start : shown.stop]):
