@@ -141,3 +141,12 @@ def test_a_log_becomes_a_gif(tui_nn):
         assert gif.n_frames > 6
     assert tui_nn("record", "fit.nnlog", "-o", "fit.cast")[0] == 0
     assert "playing back" in re.sub(r"\\u001b\[[\d;]*[mC]", "", Path("fit.cast").read_text())
+
+
+def test_an_odd_chart_out_fills_its_row():
+    with api.monitor(logit, X, Y) as monitor:
+        for step in range(20):
+            monitor.log(rising=step)
+    with app("fit.nnlog") as ui:
+        ui.press("C")
+        ui.see(r"rising ─{60}")

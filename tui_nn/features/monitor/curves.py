@@ -161,13 +161,13 @@ class CurvesView(View):
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         across, down = self._layout
-        width, height = canvas.width // across, canvas.height // down
-        first = min(self._first_row, self._hidden_rows()) * across
-        for place, name in enumerate(self._names[first : first + across * down]):
-            box = canvas.part(
-                1 + place % across * width, place // across * height, width - 2, height
-            )
-            draw_named_chart(scene, box, replay_of(self.context), name)
+        height, first_row = canvas.height // down, min(self._first_row, self._hidden_rows())
+        for row in range(down):
+            names = self._names[(first_row + row) * across :][:across]
+            for column, name in enumerate(names):
+                width = canvas.width // len(names)  # a last row of fewer charts is filled too
+                box = canvas.part(1 + column * width, row * height, width - 2, height)
+                draw_named_chart(scene, box, replay_of(self.context), name)
 
     def status(self, scene: Scene) -> list[Span]:
         theme, replay = scene.theme, replay_of(self.context)
