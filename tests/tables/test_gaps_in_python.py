@@ -68,6 +68,8 @@ def test_a_listed_code_is_a_gap_though_training_had_none_of_it():
     run = trained(table(None), missing="-999")
     code, gap = run.features([(1, 1, -999.0, "cook"), (1, 1, None, "cook")])
     assert code.tolist() == gap.tolist()
+    as_floats = pd.DataFrame({"a": [1], "b": [1], "c": [-999.0], "job": ["cook"]})
+    assert run.features(as_floats)[0].tolist() == gap.tolist()
 
 
 def test_a_marker_that_was_learnt_as_a_word_stays_a_word():

@@ -95,6 +95,9 @@ def test_looking_at_a_screen_tells_the_learner():
         teacher.send(ARROWS["down"])
         bob.see("teacher is looking")
         teacher.see("20 points.*part of the screen of bob")
+        for size, label in ((80, 24), "(?<!part of )"), ((80, 30), "part of "):
+            bob.resize(size)
+            teacher.see(f"{label}the screen of bob")
         ada.until(lambda: "teacher is looking" not in ada.line(0))
         bob.see("looking at your screen")
         teacher.send("\x1b")
