@@ -1,8 +1,10 @@
 """Opening a table: from a file or arrays to points that are split and ready to train."""
 
+import io
 import statistics
 import tempfile
 import time
+from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +14,9 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.common import report
 from tui_nn import api
-from tui_nn.tables.reading import read_table
+from tui_nn.tables.layout.files import read_file
+from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.types.kinds import read_types
 
 
 def medians(*calls) -> list[float]:
@@ -36,13 +40,17 @@ def frames(rows: int) -> dict[str, pd.DataFrame]:
     return {"every digit": plain, "words": words, "gaps": gaps, "23 columns": wide}
 
 
+def typed_columns(path: Path) -> object:
+    return read_types(read_file(path, ReadOptions()), ReadOptions())
+
+
 def files(rows: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in frames(rows).items():
             frame.to_csv(path := Path(folder, "table.csv"), index=False)
             peer, read, whole = medians(
                 partial(pd.read_csv, path),
-                partial(read_table, path),
+                partial(typed_columns, path),
                 partial(api.train, path, epochs=0),
             )
             report(
@@ -64,6 +72,7 @@ def arrays(rows: int) -> None:
 
 
 if __name__ == "__main__":
-    for rows in (2000, 200_000):
-        files(rows)
-        arrays(rows)
+    with redirect_stderr(io.StringIO()):  # each call says which rows it skipped
+        for rows in (2000, 200_000):
+            files(rows)
+            arrays(rows)

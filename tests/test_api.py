@@ -33,7 +33,7 @@ def test_arrays_a_frame_and_its_file_train_alike():
     for source in sources:
         run = api.train(source, epochs=15)
         assert run.history == expected.history
-        assert "filled the gaps" in repr(run)
+        assert "Filled 1 gap" in repr(run)
     assert expected.predict(frame[["kind", "b", "a"]][:3]) == expected.predict(X[:3])
 
 

@@ -1,8 +1,8 @@
 """Training, predicting and exporting from Python. docs/python.md has examples."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,32 +12,35 @@ from numpy.typing import ArrayLike, NDArray
 from tui_nn import features
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Inputs
-from tui_nn.errors import UserError, tell
+from tui_nn.errors import UserError, tell, tell_lines
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.pictures import run_html
+from tui_nn.features.exports.predictions import notes_on
 from tui_nn.features.report.report import Report
 from tui_nn.plugins import load_plugin
 from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
 from tui_nn.runs.changed_code import plugin_warning
-from tui_nn.runs.opening import Opened, open_run, open_table
+from tui_nn.runs.opening import Opened, asked_split, asked_task, open_run, open_table
 from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.revision import Revision
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.option import as_text
-from tui_nn.settings.overrides import parse_options
+from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.settings import Settings
-from tui_nn.tables.frames import as_rows, as_table
+from tui_nn.tables.layout.files import read_file
+from tui_nn.tables.layout.frames import layout_of_data, layout_of_points
+from tui_nn.tables.new_rows import read_new_rows
 from tui_nn.tables.options import ReadOptions, as_list
-from tui_nn.tables.summary import needs_telling
-from tui_nn.text import fixed, plain
+from tui_nn.tables.reading import Reading, read
+from tui_nn.text import fixed, listing, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
 if TYPE_CHECKING:
     from tui_nn.features.monitor.monitor import Monitor
 
-__all__ = ["Trained", "load", "load_plugin", "monitor", "train", "watch"]
+__all__ = ["Trained", "columns", "load", "load_plugin", "monitor", "train", "watch"]
 
 Data = Any  # a preset's name, a path, a data frame, or a pair (X, y)
 
@@ -45,7 +48,7 @@ Data = Any  # a preset's name, a path, a data frame, or a pair (X, y)
 class Trained:
     """A run, at the epoch where it stopped."""
 
-    def __init__(self, saved: SavedRun, summary: str = "") -> None:
+    def __init__(self, saved: SavedRun, summary: Sequence[str] = ()) -> None:
         self._saved, self._summary = saved, summary
 
     @property
@@ -80,7 +83,7 @@ class Trained:
         labels = classes[data.class_indices] if data.classes else data.labels
         values, columns = data.table_values[rows], data.inputs.columns
         if not data.inputs.projection and any(
-            c.slots or c.date_format is not None for c in columns
+            c.slots or c.is_time or c.date_format is not None for c in columns
         ):
             given = [
                 list(map(c.as_given, own))
@@ -144,7 +147,7 @@ class Trained:
             lines.append(self._scores("training", now.loss, now.score))
             if now.test_loss is not None and now.test_score is not None:
                 lines.append(self._scores("test", now.test_loss, now.test_score))
-        lines += [self._summary, report.note_on_loss, *report.sentences]
+        lines += [*self._summary, report.note_on_loss, *report.sentences]
         return "\n".join(map(plain, filter(None, lines)))
 
     def _scores(self, name: str, loss: float, score: float) -> str:
@@ -156,15 +159,20 @@ class Trained:
         return run_html(self._saved.run, repr(self))
 
     def _place(self, points: ArrayLike) -> Floats:
-        inputs = self._saved.run.data.inputs
-        if (
-            inputs.projection
-            and len(inputs.columns) > 2
-            and isinstance(points, np.ndarray)
-            and points.shape[1:] == (2,)
-        ):
-            return as_rows(points, Inputs.named(*inputs.encoded_names))  # components already
-        return inputs.as_rows(as_rows(points, inputs, self._saved.source.options.missing))
+        data = self._saved.run.data
+        inputs, are_pairs = data.inputs, isinstance(points, np.ndarray) and points.shape[1:] == (2,)
+        if inputs.projection and len(inputs.columns) > 2 and are_pairs:  # components already
+            data = replace(data, inputs=(inputs := Inputs.named(*inputs.encoded_names)))
+        layout = layout_of_points(points, inputs)
+        new = read_new_rows(layout, layout.columns, inputs, self._saved.source.options.missing)
+        if new.gaps and not inputs.fills_gaps:
+            raise UserError(
+                f"Each point needs a finite number for {listing(inputs.names, 'and')}, "
+                f"and {new.gaps} is none; leave that point out."
+            )
+        for note in notes_on(data, new):
+            tell(note)
+        return inputs.as_rows(new.values)
 
     def save(self, path: str | Path, force: bool = False) -> None:
         self._saved.source.protect(Path(path))
@@ -191,10 +199,23 @@ def train(data: Data, **settings: object) -> Trained:
 
     Settings, and the options that choose columns, are named as on the command line.
     """
-    saved, summary, *_ = _open(data, settings).with_penalty()
-    if needs_telling(summary):
-        tell(summary)
-    return Trained(saved, summary)._finish()
+    opened = _open(data, settings).with_penalty()
+    reading, summary = opened.reading, [opened.warning]
+    if reading is not None:
+        summary = [f"{remark.text}." for remark in reading.remarks if remark.brief]
+        if reading.has_warning:
+            tell_lines(reading.notice("api.columns(data) says more."))
+    return Trained(opened.saved, [*summary, opened.penalty])._finish()
+
+
+def columns(data: Data, **settings: object) -> Reading:
+    """Say how `train` would read a data file, a frame or a pair (X, y). Print the result."""
+    changes, options = _parsed(settings)
+    if isinstance(data, str | os.PathLike):
+        layout = read_file(Path(data), options)
+    else:
+        layout, options = layout_of_data(data, options)
+    return read(layout, options, asked_task(changes), asked_split(changes))
 
 
 def watch(data: Data, **settings: object) -> Trained:
@@ -239,24 +260,29 @@ def monitor(
     return Monitor(model, [(X, y), *([test] if test else [])], Path(path), output, show, force)
 
 
-def _open(data: Data, settings: dict[str, object]) -> Opened:
+def _parsed(settings: dict[str, object]) -> tuple[Overrides, ReadOptions]:
+    """Part the options of reading from the settings. A list may hold names with commas."""
     flags = [field.name for field in fields(ReadOptions)]
     given = {name: value for name in flags if (value := settings.pop(name, None)) is not None}
-    for name in ("inputs", "ignore"):  # a list may hold names with commas
-        if isinstance(names := given.get(name), Iterable) and not isinstance(names, str):
-            given[name] = as_list(map(str, names))
-    options = ReadOptions(**{n: as_text(v) for n, v in given.items()})
-    changes = parse_options(settings)
+    for name, value in given.items():
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            given[name] = as_list(map(str, value))
+    options = ReadOptions(**{name: as_text(value) for name, value in given.items()})
+    return parse_options(settings), options
+
+
+def _open(data: Data, settings: dict[str, object]) -> Opened:
+    changes, options = _parsed(settings)
     if isinstance(data, Trained):
         raise UserError("That is a run already; to train it on, call its own train().")
     if isinstance(data, str | os.PathLike):
         return open_run(os.fsdecode(data), changes, options)
-    table, options = as_table(data, options)
-    return open_table(table.name, table, changes, options)
+    layout, options = layout_of_data(data, options)
+    return open_table(layout.name, layout, changes, options)
 
 
 def load(path: str | Path) -> Trained:
     saved = run_file.load(Path(path))
     warning = plugin_warning(saved.run)
     saved.run.measure_here()  # a run from format 1 may lack the row of its last epoch
-    return Trained(saved, warning)
+    return Trained(saved, [warning])

@@ -12,6 +12,11 @@ class UserError(Exception):
     """A mistake that a person can put right. Its message is one sentence: cause, then way out."""
 
 
+def tell_lines(lines: str) -> None:
+    for line in lines.split("\n"):
+        tell(line)
+
+
 def tell(sentence: str) -> None:
     """Print any remark to stderr. If that fails, as after a dropped connection, carry on."""
     with suppress(OSError):

@@ -63,7 +63,10 @@ COORDINATES: list[click.Parameter] = [
     click.Option(["--y"], metavar="COLUMN", help="The column up, or none for one input"),
 ]
 FORMAT: list[click.Parameter] = [
-    click.Option(["--sheet"], metavar="NAME", help="A workbook's sheet (default: the first table)"),
+    click.Option(["--sheet"], metavar="NAME", help="A workbook's sheet (default: the largest)"),
+    click.Option(["--separator"], metavar="TEXT", help="What parts the cells: , ; tab, space..."),
+    click.Option(["--header"], metavar="LINE", help="The line with the columns' names, or none"),
+    click.Option(["--lines"], metavar="4-120", help="The lines that are rows of data"),
     click.Option(["--encoding"], metavar="NAME", help="A text file's encoding, such as shift-jis"),
     click.Option(["--missing"], metavar="TEXT", help="What marks a gap, such as NA,-999, or none"),
 ]
@@ -74,6 +77,7 @@ COLUMNS = [
         ["--inputs"], metavar="A,B,C", help="The columns to learn from (default: all usable)"
     ),
     click.Option(["--ignore"], metavar="A,B", help="Columns to leave out"),
+    click.Option(["--categories"], metavar="A,B", help="Columns whose numbers are only codes"),
     click.Option(
         ["--project"],
         type=click.Choice(["pca"], case_sensitive=False),

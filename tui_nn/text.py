@@ -1,7 +1,7 @@
 """Words and numbers for people to read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control characters, line separators, direction overrides and undecodable bytes.
 _UNPRINTABLE = re.compile(
@@ -14,15 +14,35 @@ def plain(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, length: int = 40) -> str:
     """Cut what a user typed to a length that a message can quote."""
-    return text if len(text) <= 40 else f"{text[:39]}…"
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def listing(words: Iterable[str], last: str = "or") -> str:
     """`a, b or c`."""
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def some_of(words: Sequence[str], most: int, last: str = "and") -> str:
+    """`a, b and 7 more`."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return listing(words, last)
+
+
+def numbers_in_runs(noun: str, numbers: Sequence[int]) -> str:
+    """`line 3`, or `lines 1-4, 9 and 12`. They are in order, and a long list is cut short."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if not runs or number != runs[-1][-1] + 1:
+            runs.append([])
+        runs[-1].append(number)
+    parts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:6]]
+    if len(runs) > 6:
+        parts.append(f"{sum(map(len, runs[6:]))} more")
+    return f"{noun if len(numbers) == 1 else f'{noun}s'} {listing(parts, 'and')}"
 
 
 def count(number: int, noun: str) -> str:

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import ROOT, app, board, clusters, load, save, write_points
+from tests.support.voyage import voyage
 from tui_nn import api
 from tui_nn.app.commands import opening
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs import cross_validation
-from tui_nn.tables import workbooks
+from tui_nn.tables.layout import workbooks
 
+AWKWARD = ROOT / "tests/samples/awkward"
 NOISY = ROOT / "tests/samples/tables/noisy-plane-overfits.csv"
 
 
@@ -48,7 +50,8 @@ def unclear():
 def test_the_picker_asks_for_the_label_over_the_users_own_table(unclear):
     with app(unclear, files=True) as ui:
         assert "xor" not in ui.text
-        ui.see(r"→  sort +[ab] [\s\S]*\[✓\] u +0.126 [\s\S]*\[ \] remark +note 0 .* free text")
+        ui.see(r"→  sort +categories label +0  a, b .*\n.*\[✓\] u +numbers +input +0  0.126, ")
+        ui.see(r"\[ \] remark +text +unused +0  note 0, .* free text")
         ui.see(r"Predict sort \(2 classes\) from 5 columns")
         ui.press("down")
         ui.see(r"Predict u \(values\) from 5 columns")
@@ -68,6 +71,25 @@ def test_the_picker_has_a_tick_for_each_column(unclear):
         ui.see(r"\[ \] w .* ignored")
         ui.press("tab", "z", "space", "enter")
         assert ui.run.data.inputs.names == ("u", "v", "site", "zed")
+
+
+def test_the_picker_makes_categories_of_codes_in_place():
+    with app(AWKWARD / "integer-codes.csv", "--l2", "0", files=True) as ui:
+        ui.command("other columns")
+        ui.see(r"reason +numbers +input")
+        ui.press("shift+tab", "r", "space")
+        ui.see(r"reason +categories input .* --categories")
+        ui.press("enter")
+        assert ui.run.data.inputs.columns[3].words[:3] == ("0", "1", "2")
+        assert "--categories reason" in ui.board.source.command_line(ui.run.settings)
+
+
+def test_the_opening_notice_is_three_whole_lines():
+    voyage().to_csv("voyage.csv", index=False)
+    with app("voyage.csv", "--speed", "1", files=True) as ui:
+        lines = ui.context.prompts.notice.split("\n")
+        assert len(lines) <= 3 and all(line in ui.text for line in lines)
+        assert "tui-nn columns" in lines[-1]
 
 
 def test_it_can_be_reopened_on_two_named_columns(wide):
@@ -121,7 +143,7 @@ def test_a_numeric_label_switches_between_classes_and_values_with_its_edits(rati
 def test_the_picker_switches_it_too(ratings):
     with app(ratings, files=True) as ui:
         ui.command("other columns")
-        ui.press("shift+tab", "down", "enter")
+        ui.press("shift+tab", "space", "enter")
         assert ui.run.data.is_regression
 
 

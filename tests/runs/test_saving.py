@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 from pathlib import Path
 
 import pytest
@@ -168,6 +169,24 @@ def test_a_run_of_a_file_whose_name_is_not_utf8_opens():
     name = write_points(os.fsdecode(b"caf\xe9.csv"), clusters("ab"))
     api.train(name, epochs=1).save("run.json")
     assert api.load("run.json").classes == ("a", "b")
+
+
+def test_a_run_of_format_3_keeps_the_reading_that_it_was_made_with():
+    """It took 51 for 2051, and times of day for words."""
+    run = api.load(ROOT / "tests/samples/saved/format-3.json")
+    rows = [("13/02/51", "None", "10:00", -999), ("13/02/80", "york", "9:00", 3)]
+    assert run.probabilities(rows)[:, 0] == pytest.approx([0.0738523422, 0.2855777631])
+    run.export("model.py")
+    script = runpy.run_path("model.py")["probabilities"]
+    assert [script(*row)[0] for row in rows] == pytest.approx([0.0738523422, 0.2855777631])
+    assert run.train(2).epoch == 5
+
+
+def test_a_run_that_was_laid_out_anew_is_no_table_of_records():
+    api.train("xor", epochs=2).save("run.json")
+    content = json.loads(Path("run.json").read_text())
+    Path("run.json").write_text(json.dumps(content, indent=1, sort_keys=True))
+    assert api.train("run.json").history[2] == api.load("run.json").history[2]
 
 
 def test_a_projected_run_of_format_2_opens_whole_and_trains_on():

@@ -33,7 +33,9 @@ HOSTILE_NAMES = ["[red]", "=1+1", "</svg>", "\x1b]0;owned\x07", '"""', "猫"]
 
 
 def board(name="xor", epoch=None, **changes):
-    result = Board.of(open_run(str(name), changes).with_penalty()._replace(summary=""))
+    result = Board.of(
+        open_run(str(name), changes).with_penalty()._replace(reading=None, warning="")
+    )
     result.run.go_to(Position(epoch or 0))
     return result
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_nn.runs.jobs import perform
 from tui_nn.runs.opening import open_table
-from tui_nn.tables.frames import as_table
+from tui_nn.tables.layout.frames import layout_of_data
 from tui_nn.tables.options import ReadOptions
 
 
@@ -13,7 +13,7 @@ def simulated(seed, weight_of_x):
     random = np.random.default_rng(seed)
     rows = random.normal(size=(150, 2))
     labels = (rows @ (weight_of_x, 1) + 0.5 * random.normal(size=150) > 0).astype(int)
-    table, options = as_table((rows, labels), ReadOptions())
+    table, options = layout_of_data((rows, labels), ReadOptions())
     changes = {"hidden": (), "l2": 0.0, "epochs": 6, "optimizer": "sgd", "lr": 2.0}
     source, run, _ = open_table("points", table, changes, options).saved
     return source, run, [{"features": ("x",)}, {"features": ("y",)}]

@@ -2,19 +2,47 @@
 
 from pathlib import Path
 
+from tui_nn.data.splits import Split
+from tui_nn.tables import reading
+from tui_nn.tables.layout.files import read_file
+from tui_nn.tables.layout.frames import layout_of_data
+from tui_nn.tables.new_rows import find_inputs, read_new_rows
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.reading import read_table
+from tui_nn.tables.types.kinds import read_types
 
 
-def table(content):
-    path = Path("points.csv")
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_table(path)
+def layout(content, trained_on=(), **flags):
+    """Lay out a file, or else some text or bytes, as points.csv."""
+    if not isinstance(content, Path):
+        Path("points.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        content = Path("points.csv")
+    return read_file(content, ReadOptions(**flags), trained_on)
 
 
-def read(content, regression=None, **choices):
-    return read_points(table(content), ReadOptions(**choices), regression).dataset
+def typed(content, **flags):
+    """Give the table of a file, of some text, or of a frame."""
+    options, is_file = ReadOptions(**flags), isinstance(content, str | bytes | Path)
+    laid = layout(content, **flags) if is_file else layout_of_data(content, options)[0]
+    return read_types(laid, options)
+
+
+def record(content, regression=None, split=Split(), **flags):  # noqa: B008
+    return reading.read(layout(content, **flags), ReadOptions(**flags), regression, split)
+
+
+def read(content, regression=None, **flags):
+    return record(content, regression, **flags).points.dataset
+
+
+def told(content, **flags):
+    """Give every remark on the reading, in full."""
+    return "\n".join(f"{r.text} ({r.remedy})" for r in record(content, **flags).remarks)
+
+
+def new_values(content, inputs, label, **flags):
+    laid = layout(content, inputs.names)
+    columns = find_inputs(laid, inputs, label, ReadOptions(**flags))
+    return read_new_rows(laid, columns, inputs, None).values
 
 
 def laid_out(header, row, rows=30):

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import re
 import subprocess
 import sys
 from collections import Counter, namedtuple
@@ -15,15 +16,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.helpers import ROOT, column_names
+from tests.support.table_files import layout, read, record, told, typed
 from tui_nn import api
 from tui_nn.errors import UserError
-from tui_nn.tables import long_text, text_tables
-from tui_nn.tables.frames import as_table
-from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.reading import read_table
+from tui_nn.tables.layout import text as text_tables
 from tui_nn.tables.table import Kind
-from tui_nn.tables.text_tables import parse_table
 
 TABLES = ROOT / "tests/samples/tables"
 X = np.random.default_rng(0).normal(size=(80, 2))
@@ -32,8 +29,7 @@ QUICK = {"epochs": 60, "l2": 0}
 
 
 def reading(name, regression=None, **flags):
-    options = ReadOptions(**flags)
-    return read_points(read_table(TABLES / name, options), options, regression)
+    return record(TABLES / name, regression, **flags).points
 
 
 def sizes(dataset):
@@ -78,7 +74,7 @@ def test_what_cannot_be_read_is_named(name, flags, cause):
 
 
 def test_a_column_that_varies_only_by_rounding_is_set_aside():
-    assert "set aside dose (constant)" in reading("rounding-only-column.csv").summary
+    assert "Set aside dose (constant)" in told(TABLES / "rounding-only-column.csv")
 
 
 def test_merged_cells_fill_their_range():
@@ -94,11 +90,11 @@ def test_a_workbooks_numbers_are_never_in_doubt_beside_its_text():
 def test_arff_declares_values_too_and_holds_rows_to_its_declarations():
     head = "@relation r\n@attribute x real\n@attribute class {}\n@data\n"
     rows = "".join(f"{n / 7},{n % 2}\n" for n in range(20))
-    assert read_points(parse_table("t", head.format("numeric") + rows)).dataset.is_regression
+    assert read(head.format("numeric") + rows).is_regression
     with pytest.raises(UserError, match=r'line 6 .* "1" .* is not a value that its @attribute'):
-        read_points(parse_table("t", head.format("{0,2}") + rows))
-    quoted = parse_table("t", head.format("{0,1,'?'}") + rows + "9,'?'\n8,?\n7,'?'")
-    assert sizes(read_points(quoted).dataset) == {"0": 10, "1": 10, "?": 2}
+        read(head.format("{0,2}") + rows)
+    quoted = read(head.format("{0,1,'?'}") + rows + "9,'?'\n8,?\n7,'?'")
+    assert sizes(quoted) == {"0": 10, "1": 10, "?": 2}
     assert reading("declared-classes.arff", regression=True).dataset.labels.max() == 9
 
 
@@ -107,15 +103,14 @@ def test_arff_declares_values_too_and_holds_rows_to_its_declarations():
 )
 def test_a_label_that_cannot_be_one_is_not_swapped_for_another(cell, cause):
     rows = [f"{n / 3},{n * n},{n % 7 / 2},{'ab'[n % 2]},{cell.format(n=n)}" for n in range(40)]
-    table = parse_table("t", "\n".join(["u,v,w,site,mine", *rows]))
-    with pytest.raises(UserError, match=f'"mine" in t {cause}'):
-        read_points(table, ReadOptions(label="mine"))
+    with pytest.raises(UserError, match=f'"mine" in points.csv {cause}'):
+        read("\n".join(["u,v,w,site,mine", *rows]), label="mine")
 
 
 def test_skipped_rows_name_the_marker_the_column_and_the_flag():
-    dataset, summary, *_ = reading("class-called-NA.csv")
-    assert len(dataset) == 40
-    assert 'skipped 20 rows with "NA" under region (--missing' in summary
+    assert len(reading("class-called-NA.csv").dataset) == 40
+    summary = told(TABLES / "class-called-NA.csv")
+    assert re.search(r'Skipped 20 rows with "NA" under region \(lines .*; --missing', summary)
     assert sizes(reading("class-called-NA.csv", missing="none").dataset)["NA"] == 20
     assert set(sizes(reading("class-called-NA.csv", missing="eu, -1").dataset)) == {"AS", "NA"}
 
@@ -134,15 +129,15 @@ def test_the_markers_are_saved_with_the_run_and_a_class_called_na_reads_back(tui
 
 def test_a_code_is_a_gap_in_a_file_in_a_frame_and_when_predicting(tui_nn, capsys):
     path = TABLES / "minus-999-for-missing.csv"
-    dataset, summary, *_ = reading(path.name, x="temp", y="damp")
+    dataset, summary = (f(path, x="temp", y="damp") for f in (read, told))
     assert (len(dataset), dataset.labels.min() > -9) == (190, True)
-    assert 'skipped 10 rows with "-999" under temp, damp or value' in summary
+    assert 'Skipped 10 rows with "-999" under temp, damp and value' in summary
     assert len(reading(path.name, missing="none").dataset) == 200
     run = api.train(pd.read_csv(path), x="temp", y="damp", **QUICK)
-    assert "skipped 10 rows with -999" in repr(run)
-    with pytest.raises(UserError, match='"-999" under "temp" was a gap in training'):
+    assert "Skipped 10 rows with -999" in repr(run)
+    with pytest.raises(UserError, match="-999 under temp is none"):
         run.predict([(-999, 50)])
-    assert "skipped 10 rows" in capsys.readouterr().err
+    assert "Skipped 10 rows" in capsys.readouterr().err
     run.save("run.json")
     Path("new.csv").write_text("temp,damp\n10,50\n-999,50\n")
     _, output, error = tui_nn("predict", "run.json", "new.csv")
@@ -179,13 +174,12 @@ AGES = list(range(18, 80))
     ],
 )
 def test_a_code_repeats_far_outside_the_other_values(others, extra, codes):
-    table, _ = as_table({"u": [*others, *extra]}, ReadOptions())
-    assert list(table.columns[0].codes) == codes
+    assert list(typed({"u": [*others, *extra]}).columns[0].form.codes) == codes
 
 
 def test_a_tables_code_counts_in_its_other_columns():
     columns = {"u": [*AGES, -200, -200], "v": [30 * age for age in AGES] + [-200, 900]}
-    assert [c.codes for c in as_table(columns, ReadOptions())[0].columns] == [(-200,), (-200,)]
+    assert [c.form.codes for c in typed(columns).columns] == [(-200,), (-200,)]
 
 
 def test_rounding_is_not_scaled_up_anywhere():
@@ -214,7 +208,7 @@ def test_a_frames_types_decide():
     )
     kinds = "NUMBERS CATEGORIES CATEGORIES DATES DATES TEXT CATEGORIES"
     for source in frame, pa.Table.from_pandas(frame):
-        columns = as_table(source, ReadOptions())[0].columns
+        columns = typed(source).columns
         assert [column.kind for column in columns] == [Kind[kind] for kind in kinds.split()]
         assert [np.isnan(column.values).sum() for column in columns] == [1, 0, 0, 1, 0, 1, 1]
 
@@ -226,7 +220,7 @@ LABELS = {
     "booleans": SIDE,
     "whole": np.where(SIDE, 2**60 + 1, 7),
     "floats": np.where(SIDE, 1.0, 2.5),
-    "mixed": [1 if side else "1" for side in SIDE],
+    "mixed": [1 if side else "other" for side in SIDE],
     "categories": pd.Series(np.where(SIDE, 30, 4), dtype="category"),
 }
 
@@ -282,15 +276,19 @@ def test_whatever_has_names_is_read_by_them():
 
 
 def described(table):
-    columns = [(c.name, c.kind, str(c.values.tolist()), c.cells.tolist()) for c in table.columns]
+    columns = [
+        (c.name, c.kind, str(c.values.tolist()), c.raw.cells.tolist()) for c in table.columns
+    ]
     faults = [[(f.rows.tolist(), f.problem) for f in c.faults] for c in table.columns]
-    return columns, faults, table.lines.tolist(), list(table.empty_lines)
+    laid = table.layout
+    return columns, faults, laid.lines.tolist(), laid.line_count, laid.passed_over
 
 
 ODD_ROWS = [
     "", ",,", "# a remark", "#1,2,a", "1,NA,b", "nan,+2,a", " 3 , 4 ,b ", '5,6,"b, c"', '5, "6",a',
     '7,8,"two\nlines"', "1,2", "1e400,.5,a", "1_0,5.,a", "$3,inf,é", "0x1,٣,a", "1,2,",
     "5.,1,a", "inf,1,a", '"7",1,"a""b"', "  ", ",2,a", "%,1,a", '1,2,5" nail',
+    "x,y,label", "North,,", "Source: a survey",
 ]  # fmt: skip
 
 
@@ -298,23 +296,23 @@ ODD_ROWS = [
 def test_a_long_file_reads_as_a_short_one_does(odd):
     rows = [f"{n / 7},{n % 13 - 0.5},{'ab'[n % 2]}" for n in range(150)]
     text = "\n".join(["A title", "x,y,label", *rows, *odd, *rows[:5], ""])
-    expected = described(parse_table("t", text))
+    expected = described(typed(text))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text_tables, "LONG_TEXT", 1000)
-        table = parse_table("t", text)
-    assert described(table) == expected
-    assert odd or isinstance(table.columns[0].cells, long_text.NumberCells)
+        patch.setattr(text_tables, "TOP_LINES", 50)
+        if not odd:
+            patch.delattr(text_tables, "split_lines")  # so that Arrow must have read it
+        assert described(typed(text)) == expected
 
 
 @pytest.mark.parametrize("rows", [150, 60_000])
 def test_a_quotation_mark_left_open_on_the_last_line_is_refused(rows):
     lines = [f'{n / 7},{n % 13},"{"ab"[n % 2]}"' for n in range(rows)]
     with pytest.raises(UserError, match="unclosed quotation mark"):
-        parse_table("t", "\n".join(["x,y,label", *lines])[:-1] + "\n")
+        layout("\n".join(["x,y,label", *lines])[:-1] + "\n")
 
 
 @pytest.mark.parametrize("rows", [100, 60_000])
-def test_no_file_loads_arrow_or_pandas(rows):
+def test_no_file_loads_pyarrow_or_pandas(rows):
     lines = [f"{n / 7},{n % 13 or 'NA'},{'ab'[n % 2]}" for n in range(rows)]
     Path("t.csv").write_text("\n".join(["x,y,label", *lines]))
     script = (
@@ -346,6 +344,6 @@ def test_classes_from_python_read_back_as_many(names):
 
 
 def test_a_masked_value_is_a_gap():
-    assert "filled the gaps" in repr(
+    assert "Filled 2 gaps" in repr(
         api.train((np.ma.masked_less(X, np.sort(X.ravel())[2]), SIDE), epochs=0)
     )

@@ -10,28 +10,26 @@ import pytest
 
 from tests.support.helpers import ROOT
 from tests.support.pty_terminal import TUI_NN, Terminal
+from tests.support.table_files import layout
 from tui_nn.errors import UserError
 from tui_nn.tables import table
-from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.reading import read_table
-from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.cells import to_name
 
 TABLES = ROOT / "tests/samples/tables"
 
 
 def contents(table):
-    return {column.name: column.cells.tolist() for column in table.columns}
+    return {column.name: list(map(to_name, column.cells.tolist())) for column in table.columns}
 
 
-def read(content, **options):
-    Path("t.csv").write_bytes(content)
-    return read_table(Path("t.csv"), ReadOptions(**options))
+def notices(table):
+    return [remark.text for remark in table.remarks if remark.brief]
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
-def test_a_workbook_opens_at_its_first_table(ending):
+def test_a_workbook_opens_at_its_largest_table(ending):
     path = TABLES / f"three-sheets.{ending}"
-    table = read_table(path)
+    table = layout(path)
     assert contents(table) == {
         "x": ["0.5", "-2", "4.75", "6"],
         "y": ["1.25", "3.5", "-1", "0.125"],
@@ -39,45 +37,45 @@ def test_a_workbook_opens_at_its_first_table(ending):
         "day": ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"],
     }
     assert list(table.lines) == [4, 5, 6, 7]
-    assert table.notes == ('took the sheet "Points" of 3 (--sheet chooses another)',)
+    assert notices(table) == ['Took the sheet "Points", not "Notes" or "Other"']
     for choice in ("other", "3"):
-        assert contents(read_table(path, ReadOptions(sheet=choice))) == {
+        assert contents(layout(path, sheet=choice)) == {
             "u": ["1", "3"],
             "v": ["2", "5"],
         }
     with pytest.raises(UserError, match='no sheet "z"; choose "Notes", "Points" or "Other"'):
-        read_table(path, ReadOptions(sheet="z"))
+        layout(path, sheet="z")
 
 
 def test_a_lone_sheet_needs_no_note():
-    table = read_table(TABLES / "sheet.xlsx")
-    assert (len(table.lines), table.notes) == (10, ())
-    assert list(read_table(TABLES / "one-far-cell.xlsx").lines) == [1_048_576]
+    table = layout(TABLES / "sheet.xlsx")
+    assert (len(table.lines), notices(table)) == (10, [])
+    assert list(layout(TABLES / "one-far-cell.xlsx").lines) == [1_048_576]
 
 
 @pytest.mark.parametrize("name", ["far-corners.xlsx", "repeated-cells.ods"])
 def test_a_small_workbook_with_a_huge_sheet_is_refused(name):
     with pytest.raises(UserError, match="limit of 5,000,000 cells"):
-        read_table(TABLES / name)
+        layout(TABLES / name)
 
 
 def test_arff_keeps_its_names_and_quoting():
-    named = contents(read_table(TABLES / "named-attributes.arff"))
+    named = contents(layout(TABLES / "named-attributes.arff"))
     assert list(named) == ["length", "width", "dry mass", "class"]
-    labels = contents(read_table(TABLES / "quoted-label.arff"))["class"]
+    labels = contents(layout(TABLES / "quoted-label.arff"))["class"]
     assert (len(labels), set(labels)) == (30, {"cat, big", "dog"})
     text = """@relation r\n@attribute "a b" real\n@attribute c string\n@data
         1, 'it\\'s 5 %' % a remark\n% 9,9\n?,"b,c"\n3\t'd, e'\n4,two words"""
-    assert contents(parse_table("t", text)) == {
+    assert contents(layout(text)) == {
         "a b": ["1", "", "3", "4"],
         "c": ["it's 5 %", "b,c", "d, e", "two words"],
     }
 
 
 def test_a_quoted_cell_may_hold_line_breaks():
-    table = read_table(TABLES / "line-break-in-quotes.csv")
+    table = layout(TABLES / "line-break-in-quotes.csv")
     assert list(table.lines) == list(range(2, 62, 2))
-    assert contents(table)["address"][0] == "Flat 0\n12 High Street, 90210"
+    assert contents(table)["address"][0] == "Flat 0\\n12 High Street, 90210"
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
@@ -94,26 +92,26 @@ def test_a_quoted_cell_may_hold_line_breaks():
 )
 def test_narrow_tables(columns, title, separator):
     rows = "\n".join(map(separator.join, zip(*columns.values(), strict=True)))
-    assert contents(parse_table("t", f"{title}{separator.join(columns)}\n{rows}")) == columns
-    assert list(contents(parse_table("t", rows)).values()) == list(columns.values())
+    assert contents(layout(f"{title}{separator.join(columns)}\n{rows}")) == columns
+    assert list(contents(layout(rows)).values()) == list(columns.values())
 
 
 def test_a_blank_line_in_one_column_is_an_empty_row():
-    assert parse_table("t", 'x\n1\n\n2\n""\n3').empty_lines == [3, 5]
+    assert layout('x\n1\n\n2\n""\n3').passed_over == {3: "an empty row", 5: "an empty row"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_only_windows_1252_gets_a_note(encoding):
-    table = read("x,€\n1,é".encode(encoding))
+    table = layout("x,€\n1,é".encode(encoding))
     assert contents(table) == {"x": ["1"], "€": ["é"]}
-    assert any("Windows-1252" in note for note in table.notes) == (encoding == "cp1252")
+    assert any("Windows-1252" in note for note in notices(table)) == (encoding == "cp1252")
 
 
 def test_other_encodings_are_asked_for_and_never_guessed():
     content = "x,種類\n1,ねこ、いぬ\n".encode("shift-jis")
     with pytest.raises(UserError, match="--encoding"):
-        read(content)
-    assert contents(read(content, encoding="shift-jis"))["種類"] == ["ねこ、いぬ"]
+        layout(content)
+    assert contents(layout(content, encoding="shift-jis"))["種類"] == ["ねこ、いぬ"]
 
 
 @pytest.mark.parametrize(
@@ -133,15 +131,15 @@ def test_other_encodings_are_asked_for_and_never_guessed():
 )
 def test_a_refusal_names_its_cause(content, options, message):
     with pytest.raises(UserError, match=message):
-        read(content, **options)
+        layout(content, **options)
 
 
 def test_the_limit_on_cells_is_exact(monkeypatch):
     monkeypatch.setattr(table, "MAX_CELLS", 12)
     text = "x,y,z\n" + "1,2,3\n" * 4
-    assert len(parse_table("t", text).lines) == 4
+    assert len(layout(text).lines) == 4
     with pytest.raises(UserError, match="cells"):
-        parse_table("t", text + "1,2,3")
+        layout(text + "1,2,3")
 
 
 @pytest.mark.parametrize(("name", "points"), [("sheet.xlsx", 10), ("quoted-label.arff", 30)])
@@ -173,4 +171,4 @@ def test_a_sheet_that_unpacks_to_too_much_is_refused_by_its_stated_size():
         archive.writestr("xl/worksheets/sheet2.xml", "")
         archive.filelist[-1].file_size = 900_000_000
     with pytest.raises(UserError, match="over the limit"):
-        read_table(Path("t.xlsx"))
+        layout(Path("t.xlsx"))

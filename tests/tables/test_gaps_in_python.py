@@ -104,7 +104,7 @@ def test_a_code_in_a_target_kept_as_text_skips_its_row():
 
 def test_a_code_in_a_coordinate_is_refused_as_text_too():
     run = trained(table(-999), x="a", y="c")
-    with pytest.raises(UserError, match="was a gap in training"):
+    with pytest.raises(UserError, match='"-999" under c is none'):
         run.predict([("1", "-999")])
     run.export("model.py")
     predict = runpy.run_path("model.py")["predict"]

@@ -10,12 +10,11 @@ import pandas as pd
 import pytest
 
 from tests.support.helpers import ENGINES
-from tests.support.table_files import read, table
+from tests.support.table_files import read, told
 from tests.support.voyage import voyage
 from tui_nn import api
 from tui_nn.errors import UserError
-from tui_nn.tables.options import ChooseColumns, ReadOptions
-from tui_nn.tables.points import read_points
+from tui_nn.tables.options import ChooseColumns
 
 QUICK = {"epochs": 30, "l2": 0.003}
 
@@ -24,9 +23,9 @@ def test_a_whole_table_just_trains_and_says_what_it_used(tui_nn):
     voyage().to_csv("voyage.csv", index=False)
     code, output, error = tui_nn("train", "voyage.csv", "--json")
     assert code == 0 and json.loads(output)["history"][-1]["test_accuracy"] > 0.9
-    assert "300 points from 5 columns (deck, sex, age, fare and booked), with survived" in error
-    assert "set aside PassengerId (ids), name (free text), ship (constant)" in error
-    assert "filled the gaps, an empty cell under age" in error and "chose L2" in error
+    assert "300 points from 5 columns, with survived" in error
+    assert "Set aside PassengerId (ids), name (free text), ship (constant)" in error
+    assert "gaps: an empty cell under age" in error and "chose L2" in error
 
 
 def test_words_are_one_hot_with_rare_ones_pooled_and_gaps_take_the_median():
@@ -65,7 +64,7 @@ def test_an_array_is_predicted_from_as_it_was_trained_on():
     numbers = np.random.default_rng(0).normal(size=(80, 5))
     numbers[:, 1] = 7
     run = api.train((numbers, numbers[:, 4] > 0), **QUICK)
-    assert "set aside x2 (constant)" in repr(run)
+    assert "Set aside x2 (constant)" in repr(run)
     assert run.predict(numbers) == run.predict(np.delete(numbers, 1, axis=1))
     with pytest.raises(UserError, match="each of 4 inputs: x1, x3"):
         run.predict(numbers[:, :3])
@@ -158,7 +157,7 @@ def test_dates_are_the_days_since_1970(style):
 def test_ids_are_found_without_a_header():
     random = np.random.default_rng(0)
     rows = [f"{random.integers(10**6, 10**7)},{n % 5},{n % 7},{n % 9},{n % 2}" for n in range(60)]
-    assert "set aside column 1 (ids)" in read_points(table("\n".join(rows))).summary
+    assert "Set aside column 1 (ids)" in told("\n".join(rows))
 
 
 @pytest.mark.parametrize("label", ["survived", "fare"])
@@ -193,9 +192,9 @@ def test_784_pixels_are_within_the_limit_and_many_words_are_not():
 def test_a_stray_cell_sets_its_column_aside_by_name():
     text = voyage().astype({"fare": object}).to_csv(index=False).split("\n")
     text[4] = text[4].replace(text[4].split(",")[6], "12.5x")
-    assert 'fare (a stray "12.5x" on line 5)' in read_points(table("\n".join(text))).summary
+    assert 'fare (a stray "12.5x" on line 5)' in told("\n".join(text))
     with pytest.raises(UserError, match=r'line 5 .* "12.5x"'):
-        read_points(table("\n".join(text)), ReadOptions(inputs="fare,age,sex"))
+        read("\n".join(text), inputs="fare,age,sex")
 
 
 def test_an_unseen_word_or_a_gap_is_neither_of_two_words_and_padding_is_no_new_word():
@@ -219,7 +218,7 @@ def test_a_frames_padded_words_and_lengths_of_time():
 def test_python_says_what_it_set_aside(capsys):
     numbers = np.random.default_rng(0).permutation(10**5)[:300]
     api.train(voyage().drop(columns="age").assign(customer_no=numbers), epochs=0)
-    assert "set aside PassengerId and customer_no (ids)" in capsys.readouterr().err
+    assert "Set aside PassengerId and customer_no (ids)" in capsys.readouterr().err
 
 
 def test_dates_the_other_way_round_are_not_predicted_from():

@@ -4,14 +4,10 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import column_names
-from tests.support.table_files import laid_out, read, table
+from tests.support.table_files import laid_out, layout, new_values, read, told, typed
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
-from tui_nn.tables.input_values import read_inputs
-from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.reading import read_table
-from tui_nn.tables.suggestions import label_choices
+from tui_nn.tables.roles.suggestions import label_choices
 
 ROWS = "0.5,1.25,b\n-2,3.5,a\n4.75,-1,b\n6,0.125,a\n"
 TIDY = "x,y,label\n" + ROWS
@@ -19,8 +15,8 @@ XY = [[0.5, 1.25], [-2, 3.5], [4.75, -1], [6, 0.125]]
 NAMES = ("x", "y", "label")
 
 
-def read_coordinates(table, trained, **choices):
-    return read_inputs(table, Inputs.named(*trained[:2]), trained[2], ReadOptions(**choices))[0]
+def read_coordinates(text, trained, **choices):
+    return new_values(text, Inputs.named(*trained[:2]), trained[2], **choices)
 
 
 SAME_POINTS = {
@@ -41,10 +37,13 @@ SAME_POINTS = {
     "padded title": "Field trip,,\n,,\n" + ROWS,
     "spaced title": "Run 3 of 5\n" + ROWS.replace(",", " "),
     "export details": "Rows,4,\nAuthor,Kim,\n" + TIDY,
+    "units": "x,y,label\ncm,cm,\n" + ROWS,
+    "note below": TIDY + "\nSource: a survey in 2024\n",
     "group names": "place,place,kind\n" + TIDY,
     "comments": "# seed 1, run 2\n" + TIDY.replace("-2,", "# note\n#9,9,a\n-2,"),
     "arff": "% By A, B, C\n@RELATION r\n@ATTRIBUTE x REAL\n@ATTRIBUTE y REAL\n"
     "@ATTRIBUTE class {a,b,c}\n\n@DATA\n" + ROWS,
+    "arff with cr": "@attribute x real\r@attribute y real\r@attribute c {a,b}\r@data\r" + ROWS,
     "blank rows": TIDY.replace("\n", "\n\n,,\n  \n"),
     "empty columns": TIDY.replace("\n", ",,\n"),
     "minus sign": TIDY.replace("-", "−"),
@@ -103,7 +102,12 @@ FLOWERS = laid_out('"",Length,Width,Height,Colour', '"{n}",{a},{b},{c},{t}')
 
 def test_flags_choose_among_the_columns():
     assert column_names(read(FLOWERS)) == ("Length", "Width", "Height", "Colour")
-    assert label_choices(table(FLOWERS), ReadOptions()) == ["Colour", "Height", "Width", "Length"]
+    assert [c.name for c in label_choices(typed(FLOWERS))] == [
+        "Colour",
+        "Height",
+        "Width",
+        "Length",
+    ]
     assert column_names(read(FLOWERS, x=" height ", y="2")) == ("Height", "Length", "Colour")
     assert column_names(read(FLOWERS, label="width")) == (
         "Length",
@@ -121,13 +125,12 @@ def test_row_numbers_do_not_stand_in_for_a_coordinate():
 
 def test_only_gaps_in_the_chosen_coordinates_skip_a_row():
     text = "species,u,v,sex\nA,NA,NA,f\nA,1.5,2,NA\nB,3,4,m\nB,5,,f\nNA,7,8,m\nB,#N/A,1,f\nB,0,1\n"
-    dataset, summary, *_ = read_points(table(text), ReadOptions("u", "v"))
-    assert dataset.rows.tolist() == [[1.5, 2], [3, 4], [0, 1]]
-    assert summary == (
-        'Read 3 points from u and v, with species as the class; skipped 4 rows with "NA" or "#N/A" '
-        'under u, "NA" or an empty cell under v or "NA" under species '
-        "(--missing lists the markers, or none)."
-    )
+    assert read(text, x="u", y="v").rows.tolist() == [[1.5, 2], [3, 4], [0, 1]]
+    assert told(text, x="u", y="v").split("\n")[:2] == [
+        "Read 3 points from u and v, with species as the class ()",
+        'Skipped 4 rows with "NA" or "#N/A" under u, "NA" or an empty cell under v and "NA" under '
+        "species (lines 2 and 5-7; --missing lists the markers, or none)",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -161,8 +164,8 @@ def test_regression_can_be_asked_for():
 
 
 def test_a_class_of_one_point_is_pointed_out():
-    summary = read_points(table(laid_out("x,y,label", "{a},{b},{t}") + "\n1,2,Total")).summary
-    assert summary.endswith('; "Total" has only one point.')
+    summary = told(laid_out("x,y,label", "{a},{b},{t}") + "\n1,2,Total")
+    assert '"Total" has only one point' in summary
 
 
 REFUSED = {
@@ -173,24 +176,23 @@ REFUSED = {
     "typo in numeric label": (laid_out("", "{a},{b},{k}") + "\n1,2,l", 'line 31 .* "l"'),
     "typo in value": (laid_out("", "{a},{b},{c}") + "\n1,2,3x", 'line 31 .* "3x"'),
     "after a two-line cell": ('x,y,label\n1,2,"a\nb"\n3,4,c\n5,z,c', "line 5 "),
-    "units": ("x,y,label\ncm,cm,\n" + ROWS, 'line 2 .* "cm"'),
     "underscore": (TIDY + "1_0,2,a", "line 6 "),
     "thousands comma": ("1,234\t5\ta\n987\t7\tb\n", 'line 1 .* "1,234" .* ambiguous'),
     "mixed marks": ("1,5;2,5;a\n1.23;7,5;b\n", 'line 2 .* "1.23" .* ambiguous'),
     "huge": (TIDY + "1e300,2,a", r"line 6 .* beyond ±1e\+100"),
-    "infinite": (TIDY + "1,-inf,a", "line 6 .* beyond"),
     "long row": (TIDY + "1,5,2,a", "Line 6 .* 4 values but the table has 3 columns"),
     "short spaced row": ("1 2 a\n3 b\n5 7 b", "Line 2 .* 2 values"),
     "open quote": (TIDY.replace(",b", ',"b', 1), "Line 2 .* unclosed quotation mark"),
     "empty": ("", "is empty"),
     "blank": ("\ufeff\n,,\n", "is empty|no rows"),
-    "header only": ("x,y,label\n", "no rows of numbers"),
+    "header only": ("x,y,label\n", "has 1 row"),
     "binary": (bytes(range(256)) * 4, "not a text file"),
     "zeros": (bytes(500), "not a text file"),
     "xlsx": (b"PK\x03\x04\x14\x00", "workbook .* CSV"),
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "workbook .* CSV"),
     "no label": ("id,u\n1,2\n3,5\n", r"has only id \(ids\) and u \(numbers\)"),
     "one row": ("x,y,label\n1,2,a\n", "has 1 row"),
+    "empty named label": (laid_out("u,v,label", "{a},{b},"), 'has 0 rows with values for "label"'),
     "constant": (laid_out("u,v,w", "{a},3,{t}"), "v holds one value"),
     "empty label": (laid_out("u,v,w", "{a},{b},"), "w holds no values"),
     "one class": (laid_out("u,v,w", "{a},{b},cat"), "w holds one value"),
@@ -199,7 +201,7 @@ REFUSED = {
     "names as labels": (laid_out("u,v,label", "{a},{b},c{n}", 8), "never repeats"),
     "two currencies": ("u,v\n1.5,$2\n2.5,€3\n4,$5", 'line 3 .* "€3" .* unit'),
     "some percentages": ("u,v\n1.5,20%\n2.5,0.3\n4,5%", 'line 3 .* "0.3" .* unit'),
-    "unclear dates": (laid_out("day,v", "3/{n}/2024,{a}", 12), r"day \(dates whose day and month"),
+    "unclear dates": (laid_out("day,v", "3/{n}/2024,{a}", 12), "line 2 .* day and month could be"),
 }
 
 
@@ -215,14 +217,14 @@ def test_wrong_choices_and_paths_are_explained(tmp_path):
     with pytest.raises(UserError, match="chosen twice"):
         read(TIDY, x="x", y="1")
     with pytest.raises(UserError, match="is a directory"):
-        read_table(tmp_path)
+        layout(tmp_path)
 
 
 def test_the_limit_on_rows_is_exact():
     text = "x,y,label\n" + ROWS * 50_000
     assert len(read(text)) == 200_000
     with pytest.raises(UserError, match="limit of 200,000 rows"):
-        table(text + "1,2,a")
+        layout(text + "1,2,a")
 
 
 @pytest.mark.parametrize(
@@ -243,13 +245,13 @@ def test_the_limit_on_rows_is_exact():
     ],
 )
 def test_coordinates_to_predict_from(text, trained, expected):
-    np.testing.assert_array_equal(read_coordinates(table(text), trained), expected)
+    np.testing.assert_array_equal(read_coordinates(text, trained), expected)
 
 
 def test_unclear_coordinates_are_asked_for():
     with pytest.raises(UserError, match="with --x and --y"):
-        read_coordinates(table(FLOWERS), NAMES)
-    assert read_coordinates(table(FLOWERS), NAMES, x="width", y="2")[0].tolist() == [0.125, 7.5]
+        read_coordinates(FLOWERS, NAMES)
+    assert read_coordinates(FLOWERS, NAMES, x="width", y="2")[0].tolist() == [0.125, 7.5]
 
 
 def test_labels_differing_in_letter_case_are_one_class_unless_they_are_short_codes():

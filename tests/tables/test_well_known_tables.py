@@ -9,13 +9,9 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import ROOT, column_names
-from tests.support.table_files import laid_out, read, table
+from tests.support.table_files import laid_out, new_values, read, record, told
 from tui_nn.data.splits import Split
-from tui_nn.tables.input_values import read_inputs
-from tui_nn.tables.options import ChooseColumns, ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.reading import read_table
-from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.options import ChooseColumns
 
 TABLES = ROOT / "tests/samples/tables"
 
@@ -26,7 +22,7 @@ def task(dataset):
 
 
 def sample(name, **choices):
-    return read_points(read_table(TABLES / name), ReadOptions(**choices))
+    return record(TABLES / name, **choices).points
 
 
 @pytest.mark.parametrize(
@@ -130,8 +126,9 @@ def test_a_column_with_one_reading(text, expected):
 @pytest.mark.parametrize(("name", "last"), [("World", "15,150"), ("Average", "3,30")])
 def test_totals_are_passed_over_and_named(name, last):
     rows = "place,u,v\na,2,10\nb,1,20\nc,4,30\nd,3,40\ne,5,50\n"
-    dataset, summary, *_ = read_points(table(f"{rows}{name},{last}"))
-    assert (len(dataset), "the totals on line 7" in summary) == (5, True)
+    text = f"{rows}{name},{last}"
+    assert (len(read(text)), "line 7 (totals)" in told(text)) == (5, True)
+    assert len(read(text, lines="2-")) == 6
     assert len(read(f"{rows}f,15,60")) == 6
 
 
@@ -149,13 +146,13 @@ def wide_table(rows=200):
 
 def test_principal_components_match_the_singular_vectors():
     numbers, text = wide_table()
-    dataset, summary, *_ = read_points(table(text), ReadOptions(project="pca"), split=Split(0))
+    dataset, summary = (f(text, project="pca", split=Split(0)) for f in (read, told))
     left, sizes, _ = np.linalg.svd((numbers - numbers.mean(0)) / numbers.std(0))
     np.testing.assert_allclose(abs(dataset.rows), abs(left[:, :2] * sizes[:2]), atol=1e-9)
     assert column_names(dataset) == ("PC1", "PC2", "kind")
     assert f"keep {(sizes[:2] ** 2).sum() / (sizes**2).sum():.0%} of the variance" in summary
     assert all(max(axis, key=abs) > 0 for axis in dataset.inputs.projection.axes)
-    again = dataset.inputs.as_rows(read_inputs(table(text), dataset.inputs, "kind")[0])
+    again = dataset.inputs.as_rows(new_values(text, dataset.inputs, "kind"))
     np.testing.assert_allclose(again, dataset.rows)
 
 
@@ -186,7 +183,7 @@ def test_predict_takes_one_input(tui_nn):
 
 def test_whole_measurements_that_repeat_are_values():
     rows = "".join(f"{150 + n * 0.37:.1f},{36 + n % 11}\n" for n in range(110))
-    assert read_points(parse_table("t.csv", "height,shoe\n" + rows)).dataset.is_regression
+    assert read("height,shoe\n" + rows).is_regression
 
 
 @pytest.mark.parametrize(
@@ -201,4 +198,4 @@ def test_text_is_not_taken_for_the_label_where_a_name_hints_otherwise(header, ro
         for n in range(30)
     ]
     with pytest.raises(ChooseColumns):
-        read_points(parse_table("t.csv", "\n".join([header, *rows])))
+        read("\n".join([header, *rows]))

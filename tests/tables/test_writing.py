@@ -9,12 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.helpers import column_names
+from tests.support.table_files import read
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.points import read_points
-from tui_nn.tables.reading import read_table
-from tui_nn.tables.text_tables import parse_table
 from tui_nn.tables.writing import (
     checked_points_csv,
     csv_lines,
@@ -30,7 +27,7 @@ XY = np.array([[0.1, 1 / 3], [-2e-9, 5.0], [7.25, 1e22], [3.0, -4.5]])
 def read_back(dataset, missing=None):
     path = Path("points.csv")
     path.write_text(points_csv(dataset), encoding="utf-8")
-    return read_points(read_table(path, ReadOptions(missing=missing))).dataset
+    return read(path, missing=missing)
 
 
 def test_formulas_are_disarmed_and_numbers_left_alone():
@@ -119,8 +116,7 @@ def test_a_column_of_text_is_written_as_its_cells_would_be(cells):
 
 
 def wide(header, row, **options):
-    text = "\n".join([header, *(row(n) for n in range(30))])
-    return read_points(parse_table("t", text), ReadOptions(**options)).dataset
+    return read("\n".join([header, *(row(n) for n in range(30))]), **options)
 
 
 def test_a_wide_table_keeps_its_words_gaps_and_dates():
@@ -143,9 +139,20 @@ def test_wide_columns_that_would_mislead_are_renamed():
     assert again.rows.tolist() == data.rows.tolist()
 
 
-def test_categories_that_spell_numbers_get_a_warning():
+@pytest.mark.parametrize("words", [("1", "2", "3"), ("Cat", "cat", "dog"), ("1", "1.0", "None")])
+def test_categories_read_back_as_they_were(words):
     data = wide("a,b,c,label", lambda n: f"{n % 7},{n % 5},{'uvw'[n % 3]},{n % 2}")
-    assert checked_points_csv(data)[1] == ""
+    assert points_csv(data).startswith("a,b,c,label\n")
     *others, last = data.inputs.columns
-    inputs = replace(data.inputs, columns=(*others, replace(last, words=("1", "2", "3"))))
-    assert "c will read back differently" in checked_points_csv(replace(data, inputs=inputs))[1]
+    data = replace(data, inputs=replace(data.inputs, columns=(*others, replace(last, words=words))))
+    again = read_back(data)
+    assert (again.inputs.names, again.inputs.columns[2].words) == (("a", "b", "c"), words)
+    assert again.table_values.tolist() == data.table_values.tolist()
+
+
+def test_a_code_that_was_kept_needs_its_flag_again():
+    data = wide(
+        "a,b,c,label", lambda n: f"{n if n % 9 else -999},{n % 5},{n % 3},{n % 2}", missing="none"
+    )
+    assert checked_points_csv(data)[1] == "To read a back, give --missing none."
+    assert read_back(data, missing="none").rows.tolist() == data.rows.tolist()

@@ -26,7 +26,7 @@ def marked(run):
 
 def test_a_files_own_split_is_used_unless_a_fraction_is_given(tui_nn):
     assert marked(api.train(OWN, epochs=0)) == (pd.read_csv(OWN)["split"] == "test").tolist()
-    assert "the column split holds out 50 for testing" in tui_nn("train", OWN, "--epochs=0")[2]
+    assert "The column split holds out 50 for testing" in tui_nn("train", OWN, "--epochs=0")[2]
     for fraction in 0.2, 0.5:
         run = api.train(OWN, epochs=0, test_fraction=fraction)
         assert sum(marked(run)) == pytest.approx(100 * fraction, abs=1)

@@ -24,11 +24,10 @@ from tui_nn.settings.overrides import Overrides, differing
 from tui_nn.settings.presets import BLANK
 from tui_nn.settings.settings import Settings, losses_for
 from tui_nn.settings.sources import Source
-from tui_nn.tables.spellings import typed_names
 from tui_nn.text import count
 
 if TYPE_CHECKING:
-    from tui_nn.tables.table import Table
+    from tui_nn.tables.table import Layout
 
 
 class Remedy(Enum):
@@ -119,13 +118,13 @@ class Board:
         run: Run,
         trains_through_edits: bool = False,
         key: str | None = None,
-        table: "Table | None" = None,
+        layout: "Layout | None" = None,
     ) -> None:
         self.source = source
         self.run = run
         self.key = key or source.name  # boards with the same key are versions of one another
         self.trains_through_edits = trains_through_edits
-        self.table = table  # kept only if its file cannot be read again
+        self.layout = layout  # kept only if its file cannot be read again
         self.draft = 0  # the number of the run in hand
         self.set_aside: dict[int, Run] = {}  # the other drafts, by number
         self._notices: list[Notice] = []
@@ -138,13 +137,15 @@ class Board:
     def of(cls, opened: Opened) -> "Board":
         key = str(opened.file.resolve()) if opened.file else None
         source, run, trains_through_edits = opened.saved
-        board = cls(source, opened.replaced or run, trains_through_edits, key, opened.table)
+        board = cls(source, opened.replaced or run, trains_through_edits, key, opened.layout)
         if opened.file:
             board.note_saved(opened.file, board.draft)
         if opened.replaced is not None:  # as if the user had done it here, so that undo works
             board.adopt(opened.run)
-        if opened.summary:
-            board.tell(Notice(opened.summary))
+        if opened.reading is not None:
+            board.tell(Notice(opened.reading.notice("More: tui-nn columns, or ctrl+p.")))
+        if opened.warning:
+            board.tell(Notice(opened.warning))
         return board
 
     @classmethod
@@ -218,13 +219,15 @@ class Board:
         """Make a board on which a numeric label's classes are values, or the reverse."""
         if self.source.points is None:
             raise UserError("Only a data file's label can be read in another way.")
+        from tui_nn.tables.types.categories import typed_names  # too slow for start-up
+
         points = edits.switch_task(self.source.points)
         source = replace(
             self.source, points=points, given_classes=typed_names(points.classes), split=None
         )
         settings = self.run.settings
         saved = start_run(source, {"engine": settings.engine, "seed": settings.seed})
-        board = Board(*saved, table=self.table)
+        board = Board(*saved, layout=self.layout)
         if self.has_drawn_points:
             board.edit(replace(edits.switch_task(self.latest_data), test=self.latest_data.test))
         return board

@@ -163,7 +163,7 @@ class Workbench:
         # At rest a notice waits for a key instead, so that an idle app stays silent.
         is_old = session.clock() - prompts.noticed_at > NOTICE_SECONDS
         if is_old and session.status == "training":
-            prompts.dismiss_notice()
+            prompts.show_next_notice()
         if notices := session.board.take_notices():
             prompts.say(frame.worded(notices))
         self._key_shown = self.context.subtitles.key
@@ -184,7 +184,7 @@ class Workbench:
             if run.awaits_penalty and run.settings == settings:
                 run.take_penalty(penalty)
                 if penalty.notice and run is self.session.live:
-                    self.prompts.say(f"{self.prompts.notice} {penalty.notice}".strip())
+                    self.prompts.say_next(penalty.notice)
 
         self.context.background.read(partial(penalty_for, settings, run.data), finish)
 

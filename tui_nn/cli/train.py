@@ -12,7 +12,7 @@ import click
 from tui_nn import flags
 from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
-from tui_nn.errors import UserError, complain, tell
+from tui_nn.errors import UserError, complain, tell, tell_lines
 from tui_nn.features.report.report import Report
 from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.faults import PluginError
@@ -43,14 +43,16 @@ def command(
     data: str, as_json: bool, log_every: int | None, save: Path | None, force: bool, **values: Any
 ) -> int:
     """Train without a screen. DATA is a preset, a data file or a saved run."""
-    saved, summary, *_ = open_run(data, flags.changes(values), flags.columns(values)).with_penalty()
+    opened = open_run(data, flags.changes(values), flags.columns(values)).with_penalty()
+    saved = opened.saved
     if save is not None:
         saved.source.protect(save)
         check_target(save, force, saved)
     run = saved.run
     if run.is_empty:
         raise UserError(f"{data} has no points to train on; add some in the app first.")
-    tell(summary)
+    tell_lines(opened.notice)
+    tell(opened.penalty)
 
     rows, seconds = [], 0.0
     table = _Table(run, is_essential=save is None)

@@ -23,7 +23,7 @@ def as_date(days: float) -> str:
 
 @dataclass(frozen=True)
 class Input:
-    """One column. Its values are numbers, days since 1970, or places among its `words`.
+    """One column. Its values are numbers, days since 1970, hours, or places among its `words`.
 
     A gap is NaN. `fill` and `slots` are learnt from the training rows.
     """
@@ -35,6 +35,14 @@ class Input:
     position: int = 0  # in its table, from 0
     fill: float | None = None  # the number that stands in a gap
     slots: tuple[int, ...] | None = None  # the words that each have a one-hot number in a row
+    decimal: str = "."  # the mark in its numbers
+    unit: str = ""  # that follows them, as in 998 CC
+    first_year: int = 1969  # of the hundred in which its years of two digits lie
+    is_time: bool = False  # of day, or a length of time
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.words or self.is_time or self.date_format is not None)
 
     def fitted(self, values: Floats, is_one_hot: bool) -> "Input":
         """Take the median for gaps, or give a slot to each word that is not rare."""
@@ -70,6 +78,8 @@ class Input:
             return None
         if self.date_format is not None:
             return as_date(value)
+        if self.is_time:
+            return str(timedelta(hours=value))
         is_word = self.words and value in range(len(self.words))
         return self.words[int(value)] if self.words and is_word else value
 

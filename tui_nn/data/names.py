@@ -10,6 +10,7 @@ LABEL = frozenset(
 VALUE = frozenset({"value", "z", "y", "output", "response", "result"})  # weaker hints of a label
 REGRESSION_SUFFIX = " (regression)"  # marks numbers as values, however often they repeat
 CLASSES_SUFFIX = " (classes)"  # marks them as classes, however seldom
+CATEGORIES_SUFFIX = " (categories)"  # marks an input's cells as words, exactly as they are
 SPLIT = "split"  # a column that marks the test points
 
 # Amounts that people often predict, though each can be an input too.
@@ -19,9 +20,10 @@ _AMOUNT = re.compile(
 )
 _PAIRS = (("x", "y"), ("x1", "x2"), ("lon", "lat"), ("lng", "lat"), ("longitude", "latitude"))
 _KNOWN = LABEL | VALUE | {"category"} | {name for pair in _PAIRS for name in pair}
-_ROW_NUMBER = re.compile(
-    r"|#|nr?|((s|sl|sr|serial)\W*)?no\.?|idx|index|obs|row.?(n\w+|id)?|unnamed: \d+|(.*[ .])?id"
+_ID = re.compile(  # N and NO are not here, since they are nitrogen and its oxide
+    r"|#|nr|no\.|(s|sl|sr|serial)\W*no\.?|idx|index|obs|row.?(n\w+|id)?|unnamed: \d+|(.*[ .])?id"
 )
+_X_AS_A_WORD = re.compile(r"(?<![a-z])x")
 
 
 def key(name: str) -> str:
@@ -50,8 +52,8 @@ def count_known(names: Sequence[str]) -> int:
     return sum(stem(name) in _KNOWN for name in names)
 
 
-def suggests_row_numbers(name: str) -> bool:
-    return _ROW_NUMBER.fullmatch(words(name)) is not None
+def suggests_id(name: str) -> bool:
+    return _ID.fullmatch(words(name)) is not None
 
 
 def suggests_code(name: str) -> bool:
@@ -71,7 +73,9 @@ def is_marked(name: str) -> bool:
 
 
 def unmarked(name: str) -> str:
-    return name.removesuffix(REGRESSION_SUFFIX).removesuffix(CLASSES_SUFFIX)
+    for suffix in (REGRESSION_SUFFIX, CLASSES_SUFFIX, CATEGORIES_SUFFIX):
+        name = name.removesuffix(suffix)
+    return name
 
 
 def words(name: str) -> str:
@@ -81,10 +85,10 @@ def words(name: str) -> str:
 
 def coordinate_pair(names: Sequence[str]) -> tuple[str, str] | None:
     """Two names that go together as x and y, such as `lon` and `lat`, or `pos_x` and `pos_y`."""
-    by_stem = {stem(name): name for name in names}
+    by_stem = {stem(words(name)): name for name in names}
     if len(by_stem) < len(names):  # with two columns called x, neither is the plain choice
         return None
-    twins = [(x, y) for x in by_stem if (y := x.replace("x", "y", 1)) != x and y in by_stem]
+    twins = [(x, y) for x in by_stem if (y := _X_AS_A_WORD.sub("y", x, 1)) != x and y in by_stem]
     for x, y in (*_PAIRS, *(twins if len(twins) == 1 else ())):
         if x in by_stem and y in by_stem and not (x == "x1" and "x3" in by_stem):
             return by_stem[x], by_stem[y]

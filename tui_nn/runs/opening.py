@@ -22,28 +22,33 @@ from tui_nn.settings.sources import Source, starting_parameters
 from tui_nn.tables.options import ReadOptions
 
 if TYPE_CHECKING:
-    from tui_nn.tables.table import Table
+    from tui_nn.tables.reading import Reading
+    from tui_nn.tables.table import Layout
 
 
 class Opened(NamedTuple):
     """A run that has just been opened, and what to tell the user about it."""
 
     saved: SavedRun
-    summary: str = ""  # what the user should know of how it was read
+    warning: str = ""
     file: Path | None = None  # the saved run that it came from
     replaced: Run | None = None  # the run in that file, if other settings have started it again
-    table: "Table | None" = None  # kept only if it cannot be read again
+    reading: "Reading | None" = None  # of the table that it came from
+    layout: "Layout | None" = None  # kept only if the table cannot be read again
+    penalty: str = ""  # a sentence on the one that was chosen
 
     @property
     def run(self) -> Run:
         return self.saved.run
 
+    @property
+    def notice(self) -> str:
+        return self.warning if self.reading is None else self.reading.notice()
+
     def with_penalty(self) -> "Opened":
         """Choose any penalty now. The app does so in the background instead."""
-        if not (notice := self.run.choose_penalty_here()):
-            return self
-        summary = f"{self.summary} {notice.removesuffix('.')}; --l2 overrides it."
-        return self._replace(summary=summary.strip())
+        chosen = self.run.choose_penalty_here()
+        return self._replace(penalty=chosen and f"{chosen.removesuffix('.')}; --l2 overrides it.")
 
 
 def start_run(source: Source, changes: Overrides) -> SavedRun:
@@ -75,11 +80,10 @@ def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) 
         path.suffix.lower()
     ):
         raise UserError(f"{path.name} is not data; run it with tui-nn {command} {name}.")
-    if not (is_preset or is_saved_run(path)):
-        from tui_nn.tables.reading import read_table  # presets start sooner without the readers
+    if not (is_preset or run_file.is_saved_run(path)):
+        from tui_nn.tables.layout.files import read_file  # presets start sooner without it
 
-        table = read_table(path, options)
-        return open_table(name, table, changes, options)
+        return open_table(name, read_file(path, options), changes, options)
     if options.given:
         raise UserError(f"--{next(iter(options.given))} is for a data file, and {name} is none.")
     if is_preset:
@@ -93,35 +97,35 @@ def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) 
     return Opened(saved._replace(run=run), warning, path, None if run is saved.run else saved.run)
 
 
-def is_saved_run(path: Path) -> bool:
-    is_json = path.suffix.lower() == ".json"
-    return is_json or (path.is_file() and files.starts_with(path, run_file.SIGNATURE))
-
-
 def open_table(
     name: str,
-    table: "Table",
+    layout: "Layout",
     changes: Overrides,
     options: ReadOptions,
     regression: bool | None = None,
 ) -> Opened:
     """Start a run on a table that has been read. A pipe gives its table only once."""
-    from tui_nn.tables.points import read_points
+    from tui_nn.tables.reading import read
 
-    if regression is None and "loss" in changes:
-        regression = LOSSES[changes["loss"]].readout is VALUE
     split = asked_split(changes)
-    data, summary, given_classes, own_test, unprojected = read_points(
-        table, options, regression, split
+    reading = read(
+        layout, options, asked_task(changes) if regression is None else regression, split
     )
-    if split.fraction is None and own_test is None:
+    data, _, given_classes, own_split, unprojected, _ = reading.points
+    if split.fraction is None and own_split is None:
         split = split._replace(fraction=USUAL_TEST_FRACTION)
     is_file = files.is_lasting(Path(name))
     name = str(Path(name).resolve()) if is_file else name
+    own_test = None if own_split is None else own_split.test
     source = Source(
-        name, data, options, given_classes, own_test, unprojected, split, table.fingerprint
+        name, data, options, given_classes, own_test, unprojected, split, layout.fingerprint
     )
-    return Opened(start_run(source, changes), summary, table=None if is_file else table)
+    return Opened(start_run(source, changes), reading=reading, layout=None if is_file else layout)
+
+
+def asked_task(changes: Overrides) -> bool | None:
+    """Say whether a loss that was given asks for values, or for classes."""
+    return LOSSES[changes["loss"]].readout is VALUE if "loss" in changes else None
 
 
 def asked_split(changes: Overrides) -> Split:

@@ -41,7 +41,7 @@ from tui_nn.tables.options import ReadOptions
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State
 
-FORMAT, VERSION = "tui-nn run", 3
+FORMAT, VERSION = "tui-nn run", 4
 SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 SAVED_CHECKPOINTS = 15
 CHECKPOINT_PARAMETERS = 500_000  # the most in all saved checkpoints: about 30 MB of text
@@ -186,6 +186,14 @@ def is_signed(path: Path) -> bool:
     """Say whether this file begins as every run that tui-nn saves does."""
     with files.explained("read", path):
         return path.is_file() and files.starts_with(path, SIGNATURE)
+
+
+def is_saved_run(path: Path) -> bool:
+    """Tell one from a table of JSON records. Another program may have laid it out anew."""
+    if is_signed(path):
+        return True
+    is_json = path.suffix.lower() == ".json" and files.is_lasting(path)
+    return is_json and f'"{FORMAT}"'.encode() in files.read_bytes(path, limit_mb=1000)
 
 
 def load(path: Path) -> SavedRun:

@@ -98,6 +98,7 @@ def _check_inputs(inputs: Inputs) -> None:
     for column in inputs.columns:
         slots = set(range(GAP, len(column.words))) if column.words else set()
         require(slots.issuperset(column.slots or ()), "a word is missing")
+        require(column.decimal in (".", ","), "a decimal mark is unknown")
     if projection is None:
         require(
             count in (1, 2) or (count > 2 and inputs.is_wide), "it has too few or too many inputs"

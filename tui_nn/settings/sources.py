@@ -26,7 +26,7 @@ from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.presets import BLANK, PRESETS, Preset, settings_for_file
 from tui_nn.settings.settings import Settings
-from tui_nn.tables.options import NO_COLUMN, ReadOptions
+from tui_nn.tables.options import NONE, ReadOptions
 from tui_nn.text import listing
 
 
@@ -114,7 +114,7 @@ class Source:
             return replace(options, x=None, y=None, project="pca")
         if self.points.inputs.fills_gaps:
             return options
-        x, y, *_ = *self.points.inputs.names, NO_COLUMN
+        x, y, *_ = *self.points.inputs.names, NONE
         return replace(options, x=x, y=y, project=None)
 
     def dataset(self, settings: Settings) -> Dataset:

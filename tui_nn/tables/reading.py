@@ -1,76 +1,163 @@
-"""From a file's bytes to a table, in whichever format they are."""
+"""Taking a layout through the other three steps, and the one record of how it was read."""
 
-import logging
-import re
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-from tui_nn import files
-from tui_nn.errors import UserError
-from tui_nn.tables import workbooks
-from tui_nn.tables.gaps import Markers
+import numpy as np
+
+from tui_nn.data.dataset import MAX_CLASSES
+from tui_nn.data.splits import Split
+from tui_nn.tables.cells import quoted
+from tui_nn.tables.encoding import Points, encode, needed_columns
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.spellings import quoted
-from tui_nn.tables.table import MAX_MEGABYTES, Table
-from tui_nn.tables.text_tables import parse_table
-from tui_nn.text import plain
+from tui_nn.tables.printing import as_text, notice, on_passed_over
+from tui_nn.tables.roles.flaws import Role
+from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles
+from tui_nn.tables.roles.suggestions import giveaways
+from tui_nn.tables.table import Layout, Remark, Table
+from tui_nn.tables.types import gaps
+from tui_nn.tables.types.kinds import read_types
+from tui_nn.text import count, numbers_in_runs, shortened, some_of
 
 
-def read_table(path: Path, options: ReadOptions | None = None) -> Table:
-    """Read a workbook or a text file, whatever its ending. The path `-` is standard input."""
-    options = options or ReadOptions()
-    if path == files.STANDARD_INPUT:
-        name, content = "stdin", files.read_standard_input(MAX_MEGABYTES)
-    else:
-        name, content = plain(path.name), files.read_bytes(path, MAX_MEGABYTES)
-    markers = Markers.parse(options.missing)
-    fingerprint = files.Fingerprint.of(content)
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What each step decided. Notices, `tui-nn columns` and the picker all print from it."""
 
-    if content.startswith(workbooks.SIGNATURES):
-        if options.encoding is not None:
-            raise UserError(f"{name} is a workbook, which needs no --encoding; leave it out.")
-        return replace(
-            workbooks.read_workbook(name, content, options.sheet, markers), fingerprint=fingerprint
+    table: Table
+    roles: Roles
+    points: Points
+    split: Split
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """The first says what was read. The others follow, with the most pressing first."""
+        layout = self.table.layout
+        return [
+            _on_task(self),
+            *_on_skipped(self),
+            *_on_giveaways(self),
+            *on_passed_over(layout),
+            *layout.remarks,
+            *_on_set_aside(self),
+            *_on_split(self),
+            *_on_filled(self),
+            *_on_encoding(self),
+            _on_label(self.roles),
+        ]
+
+    @property
+    def has_warning(self) -> bool:
+        return any(remark.is_warning for remark in self.remarks)
+
+    def notice(self, pointer: str = "tui-nn columns says more.") -> str:
+        return notice(self.remarks, pointer)
+
+    def __repr__(self) -> str:
+        return as_text(self.table, self.roles.jobs, self.remarks)
+
+
+def read(
+    layout: Layout,
+    options: ReadOptions,
+    regression: bool | None = None,
+    split: Split = Split(),  # noqa: B008
+) -> Reading:
+    """Whatever the options leave open is guessed, and so is `regression` if it is None."""
+    table = read_types(layout, options)
+    roles = choose_roles(table, options, regression)
+    points = encode(table, roles, options, split)
+    return Reading(table, roles, points, split)
+
+
+def _on_task(reading: Reading) -> Remark:
+    data = reading.points.dataset
+    read, job = f"Read {count(len(data), 'point')}", "value" if data.is_regression else "class"
+    label, names = f"with {shortened(data.label, 24)} as the {job}", data.inputs.names
+    brief = f"{read} from {count(len(names), 'column')}, {label}"
+    return Remark(f"{read} from {some_of(names, 2)}, {label}" if len(names) <= 2 else brief, brief)
+
+
+def _on_label(roles: Roles) -> Remark:
+    kind, loss = ("values", "cross-entropy") if roles.is_regression else ("classes", "squared")
+    can_switch = roles.label.is_numeric and roles.label.kinds <= MAX_CLASSES
+    remedy = f"--loss {loss} switches" if can_switch else ""
+    return Remark(f"The label holds {kind}, since {roles.why_so}", remedy=remedy)
+
+
+def _on_skipped(reading: Reading) -> Iterator[Remark]:
+    if not (used := reading.points.used).all():
+        skipped = f"Skipped {count(int((~used).sum()), 'row')}"
+        cause = gaps.described((c.raw, c.gaps) for c in needed_columns(reading.roles))
+        lines = numbers_in_runs("line", reading.table.layout.lines[~used].tolist())
+        remedy = f"{lines}; {gaps.HOW_TO_CHANGE}"
+        yield Remark(f"{skipped} with {cause}", f"{skipped} with gaps", remedy, is_warning=True)
+
+
+def _on_giveaways(reading: Reading) -> Iterator[Remark]:
+    if telling := giveaways(reading.points.dataset):
+        gives = f"{'gives' if len(telling) == 1 else 'each give'} the label away"
+        brief = f"{count(len(telling), 'column')} {gives}"
+        remedy = "--ignore leaves a column out"
+        yield Remark(f"{some_of(telling, 6)} {gives}", brief, remedy, is_warning=True)
+
+
+def _on_set_aside(reading: Reading) -> Iterator[Remark]:
+    names_by_reason: dict[str, list[str]] = {}
+    for column, (role, why) in reading.roles.jobs.items():
+        is_padding = not (column.kinds or column.faults or column.raw.heading)
+        is_guess = role in (Role.ID, Role.UNUSED) and why not in (IGNORED, NOT_CHOSEN)
+        if is_guess and not is_padding:
+            names_by_reason.setdefault(why, []).append(column.name)
+    if names_by_reason:
+        parts = [f"{some_of(names, 6)} ({why})" for why, names in names_by_reason.items()]
+        brief = f"Set aside {count(sum(map(len, names_by_reason.values())), 'column')}"
+        yield Remark(f"Set aside {', '.join(parts)}", brief, "--inputs takes any", is_warning=True)
+
+
+def _on_split(reading: Reading) -> Iterator[Remark]:
+    data, own = reading.points.dataset, reading.points.own_split
+    marks = [column.name for column, job in reading.roles.jobs.items() if job.role is Role.SPLIT]
+    if own is not None and reading.split.fraction is None:
+        held = f"holds out {own.test.sum()} for testing"
+        remedy = "--test-fraction overrides it"
+        yield Remark(f"The column {marks[0]} {held}", f"The table {held}", remedy)
+        if own.trains_on_validation:
+            yield Remark(words := "Its validation rows are trained on", words)
+    elif marks:
+        yield Remark(f"--test-fraction overrides the column {marks[0]}", "Split it anew")
+
+    originals = reading.points.originals
+    is_trained_on = np.bincount(originals[~data.test], minlength=len(data)) > 0
+    is_copy = (originals != np.arange(len(data))) & (data.labels[originals] == data.labels)
+    if shared := is_trained_on[originals[data.test]].sum():
+        words = f"{shared} of its test points have the same inputs as a training point"
+        yield Remark(words, f"{shared} test points are copies", is_warning=True)
+    elif 20 * is_copy.sum() >= len(data) + 60 and data.test.any():
+        copies = f"{is_copy.sum()} are copies"
+        yield Remark(f"{copies}, each kept on its original's side of the split", copies)
+
+
+def _on_filled(reading: Reading) -> Iterator[Remark]:
+    filled = [(column.raw, column.gaps & reading.points.used) for column in reading.roles.inputs]
+    if total := sum(int(rows.sum()) for _, rows in filled):
+        brief = f"Filled {count(total, 'gap')}"
+        is_guess = any(
+            c.raw.is_untyped or c.form.codes for c in reading.roles.inputs if c.gaps.any()
         )
-    if options.sheet is not None:
-        raise UserError(f"{name} is not a workbook, so it has no sheets; leave out --sheet.")
-    text, notes = decode(name, content, options.encoding)
-    del content  # each copy of a large file is let go before its cells are made
-    return replace(parse_table(name, text, markers), notes=notes, fingerprint=fingerprint)
+        yield Remark(f"{brief}: {gaps.described(filled)}", brief, gaps.HOW_TO_CHANGE, is_guess)
 
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-
-
-def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]:
-    """Return the text, and a note if the encoding may be the wrong one."""
-    if encoding is not None:
-        return _decode_as(name, content, encoding), ()
-
-    from bs4 import UnicodeDammit  # slow to import, and only people's own files need it
-
-    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns about an empty file
-    # A byte-order mark comes first. Latin-1 accepts any bytes, so the library never goes on to
-    # guess, and to reach it means that no other encoding fits.
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    text = decoded.unicode_markup or ""
-    start = text[:2000]
-    if decoded.original_encoding == "latin-1" or len(_CONTROL.findall(start)) > 2 + len(start) / 20:
-        raise UserError(
-            f"{name} is not a text file in UTF-8 or Windows-1252; "
-            "save it as CSV in UTF-8, or name its encoding with --encoding."
-        )
-    if decoded.original_encoding == "windows-1252":
-        return text, ("read as Windows-1252 (--encoding chooses another)",)
-    return text, ()
-
-
-def _decode_as(name: str, content: bytes, encoding: str) -> str:
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise UserError(f"{name} is not {quoted(encoding)} text; try another --encoding.") from None
-    except (LookupError, ValueError):
-        raise UserError(
-            f"There is no encoding called {quoted(encoding)}; try one such as cp1251 or shift-jis."
-        ) from None
+def _on_encoding(reading: Reading) -> Iterator[Remark]:
+    data = reading.points.dataset
+    if data.classes and len(data) >= 10 and (sizes := np.bincount(data.class_indices)).min() == 1:
+        rarest = quoted(data.classes[sizes.argmin()])  # which is often misspelt
+        yield Remark(f"{rarest} has only one point", "A class has only one point")
+    if projection := data.inputs.projection:
+        kept = f"PC1 and PC2 keep {projection.variance_kept:.0%}"
+        yield Remark(f"{kept} of the variance", kept)
+    for column in data.inputs.columns:
+        if column.words and not data.is_wide:
+            zero, one = column.words
+            yield Remark(f"In {column.name}, {zero} is 0 and {one} is 1", "Two words are 0 and 1")

@@ -1,128 +1,113 @@
-"""What the text in one cell means: a number, a gap or a name."""
+"""What one cell means: a gap, a number, a date, a time of day or a word.
 
-import math
+A cell is a file's text or one of Python's own values. Exported scripts carry a copy of whatever
+they need from here, so that they read a row as tui-nn does. So only the standard library is used,
+and whatever a function needs stands above it.
+"""
+
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta, timezone
+from decimal import Decimal
 
-from tui_nn.text import plain
-
-UNSAVED = "#UNSAVED!"  # what stands in a workbook's cell for a formula with no saved value
-# A gap in any column. The further gaps among numbers would make good class names.
-MISSING = frozenset(
-    {"", "?", "na", "n/a", "<na>", "nan", "null"}
-    | {"#n/a", "#div/0!", "#num!", "#ref!", "#value!", "#name?", "#null!", UNSAVED.lower()}
+SIGN = re.compile(r"\s?([$€£¥₹%])\s?")
+DIGITS = r"(\d+([.,'’\xa0\u202f]\d{3})*([.,]\d+|\.)?|\.\d+|inf|infinity)(e[-+−]?\d+)?"
+NUMBER = re.compile(
+    rf"[-+−]?([$€£¥₹]\s?-?)?{DIGITS}(\s?[$€£¥₹%])?|\([$€£¥₹]{DIGITS}\)", re.IGNORECASE
 )
-MISSING_NUMBER = MISSING | {"-", ".", "none"}
-
-_UNIT = re.compile(r"\s?([$€£¥₹%])\s?")
-_DIGITS = r"(\d+([.,'’\xa0\u202f]\d{3})*([.,]\d+|\.)?|\.\d+|inf|infinity)(e[-+−]?\d+)?"
-_NUMBER = re.compile(
-    rf"[-+−]?([$€£¥₹]\s?-?)?{_DIGITS}(\s?[$€£¥₹%])?|\([$€£¥₹]{_DIGITS}\)", re.IGNORECASE
-)
-_GROUPED = {  # the digits before each decimal mark, with marks between the thousands
+THOUSANDS = {  # the digits before each decimal mark, with marks between the thousands
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'’\xa0\u202f]\d{3})+(?=\.|$)"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'’\xa0\u202f]\d{3})+(?=,|$)"),
 }
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    r"(\d{4}-\d\d|\d{1,4}([-/.])\d\d?\2\d{1,4}"
-    rf"|(\d\d?[- ])?{_MONTH}[- ]\d+(,? \d+)?)([ T].*)?",
+TRUTHS = {"false": 0, "true": 1}
+CLOCK = re.compile(
+    r"(?:(-?\d{1,6}) days?,? \+?)?(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
     re.IGNORECASE,
 )
-_FORMULA = re.compile(r"'*[-+=@]")
 
 
-class Exact(str):
-    """The text of a cell that a workbook holds as a number, so that its point is never in doubt."""
-
-    __slots__ = ()
-
-
-def is_gap(cell: str) -> bool:
-    return cell.lower() in MISSING_NUMBER
+def is_gap(cell: object, markers: Collection[str]) -> bool:
+    """None and NaN are gaps, and so is the text that the table has for one."""
+    text = str(cell).strip().lower()
+    if not isinstance(cell, str) and text in ("none", "nan", "nat", "<na>"):
+        return True
+    return text in markers or text.removesuffix(".0") in markers
 
 
-def looks_numeric(cell: str) -> bool:
-    """Whether this is a number in some country's spelling: 1.5, 1,5, $1,234.50 or 13%."""
-    return _NUMBER.fullmatch(cell) is not None
+def without_unit(cell: object, unit: str) -> object:
+    """Take a unit such as `kg` off the end, in any letter case, singular or plural."""
+    if not (unit and isinstance(cell, str)):
+        return cell
+    ending = re.escape(unit.removesuffix("s")) + "s?" if len(unit) > 2 else re.escape(unit)
+    return re.sub(rf"{ending}\s*$", "", cell, flags=re.IGNORECASE)
 
 
-def looks_like_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell) is not None
-
-
-def count_numbers(cells: Iterable[str]) -> int:
-    return sum(map(looks_numeric, cells))
-
-
-def unit(cell: str) -> str:
-    """Return the cell's currency or percent sign, if it has one."""
-    return match[1] if (match := _UNIT.search(cell)) else ""
-
-
-def decimal_mark(cells: Iterable[str], separator: str) -> str:
-    """Return a point or a comma, or nothing if no cell shows what 1,234 would mean."""
-    numbers = [cell for cell in cells if looks_numeric(cell) and not isinstance(cell, Exact)]
-    need_point = sum(to_number(cell, ",") is None for cell in numbers)
-    need_comma = sum(to_number(cell, ".") is None for cell in numbers)
-    if need_point or need_comma:
-        return "," if need_comma > need_point else "."
-    if separator == "," or any("." in cell for cell in numbers):
-        return "."
-    return "," if separator == ";" else ""
-
-
-def to_number(cell: str, decimal: str) -> float | None:
-    """NaN for a gap, and None for anything but a number written with this decimal mark."""
-    if not looks_numeric(cell):
-        return math.nan if is_gap(cell) else None
-    digits = _UNIT.sub("", cell).replace("−", "-")
+def to_number(cell: object, decimal: str = ".") -> float:
+    """Read 1.5, $1,234.50 or 13%, written with this decimal mark. A length of time is in days."""
+    if isinstance(cell, timedelta):
+        return cell / timedelta(days=1)
+    text = str(cell).strip()
+    if text.lower() in TRUTHS:
+        return TRUTHS[text.lower()]
+    if not isinstance(cell, str):
+        return float(text)
+    digits = SIGN.sub("", text).replace("−", "-")
     if digits.startswith("("):  # as accountants write a loss
         digits = "-" + digits.strip("()")
-    if decimal == "," and unit(cell) in ("$", "£") and _GROUPED["."].fullmatch(digits):
-        return None
-    if whole := _GROUPED[decimal].match(digits):
-        digits = digits.replace(whole[1][0], "", whole[0].count(whole[1][0]))
-    if decimal == "," and "." in digits:
-        return None
+    if whole := THOUSANDS["." if "$" in text or "£" in text else decimal].match(digits):
+        digits = re.sub(r"[^-\d]", "", whole[0]) + digits[whole.end() :]
+    if not NUMBER.fullmatch(text) or (decimal == "," and "." in digits):
+        raise ValueError(f"{cell!r} is not a number.")
+    return float(digits.replace(decimal, "."))
+
+
+def to_days(cell: object, date_format: str = "", first_year: int = 1969) -> float:
+    """Count the days from 1970 to a date, in this format or else in ISO 8601.
+
+    A year of two digits lies in the hundred years that begin with `first_year`.
+    """
+    text = str(cell).strip()
     try:
-        return float(digits.replace(decimal, "."))
+        moment = datetime.strptime(text, date_format) if date_format else None
     except ValueError:
+        moment = None
+    if moment is None:
+        moment = datetime.fromisoformat(text + "-01" if len(text) == 7 else text)
+    elif "%y" in date_format:
+        moment = moment.replace(year=first_year + (moment.year - first_year) % 100)
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() / 86400  # noqa: UP017
+
+
+def to_hours(cell: object) -> float:
+    """Read a time of day such as 9:30 pm, or a length of time such as 36:15:00."""
+    clock = CLOCK.fullmatch(str(cell).strip())
+    if clock is None:
+        raise ValueError(f"{cell!r} is not a time.")
+    days, hours, minutes, seconds = (float(part or 0) for part in clock.groups()[:4])
+    if clock[5]:
+        hours = hours % 12 + (12 if clock[5].lower() == "pm" else 0)
+    return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) / 3600
+
+
+def word_key(text: str) -> object:
+    """Give one key to Cat and cat, to 3 and 3.0, and to True and 1."""
+    if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", text):
+        return Decimal(text)
+    return TRUTHS.get(text.lower(), text.casefold())
+
+
+def word_places(words: Sequence[str]) -> dict[object, int]:
+    places = {word_key(word): place for place, word in enumerate(words)}
+    return places | {word: place for place, word in enumerate(words)}
+
+
+def find_word(cell: object, places: dict[object, int]) -> int | None:
+    """Find a cell among `word_places`: as it is spelt, or else by its key."""
+    if not isinstance(cell, str) and is_gap(cell, ()):
         return None
-
-
-def number_name(number: float) -> str:
-    """Write a number in full, and a whole one without its point."""
-    return repr(float(number) + 0.0).removesuffix(".0")
-
-
-def typed_names(names: Sequence[str], are_numbers: bool = True) -> tuple[object, ...]:
-    """Give classes as the numbers or booleans that they spell, unless a spelling would be lost."""
-    if sorted(name.lower() for name in names) == ["false", "true"]:
-        return tuple(name.lower() == "true" for name in names)
-    unsigned = [name.removeprefix("+") for name in names]
-    for number_type in (int, float) if are_numbers else ():
-        with suppress(ValueError):
-            numbers = tuple(map(number_type, names))
-            pairs = zip(unsigned, numbers, strict=True)
-            if all(name in (repr(number), number_name(number)) for name, number in pairs):
-                return numbers
-    return tuple(names)
-
-
-def to_name(cell: str) -> str:
-    """Printable text, without an apostrophe that only marks it as text."""
-    rest = cell.removeprefix("'")
-    return plain(rest if _FORMULA.match(cell) or (rest and rest.lower() in MISSING) else cell)
-
-
-def from_name(name: str) -> str:
-    """Printable text that a spreadsheet will show and not run as a formula."""
-    is_formula = _FORMULA.match(name.lstrip()) and not looks_numeric(name)
-    return plain(f"'{name}" if is_formula else name)
-
-
-def quoted(cell: str) -> str:
-    """A cell as a message shows it."""
-    return f'"{plain(cell if len(cell) <= 40 else cell[:39] + "…")}"'
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(cell).strip())
+    unescaped = text.removeprefix("'")  # an apostrophe may only mark a cell as text
+    for form in (str(cell).strip(), text, unescaped, word_key(text)):
+        if form in places:
+            return places[form]
+    return None

@@ -13,10 +13,12 @@ from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import EPOCH, Input
 from tui_nn.errors import UserError
-from tui_nn.tables.own_split import TEST, TRAIN
-from tui_nn.tables.points import read_points
-from tui_nn.tables.spellings import MISSING, from_name
-from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.cells import MISSING, from_name
+from tui_nn.tables.layout.text import read_text
+from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.reading import read
+from tui_nn.tables.roles.own_split import TEST, TRAIN
+from tui_nn.tables.spellings import is_gap
 from tui_nn.text import listing
 
 # Among cells that each follow a comma, one that starts with a mark and is no plain number.
@@ -75,12 +77,12 @@ def as_given(column: Input, values: Floats) -> list[str | float | None]:
 
 
 def points_csv(dataset: Dataset, mark_test: bool = False) -> str:
-    """A header and the points, which `read_points` reads back the same without being told how."""
+    """A header and the points, which read back the same without being told how."""
     return checked_points_csv(dataset, mark_test)[0]
 
 
 def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, str]:
-    """Return the text, and a sentence if a wide table does not read back the same after all."""
+    """Return the text, and a sentence if it does not read back the same after all."""
     inputs, values = dataset.inputs.columns, dataset.table_values
     if dataset.inputs.projection:
         inputs, values = tuple(map(Input, dataset.columns)), dataset.rows
@@ -91,59 +93,65 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
     body, split = csv_lines(columns), [names.SPLIT] if mark_test else []
 
     class_count = len(np.unique(dataset.labels)) if dataset.classes else 0
-    *headers, last_resort = _headers(dataset, [column.name for column in inputs])
+    *headers, last_resort = _headers(dataset, inputs)
+    nearest = None
     for header in headers:
         text = csv_text([(*header, *split)]) + body
         with suppress(UserError):
-            again = read_points(parse_table(dataset.name, text)).dataset
+            again = read(read_text(dataset.name, text, ReadOptions()), ReadOptions()).points.dataset
             same_task = (len(again), len(again.classes)) == (len(dataset), class_count)
-            if same_task and again.inputs.names == header[:-1]:
-                return text, _differences(dataset, again) if dataset.is_wide else ""
+            if same_task and again.inputs.names == tuple(map(names.unmarked, header[:-1])):
+                if not (changed := _changed_columns(inputs, values, again)):
+                    return text, ""
+                nearest = text, f"To read {listing(changed, 'and')} back, give --missing none."
     doubt = "To read it back with the same columns, give --label and --inputs."
-    return csv_text([(*last_resort, *split)]) + body, doubt if dataset.is_wide else ""
+    return nearest or (csv_text([(*last_resort, *split)]) + body, doubt if dataset.is_wide else "")
 
 
-def _headers(dataset: Dataset, own: list[str]) -> list[tuple[str, ...]]:
+def _headers(dataset: Dataset, inputs: Sequence[Input]) -> list[tuple[str, ...]]:
     """The columns keep their names unless those would mislead, as a y before an x would."""
+
+    def typed(headings: Iterable[str]) -> list[str]:
+        pairs = zip(headings, inputs, strict=True)
+        return [name + names.CATEGORIES_SUFFIX if c.words else name for name, c in pairs]
+
+    own = [column.name for column in inputs]
     label = names.unmarked(dataset.label)
     mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
-    as_they_are = [(*own, label), (*own, label + mark)]
+    as_they_are = [(*own, label), (*own, label + mark), (*typed(own), label + mark)]
     if not (dataset.is_wide or np.isnan(dataset.table_values).any()):
         plain = ("x", "y")[: dataset.width]
-        return [*as_they_are, (*plain, "label"), (*plain, "label" + mark)]
+        return [*as_they_are, (*plain, "label"), (*typed(plain), "label" + mark)]
     places = ("x", "y") if dataset.is_wide else map(names.stem, names.coordinate_pair(own) or ())
     taken = {*names.LABEL, names.SPLIT, *places}
     renamed = [
         re.sub(r"(?= *[(\[]|$)", "_input", name, count=1)
-        if names.stem(name) in taken or names.suggests_row_numbers(name)
+        if names.stem(name) in taken or names.suggests_id(name)
         else name
         for name in own
     ]
-    return [*as_they_are, (*renamed, label + mark), as_they_are[1]]
+    return [*as_they_are, (*typed(renamed), label + mark), as_they_are[-1]]
 
 
-def _differences(dataset: Dataset, again: Dataset) -> str:
-    """CSV cannot say that 1, 2 and 3 are categories, nor that -999 is no gap."""
-    changed = [
-        column.name
-        for at, (column, copy) in enumerate(
-            zip(dataset.inputs.columns, again.inputs.columns, strict=True)
-        )
-        if bool(column.words) != bool(copy.words)
-        or np.isnan(dataset.table_values[:, at]).sum() != np.isnan(again.table_values[:, at]).sum()
-    ]
-    if not changed:
-        return ""
-    return f"CSV has no types, so {listing(changed, 'and')} will read back differently."
+def _changed_columns(inputs: Sequence[Input], values: Floats, again: Dataset) -> list[str]:
+    """Name the inputs whose words or gaps read back differently, as -999 does if it was no gap."""
+
+    def outline(column: Input, own: Floats) -> tuple[object, int]:
+        known = own[~np.isnan(own)]
+        return column.words and set(map(column.as_given, np.unique(known))), len(known)
+
+    copies = map(outline, again.inputs.columns, again.table_values.T)
+    trios = zip(inputs, values.T, copies, strict=True)
+    return [column.name for column, own, copy in trios if outline(column, own) != copy]
 
 
 def _fields(column: Input, values: Floats, has_integers: bool) -> list[str]:
     """Write the words that the numbers stand for, unless a point has been put between two."""
     known, words = values[~np.isnan(values)], column.words or ()
-    if column.date_format is not None:
-        return [str(date or "") for date in as_given(column, values)]
+    if column.date_format is not None or column.is_time:
+        return [_field(str(moment or "")) for moment in as_given(column, values)]
     if words and np.isin(known, range(len(words))).all():
-        fields = [_field(f"'{word}" if word.lower() in MISSING else word) for word in words]  # NA
+        fields = [_field(f"'{word}" if is_gap(word, MISSING) else word) for word in words]  # NA
         fields.append("")
         return [fields[at] for at in np.nan_to_num(values, nan=-1).astype(int).tolist()]
     if has_integers and (known == known.round()).all():

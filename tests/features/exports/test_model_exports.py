@@ -16,14 +16,13 @@ import pytest
 from tests.support import export_cases
 from tests.support.export_cases import DATA, run_of
 from tests.support.helpers import HOSTILE_NAMES, ROOT, board, clusters, write_points
+from tests.support.table_files import read
 from tui_nn import api
 from tui_nn.errors import UserError
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.onnx import onnx_bytes
 from tui_nn.features.exports.python import python_source
 from tui_nn.nn.activations import ACTIVATIONS, Activation
-from tui_nn.tables.points import read_points
-from tui_nn.tables.text_tables import parse_table
 from tui_nn.tables.writing import points_csv
 
 own_records = export_cases.own_records
@@ -118,7 +117,7 @@ def test_marked_points_read_back_as_the_same_task(name, share):
     text = points_csv(data, mark_test=True)
     marks = [row["split"] for row in csv.DictReader(text.split("\n"))]
     assert marks == ["test" if is_test else "train" for is_test in data.test]
-    plain, marked = (read_points(parse_table("a", t)).dataset for t in (points_csv(data), text))
+    plain, marked = (read(t) for t in (points_csv(data), text))
     assert (marked.columns, marked.classes) == (plain.columns, plain.classes)
     assert np.array_equal(marked.rows, data.rows) and np.array_equal(marked.labels, plain.labels)
 

@@ -13,12 +13,11 @@ import onnxruntime
 import pytest
 
 from tests.support.export_cases import SHOP_COLUMNS, TABLES, run_of, shop_rows, shops
+from tests.support.table_files import read
 from tui_nn import api
 from tui_nn.features.exports.onnx import onnx_bytes, onnx_file
 from tui_nn.features.exports.python import python_source
-from tui_nn.tables.input_values import typed_value
-from tui_nn.tables.points import read_points
-from tui_nn.tables.text_tables import parse_table
+from tui_nn.tables.new_rows import typed_value
 from tui_nn.tables.writing import checked_points_csv
 
 every_case = pytest.mark.parametrize(
@@ -100,7 +99,7 @@ def test_a_wide_onnx_model_is_in_float32_and_lists_its_words_and_dates():
 def test_the_points_read_back_with_no_flags(name, mark_test):
     data = run_of(name, epochs=0, l2=0).data
     text, note = checked_points_csv(data, mark_test)
-    again = read_points(parse_table("again", text)).dataset
+    again = read(text)
     assert (note, again.inputs.names, again.classes) == ("", data.inputs.names, data.classes)
     for field in ("table_values", "labels", *["rows", "test"] * mark_test):
         np.testing.assert_array_equal(getattr(again, field), getattr(data, field))

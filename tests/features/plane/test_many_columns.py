@@ -195,7 +195,7 @@ def test_the_penalties_and_the_opening_notice_are_whole_at_80_columns():
         table.loc[::9, name] = -999
     table.to_csv("long.csv", index=False)
     with app("long.csv", "--label", "survived", "--l2", "0.003", "--input-l1", "0.002") as ui:
-        assert len(ui.context.prompts.notice) > 4 * 78
+        assert ui.context.prompts.notice.count("\n") == 2 and "or ctrl+p." in ui.text
         assert "…" not in "".join(ui.text.split("\n")[-7:])
         ui.press("0")
         assert "penalty L2 0.003" in ui.text and "input L1 0.002" in ui.text

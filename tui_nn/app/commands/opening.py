@@ -29,7 +29,7 @@ from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ChooseColumns, ReadOptions
 
 if TYPE_CHECKING:
-    from tui_nn.tables.table import Table
+    from tui_nn.tables.table import Layout
 
 
 PREVIEW_BYTES = 150_000
@@ -98,6 +98,7 @@ def _picture(board: Board, summary: str, size: Size, theme: Theme) -> Rows:
 
 
 OPENABLE = {".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".xlsx", ".xls", ".ods", ".json"}
+OPENABLE |= {".jsonl", ".ndjson", ".parquet", ".gz", ".zip"}
 LISTED_AT_MOST = 200
 
 
@@ -174,7 +175,7 @@ class OpenCommands(Extension):
             try:
                 return open_run(name, {})
             except ChooseColumns as question:
-                return self.column_picker(name, question.table, {}, ReadOptions())
+                return self.column_picker(name, question.table.layout, {}, ReadOptions())
 
         self.context.wait_for_file(Path(name).name, read, self._show)
 
@@ -187,7 +188,7 @@ class OpenCommands(Extension):
     def column_picker(
         self,
         name: str,
-        table: "Table",
+        layout: "Layout",
         changes: Overrides,
         given: ReadOptions,
         regression: bool | None = None,
@@ -200,10 +201,10 @@ class OpenCommands(Extension):
             self._show(opened)
 
         def pick(options: ReadOptions, regression: bool | None) -> None:
-            read = partial(open_table, name, table, changes, options, regression)
-            self.context.wait_for_file(table.name, read, show)
+            read = partial(open_table, name, layout, changes, options, regression)
+            self.context.wait_for_file(layout.name, read, show)
 
-        return ColumnPicker(table, given, regression, pick)
+        return ColumnPicker(layout, given, regression, pick)
 
     def _has_file(self) -> bool:
         is_own = self.is_unguided() and self.has_network()
@@ -211,17 +212,17 @@ class OpenCommands(Extension):
 
     @command("", "Choose other columns of the file...", when=_has_file)
     def choose_columns(self) -> None:
-        source, kept = self.context.board.source, self.context.board.table
+        source, kept = self.context.board.source, self.context.board.layout
         name = self.context.run.data.name
         options, regression = source.full_options, self.context.run.data.is_regression
 
         def read() -> Dialog:
-            from tui_nn.tables.reading import read_table
+            from tui_nn.tables.layout.files import read_file
 
             if kept is None and not files.is_lasting(Path(source.name)):
                 raise UserError(f"The table of {name} is gone; open it again to choose columns.")
-            table = kept or read_table(Path(source.name), options)
-            return self.column_picker(source.name, table, {}, options, regression)
+            layout = kept or read_file(Path(source.name), options)
+            return self.column_picker(source.name, layout, {}, options, regression)
 
         self.context.wait_for_file(name, read, self._show)
 

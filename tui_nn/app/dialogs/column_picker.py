@@ -1,193 +1,206 @@
-"""The picker of a table's label and inputs, over the table's own first rows."""
+"""The table that `tui-nn columns` prints, in which the label, inputs and types can be changed."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from tui_nn.app.dialogs.dialog import Dialog, draw_scrollbar
 from tui_nn.app.panels.parts import draw_tabs, window
 from tui_nn.data.dataset import MAX_CLASSES
-from tui_nn.draw.canvas import Canvas, shorten
+from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
-from tui_nn.tables.columns import Choice, choose_columns
-from tui_nn.tables.fields import Field, survey
-from tui_nn.tables.finding import find_field
 from tui_nn.tables.options import ReadOptions, as_list
-from tui_nn.tables.suggestions import label_choices
-from tui_nn.tables.table import Table
+from tui_nn.tables.printing import HEADINGS, Entry, count_of_lines
+from tui_nn.tables.roles.flaws import Role
+from tui_nn.tables.roles.jobs import Job, Named, Roles, choose_roles, usual_jobs
+from tui_nn.tables.roles.suggestions import label_choices
+from tui_nn.tables.table import Column, Layout
+from tui_nn.tables.types.kinds import read_types
 from tui_nn.text import count
 
-NAME_WIDTH, CELL_WIDTH, ROWS_SHOWN = 22, 10, 5
-LABEL, INPUTS, TASK = "label", "inputs", "read as"
+LABEL, INPUTS, TYPES = PAGES = "label", "inputs", "types"
 _QUESTIONS = {
     LABEL: "Which column should the network predict?",
     INPUTS: "Which columns may it learn from?",
-    TASK: "Are its numbers classes, or values?",
+    TYPES: "Are any numbers only codes, or classes?",
 }
-_KEYS = {LABEL: "↑↓ choose", INPUTS: "↑↓ space tick", TASK: "↑↓ switch"}
+_KEYS = {LABEL: "↑↓ choose", INPUTS: "↑↓ space tick", TYPES: "↑↓ space switch"}
 _STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _TURNS = {"tab": 1, "right": 1, "shift+tab": -1, "left": -1}
+_LONGEST_NAME, _NAME_AND_EXAMPLES = 17, 27
+_ROWS_AROUND_LIST = 7
 
 # It is given the columns, and whether the label holds values, if the user has said.
 Pick = Callable[[ReadOptions, bool | None], object]
 
 
 class ColumnPicker(Dialog):
-    """Each column is a line. The first page moves the label among them, and the next ticks them."""
+    """Each column is a line, known by its position. Every change is a change to the flags."""
 
     def __init__(
-        self, table: Table, given: ReadOptions, regression: bool | None, pick: Pick
+        self, layout: Layout, given: ReadOptions, regression: bool | None, pick: Pick
     ) -> None:
-        self._table, self._regression, self._pick = table, regression, pick
-        self._fields = [f for f in survey(table).fields if f.kinds or f.column.heading]
-        first_rows = np.arange(min(len(survey(table).table), ROWS_SHOWN))
-        self._cells = {f: f.column.cells.take(first_rows).tolist() for f in self._fields}
-        choices = [given.label] if given.label else []
-        self._labels = [find_field(table, name) for name in choices + label_choices(table, given)]
-        self._options = replace(given, label=self._labels[0].name)
+        self._table, self._regression, self._pick = read_types(layout, given), regression, pick
+        named = Named.of(self._table, given)
+        labels = [*filter(None, [named.label]), *label_choices(self._table, named.taken)]
+        self._labels = [column.raw.position for column in labels]
+        self._shown = [c.raw.position for c in self._table.columns if c.kinds or c.raw.heading]
         self._page, self._cursor = LABEL, self._labels[0]
-        self._choice: Choice | None = None
+        longest = max(width_of(column.name) for column in self._table.columns)
+        self._name_width = min(max(longest, len(HEADINGS.column)), _LONGEST_NAME)
+        self._examples_width = _NAME_AND_EXAMPLES - self._name_width
+        self._options = replace(given, label=labels[0].name)
+        self._roles: Roles | None = None
         self._problem = ""
-        self._refresh()
-        if self._choice is None:  # the inputs that were given will not do, so start from them all
-            self._choose_label(self._cursor)
+        self._refresh(may_reset_inputs=True)
 
     @property
-    def _label(self) -> Field:
-        return find_field(self._table, self._options.label or "")
+    def _label(self) -> Column:
+        return self._table.find(self._options.label or "")
 
     @property
-    def _inputs(self) -> list[Field]:
-        return self._choice.inputs if self._choice else []
+    def _bare_options(self) -> ReadOptions:
+        return replace(self._options, x=None, y=None, inputs=None, ignore=None)
 
-    @property
-    def _pages(self) -> list[str]:
-        label = self._label
-        can_switch = (label.is_numeric or label.spells_numbers) and label.kinds <= MAX_CLASSES
-        return [LABEL, INPUTS, TASK][: 2 + can_switch]
-
-    @property
-    def _is_regression(self) -> bool:
-        by_itself = self._label.is_numeric and not self._label.is_classes
-        return by_itself if self._regression is None else self._regression
-
-    def _refresh(self) -> None:
+    def _refresh(self, may_reset_inputs: bool = False) -> None:
         try:
-            self._choice, self._problem = choose_columns(self._table, self._options), ""
+            self._roles = choose_roles(self._table, self._options, self._regression)
+            self._problem = ""
         except UserError as error:
-            self._choice, self._problem = None, str(error)
+            self._roles, self._problem = None, str(error)
+            if may_reset_inputs:
+                self._options = self._bare_options
+                self._refresh()
 
-    def _choose_label(self, label: Field) -> None:
-        """The ticks stay as they were, unless the new label spoils them."""
-        self._options, self._regression = replace(self._options, label=label.name), None
-        self._refresh()
-        if self._choice is None:
-            self._options = replace(self._options, x=None, y=None, inputs=None, ignore=None)
-            self._refresh()
-
-    def _tick(self, field: Field) -> None:
+    def _tick(self, column: Column) -> None:
         """Write the ticks as the shorter flag: the columns to leave out, if that gives them."""
-        ticked = [f for f in self._fields if (f in self._inputs) != (f is field)]
-        if field is self._label or not ticked:
+        inputs = self._roles.inputs if self._roles else []
+        ticked = [c for c in self._table.columns if (c in inputs) != (c is column)]
+        if column is self._label or not ticked:
             return
-        bare = replace(self._options, x=None, y=None, inputs=None, ignore=None)
-        self._options = replace(bare, inputs=as_list(f.name for f in ticked))
+        bare = self._bare_options
+        self._options = replace(bare, inputs=as_list(c.name for c in ticked))
         with suppress(UserError):
-            usual = choose_columns(self._table, bare)
+            usual = choose_roles(self._table, bare)
             if set(ticked) <= set(usual.inputs) and not usual.is_place:
-                left_out = [f.name for f in usual.inputs if f not in ticked]
-                self._options = replace(bare, ignore=as_list(left_out) if left_out else None)
+                left_out = [c.name for c in usual.inputs if c not in ticked]
+                self._options = replace(bare, ignore=as_list(left_out) or None)
         self._refresh()
 
-    def _go_to(self, field: Field) -> None:
-        self._cursor = field
-        if self._page == LABEL and field in self._labels:
-            self._choose_label(field)
+    def _switch_type(self, column: Column) -> None:
+        """A label switches between classes and values, and any other between codes and numbers."""
+        listed = self._table.find_all(self._options.categories)
+        if column is self._label and column not in listed:
+            if column.kinds <= MAX_CLASSES:
+                self._regression = bool(self._roles and not self._roles.is_regression)
+        elif column in listed or not column.has_words:
+            chosen = [c.name for c in self._table.columns if (c in listed) != (c is column)]
+            self._options = replace(self._options, categories=as_list(chosen) or None)
+            self._table = read_types(self._table.layout, self._options)
+        self._refresh()
+
+    def _go_to(self, position: int) -> None:
+        self._cursor = position
+        if self._page == LABEL:  # the ticks stay as they were, unless the new label spoils them
+            self._options = replace(self._options, label=self._table.columns[position].name)
+            self._regression = None
+            self._refresh(may_reset_inputs=True)
 
     def _turn_to(self, page: str) -> None:
-        self._page, self._cursor = page, self._cursor if page == INPUTS else self._label
+        self._page = page
+        if page == LABEL:
+            self._cursor = self._label.raw.position
+
+    def _change(self) -> None:
+        if self._page == INPUTS:
+            self._tick(self._table.columns[self._cursor])
+        elif self._page == TYPES:
+            self._switch_type(self._table.columns[self._cursor])
 
     def press(self, key: str, screen_height: int) -> None:
-        fields = [f for f in self._fields if self._page == INPUTS or f in self._labels]
-        at = fields.index(self._cursor) if self._cursor in fields else 0
+        stops = [at for at in self._shown if self._page != LABEL or at in self._labels]
+        here = stops.index(self._cursor)
         if key == "enter":
             self._finish()
+        elif key == "space":
+            self._change()
         elif key in _TURNS:
-            self._turn_to(
-                self._pages[(self._pages.index(self._page) + _TURNS[key]) % len(self._pages)]
-            )
-        elif self._page == TASK:
-            self._regression = self._is_regression != (key in ("up", "down", "space"))
-        elif key == "space" and self._page == INPUTS:
-            self._tick(self._cursor)
+            self._turn_to(PAGES[(PAGES.index(self._page) + _TURNS[key]) % len(PAGES)])
         elif key in _STEPS:
-            self._go_to(fields[(at + _STEPS[key]) % len(fields)])
+            self._go_to(stops[(here + _STEPS[key]) % len(stops)])
         elif len(key) == 1:  # a letter goes to the next name that starts with it
-            following = fields[at + 1 :] + fields[: at + 1]
-            self._go_to(
-                next((f for f in following if f.name[0].lower() == key.lower()), fields[at])
-            )
+            for at in stops[here + 1 :] + stops[:here]:
+                if self._table.columns[at].name[0].lower() == key.lower():
+                    self._go_to(at)
+                    break
 
-    def _click(self, field: Field) -> None:
-        if self._page == LABEL and field is self._label:
+    def _click(self, position: int) -> None:
+        if self._page != LABEL:
+            self._cursor = position
+            self._change()
+        elif position == self._cursor:
             self._finish()
-        elif self._page == INPUTS:
-            self._cursor = field
-            self._tick(field)
-        elif field in self._labels:
-            self._turn_to(LABEL)
-            self._go_to(field)
+        elif position in self._labels:
+            self._go_to(position)
 
     def _finish(self) -> None:
-        if self._choice is not None:
+        if self._roles is not None:
             self.result = partial(self._pick, self._options, self._regression)
 
     def draw(self, screen: Canvas, theme: Theme) -> None:
         screen.fill(theme.text)
         keys = f"{_KEYS[self._page]}  tab next  enter train  esc"
         title = f"Columns of {self._table.name}"
-        box = self.draw_box(screen, theme, title, keys, len(self._fields) + 5)
-        box.text(
-            draw_tabs(box, self._pages, self._page, theme, self._turn_to) + 1,
-            0,
-            _QUESTIONS[self._page],
-            theme.strong,
-        )
-        lines = box.part(0, 2, height=box.height - 5)
-        shown = window(len(self._fields), self._fields.index(self._cursor), lines.height)
-        lines.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
-        for y, place in enumerate(shown):
-            self._draw_column(lines.part(0, y, lines.width - 1, 1), self._fields[place], theme)
-        draw_scrollbar(lines, shown, len(self._fields), theme)
-        kind = "values" if self._is_regression else f"{self._label.kinds} classes"
-        words = f"Predict {self._label.name} ({kind}) from {count(len(self._inputs), 'column')}."
-        box.paragraph(
-            box.height - 2, self._problem or words, theme.bad if self._problem else theme.text
-        )
+        box = self.draw_box(screen, theme, title, keys, len(self._shown) + _ROWS_AROUND_LIST)
+        after_tabs = draw_tabs(box, PAGES, self._page, theme, self._turn_to)
+        box.text(after_tabs + 1, 0, _QUESTIONS[self._page], theme.strong)
+        self._draw_list(box.part(0, 2, height=box.height - _ROWS_AROUND_LIST + 1), theme)
+        if self._roles is None:
+            box.paragraph(box.height - 3, self._problem, theme.bad)
+            return
+        label, column = self._label, self._table.columns[self._cursor]
+        kind = "values" if self._roles.is_regression else f"{label.kinds} classes"
+        inputs = count(len(self._roles.inputs), "column")
+        lines = [
+            (f"Predict {shorten(label.name, 30)} ({kind}) from {inputs}.", theme.text),
+            (f"{column.name}: {self._entry(column).why}.", theme.muted),
+            (count_of_lines(self._table.layout), theme.muted),
+        ]
+        for y, (text, pen) in enumerate(lines, box.height - len(lines)):
+            box.text(0, y, shorten(text, box.width), pen)
 
-    def _draw_column(self, line: Canvas, field: Field, theme: Theme) -> None:
-        is_label, is_input = field is self._label, field in self._inputs
-        mark = (
-            (" → ", theme.accent)
-            if is_label
-            else ("[✓]", theme.good)
-            if is_input
-            else ("[ ]", theme.muted)
+    def _entry(self, column: Column) -> Entry:
+        jobs = self._roles.jobs if self._roles else usual_jobs(self._table, self._label)
+        job = Job(Role.LABEL, "chosen") if column is self._label else jobs[column]
+        return Entry.of(column, job, self._examples_width)
+
+    def _draw_list(self, canvas: Canvas, theme: Theme) -> None:
+        self._draw_entry(
+            canvas.part(4, 0, canvas.width - 5, 1), HEADINGS, theme.muted, theme.muted, theme
         )
-        pen = theme.text if is_input or is_label else theme.muted
-        name = shorten(field.name, NAME_WIDTH - 5)
-        line.spans(
-            0, 0, [mark, (" ", pen), (name, theme.selected if field is self._cursor else pen)]
-        )
-        why = self._choice.set_aside.get(field.name, "") if self._choice else ""
-        cells = self._cells[field][: 2 if why else None]
-        for place, cell in enumerate(cells):
-            line.text(
-                NAME_WIDTH + place * CELL_WIDTH, 0, shorten(str(cell), CELL_WIDTH - 1), theme.muted
-            )
-        line.text(NAME_WIDTH + 2 * CELL_WIDTH, 0, shorten(why, 32), theme.accent)
-        line.on_click(partial(self._click, field))
+        lines = canvas.part(0, 1)
+        visible = window(len(self._shown), self._shown.index(self._cursor), lines.height)
+        lines.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
+        marks = {Role.LABEL: (" → ", theme.accent), Role.INPUT: ("[✓]", theme.good)}
+        for y, place in enumerate(visible):
+            position, line = self._shown[place], lines.part(0, y, lines.width - 1, 1)
+            entry = self._entry(self._table.columns[position])
+            line.spans(0, 0, [marks.get(Role(entry.role), ("[ ]", theme.muted))])
+            pen = theme.text if entry.role in marks else theme.muted
+            name_pen = theme.selected if position == self._cursor else pen
+            self._draw_entry(line.part(4), entry, name_pen, pen, theme)
+            line.on_click(partial(self._click, position))
+        draw_scrollbar(lines, visible, len(self._shown), theme)
+
+    def _draw_entry(
+        self, line: Canvas, entry: Entry, name_pen: Pen, pen: Pen, theme: Theme
+    ) -> None:
+        line.text(0, 0, shorten(entry.column, self._name_width), name_pen)
+        facts = f" {entry.type:<11}{entry.role:<6}{entry.gaps:>5}  "
+        x = line.text(self._name_width, 0, facts, pen)
+        line.text(x, 0, shorten(entry.examples, self._examples_width), theme.muted)
+        x += self._examples_width + 1
+        why_pen = theme.accent if entry.role in (Role.ID, Role.UNUSED) else theme.muted
+        line.text(x, 0, shorten(entry.why, line.width - x), why_pen)

@@ -209,13 +209,24 @@ class Prompts:
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self.notice, self.noticed_at = "", 0.0
+        self._next_notice = ""
         self.dialog: Dialog | None = None
 
     def say(self, notice: str) -> None:
         self.notice, self.noticed_at = notice, self._clock()
 
+    def say_next(self, notice: str) -> None:
+        """Say this once the notice that is showing has had its time."""
+        self._next_notice = notice
+        if not self.notice:
+            self.show_next_notice()
+
+    def show_next_notice(self) -> None:
+        self.say(self._next_notice)
+        self._next_notice = ""
+
     def dismiss_notice(self) -> None:
-        self.notice = ""
+        self.notice = self._next_notice = ""
 
     def open(self, dialog: Dialog) -> None:
         self.dialog = dialog

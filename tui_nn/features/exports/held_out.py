@@ -6,17 +6,19 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data import names
 from tui_nn.data.dataset import MAX_MAGNITUDE, Dataset
-from tui_nn.tables.fields import describe
-from tui_nn.tables.own_split import TEST, TRAIN
-from tui_nn.tables.table import Table
-from tui_nn.tables.values import as_numbers, places_among
+from tui_nn.tables.encoding import row_names
+from tui_nn.tables.new_rows import read_labels
+from tui_nn.tables.options import EVERY_LINE
+from tui_nn.tables.roles.flaws import names_rows, usual_roles
+from tui_nn.tables.roles.own_split import TEST, TRAIN
+from tui_nn.tables.table import Layout
+from tui_nn.tables.types.kinds import read_types
 
 EITHER = "either"  # for a row that is just like some on each side
 
 
-def sides_of(data: Dataset, table: Table, values: Floats) -> list[str]:
+def sides_of(data: Dataset, table: Layout, values: Floats) -> list[str]:
     """Say train, test, either or nothing for each row of a table, whose inputs are these `values`.
 
     A row is the run's if it has the same inputs, and the same label and id if the table has those.
@@ -42,41 +44,27 @@ def sides_of(data: Dataset, table: Table, values: Floats) -> list[str]:
 
 
 def _contents(
-    data: Dataset, table: Table, values: Floats
+    data: Dataset, table: Layout, values: Floats
 ) -> tuple[Sequence[Hashable], Sequence[Hashable]]:
     """Give the run's rows and the table's, in a form in which equal ones compare as equal."""
     own = data.table_values
     if data.inputs.projection:  # the run keeps only components, whose last digits may vary
         own, values = own.round(8), data.inputs.as_rows(values).round(8)
-    if (labels := _labels(data, table)) is not None:
+    if (labels := read_labels(table, data)) is not None:
         own, values = np.column_stack([own, data.labels]), np.column_stack([values, labels])
     ours, theirs = (np.nan_to_num(rows, nan=-MAX_MAGNITUDE) + 0.0 for rows in (own, values))
     return [row.tobytes() for row in ours], [row.tobytes() for row in theirs]
 
 
-def _labels(data: Dataset, table: Table) -> Floats | None:
-    """A column with no heading is the label only in a table of the same shape as in training."""
-    at = names.find(data.label, [column.name for column in table.columns])
-    if at is None:
-        return None
-    column = table.columns[at]
-    is_misplaced = column.heading is None and len(table.columns) != data.inputs.table_width
-    if is_misplaced or np.isnan(column.values).all():
-        return None
-    if data.is_regression:
-        return as_numbers(column).values
-    return places_among(table, column, data.classes, allows_others=True)
-
-
-def _ids(data: Dataset, table: Table) -> list[str] | None:
+def _ids(data: Dataset, table: Layout) -> list[str] | None:
     """Of the columns that could name the rows, take the one that has most of the run's names."""
     if data.ids is None:
         return None
     taken, known = {*data.inputs.names, data.label}, set(data.ids)
     candidates = []
-    for column in table.columns:
-        cells = list(map(str, column.cells.tolist()))
+    for column, rule in usual_roles(read_types(table, EVERY_LINE)).items():
+        cells = row_names(column)
         are_known = len(known.intersection(cells)) == len(cells)  # too few may not look like ids
-        if column.name not in taken and (are_known or describe(column).names_rows):
+        if column.name not in taken and (are_known or names_rows(column, rule)):
             candidates.append(cells)
     return max(candidates, key=lambda cells: len(known.intersection(cells)), default=None)

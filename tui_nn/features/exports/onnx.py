@@ -150,6 +150,7 @@ def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
         "inputs": data.inputs.names,
         "words": {column.name: column.words for column in data.inputs.columns if column.words},
         "dates": [c.name for c in data.inputs.columns if c.date_format is not None],
+        "times": [column.name for column in data.inputs.columns if column.is_time],
         "label": data.label,
         "classes": data.classes,
     }
@@ -166,11 +167,11 @@ def _decided(graph: Graph, probabilities: str, threshold: float) -> str:
 
 
 def _filled(graph: Graph, columns: tuple[Input, ...]) -> str:
-    """Put each column's stand-in where there is NaN, or a code such as -999."""
+    """Put each column's stand-in where there is NaN, infinity, or a code such as -999."""
     fills = [GAP if column.slots else column.fill for column in columns]
     if None in fills:
         return "points"
-    is_gap = graph.add("IsNaN", "points")
+    is_gap = graph.add("Or", graph.add("IsNaN", "points"), graph.add("IsInf", "points"))
     for codes in zip_longest(*(column.codes for column in columns), fillvalue=math.nan):
         is_gap = graph.add("Or", is_gap, graph.add("Equal", "points", graph.constant(codes)))
     return graph.add("Where", is_gap, graph.constant(np.array(fills)), "points")

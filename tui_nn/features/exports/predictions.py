@@ -2,54 +2,88 @@
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import OTHER, Inputs
-from tui_nn.data.names import SPLIT
 from tui_nn.features.exports.held_out import EITHER, sides_of
-from tui_nn.tables.input_values import read_inputs
+from tui_nn.tables.cells import MISSING, UNSAVED, TextCells, to_name
+from tui_nn.tables.new_rows import NewRows, find_inputs, read_new_rows
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.spellings import UNSAVED, to_name
-from tui_nn.tables.table import Table
+from tui_nn.tables.printing import on_passed_over
+from tui_nn.tables.spellings import is_gap
+from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields
 from tui_nn.text import count, listing
 from tui_nn.training.model import CLIP, Model
 
 
 def predictions_csv(
-    model: Model, table: Table, options: ReadOptions, mark_test: bool = False
+    model: Model, table: Layout, options: ReadOptions, mark_test: bool = False
 ) -> tuple[str, list[str]]:
     """Return the text, and what the user should know of it."""
     data, inputs = model.data, model.data.inputs
-    values, markers = read_inputs(table, inputs, data.label, options)
-    given = [text_fields(column.cells.tolist(), _as_given) for column in table.columns]
-    sides = sides_of(data, table, values) if mark_test else []
+    found = find_inputs(table, inputs, data.label, options)
+    new = read_new_rows(table, found, inputs, options.missing)
+    remarks = [remark for remark in (*table.remarks, *on_passed_over(table)) if remark.brief]
+    notes = [f"{table.name}: {r.text} ({r.remedy})." for r in remarks]
+    given, added = list(map(_fields, table.columns)), []
     if mark_test:
+        sides = sides_of(data, table, new.values)
         given.append(["" if side == EITHER else side for side in sides])
-    # An empty row inside the table keeps its place, so that answers line up with their rows.
-    if empty := [line for line in table.empty_lines if table.lines[0] < line < table.lines[-1]]:
-        places = np.searchsorted(table.lines, empty)
-        values = np.insert(values, places, np.nan, axis=0)
+        added.append(names.SPLIT)
+        notes += _on_unmarked(sides)
+    if len(places := _places_of_empty_rows(table)):
+        values = np.insert(new.values, places, np.nan, axis=0)
+        new = NewRows(values, new.gaps or "an empty row")
         given = [np.insert(np.array(fields, object), places, "").tolist() for fields in given]
 
-    is_answered = inputs.fills_gaps | ~np.isnan(values).any(axis=1)
-    rows = inputs.as_rows(values[is_answered])
-    answers = _answers(model, rows)
-    notes = [f"{table.name}: {note}." for note in table.notes] + _far_values(model.data, rows)
-    if unanswered := int((~is_answered).sum()):
-        padded = np.full((len(answers), len(values)), "", object)
+    is_answered = inputs.fills_gaps | ~np.isnan(new.values).any(axis=1)
+    answers = _answers(model, inputs.as_rows(new.values[is_answered]))
+    if not is_answered.all():
+        padded = np.full((len(answers), len(new.values)), "", object)
         padded[:, is_answered] = np.array(answers, object)
         answers = padded.tolist()
-        cause = markers or "a missing value"
-        notes.append(f"No prediction for {count(unanswered, 'row')} with {cause}.")
-    elif markers:
-        notes.append(f"Filled the gaps, {markers}.")
-    header = [column.heading or column.name for column in table.columns]
-    if mark_test:
-        header.append(f"{SPLIT} (run)" if SPLIT in header else SPLIT)
-        notes += _on_unmarked(sides)
-    header += ["prediction", *(f"p({name})" for name in data.classes)]
-    return csv_text([header]) + csv_lines([*given, *answers]), notes + _new_words(inputs, values)
+    added += ["prediction", *(f"p({name})" for name in data.classes)]
+    header = _header([column.name for column in table.columns], added)
+    return csv_text([header]) + csv_lines([*given, *answers]), notes + notes_on(data, new)
+
+
+def notes_on(data: Dataset, new: NewRows) -> list[str]:
+    """Say where an answer rests on a guess. The command and Python say the same."""
+    inputs, notes = data.inputs, []
+    has_gap = np.isnan(new.values).any(axis=1)
+    if new.gaps and inputs.fills_gaps:
+        notes.append(f"Filled the gaps, {new.gaps}.")
+    elif new.gaps:
+        notes.append(f"No prediction for {count(int(has_gap.sum()), 'row')} with {new.gaps}.")
+    rows = inputs.as_rows(new.values[inputs.fills_gaps | ~has_gap])
+    return notes + _far_values(data, rows) + _new_words(inputs, new.values)
+
+
+def _places_of_empty_rows(table: Layout) -> Ints:
+    """An empty row inside the table keeps its place, so that answers line up with their rows."""
+    empty = [line for line, why in table.passed_over.items() if why == EMPTY_ROW]
+    places = np.searchsorted(table.lines, sorted(empty))
+    return places[(places > 0) & (places < len(table))]
+
+
+def _header(given: list[str], added: list[str]) -> list[str]:
+    """A new column gives way to any of the file's own that has its name."""
+    header, taken = list(given), set(map(names.key, given))
+    for name in added:
+        while names.key(name) in taken:
+            name += " (run)"
+        header.append(name)
+        taken.add(names.key(name))
+    return header
+
+
+def _fields(column: RawColumn) -> list[str]:
+    cells = column.cells.tolist()
+    if not isinstance(column.cells, TextCells):
+        cells = ["" if is_gap(cell, ()) else to_name(cell) for cell in cells]
+    return text_fields(cells, _as_given)
 
 
 def _on_unmarked(sides: list[str]) -> list[str]:
@@ -62,7 +96,8 @@ def _on_unmarked(sides: list[str]) -> list[str]:
 
 
 def _as_given(cell: str) -> str:
-    return "" if cell == UNSAVED else to_name(cell)
+    """An apostrophe before a marker such as NA stays, or the word would read back as a gap."""
+    return "" if cell == UNSAVED else cell if is_gap(cell[1:], MISSING) else to_name(cell)
 
 
 def _answers(model: Model, rows: Floats) -> list[list[str]]:
@@ -70,27 +105,27 @@ def _answers(model: Model, rows: Floats) -> list[list[str]]:
     if model.data.is_regression:
         return [number_fields(model.predict(rows))]
     outputs, readout = model.outputs(rows), model.loss.readout
-    names = np.array(text_fields(list(model.data.classes)), object)
-    winners = names[readout.decide_at(outputs, model.threshold).astype(np.int64)].tolist()
+    classes = np.array(text_fields(list(model.data.classes)), object)
+    winners = classes[readout.decide_at(outputs, model.threshold).astype(np.int64)].tolist()
     return [winners, *map(number_fields, readout.probabilities(outputs))]
 
 
 def _far_values(data: Dataset, rows: Floats) -> list[str]:
     """A year of 1980, where training had 70 to 82, gets an answer that means nothing."""
-    names = [
+    far = [
         name
         for name, own, (low, high, mean, deviation) in zip(
             data.inputs.encoded_names, rows.T, data.spreads, strict=False
         )
         if (((own < low) | (own > high)) & (np.abs(own - mean) > CLIP * deviation)).any()
     ]
-    if not names:
+    if not far:
         return []
-    where = "" if data.inputs.projection else f" under {listing(names, 'and')}"
+    where = "" if data.inputs.projection else f" under {listing(far, 'and')}"
     return [f"Some values{where} lie far outside the training rows', so doubt those answers."]
 
 
 def _new_words(inputs: Inputs, values: Floats) -> list[str]:
     pairs = zip(inputs.columns, values.T, strict=True)
-    names = [column.name for column, own in pairs if column.slots and OTHER in own]
-    return [f"Some words under {listing(names, 'and')} are new to the network."] if names else []
+    new = [column.name for column, own in pairs if column.slots and OTHER in own]
+    return [f"Some words under {listing(new, 'and')} are new to the network."] if new else []

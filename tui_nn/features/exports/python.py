@@ -70,7 +70,11 @@ def python_source(model: Model, missing: str | None = None) -> str:
             arguments=arguments(data.inputs), lines=indent(lines, "    ")
         )
     needed = ", ".join(functions_in(f"{features} {activation} {lines}"))
-    imports = row_code.imports(data.inputs) + [f"from math import {needed}"] * bool(needed)
+    imports = [f"from math import {needed}"] if needed else []
+    encoding = ""
+    if _needs_encoding(data.inputs):
+        more_imports, definitions = row_code.encoder(data.inputs, missing)
+        imports, encoding = more_imports + imports, f"\n\n{definitions}\n"
     layers = [
         "    [\n" + "".join(f"        {unit},\n" for unit in layer.tolist()) + "    ],"
         for layer in model.network.layers(model.parameters)
@@ -79,9 +83,7 @@ def python_source(model: Model, missing: str | None = None) -> str:
         checksum=checksums.BLANK,
         imports="\n".join(imports) + "\n\n" if imports else "",
         scales=f"\n{row_code.scales(model)}\n" if is_scaled else "",
-        encoding=f"\n\n{row_code.definitions(data.inputs, missing)}\n"
-        if _needs_encoding(data.inputs)
-        else "",
+        encoding=encoding,
         columns=ascii((*data.inputs.names, data.label)),
         classes="".join(f"{line}\n" for line in class_constants(model)),
         layers="\n".join(layers),
@@ -116,8 +118,8 @@ def arguments(inputs: Inputs) -> str:
 
 
 def _needs_encoding(inputs: Inputs) -> bool:
-    is_coded = any(column.words or column.codes for column in inputs.columns)
-    return inputs.is_wide or inputs.fills_gaps or is_coded or row_code.has_dates(inputs)
+    is_plain = all(c.is_number and not (c.codes or c.unit) for c in inputs.columns)
+    return inputs.is_wide or inputs.fills_gaps or not is_plain
 
 
 def preparation(model: Model) -> str:

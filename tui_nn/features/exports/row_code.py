@@ -1,66 +1,46 @@
 """The Python that turns a row in a table's own terms into numbers, for both kinds of script.
 
-Names and words from the user's data appear only as string literals.
+The functions that read a cell are copied from `tables/spellings.py`, so a script reads a row as
+tui-nn does. Names and words from the user's data appear only as string literals.
 """
 
+import ast
+import inspect
 from textwrap import fill
 
 from tui_nn.data.inputs import GAP, OTHER, Input, Inputs
-from tui_nn.tables.gaps import Markers
-from tui_nn.tables.spellings import UNSAVED
+from tui_nn.tables import spellings
+from tui_nn.tables.cells import UNSAVED
+from tui_nn.tables.types.gaps import Markers
 from tui_nn.training.model import Model
 
 _MARKERS_ON_A_LINE = 8
-_IS_GAP = '''\
-def is_gap(value, markers):
-    """None and NaN are gaps, and so is the text that the table had for one."""
-    text = str(value).strip().lower()
-    if isinstance(value, str):
-        return text in markers
-    return text in ("none", "nan", "nat", "<na>") or text.removesuffix(".0") in markers'''
-
 _NUMBER = '''\
-def number(value, fill=None, codes=()):
-    """`fill` stands in for a gap, and for the codes that mark one."""
-    if not is_gap(value, GAPS_IN_NUMBERS) and float(value) not in codes:
-        return float(value)
+def number(cell, read, fill=None, codes=(), unit="", **how):
+    """`fill` stands in for a gap, for infinity, and for the codes that mark a gap."""
+    bare = without_unit(cell, unit)
+    if not (is_gap(cell, GAPS_IN_NUMBERS) or is_gap(bare, GAPS_IN_NUMBERS)):
+        value = read(bare, **how)
+        if abs(value) != float("inf") and value not in codes:
+            return value
     if fill is None:
-        raise ValueError(f"{value!r} is a gap, and this network was trained without any.")
+        raise ValueError(f"{cell!r} is a gap, and this network was trained without any.")
     return fill'''
 
-_DAYS = '''\
-def days(value, fill=None, own_format=""):
-    """Count the days from 1970 to a date, in ISO 8601 or as the table wrote it."""
-    if is_gap(value, GAPS_IN_NUMBERS) or isinstance(value, (int, float)):
-        return number(value, fill)
-    try:
-        moment = datetime.strptime(str(value), own_format)
-    except ValueError:
-        moment = datetime.fromisoformat(str(value))
-    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() / 86400'''
-
-_WORD = '''\
-def word(value, words):
-    """Find the value among the words, in any letter case. Give None if it is not there."""
-    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-    if value is None or text in words:
-        return None if value is None else text
-    return max((w for w in words if w.casefold() == text.strip().casefold()), default=None)'''
-
 _PLACE = '''\
-def place(value, words, fill=None):
+def place(cell, words, fill=None):
     """The first word is 0 and the second is 1."""
-    found = word(value, words)
-    return number(value, fill) if found is None else float(words.index(found))'''
+    found = find_word(cell, word_places(words))
+    return number(cell, to_number, fill) if found is None else float(found)'''
 
 _ONE_HOT = f'''\
 GAP, OTHER = {GAP}, {OTHER}  # the slots for no word at all, and for a rare or unseen one
 
 
-def one_hot(value, slots, rare=()):
-    """Give 1 to the value's slot, and 0 to the others. A `rare` word only resembles a slot's."""
-    found = word(value, [w for w in (*slots, *rare) if w not in (GAP, OTHER)])
-    if found is None and is_gap(value, GAPS_IN_WORDS):
+def one_hot(cell, words, slots):
+    """Give 1 to the cell's slot, which is its place among the words, and 0 to the others."""
+    found = find_word(cell, word_places(words))
+    if found is None and is_gap(cell, GAPS_IN_WORDS):
         found = GAP
     return [float(slot == (found if found in slots else OTHER)) for slot in slots]'''
 
@@ -74,62 +54,83 @@ def encoded(row):
     ]'''
 
 
-def has_dates(inputs: Inputs) -> bool:
-    return any(column.date_format is not None for column in inputs.columns)
+def has_dates_or_times(inputs: Inputs) -> bool:
+    return any(column.is_time or column.date_format is not None for column in inputs.columns)
 
 
-def imports(inputs: Inputs) -> list[str]:
-    return ["from datetime import datetime, timezone"] if has_dates(inputs) else []
+def encoder(inputs: Inputs, missing: str | None = None) -> tuple[list[str], str]:
+    """Write `encoded(row)` and whatever it needs. The lines of imports come first, apart."""
+    columns, markers = inputs.columns, Markers.parse(missing).in_new_rows()
+    calls = [_call(column, f"row[{at}]", markers) for at, column in enumerate(columns)]
+    lines = [f"        {call},  # {c.name!a}" for call, c in zip(calls, columns, strict=True)]
+    parts = [_ENCODED.format(count=len(columns), lines="\n".join(lines)), _NUMBER]
+    if any(column.words and column.slots is None for column in columns):
+        parts.append(_PLACE)
+    if any(column.slots is not None for column in columns):
+        parts += [_ONE_HOT, _constant("GAPS_IN_WORDS", markers.among_words)]
+    parts.append(_constant("GAPS_IN_NUMBERS", markers.among_numbers))
+    imports, constants, functions = _copied_for(ast.parse("\n".join(parts)))
+    return imports, "\n\n\n".join([*parts, "\n".join(constants), *functions])
 
 
-def definitions(inputs: Inputs, missing: str | None = None) -> str:
-    """Write `encoded(row)`, and the functions that it needs."""
-    columns = inputs.columns
-    has_slots = any(column.slots for column in columns)
-    has_places = any(column.words and not column.slots for column in columns)
-    lines = [f"        {_call(c, f'row[{at}]')},  # {c.name!a}" for at, c in enumerate(columns)]
-    markers = Markers.parse(missing)
-    learnt = [word for column in columns for word in column.words or ()]
-    parts = [
-        _ENCODED.format(count=len(columns), lines="\n".join(lines)),
-        _NUMBER,
-        _DAYS * has_dates(inputs),
-        _PLACE * has_places,
-        _ONE_HOT * has_slots,
-        _WORD * (has_slots or has_places),
-        _IS_GAP,
-        _constant("GAPS_IN_NUMBERS", markers.for_new_numbers()),
-        _constant("GAPS_IN_WORDS", markers.for_new_words(learnt)) * has_slots,
-    ]
-    return "\n\n\n".join(filter(None, parts))
+def _copied_for(code: ast.Module) -> tuple[list[str], list[str], list[str]]:
+    """Return the imports, the constants and the functions of `spellings` that this code uses."""
+    source = inspect.getsource(spellings)
+    imports, constants, functions = [], [], []
+    used = _names_in(code)
+    for statement in reversed(ast.parse(source).body):  # each uses only those above it
+        text = ast.get_source_segment(source, statement) or ""
+        text = text.encode("ascii", "backslashreplace").decode()
+        match statement:
+            case ast.Import(aliases) | ast.ImportFrom(names=aliases):
+                if used.intersection(alias.name for alias in aliases):
+                    imports.append(text)
+            case ast.Assign([ast.Name(name)]) if name in used:
+                constants.append(text)
+                used |= _names_in(statement)
+            case ast.FunctionDef(name) if name in used:
+                functions.append(text)
+                used |= _names_in(statement)
+    return imports[::-1], constants[::-1], functions[::-1]
 
 
-def _constant(name: str, markers: Markers) -> str:
-    spelt = [f"{marker!a}," for marker in sorted(set(markers.listed or ()) - {UNSAVED.lower()})]
+def _names_in(code: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(code) if isinstance(node, ast.Name)}
+
+
+def _constant(name: str, markers: frozenset[str]) -> str:
+    spelt = [f"{marker!a}," for marker in sorted(markers - {UNSAVED.lower()})]
     starts = range(0, len(spelt), _MARKERS_ON_A_LINE)
     lines = [f"    {' '.join(spelt[at : at + _MARKERS_ON_A_LINE])}\n" for at in starts]
     return f"{name} = [\n{''.join(lines)}]"
 
 
-def _call(column: Input, value: str) -> str:
-    if column.words and column.slots:
-        kept = {column.words[slot].casefold() for slot in column.slots if slot >= 0}
-        rare = [
-            word
-            for at, word in enumerate(column.words)
-            if word.casefold() in kept and at not in column.slots
-        ]
-        spelt = [*map(ascii, column.words), "GAP", "OTHER"]  # those two count from the end
-        slots = ", ".join(spelt[slot] for slot in column.slots)
-        return f"*one_hot({value}, [{slots}]{f', rare={rare!a}' if rare else ''})"
-    filled = "" if column.fill is None else f", fill={column.fill!r}"
+def _call(column: Input, cell: str, markers: Markers) -> str:
+    if column.words and column.slots is not None:
+        words = _words_to_know(column, markers)
+        slots = [words.index(column.words[slot]) if slot >= 0 else slot for slot in column.slots]
+        spelt = ", ".join({GAP: "GAP", OTHER: "OTHER"}.get(slot, str(slot)) for slot in slots)
+        return f"*one_hot({cell}, {words!a}, [{spelt}])"
     if column.words:
-        return f"place({value}, {list(column.words)!a}{filled})"
+        return f"place({cell}, {list(column.words)!a}, fill={column.fill!r})"
+    usual, read = Input(column.name), "to_hours" if column.is_time else "to_number"
     if column.date_format is not None:
-        own_format = column.date_format and f", own_format={column.date_format!a}"
-        return f"days({value}{filled}{own_format})"
-    codes = f", codes={list(column.codes)}" if column.codes else ""
-    return f"number({value}{filled}{codes})"
+        read = "to_days"
+    fields = "fill", "codes", "unit", "decimal", "date_format", "first_year"
+    unusual = [field for field in fields if getattr(column, field) != getattr(usual, field)]
+    arguments = [cell, read, *(f"{field}={getattr(column, field)!a}" for field in unusual)]
+    return f"number({', '.join(arguments)})"
+
+
+def _words_to_know(column: Input, markers: Markers) -> list[str]:
+    """A rare word is left out, unless it could then be taken for another word, or for a gap."""
+    words = column.words or ()
+    keys = {spellings.word_key(words[slot]) for slot in column.slots or () if slot >= 0}
+    return [
+        word
+        for word in words
+        if spellings.word_key(word) in keys or spellings.is_gap(word, markers.among_words)
+    ]
 
 
 def scales(model: Model) -> str:

@@ -132,9 +132,11 @@ def torch_source(replay: Replay) -> str:
     modules = ["base64", "json", "zlib"] if draws else []
     if "math." in code:
         modules.append("math")
+    imports = [f"import {module}" for module in sorted(modules)]
     if has_rows:
-        code += f"\n\n\n{row_code.definitions(run.data.inputs)}"
-    head = _head(replay, sorted(modules))
+        more_imports, definitions = row_code.encoder(run.data.inputs)
+        imports, code = imports + more_imports, f"{code}\n\n\n{definitions}"
+    head = _head(replay, imports)
     constants = [_names(run.model)]
     if run.data.is_wide and settings.standardize:
         constants.append(row_code.scales(run.model))
@@ -145,7 +147,7 @@ def torch_source(replay: Replay) -> str:
 
 def _holds_table_rows(data: Dataset) -> bool:
     """Say whether a point is more than two numbers, so that the script must encode it."""
-    has_dates = row_code.has_dates(data.inputs) and not data.inputs.projection
+    has_dates = not data.inputs.projection and row_code.has_dates_or_times(data.inputs)
     return data.is_wide or has_dates or bool(np.isnan(data.table_values).any())
 
 
@@ -153,13 +155,10 @@ def _block(lines: list[str], depth: int) -> str:
     return indent("\n".join(filter(None, lines)), "    " * depth)
 
 
-def _head(replay: Replay, modules: list[str]) -> str:
+def _head(replay: Replay, imports: list[str]) -> str:
     settings = replay.run.settings
     lines = [f'"""A run from tui-nn, in PyTorch.\n\n{fill(replay.summary, 96)}\n"""', ""]
     lines += [f"# {checksums.BLANK}", ""]
-    imports = [f"import {module}" for module in modules]
-    if _holds_table_rows(replay.run.data):
-        imports += row_code.imports(replay.run.data.inputs)
     if imports:
         lines += [*imports, ""]
     lines += ["import torch", "from torch import nn"]

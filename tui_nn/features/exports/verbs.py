@@ -10,8 +10,8 @@ from tui_nn.errors import tell
 from tui_nn.features.exports.predictions import predictions_csv
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
+from tui_nn.tables.layout.files import read_file
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.reading import read_table
 
 
 @click.command(params=[flags.FORCE, flags.PLUGIN])
@@ -41,7 +41,8 @@ def predict_command(run: Path, file: Path, mark_test: bool, **given: str | None)
         given["missing"] = source.options.missing
     options = ReadOptions(**given)
     tell(plugin_warning(saved))
-    text, notes = predictions_csv(saved.model, read_table(file, options), options, mark_test)
+    table = read_file(file, options, saved.data.inputs.names)
+    text, notes = predictions_csv(saved.model, table, options, mark_test)
     sys.stdout.buffer.write(text.encode())
     for note in notes:
         tell(note)

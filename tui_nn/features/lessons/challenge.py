@@ -15,6 +15,7 @@ from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
 from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures, score_text, score_word
+from tui_nn.tables.options import ReadOptions
 from tui_nn.text import amount
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
@@ -53,21 +54,18 @@ def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats
         points = board.source.dataset(new)
         return points.rows, points.labels
 
-    from tui_nn.tables.input_values import read_inputs  # presets start sooner without the readers
-    from tui_nn.tables.reading import read_table
-    from tui_nn.tables.values import as_classes
+    from tui_nn.tables.layout.files import read_file  # presets start sooner without the readers
+    from tui_nn.tables.new_rows import find_inputs, read_labels, read_new_rows
 
-    table = read_table(folder / unseen, board.source.options)
-    values, _ = read_inputs(table, data.inputs, data.label)
-    column = next((column for column in table.columns if column.name == data.label), None)
-    if column is None:
-        raise UserError(f"{table.name} needs the column {data.label}.")
-    names, _, indices = as_classes(column)
-    has_gaps = np.isnan(values).any() or not np.isin(indices, range(len(names))).all()
-    if has_gaps or not set(names) <= set(data.classes):
-        raise UserError(f"{table.name} must have no gaps, and only the classes of {data.name}.")
-    labels = np.array([data.classes.index(name) for name in names], dtype=float)
-    return data.inputs.as_rows(values), labels[indices.astype(int)]
+    options = ReadOptions(missing=board.source.options.missing)
+    layout = read_file(folder / unseen, options, data.inputs.names)
+    columns = find_inputs(layout, data.inputs, data.label, options)
+    values = read_new_rows(layout, columns, data.inputs, options.missing).values
+    if (labels := read_labels(layout, data)) is None:
+        raise UserError(f"{layout.name} needs the column {data.label}.")
+    if np.isnan(values).any() or not np.isin(labels, range(len(data.classes))).all():
+        raise UserError(f"{layout.name} must have no gaps, and only the classes of {data.name}.")
+    return data.inputs.as_rows(values), labels
 
 
 class Remark(NamedTuple):

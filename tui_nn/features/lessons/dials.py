@@ -84,10 +84,10 @@ class Dials(Commands):
             self._context.run.seek(Position(self._step.epoch))
 
     def _choose_columns(self, direction: int) -> None:
-        from tui_nn.tables.reading import read_table  # presets start sooner without the readers
+        from tui_nn.tables.layout.files import read_file  # presets start sooner without it
 
         board = self._context.board
-        table = read_table(self._lesson.folder / str(self._step.data), board.source.options)
+        table = read_file(self._lesson.folder / str(self._step.data), board.source.options)
         names = [column.name for column in table.columns if column.name != board.data.label]
 
         def toggle(name: str) -> None:

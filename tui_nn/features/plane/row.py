@@ -130,7 +130,7 @@ class RowView(View):
         at, column = self._column, self._inputs.columns[self._column]
 
         def submit(text: str) -> None:
-            from tui_nn.tables.input_values import typed_value  # too slow for start-up
+            from tui_nn.tables.new_rows import typed_value  # too slow for start-up
 
             self._values[at] = typed_value(text, column)
 

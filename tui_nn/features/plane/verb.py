@@ -56,7 +56,7 @@ def _with_column_picker(name: str, question: ChooseColumns, values: flags.Values
     def ask(context: Context) -> None:
         changes, given = flags.changes(values), flags.columns(values)
         picker = OpenCommands(context).column_picker(
-            name, question.table, changes, given, paused=values["paused"]
+            name, question.table.layout, changes, given, paused=values["paused"]
         )
         context.prompts.open(picker)
 

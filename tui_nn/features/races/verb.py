@@ -8,7 +8,7 @@ import click
 
 from tui_nn import flags
 from tui_nn.app.board import Board
-from tui_nn.errors import UserError, tell
+from tui_nn.errors import UserError, tell_lines
 from tui_nn.features.races.comparison import USUAL_FOLDS, Comparison
 from tui_nn.features.races.entries import MODEL_OPTIONS, combinations, parse_lane, parse_try
 from tui_nn.features.races.headless import run_and_print
@@ -68,7 +68,7 @@ def command(data: str, table: bool, as_json: bool, **values: Any) -> "Launch | i
     contest = _contest(opened.saved, values)
 
     def without_screen() -> int:
-        tell(opened.summary)
+        tell_lines(opened.notice)
         return run_and_print(contest, as_json)
 
     if table or as_json:

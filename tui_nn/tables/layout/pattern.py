@@ -1,0 +1,156 @@
+"""What a table's rows of data look like, so that a header, a title or a comment stands out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tui_nn.data import names
+from tui_nn.tables.cells import MISSING_NUMBER, SHAPES, count_numbers, looks_numeric, shape_of
+from tui_nn.tables.layout.separators import COMMENT_MARKS
+
+Line = list[str]  # its cells
+
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 1500
+_SPACED_MARK = re.compile(r"([#%/]+(\s|$)|```)")
+
+
+def has_mark(line: Line) -> bool:
+    return line[0].startswith(COMMENT_MARKS) and line[0].lower() not in MISSING_NUMBER
+
+
+class Pattern:
+    """It is learnt from the first rows, most of which are data."""
+
+    def __init__(self, lines: Sequence[Line], markers: Sequence[str], is_spaced: bool) -> None:
+        self.is_spaced = is_spaced  # by single blanks, so that any sentence looks like a row
+        self._gaps = MISSING_NUMBER | {marker.lower() for marker in markers}
+        last = lines[-1]  # however many comments come first, they are not the pattern
+        sample = [s for s in lines if 1 < len(s) == len(last) or not _SPACED_MARK.match(s[0])]
+        sample = (sample or list(lines))[:_SAMPLE_ROWS]
+        sample = sample[: max(40, _SAMPLE_CELLS // len(sample[-1]))]
+        with_values = [line for line in sample if any(map(shape_of, line))]
+        examples = with_values if 5 * len(with_values) >= len(sample) else sample
+        self.width = Counter(map(len, reversed(examples))).most_common(1)[0][0]
+        self.examples = [line for line in examples if len(line) == self.width]
+
+        shapes = map(self._usual_shape, zip(*self.examples, strict=True))
+        self.valued = {at: shape for at, shape in enumerate(shapes) if shape}
+        full = [line for line in sample if len(line) == self.width]
+        self._counts = [Counter(cells) for cells in zip(*full, strict=True)]
+        self._copies = Counter(map(tuple, full))
+        self._marks_are_usual = 10 * sum(map(has_mark, self.examples)) > len(self.examples) + 10
+
+    def _usual_shape(self, cells: Sequence[str]) -> str:
+        shapes = [shape_of(cell) for cell in cells if not self.is_gap(cell)]
+        usual = max(SHAPES, key=shapes.count)
+        return usual if 2 * shapes.count(usual) >= max(len(shapes), 1) else ""
+
+    def is_gap(self, cell: str) -> bool:
+        return cell.lower() in self._gaps
+
+    def values_in(self, line: Line) -> int:
+        """Count the values that stand where the rows have theirs."""
+        return sum(
+            shape_of(line[at]) == shape for at, shape in self.valued.items() if at < len(line)
+        )
+
+    def names_in(self, line: Line) -> int:
+        """Count the words that stand where the rows have values."""
+        filled = sum(not self.is_gap(line[at]) for at in self.valued if at < len(line))
+        return filled - self.values_in(line)
+
+    def repeats_in(self, line: Line) -> int:
+        """Count the cells that come again in their columns. A header may itself come again."""
+        own = int(len(line) == self.width)
+        own = max(own, self._copies[tuple(line)]) if self.valued else own
+        return sum(counts[c] > own for c, counts in zip(line, self._counts, strict=False) if c)
+
+    def is_data(self, line: Line) -> bool:
+        if len(line) != self.width or self.names_in(line):
+            return False
+        if not self.valued:
+            return 2 * self.repeats_in(line) >= self.width
+        return 2 * self.values_in(line) >= len(self.valued)
+
+    def may_be_data(self, line: Line) -> bool:
+        """Say whether this could be a row with a typo or a gap, and so must not be passed over."""
+        if len(line) != self.width:
+            pieces = re.split(r"[\s,;|]+", " ".join(line).strip())
+            return 2 * count_numbers(pieces) > len(pieces)
+        is_full = not self.valued and (sum(map(bool, line)) > 1 or self.width == 1)
+        return is_full or self._is_like_a_row(line) or all(map(self.is_gap, line))
+
+    def _is_like_a_row(self, line: Line) -> bool:
+        return bool(self.values_in(line) or self.repeats_in(line))
+
+    def is_comment(self, line: Line) -> bool:
+        """A row that starts with a comment's mark may yet be data, as `#ff0000` and `#1` are."""
+        if not has_mark(line):
+            return False
+        is_spaced = bool(_SPACED_MARK.match(line[0]))
+        if is_spaced and (self.is_spaced or len(line) != self.width):
+            return True
+        if len(line) == self.width and self._marks_are_usual and not self.names_in(line):
+            return False
+        if 0 in self.valued:
+            return True
+        is_odd = is_spaced or len(line) != self.width or self.names_in(line) > 0
+        return is_odd and not self._is_like_a_row(line)
+
+    def is_lone_text(self, line: Line, stands_apart: bool) -> bool:
+        """Say whether this is one cell of text, which could not be a row with gaps."""
+        if self.width == 1 or any(line[1:]) or self.is_gap(line[0]):
+            return False
+        is_odd = stands_apart or len(line) != self.width or 0 in self.valued
+        return is_odd and not (self.may_be_data(line[:1]) or self._is_like_a_row(line))
+
+    def may_be_header(self, line: Line) -> bool:
+        """It has words above the values, and hardly any that the rows have too."""
+        width, filled = len(line) + self.lacks_row_name(line), sum(map(bool, line))
+        is_wide_enough = width == self.width if self.is_spaced else width >= min(self.width, 3)
+        # A lone cell is a title, unless it stands over the last of one or two columns.
+        is_title = filled == 1 and not (len(line) == self.width <= 2 and line[-1])
+        if is_title or not is_wide_enough:
+            return False
+        if len(line) != self.width:
+            return not self.may_be_data(line)
+        if not self.valued:  # among words, only those that repeat can show that these do not
+            rows_repeat = any(max(counts.values()) > 1 for counts in self._counts)
+            return rows_repeat and 2 * self.repeats_in(line) < filled
+        if 2 * self.values_in(line) > self.names_in(line) or 3 * self.repeats_in(line) >= filled:
+            return False
+        return self.names_in(line) > 0 or not any(line[at] for at in self.valued)
+
+    def is_numbered_header(self, line: Line) -> bool:
+        """Know `name,2019,2020`, and the `0,1,2` that pandas writes above columns with no names."""
+        places = [at for at, cell in enumerate(line) if looks_numeric(cell)]
+        below = [row for row in self.examples if row is not line]
+        if (
+            len(line) != self.width
+            or len(below) < 3
+            or not all(line[at].isdecimal() for at in places)
+        ):
+            return False
+        if names.stem(line[-1]) in names.LABEL and not self.repeats_in(line):
+            return True
+        numbers = [int(line[at][:9]) for at in places]
+        if len(numbers) < 2 or any(b != a + 1 for a, b in pairwise(numbers)):
+            return False
+        is_like_a_row = any(
+            all(row[at].isdecimal() and len(row[at]) == len(line[at]) for at in places)
+            for row in below
+        )
+        words = ["" if at in places else cell for at, cell in enumerate(line)]
+        is_usual_start = numbers[0] == 0 or 1800 < numbers[0] < 2200
+        return len(numbers) > 6 or (
+            is_usual_start and not (is_like_a_row or self.repeats_in(words))
+        )
+
+    def lacks_row_name(self, header: Line) -> bool:
+        """R starts each row with a name or number of its own, and leaves it out of the header."""
+        if len(header) != self.width - 1:
+            return False
+        firsts = [line[0] for line in self.examples]
+        are_names = all(cell.isdecimal() or not looks_numeric(cell) for cell in firsts)
+        return are_names and len(set(firsts)) == len(firsts)

@@ -1,0 +1,171 @@
+"""A small program that prints the sheet with the table, from the workbook on its standard input.
+
+A workbook of a few kilobytes can declare a sheet that fills gigabytes, and calamine aborts its
+process when memory runs out. So it runs here, apart from the app and with a cap on its memory.
+
+A `Request` comes first, as a line of JSON. It prints such lines too: what was `Found`, and then the
+rows. In those, a number is a number, a formula with no saved value is null, and all else is text.
+"""
+
+import datetime
+import io
+import json
+import os
+import sys
+import threading
+import time
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from tui_nn.data import names
+from tui_nn.tables.layout import sheet_markup
+
+UNREADABLE = 1  # the exit code, as after any uncaught error
+TOO_LARGE = 4
+_MAX_MEMORY = 800_000_000  # bytes, and also the most that a sheet may unpack to
+_TOP_ROWS = 30  # among which a sheet's header is
+
+Rows = list[list[Any]]
+
+
+@dataclass
+class Request:
+    """The limits, and what the user has said of the sheet."""
+
+    max_cells: int
+    max_bytes: int
+    sheet: str | None
+    wanted: list[str]  # names of columns
+
+
+class Found(msgspec.Struct):
+    """Which sheet follows, if any does."""
+
+    others: list[str]
+    sheet: str | None = None
+    why: str = ""
+    first_row: int = 1
+
+
+class _TooLargeError(Exception):
+    """A sheet is over a limit."""
+
+
+def print_sheet(content: bytes, request: Request) -> None:
+    from python_calamine import SheetVisibleEnum, load_workbook
+
+    if content.startswith(b"PK"):  # its index gives the sizes at once, and unpacking takes long
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if any(part.file_size > _MAX_MEMORY for part in parts):
+            raise _TooLargeError
+    workbook = load_workbook(io.BytesIO(content))
+    sheets = [sheet.name for sheet in workbook.sheets_metadata]
+    shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    positions = (
+        map(sheets.index, shown) if request.sheet is None else _chosen(sheets, request.sheet)
+    )
+
+    found, best = Found(sheets), (False, -1)
+    table: Rows = []
+    for position in positions:
+        first_row, rows = _read(workbook, content, position, request.max_cells)
+        top = [str(cell) for row in rows[:_TOP_ROWS] for cell in row]
+        has_wanted = any(names.find(name, top) is not None for name in request.wanted)
+        merit = has_wanted, sum(cell != "" for row in rows for cell in row)
+        if merit > best:
+            why = "has the column that was named" if has_wanted else "has the largest table"
+            others = [sheet for sheet in shown if sheet != sheets[position]]
+            found, best, table = Found(others, sheets[position], why, first_row), merit, rows
+
+    encoder = msgspec.json.Encoder()
+    written = sys.stdout.buffer.write(encoder.encode(found) + b"\n")
+    for row in table:
+        written += sys.stdout.buffer.write(encoder.encode(list(map(_plain, row))) + b"\n")
+        if written > request.max_bytes:
+            raise _TooLargeError
+
+
+def _chosen(sheets: list[str], choice: str) -> list[int]:
+    by_number = {str(at + 1): at for at in range(len(sheets))}
+    positions = by_number | {names.key(sheet): at for at, sheet in enumerate(sheets)}
+    return [positions[names.key(choice)]] if names.key(choice) in positions else []
+
+
+def _read(workbook: Any, content: bytes, position: int, max_cells: int) -> tuple[int, Rows]:
+    """Return the number of the sheet's first row, and its rows."""
+    is_ods = sheet_markup.is_ods(content)
+    sheet = workbook.get_sheet_by_index(position, load_merged_cells=not is_ods)
+    markup = sheet_markup.read(content, position)
+    merged = markup.merged if is_ods else sheet.merged_cell_ranges or []
+    corners = [*filter(None, (sheet.start, sheet.end)), *markup.unsaved]
+    if not corners:
+        return 1, []
+    (top, bottom), (left, right) = ((min(axis), max(axis)) for axis in zip(*corners, strict=True))
+    if (bottom - top + 1) * (right - left + 1) > max_cells:
+        raise _TooLargeError
+
+    rows: Rows = [[""] * (right - left + 1) for _ in range(top, bottom + 1)]
+    y, x = sheet.start or (top, left)
+    for row, cells in zip(rows[y - top :], sheet.to_python(preserve_errors=True), strict=False):
+        row[x - left : x - left + len(cells)] = cells
+    for y, x in markup.unsaved:
+        rows[y - top][x - left] = None
+    for (y, x), (last_y, last_x) in merged:
+        if top <= y <= bottom and left <= x <= right:
+            _fill(rows[y - top : last_y - top + 1], x - left, min(last_x, right) - left)
+    return top + 1, rows
+
+
+def _fill(rows: Rows, first: int, last: int) -> None:
+    """Give a merged cell's value to its whole range, unless it is a title, alone in its rows."""
+    if sum(cell != "" for row in rows for cell in row) > 1:
+        value = rows[0][first]
+        for row in rows:
+            row[first : last + 1] = [value] * (last - first + 1)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        return str(datetime.timedelta(seconds=round(value.total_seconds(), 3)))
+    text = getattr(value, "value", value)  # an error, such as #DIV/0!, has its text there
+    return " ".join(str(text).splitlines()).strip()
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(UNREADABLE)
+
+
+def main() -> int:
+    from python_calamine import CalamineError
+
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    # Windows has no such caps, macOS may refuse one, and it may be lower already.
+    with suppress(ImportError, ValueError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
+    try:
+        request = Request(**json.loads(sys.stdin.buffer.readline()))
+        print_sheet(sys.stdin.buffer.read(), request)
+    except (MemoryError, _TooLargeError):
+        return TOO_LARGE
+    except CalamineError as error:
+        return TOO_LARGE if "limit exceeded" in str(error) else UNREADABLE
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,164 @@
+"""Rows to predict from. Their types are not guessed: they are those that the run has saved."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Floats
+from tui_nn.data import names
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.inputs import Input, Inputs
+from tui_nn.errors import UserError
+from tui_nn.tables.cells import Cells, quoted
+from tui_nn.tables.options import EVERY_LINE, ReadOptions
+from tui_nn.tables.roles.flaws import Role, is_called_label, usual_roles
+from tui_nn.tables.roles.jobs import named_pair
+from tui_nn.tables.table import Column, Fault, Layout, RawColumn, by_name, listed
+from tui_nn.tables.types import gaps
+from tui_nn.tables.types.dates import read_dates
+from tui_nn.tables.types.gaps import Markers
+from tui_nn.tables.types.kinds import read_types
+from tui_nn.tables.types.refusals import refusal
+from tui_nn.tables.types.values import Faults, decimal_mark, read_numbers, read_values
+from tui_nn.text import listing
+
+
+class NewRows(NamedTuple):
+    """The values of a network's inputs."""
+
+    values: Floats  # (rows, inputs), with NaN for a gap
+    gaps: str  # what marked any gaps, and where
+
+
+def read_new_rows(
+    layout: Layout, columns: Sequence[RawColumn], inputs: Inputs, missing: str | None
+) -> NewRows:
+    """Read each of these columns as the input that it stands for."""
+    markers = Markers.parse(missing).in_new_rows()
+    has_commas = any(known.decimal == "," for known in inputs.columns)
+    decimal = decimal_mark(layout, trained="," if has_commas else ".")
+    values = []
+    for column, known in zip(columns, inputs.columns, strict=True):
+        own, faults = _read(column.cells, known, markers, decimal)
+        if faults := (*column.faults, *faults):
+            raise refusal(layout, column, faults[0], "leave it empty")
+        values.append(own)
+    described = gaps.described(zip(columns, map(np.isnan, values), strict=True))
+    return NewRows(np.column_stack(values), described)
+
+
+def _read(cells: Cells, known: Input, markers: Markers, decimal: str) -> tuple[Floats, Faults]:
+    if known.is_number:
+        codes = tuple({*known.codes, *markers.codes})
+        return read_numbers(cells, replace(known, codes=codes), markers, decimal)[1:]
+    values, faults = read_values(cells, known, markers)
+    if not faults or known.date_format is None:
+        return values, faults
+    # A spreadsheet may have saved the dates in another format, which will do if it is plain.
+    own, other_values, other_faults = read_dates(cells, known, markers)
+    if {(own.date_format or "")[:3], known.date_format[:3]} in (
+        {f"%d{m}", f"%m{m}"} for m in "/-. "
+    ):
+        problem = "has the day and month the other way round; write dates as 2024-12-31"
+        return values, (Fault(faults[0].rows, problem, "swapped dates"),)
+    return (values, faults) if other_faults else (other_values, ())
+
+
+def read_labels(layout: Layout, data: Dataset) -> Floats | None:
+    """Read any labels. With no header, the table must be as wide as it was in training."""
+    column = by_name(layout.columns, data.label)
+    if column is None or (
+        column.heading is None and len(layout.columns) != data.inputs.table_width
+    ):
+        return None
+    form = Input(data.label, data.classes or None, slots=())
+    labels = _read(column.cells, form, Markers(), decimal_mark(layout, trained="."))[0]
+    return None if np.isnan(labels).all() else labels
+
+
+def typed_value(text: str, known: Input) -> float:
+    """Read one value of an input, as a person types it. Nothing at all is a gap."""
+    (value,), faults = _read(Cells([text]), known, Markers(), ".")
+    may_be_gap = known.fill is not None or known.slots is not None
+    if not faults and (may_be_gap or not np.isnan(value)):
+        return float(value)
+    if known.words:
+        raise UserError(f"{known.name} is {listing(known.words)}.")
+    other = "time, such as 14:30" if known.is_time else "date, such as 2024-12-31"
+    raise UserError(f"{known.name} is a {'number' if known.is_number else other}.")
+
+
+def find_inputs(
+    layout: Layout, inputs: Inputs, label: str, options: ReadOptions
+) -> list[RawColumn]:
+    """Find a file's columns to predict from: by their names or, with no header, by their order."""
+    known = [by_name(layout.columns, name) for name in inputs.names]
+    has_header, is_chosen = layout.columns[0].heading is not None, options.x or options.y
+    if has_header and all(known) and not is_chosen:
+        return list(filter(None, known))
+    if len(known) <= 2 and not inputs.projection:
+        return [column.raw for column in _find_coordinates(layout, inputs, label, options)]
+    if is_chosen:
+        raise UserError("This run takes all of its columns by name; leave out --x and --y.")
+    if has_header:
+        absent = quoted(inputs.names[known.index(None)])
+        raise UserError(f"{layout.name} has no column {absent}; add it, as trained.")
+    if (places := inputs.places_among(len(layout.columns))) is None:
+        raise UserError(
+            f"{layout.name} has {len(layout.columns)} columns and no header; give the {len(known)} "
+            f"inputs in their order, or the {inputs.table_width} columns of training."
+        )
+    return [layout.columns[place] for place in places]
+
+
+def _find_coordinates(
+    layout: Layout, inputs: Inputs, label: str, options: ReadOptions
+) -> list[Column]:
+    """For one or two inputs, a file's columns of numbers will do under any names."""
+    if len(inputs.columns) == 1 and options.second_input:
+        raise UserError(f"This run has one input, {quoted(inputs.names[0])}; leave out --y.")
+    table = read_types(layout, replace(EVERY_LINE, missing=options.missing))
+    columns, roles = list(table.columns), usual_roles(table)
+    chosen = [
+        table.find(choice) if choice else None for choice in (options.x, options.second_input)
+    ]
+
+    def called(name: str) -> Column | None:
+        return columns[raw.position] if (raw := by_name(layout.columns, name)) else None
+
+    known, target = list(map(called, inputs.names)), called(label)
+    # "column 2" is only a position, which means little in a file of another shape.
+    if layout.columns[0].heading is None and not all(
+        c and (c.is_numeric or not trained.is_number) and not (c.counts_up and len(columns) > 2)
+        for c, trained in zip(known, inputs.columns, strict=True)
+    ):
+        known, target = [None] * len(known), None
+    found = [c or (k if k not in chosen else None) for c, k in zip(chosen, known, strict=False)]
+    if len(found) == 2:
+        found = list(named_pair([c for c in columns if c is not target], found[0], found[1]))
+
+    free = [c for c in columns if c.is_numeric and c not in (*found, target)]
+    free = [column for column in free if roles[column].outcome not in (Role.ID, Role.SPLIT)]
+    if len(free) > found.count(None):
+        free = [column for column in free if not (column.counts_up or is_called_label(column))]
+    if len(free) == found.count(None) + 1 and target is None and free[-1] is columns[-1]:
+        free.pop()  # the label comes last by custom
+    if None not in found or len(free) == found.count(None):
+        result = [column or free.pop(0) for column in found]
+        pairs = zip(result, inputs.names, strict=True)
+        if all(c in (*chosen, *known) or _may_stand_for(c.name, name) for c, name in pairs):
+            return result
+    flags = "--x" if len(found) == 1 else "--x and --y"
+    raise UserError(
+        f"It is not plain where {layout.name} has {listing(inputs.names, 'and')}; "
+        f"choose from {listed(layout)} with {flags}."
+    )
+
+
+def _may_stand_for(given: str, trained: str) -> bool:
+    """Two telling names have to agree: body mass is not bill depth."""
+    keys = names.key(given), names.key(trained)
+    return keys[0] == keys[1] or any(re.fullmatch(r"[xy][12]?|column \d+", key) for key in keys)

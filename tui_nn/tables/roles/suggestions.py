@@ -1,0 +1,95 @@
+"""How well columns predict one another: which label to suggest, and which input gives it away."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_nn.arrays import Floats, Ints
+from tui_nn.data import names
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.inputs import Input
+from tui_nn.tables.roles.flaws import Role, holds_classes, is_called_label, usual_roles
+from tui_nn.tables.table import Column, Rule, Table
+
+SAMPLE, MOST_PREDICTORS = 1000, 200  # rows, and columns
+FEWEST_ROWS = 30  # with fewer, a column may fit the label by chance
+NEARLY_ALL = 0.995
+
+
+def may_be_label(column: Column, rule: Rule[Role]) -> bool:
+    """Say whether it holds varying numbers or classes, and has no other job."""
+    varies = column.kinds > 1 or bool(column.faults)
+    is_free = rule.outcome not in (Role.ID, Role.SPLIT)
+    return varies and is_free and (column.is_numeric or holds_classes(column))
+
+
+def label_choices(table: Table, taken: Sequence[Column] = ()) -> list[Column]:
+    """List the columns that can be the label, with those first that custom and the data favour."""
+    roles = usual_roles(table)
+    inputs = [column for column in roles if roles[column].outcome is Role.INPUT]
+    labels = [c for c in roles if may_be_label(c, roles[c]) and inputs not in ([], [c])]
+    labels = [column for column in labels if column not in taken] or labels
+    varied = [column for column in labels if not column.counts_up] or labels
+
+    def likelihood(column: Column) -> float:
+        is_telling = names.stem(column.name) in names.VALUE or names.suggests_amount(column.name)
+        is_classes = holds_classes(column)
+        custom = 2 * is_called_label(column) + 0.55 * is_telling
+        custom += 0.4 if column is varied[-1] else 0.2 * (column is varied[0] and is_classes)
+        if not custom:
+            return -1 + is_classes / 2
+        return custom + 0.1 * (column.kinds == 2) + predictability(column, inputs)
+
+    return sorted(labels, key=likelihood)[::-1]  # in a tie, the later comes first
+
+
+def predictability(label: Column, inputs: Sequence[Column]) -> float:
+    """Return the R² of a ridge regression from the other columns, on rows that it has not seen."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(label.values)))[:SAMPLE]
+    others = [c for c in inputs if c is not label and not c.counts_up][:MOST_PREDICTORS]
+    if len(rows) < FEWEST_ROWS or not others:
+        return 0.0
+    given = np.hstack([_standardized(column, rows) for column in others])[:, : 2 * MOST_PREDICTORS]
+    wanted, half = _standardized(label, rows), 2 * len(rows) // 3
+    known = given[:half]
+    ridge = known.T @ known + 10 * np.eye(known.shape[1])
+    errors = given[half:] @ np.linalg.solve(ridge, known.T @ wanted[:half]) - wanted[half:]
+    return max(1 - float(np.square(errors).sum() / (np.square(wanted[half:]).sum() or 1)), 0.0)
+
+
+def _standardized(column: Column, rows: Ints) -> Floats:
+    words = column.categories.names if column.has_words and column.categories else None
+    values = column.values[rows]
+    numbers = Input(column.name, words).fitted(values, is_one_hot=True).encoded(values)
+    numbers = numbers - numbers.mean(axis=0)
+    return numbers if words else np.asarray(numbers / (numbers.std() or 1))
+
+
+def giveaways(data: Dataset) -> list[str]:
+    """Name the inputs that each tell the training points' labels by themselves."""
+    rows = np.random.default_rng(0).permutation(data.training_rows)[: 2 * SAMPLE]
+    if len(rows) < FEWEST_ROWS or len(data.inputs.columns) < 3 or data.inputs.projection:
+        return []
+    labels = data.labels[rows]
+    return [
+        column.name
+        for column, values in zip(data.inputs.columns, data.table_values[rows].T, strict=True)
+        if _tells(np.nan_to_num(values, nan=-1e200), labels, data, bool(column.words))
+    ]
+
+
+def _tells(values: Floats, labels: Floats, data: Dataset, are_words: bool) -> bool:
+    """A value's giveaway keeps its order. A class's sorts the points into runs of one class."""
+    if data.is_regression:
+        ranks = np.array(
+            [np.searchsorted(np.sort(numbers), numbers) for numbers in (values, labels)]
+        )
+        varies = not are_words and bool(np.ptp(ranks, axis=1).all())
+        return varies and bool(np.abs(np.corrcoef(ranks)).min() > 0.9995)
+    groups = np.unique(values, return_inverse=True)[1]
+    counts = np.zeros((groups.max() + 1, len(data.classes)))
+    np.add.at(counts, (groups, labels.astype(np.int64)), 1)
+    runs = len(counts) if are_words else 1 + np.count_nonzero(np.diff(counts.argmax(axis=1)))
+    guessing = counts.sum(axis=0).max()
+    is_pure = counts.max(axis=1).sum() - guessing >= NEARLY_ALL * (len(labels) - guessing)
+    return bool(is_pure and runs <= (len(labels) / 5 if are_words else len(data.classes)))

@@ -1,0 +1,1 @@
+"""Step 2, the types: what each column holds, and its gaps. Start at `kinds`."""

@@ -1,0 +1,162 @@
+"""Reading a column's cells by its form. Training rows and new rows both come through here."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from itertools import islice
+from numbers import Real
+
+import numpy as np
+
+from tui_nn.arrays import Bools, Floats
+from tui_nn.data.dataset import MAX_MAGNITUDE
+from tui_nn.data.inputs import OTHER, Input
+from tui_nn.tables.cells import Cells, looks_numeric, quoted
+from tui_nn.tables.spellings import (
+    SIGN,
+    find_word,
+    is_gap,
+    to_days,
+    to_hours,
+    to_number,
+    without_unit,
+    word_places,
+)
+from tui_nn.tables.table import Fault, Layout
+from tui_nn.tables.types.gaps import Markers
+from tui_nn.text import listing
+
+Faults = tuple[Fault, ...]
+_SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_NUMBERS = 300, 3000, 100
+
+
+def is_number(cell: object) -> bool:
+    return isinstance(cell, Real | Decimal | timedelta) and not isinstance(cell, bool)
+
+
+def read_values(cells: Cells, form: Input, markers: Markers) -> tuple[Floats, Faults]:
+    """Give a number for each cell, and NaN for a gap or for a cell that is at fault."""
+    if form.words:
+        return _read_words(cells, form, markers)
+    is_plain = form.is_number and form.decimal == "."
+    values = cells.plain_numbers.copy() if is_plain else np.full(len(cells), np.nan)
+    rows = np.flatnonzero(np.isnan(values))
+    distinct, places = cells.distinct if len(rows) == len(cells) else cells.take(rows).distinct
+    read = [_read_cell(cell, form, markers) for cell in distinct]
+    values[rows] = np.array(read, float)[places]
+    values[np.isinf(values) | np.isin(values, form.codes)] = np.nan
+
+    is_stray = np.zeros(len(cells), bool)
+    is_stray[rows] = np.array([value is None for value in read], bool)[places]
+    too_large = f"is beyond ±{MAX_MAGNITUDE:g}; rescale the column or remove the row"
+    faults = [
+        Fault(is_stray, _problem(cells, is_stray, form)),
+        Fault(np.abs(values) > MAX_MAGNITUDE, too_large, "numbers that are too large"),
+    ]
+    return values, tuple(fault for fault in faults if fault.rows.any())
+
+
+def _read_cell(cell: object, form: Input, markers: Markers) -> float | None:
+    bare = without_unit(cell, form.unit)
+    if is_gap(cell, markers.among_numbers) or is_gap(bare, markers.among_numbers):
+        return math.nan
+    try:
+        if form.date_format is not None:
+            return to_days(cell, form.date_format, form.first_year)
+        return to_hours(cell) if form.is_time else to_number(bare, form.decimal)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _problem(cells: Cells, is_stray: Bools, form: Input) -> str:
+    is_numeric = is_stray.any() and looks_numeric(str(cells[int(is_stray.argmax())]))
+    if form.date_format is not None:
+        return "is not a date such as 2024-12-31" + (
+            ": the column holds numbers, not dates" if is_numeric else ""
+        )
+    if form.is_time:
+        return "is not a time such as 14:30"
+    if is_numeric:
+        return f"has an ambiguous or extra mark, unlike 1234{form.decimal}5"
+    return f"is not a number of {form.unit}" if form.unit else "is not a number"
+
+
+def _read_words(cells: Cells, form: Input, markers: Markers) -> tuple[Floats, Faults]:
+    """A word that was learnt stays a word, even if it is a marker such as NA."""
+    words = form.words or ()
+    place_of = word_places(words)
+    distinct, places = cells.distinct
+
+    def place(cell: object) -> float:
+        if (found := find_word(cell, place_of)) is not None:
+            return found
+        return math.nan if is_gap(cell, markers.among_words) else OTHER
+
+    values = np.array(list(map(place, distinct)), float)[places]
+    if form.slots is not None or OTHER not in values:
+        return values, ()
+    # Without one-hot numbers, the two words are 0 and 1, and a point may lie between them.
+    numbers, faults = read_values(cells, Input(form.name), markers)
+    is_new = np.any([fault.rows for fault in faults], axis=0) & (values == OTHER)
+    problem = f"is new to the network; write {listing(map(quoted, words))}"
+    fault = Fault(is_new, problem, "new words")
+    return np.where(values == OTHER, numbers, values), (fault,) if is_new.any() else ()
+
+
+def decimal_mark(layout: Layout, trained: str = "") -> str:
+    """Return a point or a comma, or nothing if nothing shows what 1,234 would mean."""
+    rows = np.arange(min(len(layout), _SAMPLE_ROWS, _SAMPLE_CELLS // len(layout.columns)))
+    cells = (cell for column in layout.columns for cell in column.cells.take(rows).tolist())
+    strings = [cell for cell in cells if isinstance(cell, str)]
+    texts: list[str] = []
+    for mark in ".,":
+        texts += islice((s for s in strings if mark in s and looks_numeric(s)), _SAMPLE_NUMBERS)
+    misfits = {
+        mark: sum(_read_cell(text, Input("", decimal=mark), Markers()) is None for text in texts)
+        for mark in ".,"
+    }
+    if any(misfits.values()):
+        return min(misfits, key=lambda mark: misfits[mark])
+    if layout.separator == ",":
+        return "."
+    if trained or any("." in text for text in texts):
+        return trained or "."
+    return "," if layout.separator == ";" and texts else ""
+
+
+def read_numbers(
+    cells: Cells, form: Input, markers: Markers, decimal: str
+) -> tuple[Input, Floats, Faults]:
+    """Read them with the table's decimal mark, unless the other suits this column better."""
+    odd = cells.take(np.flatnonzero(np.isnan(cells.plain_numbers))).distinct[0]
+    texts = [cell for cell in odd if isinstance(cell, str)]
+    form = replace(form, decimal=decimal or ".")
+    values, faults = read_values(cells, form, markers)
+
+    may_be_other = form.decimal == "," or any("," in text for text in texts)
+    if may_be_other and (faults or not decimal):
+        other = replace(form, decimal="," if form.decimal == "." else ".")
+        other_values, other_faults = read_values(cells, other, markers)
+        if np.isnan(other_values).sum() < np.isnan(values).sum():
+            form, values, faults = other, other_values, other_faults
+        elif not (faults or other_faults) and (differ := abs(values - other_values) > 0).any():
+            problem = "has an ambiguous mark; write 1234.5, with no mark between thousands"
+            faults = (Fault(differ, problem, "an ambiguous comma"),)
+    if any(map(SIGN.search, texts)):
+        faults += _in_odd_units(cells)
+    return form, values, faults
+
+
+def _in_odd_units(cells: Cells) -> Faults:
+    """A column may not mix currencies, or percentages with plain numbers."""
+    texts, places = list(map(str, cells.distinct[0])), cells.distinct[1]
+    amounts = [text for text in texts if looks_numeric(text) and text != "0"]
+    sign_of = {text: sign[1] if (sign := SIGN.search(text)) else "" for text in amounts}
+    signs = Counter(sign_of.values())
+    if len(signs.keys() - {""}) <= 1 and not ("%" in signs and "" in signs):
+        return ()
+    rarest = min(signs, key=lambda sign: signs[sign])
+    is_odd = np.array([sign_of.get(text) == rarest for text in texts])[places]
+    return (Fault(is_odd, "is not in the unit of the others; convert it", "mixed units"),)
