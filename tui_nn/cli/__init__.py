@@ -20,6 +20,7 @@ from tui_nn.errors import NEEDS_WSL, UserError, complain
 from tui_nn.terminal.environment import has_terminal, require_terminal
 
 _TRAIN = Verb("train", f"{__name__}.train:command", "DATA", "train without a screen")
+_COLUMNS = Verb("columns", f"{__name__}.columns:command", "FILE", "how a table is read, and why")
 _CHECK, _LIST = f"{__name__}.plug_ins:check_command", f"{__name__}.plug_ins:list_command"
 _ON_PLUG_INS = [
     Verb("check", _CHECK, "FILE.py", "test your own activation, optimizer or engine"),
@@ -33,7 +34,7 @@ _WRITE_ERRORS = (errno.EBADF, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC
 
 def verbs() -> dict[str, Verb]:
     theirs = [verb for feature in features.installed() for verb in feature.verbs]
-    return {verb.name: verb for verb in (_TRAIN, *theirs, *_ON_PLUG_INS)}
+    return {verb.name: verb for verb in (_TRAIN, _COLUMNS, *theirs, *_ON_PLUG_INS)}
 
 
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
