@@ -163,8 +163,8 @@ class Trained:
         inputs, are_pairs = data.inputs, isinstance(points, np.ndarray) and points.shape[1:] == (2,)
         if inputs.projection and len(inputs.columns) > 2 and are_pairs:  # components already
             data = replace(data, inputs=(inputs := Inputs.named(*inputs.encoded_names)))
-        layout = layout_of_points(points, inputs)
-        new = read_new_rows(layout, layout.columns, inputs, self._saved.source.options.missing)
+        layout, missing = layout_of_points(points, inputs), self._saved.source.options.missing
+        new = read_new_rows(layout, layout.columns, inputs, ReadOptions(missing=missing))
         if new.gaps and not inputs.fills_gaps:
             raise UserError(
                 f"Each point needs a finite number for {listing(inputs.names, 'and')}, "

@@ -67,6 +67,7 @@ FORMAT: list[click.Parameter] = [
     click.Option(["--separator"], metavar="TEXT", help="What parts the cells: , ; tab, space..."),
     click.Option(["--header"], metavar="LINE", help="The line with the columns' names, or none"),
     click.Option(["--lines"], metavar="4-120", help="The lines that are rows of data"),
+    click.Option(["--decimal"], metavar=".|,", help="The decimal mark, where 1.234 is ambiguous"),
     click.Option(["--encoding"], metavar="NAME", help="A text file's encoding, such as shift-jis"),
     click.Option(["--missing"], metavar="TEXT", help="What marks a gap, such as NA,-999, or none"),
 ]

@@ -78,7 +78,7 @@ def test_the_picker_makes_categories_of_codes_in_place():
         ui.command("other columns")
         ui.see(r"reason +numbers +input")
         ui.press("shift+tab", "r", "space")
-        ui.see(r"reason +categories input .* --categories")
+        ui.see(r"reason +categories input .* as asked")
         ui.press("enter")
         assert ui.run.data.inputs.columns[3].words[:3] == ("0", "1", "2")
         assert "--categories reason" in ui.board.source.command_line(ui.run.settings)

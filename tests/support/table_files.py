@@ -42,7 +42,7 @@ def told(content, **flags):
 def new_values(content, inputs, label, **flags):
     laid = layout(content, inputs.names)
     columns = find_inputs(laid, inputs, label, ReadOptions(**flags))
-    return read_new_rows(laid, columns, inputs, None).values
+    return read_new_rows(laid, columns, inputs, ReadOptions(**flags)).values
 
 
 def laid_out(header, row, rows=30):

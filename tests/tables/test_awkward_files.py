@@ -232,3 +232,50 @@ def test_a_header_is_found_among_names_that_look_like_values():
     for header in "name,2019,2020,price", "name,1stFloor,2ndFloor,price":
         reading = record(laid_out(header, "p{n},{a},{b},{c}"))
         assert [column.name for column in reading.table.columns] == header.split(",")
+
+
+ROWS = laid_out("", "{a},{b},t{k},{t}")
+AROUND_THE_ROWS = {
+    "a title with commas": f"Survey of u, v, town, and outcome\nu,v,town,label\n{ROWS}",
+    "a title of short words": f"Sales report, Leeds, March, final\nu,v,town,label\n{ROWS}",
+    "a note with a comma": f"u,v,town,label\n{ROWS}\n\nSource: ONS, 2024",
+    "notes of two cells": f"u,v,town,label\n{ROWS}\n\nExported by,Kim\nDate,2024-01-01",
+    "a second byte-order mark": f"u,v,town,label\n{ROWS}".replace(
+        "\n7.5", "\n\ufeffu,v,town,label\n7.5"
+    ),
+    "a total and an average": f"u,v,town,label\n{ROWS}\n480,,Total,\n16,,Average,",
+}
+
+
+@pytest.mark.parametrize("text", AROUND_THE_ROWS.values(), ids=AROUND_THE_ROWS)
+def test_what_stands_around_the_rows_changes_nothing(text):
+    table = typed(text)
+    assert ([c.name for c in table.columns], len(table.layout)) == (["u", "v", "town", "label"], 30)
+    assert not any(column.faults for column in table.columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Bob,?,Paris,maybe\n" + laid_out("", "p{n},{a},t{k},{t}"), 31),
+        (laid_out("name,age,city,label\nZed,unknown,Paris,maybe", "p{n},{a},t{k},{t}"), 31),
+        (f"u,v,town,label\n{ROWS}\n#####,1,t1,p\n#NV,2,t2,q", 32),
+        (laid_out("town,u,label", '",{a},{t}'), 30),
+        (laid_out("cap,odour,label", "c{k},o{k},{t}") + "\ncap,odour,label\nc1,o2,p", 31),
+    ],
+    ids=["a gap first", "a word first", "errors", "ditto marks", "words with two headers"],
+)
+def test_no_row_is_lost(text, rows):
+    assert len(layout(text)) == rows
+
+
+def test_a_point_between_semicolons_is_not_guessed_at():
+    text = "pay;age;label\n" + "".join(f"{n + 1}.{n:03};{n};{'ab'[n % 2]}\n" for n in range(20))
+    with pytest.raises(UserError, match="say with --decimal"):
+        read(text)
+    assert [read(text, decimal=mark).rows[1, 0] for mark in ".,"] == [2.001, 2001]
+
+
+def test_categories_that_are_asked_for_are_inputs_however_many():
+    data = read(laid_out("u,v,store,label", "{a},{b},{n}0,{t}", 60), categories="store")
+    assert len(data.inputs.columns[2].words) == 60

@@ -169,3 +169,12 @@ def test_python_gives_the_notes_that_the_command_does(tui_nn):
         run.predict([("Marble", "NA", 1e6)])
     assert tui_nn("predict", "run.json", "new.csv")[2].endswith(f"more.\n{notes.getvalue()}")
     assert notes.getvalue().count("\n") == 3
+
+
+def test_a_row_with_no_header_has_its_columns_where_training_had_them(tui_nn):
+    Path("t.csv").write_text(laid_out("age,town,id,label", "{a},t{k},{n}77,{t}"))
+    run = api.train("t.csv", **QUICK)
+    run.save("run.json")
+    Path("new.csv").write_text("25,t1,4877,p\n")
+    answer = tui_nn("predict", "run.json", "new.csv")[1].split(",")[-1]
+    assert float(answer) == run.probabilities([(25, "t1")])[0, 1]

@@ -26,7 +26,8 @@ _DATE = re.compile(
     rf"|(\d\d?[- ])?{_MONTH}[- ]\d+(,? \d+)?)([ T].*)?",
     re.IGNORECASE,
 )
-_WITH_UNIT = re.compile(rf"[-+−]?(?=[.\d]){DIGITS}\s?(?P<unit>(°|[^\W\d_])([^\W\d_]|[/²³.])*)")
+_UNIT_WORD = r"(°|[^\W\d_])([^\W\d_]|[/²³.])*"
+_WITH_UNIT = re.compile(rf"[-+−]?(?=[.\d]){DIGITS}\s?(?P<unit>((sq|cu|fl)\.? )?{_UNIT_WORD})")
 _FORMULA = re.compile(r"'*[-+=@]")
 
 

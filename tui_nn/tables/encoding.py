@@ -20,7 +20,6 @@ from tui_nn.tables.spellings import to_number
 from tui_nn.tables.table import Categories, Column, Table
 from tui_nn.tables.types import gaps
 from tui_nn.tables.types.categories import find_categories
-from tui_nn.tables.types.refusals import check
 from tui_nn.text import count, listing, plain
 
 
@@ -36,8 +35,6 @@ class Points(NamedTuple):
 
 
 def encode(table: Table, roles: Roles, options: ReadOptions, split: Split) -> Points:
-    for column in roles.inputs:
-        check(table, column)
     forms, columns = zip(*map(_as_input, roles.inputs), strict=True)
     inputs = _inputs(table, roles, forms, is_projected=bool(options.project))
     used = ~np.any([column.gaps for column in needed_columns(roles)], axis=0)

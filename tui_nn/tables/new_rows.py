@@ -13,7 +13,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, quoted
-from tui_nn.tables.options import EVERY_LINE, ReadOptions
+from tui_nn.tables.options import EVERY_LINE, NONE, ReadOptions, advice
 from tui_nn.tables.roles.flaws import Role, is_called_label, usual_roles
 from tui_nn.tables.roles.jobs import named_pair
 from tui_nn.tables.table import Column, Fault, Layout, RawColumn, by_name, listed
@@ -34,12 +34,12 @@ class NewRows(NamedTuple):
 
 
 def read_new_rows(
-    layout: Layout, columns: Sequence[RawColumn], inputs: Inputs, missing: str | None
+    layout: Layout, columns: Sequence[RawColumn], inputs: Inputs, options: ReadOptions
 ) -> NewRows:
     """Read each of these columns as the input that it stands for."""
-    markers = Markers.parse(missing).in_new_rows()
+    markers = Markers.parse(options.missing).in_new_rows()
     has_commas = any(known.decimal == "," for known in inputs.columns)
-    decimal = decimal_mark(layout, trained="," if has_commas else ".")
+    decimal = decimal_mark(layout, options.decimal, trained="," if has_commas else ".")
     values = []
     for column, known in zip(columns, inputs.columns, strict=True):
         own, faults = _read(column.cells, known, markers, decimal)
@@ -75,7 +75,7 @@ def read_labels(layout: Layout, data: Dataset) -> Floats | None:
     ):
         return None
     form = Input(data.label, data.classes or None, slots=())
-    labels = _read(column.cells, form, Markers(), decimal_mark(layout, trained="."))[0]
+    labels = _read(column.cells, form, Markers(), decimal_mark(layout, None, trained="."))[0]
     return None if np.isnan(labels).all() else labels
 
 
@@ -99,13 +99,15 @@ def find_inputs(
     has_header, is_chosen = layout.columns[0].heading is not None, options.x or options.y
     if has_header and all(known) and not is_chosen:
         return list(filter(None, known))
-    if len(known) <= 2 and not inputs.projection:
+    is_as_trained = not has_header and len(layout.columns) == inputs.table_width
+    if len(known) <= 2 and not inputs.projection and (is_chosen or not is_as_trained):
         return [column.raw for column in _find_coordinates(layout, inputs, label, options)]
     if is_chosen:
         raise UserError("This run takes all of its columns by name; leave out --x and --y.")
     if has_header:
         absent = quoted(inputs.names[known.index(None)])
-        raise UserError(f"{layout.name} has no column {absent}; add it, as trained.")
+        way_out = "" if any(known) else f", or if it has no header, {advice('header', NONE)}"
+        raise UserError(f"{layout.name} has no column {absent}; add it, as trained{way_out}.")
     if (places := inputs.places_among(len(layout.columns))) is None:
         raise UserError(
             f"{layout.name} has {len(layout.columns)} columns and no header; give the {len(known)} "

@@ -28,6 +28,7 @@ class ReadOptions:
     separator: str | None = None
     header: str | None = None  # the number of its line
     lines: str | None = None  # the first and the last line of data, as in "4-120"
+    decimal: str | None = None  # the mark: a point or a comma
     missing: str | None = None  # the markers of gaps, with commas between them
 
     @property

@@ -113,7 +113,9 @@ def _on_set_aside(reading: Reading) -> Iterator[Remark]:
     if names_by_reason:
         parts = [f"{some_of(names, 6)} ({why})" for why, names in names_by_reason.items()]
         brief = f"Set aside {count(sum(map(len, names_by_reason.values())), 'column')}"
-        yield Remark(f"Set aside {', '.join(parts)}", brief, "--inputs takes any", is_warning=True)
+        is_sound = not any(column.faults for column in reading.table.columns)
+        remedy = "--inputs overrules it" if is_sound else "--inputs takes one, or says why not"
+        yield Remark(f"Set aside {', '.join(parts)}", brief, remedy, is_warning=True)
 
 
 def _on_split(reading: Reading) -> Iterator[Remark]:

@@ -21,7 +21,8 @@ THOUSANDS = {  # the digits before each decimal mark, with marks between the tho
 }
 TRUTHS = {"false": 0, "true": 1}
 CLOCK = re.compile(
-    r"(?:(-?\d{1,6}) days?,? \+?)?(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?",
+    r"(?:(-?\d{1,6}) days?,? \+?)?(\d{1,6})(?=:| ?[ap]m)"  # any days, and the hours
+    r"(?::([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)? ?([ap]m)?",
     re.IGNORECASE,
 )
 

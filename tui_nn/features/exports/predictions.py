@@ -24,7 +24,7 @@ def predictions_csv(
     """Return the text, and what the user should know of it."""
     data, inputs = model.data, model.data.inputs
     found = find_inputs(table, inputs, data.label, options)
-    new = read_new_rows(table, found, inputs, options.missing)
+    new = read_new_rows(table, found, inputs, options)
     remarks = [remark for remark in (*table.remarks, *on_passed_over(table)) if remark.brief]
     notes = [f"{table.name}: {r.text} ({r.remedy})." for r in remarks]
     given, added = list(map(_fields, table.columns)), []

@@ -60,7 +60,7 @@ def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats
     options = ReadOptions(missing=board.source.options.missing)
     layout = read_file(folder / unseen, options, data.inputs.names)
     columns = find_inputs(layout, data.inputs, data.label, options)
-    values = read_new_rows(layout, columns, data.inputs, options.missing).values
+    values = read_new_rows(layout, columns, data.inputs, options).values
     if (labels := read_labels(layout, data)) is None:
         raise UserError(f"{layout.name} needs the column {data.label}.")
     if np.isnan(values).any() or not np.isin(labels, range(len(data.classes))).all():

@@ -13,7 +13,9 @@ from tui_nn.text import some_of
 
 _LIMIT = MAX_MEGABYTES * 1_000_000
 _PARTS_OF_A_WORKBOOK = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_BESIDE_A_TABLE = re.compile(r"(^|/)(\.|__MACOSX/|readme|licen[cs]e)|\.names$|/$", re.IGNORECASE)
+_BESIDE_A_TABLE = re.compile(
+    r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)(\.|$))|\.names$|/$", re.IGNORECASE
+)
 
 _OTHER_TABLES = {
     "an SPSS file": rb"\$FL[23]",

@@ -68,9 +68,10 @@ def _with_names_above_data(top: Top) -> Row | None:
         varied = len({cell for cell in cells if not pattern.is_gap(cell)}) + (cells[0] == "")
         is_as_wide = abs(len(cells) - pattern.width) <= 1
         has_no_break = line + 1 in filled_lines
+        known, spaces = names.count_known(cells), "".join(cells).count(" ")
         # Two cells may well be a detail such as `Author,Kim`, which stands above a header.
-        place = -line if pattern.width > 2 else line
-        return is_as_wide, names.count_known(cells), min(varied, pattern.width), has_no_break, place
+        place = (-spaces, -line) if pattern.width > 2 else (line,)
+        return is_as_wide, known, min(varied, pattern.width), has_no_break, *place
 
     rows = top.preamble if pattern.valued else list(filter(None, [top.first_like_data]))
     return max((row for row in rows if pattern.may_be_header(row[1])), key=merit, default=None)
@@ -109,8 +110,8 @@ def _find_header(name: str, top: Top, given: str | None) -> tuple[Row | None, st
             if str(row[0]) == given.strip():
                 return row, "as asked"
         raise UserError(
-            f"--header must be {NONE}, or the number from 1 of a line of {name} that is not blank, "
-            f"not {quoted(given)}."
+            f"--header must be {NONE}, or the number from 1 of a filled line above the rows "
+            f"of {name}, not {quoted(given)}."
         )
     for why, find in HEADER_RULES.items():
         if header := find(top):
@@ -132,12 +133,9 @@ def _above_data(top: Top, header: Row | None) -> dict[int, str]:
         titles = takewhile(lambda row: not pattern.may_be_data(row[1]), top.preamble)
         return {line: TITLE for line, cells in titles if not pattern.may_be_header(cells)}
 
-    def is_more_header(row: Row) -> bool:
-        has_names = pattern.names_in(row[1]) > 0 and not pattern.values_in(row[1])
-        return has_names and pattern.may_be_header(row[1]) and not pattern.repeats_in(row[1])
-
     above = takewhile(lambda row: row is not header, top.rows)
-    below = takewhile(is_more_header, (row for row in top.uncommented if row[0] > header[0]))
+    later = (row for row in top.uncommented if row[0] > header[0])
+    below = takewhile(lambda row: pattern.is_second_header(row[1]), later)
     reasons = {line: COMMENT if has_mark(cells) else TITLE for line, cells in above}
     return reasons | {line: SECOND_HEADER for line, _ in below}
 
@@ -145,18 +143,18 @@ def _above_data(top: Top, header: Row | None) -> dict[int, str]:
 def _among_data(rows: list[Row], headers: list[list[str]], pattern: Pattern) -> dict[int, str]:
     """Name the comments, the titles and headers of further blocks, and the notes at the end."""
     reasons = {}
-    lone_cell_is = NOTE  # going upwards, until a row of data is met
+    remark_is = NOTE  # going upwards, until a row of data is met
     breaks = [line for (above, _), (line, _) in pairwise(rows[-20:]) if line > above + 1]
     foot = range(breaks[-1], rows[-1][0] + 1) if breaks else ()  # below the last blank line
     for line, cells in reversed(rows):
-        if pattern.valued and cells in headers:  # among words alone, a row could be just like it
-            reasons[line], lone_cell_is = REPEATED_HEADER, TITLE
+        if cells in headers and not pattern.repeats_in(cells):
+            reasons[line], remark_is = REPEATED_HEADER, TITLE
         elif pattern.is_comment(cells):
             reasons[line] = COMMENT
-        elif lone_cell_is and pattern.is_lone_text(cells, lone_cell_is == TITLE or line in foot):
-            reasons[line] = lone_cell_is
+        elif remark_is and pattern.is_remark(cells, remark_is == TITLE or line in foot):
+            reasons[line] = remark_is
         else:
-            lone_cell_is = ""
+            remark_is = ""
     return reasons
 
 
@@ -221,10 +219,11 @@ def with_width(name: str, rows: list[Row], width: int, separator: str) -> list[R
 
     def fitted(line: int, cells: list[str]) -> Row:
         if any(cells[width:]) or separator in (BLANKS, WIDE_BLANKS):
-            may_have_words = separator == BLANKS and len(cells) > width
-            way_out = (
-                f", or if it is aligned, {advice('separator', 'aligned')}" if may_have_words else ""
-            )
+            way_out = ""
+            if line == rows[-1][0]:
+                way_out = f", or if it is no row, {advice('lines', f'{rows[0][0]}-{line - 1}')}"
+            if separator == BLANKS and len(cells) > width:
+                way_out = f", or if it is aligned, {advice('separator', 'aligned')}"
             raise UserError(
                 f"Line {line} of {name} has {count(len(cells), 'value')} but the table has "
                 f"{count(width, 'column')}; look for a stray or missing separator there{way_out}."

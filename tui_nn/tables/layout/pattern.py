@@ -36,9 +36,8 @@ class Pattern:
 
         shapes = map(self._usual_shape, zip(*self.examples, strict=True))
         self.valued = {at: shape for at, shape in enumerate(shapes) if shape}
-        full = [line for line in sample if len(line) == self.width]
-        self._counts = [Counter(cells) for cells in zip(*full, strict=True)]
-        self._copies = Counter(map(tuple, full))
+        self._copies = Counter(map(tuple, self.examples))
+        self._counts = [Counter(cells) for cells in zip(*self.examples, strict=True)]
         self._marks_are_usual = 10 * sum(map(has_mark, self.examples)) > len(self.examples) + 10
 
     def _usual_shape(self, cells: Sequence[str]) -> str:
@@ -62,8 +61,8 @@ class Pattern:
 
     def repeats_in(self, line: Line) -> int:
         """Count the cells that come again in their columns. A header may itself come again."""
-        own = int(len(line) == self.width)
-        own = max(own, self._copies[tuple(line)]) if self.valued else own
+        copies = self._copies[tuple(line)]
+        own = copies if 10 * copies <= len(self.examples) else 1
         return sum(counts[c] > own for c, counts in zip(line, self._counts, strict=False) if c)
 
     def is_data(self, line: Line) -> bool:
@@ -78,7 +77,7 @@ class Pattern:
         if len(line) != self.width:
             pieces = re.split(r"[\s,;|]+", " ".join(line).strip())
             return 2 * count_numbers(pieces) > len(pieces)
-        is_full = not self.valued and (sum(map(bool, line)) > 1 or self.width == 1)
+        is_full = 2 * sum(map(bool, line)) > self.width
         return is_full or self._is_like_a_row(line) or all(map(self.is_gap, line))
 
     def _is_like_a_row(self, line: Line) -> bool:
@@ -93,17 +92,27 @@ class Pattern:
             return True
         if len(line) == self.width and self._marks_are_usual and not self.names_in(line):
             return False
-        if 0 in self.valued:
+        if 0 in self.valued and shape_of(line[0].lstrip("#%/ ")):  # a row that was commented out
             return True
         is_odd = is_spaced or len(line) != self.width or self.names_in(line) > 0
         return is_odd and not self._is_like_a_row(line)
 
-    def is_lone_text(self, line: Line, stands_apart: bool) -> bool:
-        """Say whether this is one cell of text, which could not be a row with gaps."""
-        if self.width == 1 or any(line[1:]) or self.is_gap(line[0]):
+    def is_remark(self, line: Line, stands_apart: bool) -> bool:
+        """Say whether this is a title or a note, and could not be a row with gaps."""
+        first = line[:1]
+        if self.width == 1 or self.is_gap(line[0]):
             return False
-        is_odd = stands_apart or len(line) != self.width or 0 in self.valued
-        return is_odd and not (self.may_be_data(line[:1]) or self._is_like_a_row(line))
+        if self.may_be_data(first) or self._is_like_a_row(first):
+            return False
+        if any(line[1:]):
+            return stands_apart and len(line) != self.width and not self.repeats_in(line)
+        return stands_apart or len(line) != self.width or 0 in self.valued
+
+    def is_second_header(self, line: Line) -> bool:
+        """Know a row of units or of questions. One word among the values may be a mere typo."""
+        has_words = any(not self.is_gap(c) for at, c in enumerate(line) if at not in self.valued)
+        has_names = self.names_in(line) > (1 if has_words else 0)
+        return has_names and not self._is_like_a_row(line) and self.may_be_header(line)
 
     def may_be_header(self, line: Line) -> bool:
         """It has words above the values, and hardly any that the rows have too."""
@@ -126,11 +135,8 @@ class Pattern:
         """Know `name,2019,2020`, and the `0,1,2` that pandas writes above columns with no names."""
         places = [at for at, cell in enumerate(line) if looks_numeric(cell)]
         below = [row for row in self.examples if row is not line]
-        if (
-            len(line) != self.width
-            or len(below) < 3
-            or not all(line[at].isdecimal() for at in places)
-        ):
+        are_whole = all(line[at].isdecimal() for at in places)
+        if len(line) != self.width or len(below) < 3 or not are_whole:
             return False
         if names.stem(line[-1]) in names.LABEL and not self.repeats_in(line):
             return True
@@ -141,11 +147,11 @@ class Pattern:
             all(row[at].isdecimal() and len(row[at]) == len(line[at]) for at in places)
             for row in below
         )
-        words = ["" if at in places else cell for at, cell in enumerate(line)]
-        is_usual_start = numbers[0] == 0 or 1800 < numbers[0] < 2200
-        return len(numbers) > 6 or (
-            is_usual_start and not (is_like_a_row or self.repeats_in(words))
+        has_usual_word = any(
+            self._counts[at][c] > 1 for at, c in enumerate(line) if at not in places
         )
+        is_usual_start = numbers[0] == 0 or 1800 < numbers[0] < 2200
+        return len(numbers) > 6 or (is_usual_start and not (is_like_a_row or has_usual_word))
 
     def lacks_row_name(self, header: Line) -> bool:
         """R starts each row with a name or number of its own, and leaves it out of the header."""

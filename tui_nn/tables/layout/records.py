@@ -27,6 +27,8 @@ def read_parquet(name: str, content: bytes) -> Layout:
     """Unpack a batch at a time, since a small file may hold far more than the limits allow."""
     batches, rows, size = [], 0, 0
     try:
+        if not content.endswith(b"PAR1"):
+            raise ValueError("it was cut short")
         reader = parquet_batches(io.BytesIO(content), batch_size=_BATCH_ROWS)
         schema = reader.schema
         check_size(name, columns=len(schema))
@@ -82,8 +84,9 @@ def _records_in(content: Any, wanted: Sequence[str]) -> list[Any]:
         return content if isinstance(content, list) else []
     if any(name in content for name in wanted):
         return [content]
-    lists = [value for value in content.values() if isinstance(value, list)]
-    return lists[0] if len(lists) == 1 else []
+    lists = [value for value in content.values() if isinstance(value, list) and value]
+    tables = [records for records in lists if isinstance(records[0], dict)]
+    return tables[0] if len(tables) == 1 else []
 
 
 def _parsed(name: str, line: int, text: str) -> Any:

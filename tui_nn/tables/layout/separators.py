@@ -38,7 +38,9 @@ def tidied(text: str) -> str:
     """Give each line the same ending, and each accented letter the same form."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize(
+        "NFC", text.replace("\n\ufeff", "\n")
+    )  # as where files were joined
 
 
 def split_lines(name: str, text: str) -> list[str]:
@@ -125,15 +127,27 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> "Reade
     return csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+def _over_several_lines(lines: list[str], separator: str) -> list[list[str]]:
+    """A cell may run over lines if it is properly closed, and if they are not whole rows.
+
+    If they are, the quotation marks are plain text, as a ditto mark or a sign for inches is.
+    """
+    row = next(_split(lines, separator, strict=True))
+    apart = [line.split(separator) for line in lines]
+    are_rows = all(len(cells) == len(row) for cells in apart) and len(row) * len(apart) > 4
+    return apart if are_rows else [row]
+
+
 def _rows(name: str, lines: list[str], separator: str) -> Iterator[Row]:
     reader = _split(lines, separator)
     line = 1
     try:
         for row in reader:
+            own = [row]
             if row and (reader.line_num > line or row[-1].endswith("\n")):
-                # A cell may run over the end of a line only if it is properly closed.
-                next(_split(lines[line - 1 : reader.line_num], separator, strict=True))
-            yield line, [cell.strip() for cell in row]
+                own = _over_several_lines(lines[line - 1 : reader.line_num], separator)
+            for at, cells in enumerate(own, line):
+                yield at, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
         raise UserError(

@@ -11,6 +11,7 @@ from tui_nn.tables.cells import count_numbers
 from tui_nn.tables.roles.own_split import marks_split
 from tui_nn.tables.spellings import SIGN
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, otherwise
+from tui_nn.tables.types.kinds import LISTED
 
 FAULTY = "bad cells"
 _MOST_UNCODED = 6  # different numbers that can be classes though they are no codes
@@ -54,6 +55,7 @@ def _has_numbers_as_text(column: Column, table: Table) -> bool:
 
 INPUT_RULES = (
     Rule("marks the test rows", lambda column, _: marks_split(column), Role.SPLIT),
+    Rule("", lambda column, _: column.why == LISTED and column.kinds > 1, Role.INPUT),
     Rule("the frame's index", lambda column, _: column.raw.is_index, Role.ID),
     Rule("ids", _is_called_id, Role.ID),
     Rule("ids", _has_long_codes, Role.ID),

@@ -78,6 +78,7 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
 
     for column, job in jobs.items():
         if column in inputs:
+            check(table, column)
             jobs[column] = Job(Role.INPUT)
         elif column in named.ignored and job.role is not Role.SPLIT:
             jobs[column] = Job(Role.UNUSED, IGNORED)

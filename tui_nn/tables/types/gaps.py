@@ -95,7 +95,7 @@ def _marker_name(cell: object) -> str:
     if isinstance(cell, int | float) and not math.isnan(cell):
         return number_name(cell)
     if not isinstance(cell, str):
-        return "a gap"
+        return "no value"
     return {"": "an empty cell", UNSAVED: "a formula with no saved value"}.get(cell) or quoted(cell)
 
 

@@ -34,7 +34,7 @@ from tui_nn.tables.table import (
 from tui_nn.tables.types.categories import MOST_CATEGORIES, find_categories, zeros_where_filled
 from tui_nn.tables.types.dates import read_dates
 from tui_nn.tables.types.gaps import Markers, without_codes
-from tui_nn.tables.types.totals import ends_in_totals, without_totals
+from tui_nn.tables.types.totals import count_totals, without_totals
 from tui_nn.tables.types.values import decimal_mark, is_number, read_numbers, read_values
 
 _SAMPLE_CELLS = 100
@@ -73,7 +73,8 @@ class Evidence:
         commonest = max(units, key=units.count, default="")
         stems = [unit.lower().removesuffix("s") for unit in units]
         is_shared = stems.count(commonest.lower().removesuffix("s")) >= 0.9 * len(units)
-        return commonest if is_shared and len(set(self.sample)) > 2 else ""
+        fewest = 6 if len(commonest) == 1 else 3  # 3G, 4G and 5G are names
+        return commonest if is_shared and len(set(self.sample)) >= fewest else ""
 
     def is_number(self, cell: object) -> bool:
         if isinstance(cell, str):
@@ -125,9 +126,9 @@ def _has_words_that_repeat(column: Evidence) -> bool:
     return kinds == 2 or (kinds < column.counts.total() and kinds <= MOST_CATEGORIES)
 
 
-_DECLARED = "its source says so"
+LISTED, _DECLARED = "as asked", "its source says so"
 TYPE_RULES = (
-    Rule("--categories says so", lambda column: column.is_listed, Kind.CATEGORIES),
+    Rule(LISTED, lambda column: column.is_listed, Kind.CATEGORIES),
     Rule(_DECLARED, lambda column: column.raw.declared is Kind.CATEGORIES, Kind.CATEGORIES),
     Rule(_DECLARED, lambda column: column.raw.declared is Kind.NUMBERS, Kind.NUMBERS),
     Rule("no values", _is_empty, Kind.NUMBERS),
@@ -144,17 +145,18 @@ TYPE_RULES = (
 
 
 def read_types(layout: Layout, options: ReadOptions) -> Table:
-    """Only numbers can show that the last line holds totals, so that is found here."""
+    """Only numbers can show that the last lines hold totals, so that is found here."""
     table = _typed_table(layout, options)
-    if options.lines is None and ends_in_totals(table):
-        return _typed_table(without_totals(layout), options)
+    if options.lines is None and (totals := count_totals(table)):
+        return _typed_table(without_totals(layout, totals), options)
     return table
 
 
 def _typed_table(layout: Layout, options: ReadOptions) -> Table:
     listed = find_columns(layout, options.categories)
+    listed += [c for c in layout.columns if (c.heading or "").endswith(names.CATEGORIES_SUFFIX)]
     named = _named_columns(layout, options)
-    markers, decimal = Markers.parse(options.missing), decimal_mark(layout)
+    markers, decimal = Markers.parse(options.missing), decimal_mark(layout, options.decimal)
     columns = [
         _typed(Evidence(raw, markers.in_source(raw), raw in listed, raw in named), decimal)
         for raw in layout.columns

@@ -1,8 +1,10 @@
-"""A last row that sums the others is no point of its own."""
+"""Last rows that sum or average the others are no points of their own."""
 
 import math
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,24 +13,27 @@ from tui_nn.data import names
 from tui_nn.tables.table import Layout, Table
 
 TOTALS = "totals"
-_TOTAL = re.compile(r"\b(totals?|sum|average|mean)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\b(total[es]?|sum|summe|gesamt|average|mean)\b", re.IGNORECASE)
 _MOST_COLUMNS = 12
 
 
-def ends_in_totals(table: Table) -> bool:
-    """The last row sums two columns, or says that it is a total and sums or averages one."""
-    last = len(table.layout) - 1
-    if last < 3 or any(names.is_marked(column.raw.heading or "") for column in table.columns):
-        return False  # tui-nn marks a heading only in a file of points that it has written
-    is_named = any(
-        _TOTAL.search(str(column.raw.cells[last]))
-        and column.values[last] not in column.values[:last]
-        for column in table.columns
-    )
+def count_totals(table: Table) -> int:
+    """Count the last rows that say that they are totals and are, or one that sums two columns."""
+    rows = len(table.layout)
+    if rows < 4 or any(names.is_marked(column.raw.heading or "") for column in table.columns):
+        return 0  # tui-nn marks a heading only in a file of points that it has written
     numeric = [column.values for column in table.columns if column.is_numeric and not column.faults]
-    if is_named:
-        return any(map(_ends_in_sum_or_mean, numeric[:_MOST_COLUMNS]))
-    return sum(map(_ends_in_sum, numeric[:_MOST_COLUMNS])) >= 2
+    numeric = numeric[:_MOST_COLUMNS]
+    named = list(takewhile(partial(_is_called_total, table), (rows - 1, rows - 2, rows - 3)))
+    if not named:
+        return 1 if sum(map(_ends_in_sum, numeric)) >= 2 else 0
+    are_totals = (any(_is_sum_or_mean(v[row], v[: named[-1]]) for v in numeric) for row in named)
+    return len(named) if all(are_totals) else 0
+
+
+def _is_called_total(table: Table, row: int) -> bool:
+    called = [column for column in table.columns if _TOTAL.search(str(column.raw.cells[row]))]
+    return any(column.values[row] not in column.values[:row] for column in called)
 
 
 def _ends_in_sum(values: Floats) -> bool:
@@ -39,16 +44,16 @@ def _ends_in_sum(values: Floats) -> bool:
     return abs(total) > np.abs(above).max() and not math.isclose(total, 2 * above[-1], rel_tol=1e-3)
 
 
-def _ends_in_sum_or_mean(values: Floats) -> bool:
-    above, total = values[:-1][~np.isnan(values[:-1])], values[-1]
+def _is_sum_or_mean(total: float, above: Floats) -> bool:
+    above = above[~np.isnan(above)]
     if np.count_nonzero(above) < 2:
         return False
     is_sum = math.isclose(total, above.sum(), rel_tol=1e-3)
     return is_sum or math.isclose(total, above.mean(), rel_tol=1e-2)
 
 
-def without_totals(layout: Layout) -> Layout:
-    kept = np.arange(len(layout) - 1)
+def without_totals(layout: Layout, count: int) -> Layout:
+    kept = np.arange(len(layout) - count)
     columns = [
         replace(
             column,
@@ -57,7 +62,7 @@ def without_totals(layout: Layout) -> Layout:
         )
         for column in layout.columns
     ]
-    passed_over = {**layout.passed_over, int(layout.lines[-1]): TOTALS}
+    passed_over = {**layout.passed_over, **dict.fromkeys(layout.lines[-count:].tolist(), TOTALS)}
     return replace(
         layout, columns=tuple(columns), lines=layout.lines[kept], passed_over=passed_over
     )

@@ -13,6 +13,7 @@ import numpy as np
 from tui_nn.arrays import Bools, Floats
 from tui_nn.data.dataset import MAX_MAGNITUDE
 from tui_nn.data.inputs import OTHER, Input
+from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, looks_numeric, quoted
 from tui_nn.tables.spellings import (
     SIGN,
@@ -29,6 +30,7 @@ from tui_nn.tables.types.gaps import Markers
 from tui_nn.text import listing
 
 Faults = tuple[Fault, ...]
+EITHER = ".,"
 _SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_NUMBERS = 300, 3000, 100
 
 
@@ -105,8 +107,12 @@ def _read_words(cells: Cells, form: Input, markers: Markers) -> tuple[Floats, Fa
     return np.where(values == OTHER, numbers, values), (fault,) if is_new.any() else ()
 
 
-def decimal_mark(layout: Layout, trained: str = "") -> str:
-    """Return a point or a comma, or nothing if nothing shows what 1,234 would mean."""
+def decimal_mark(layout: Layout, given: str | None, trained: str = "") -> str:
+    """Return a point or a comma; or both, if nothing shows what 1,234 or 1.234 would mean."""
+    if given is not None:
+        if given not in (".", ","):
+            raise UserError(f"--decimal must be . or , and not {quoted(given)}.")
+        return given
     rows = np.arange(min(len(layout), _SAMPLE_ROWS, _SAMPLE_CELLS // len(layout.columns)))
     cells = (cell for column in layout.columns for cell in column.cells.take(rows).tolist())
     strings = [cell for cell in cells if isinstance(cell, str)]
@@ -121,9 +127,10 @@ def decimal_mark(layout: Layout, trained: str = "") -> str:
         return min(misfits, key=lambda mark: misfits[mark])
     if layout.separator == ",":
         return "."
-    if trained or any("." in text for text in texts):
-        return trained or "."
-    return "," if layout.separator == ";" and texts else ""
+    has_points = any("." in text for text in texts)
+    if layout.separator == ";" and texts:  # whose writers put points between their thousands
+        return trained or (EITHER if has_points else ",")
+    return trained or ("." if has_points else EITHER)
 
 
 def read_numbers(
@@ -132,21 +139,27 @@ def read_numbers(
     """Read them with the table's decimal mark, unless the other suits this column better."""
     odd = cells.take(np.flatnonzero(np.isnan(cells.plain_numbers))).distinct[0]
     texts = [cell for cell in odd if isinstance(cell, str)]
-    form = replace(form, decimal=decimal or ".")
+    form = replace(form, decimal=decimal[0])
     values, faults = read_values(cells, form, markers)
 
-    may_be_other = form.decimal == "," or any("," in text for text in texts)
-    if may_be_other and (faults or not decimal):
+    has_marks = form.decimal == "," or any("," in text for text in texts)
+    is_in_doubt = decimal == EITHER and (has_marks or _has_points(cells))
+    if is_in_doubt or (faults and has_marks):
         other = replace(form, decimal="," if form.decimal == "." else ".")
         other_values, other_faults = read_values(cells, other, markers)
         if np.isnan(other_values).sum() < np.isnan(values).sum():
             form, values, faults = other, other_values, other_faults
         elif not (faults or other_faults) and (differ := abs(values - other_values) > 0).any():
-            problem = "has an ambiguous mark; write 1234.5, with no mark between thousands"
-            faults = (Fault(differ, problem, "an ambiguous comma"),)
+            problem = "has an ambiguous mark; say with --decimal whether . or , is the decimal mark"
+            faults = (Fault(differ, problem, "1.234 or 1,234 needs --decimal"),)
     if any(map(SIGN.search, texts)):
         faults += _in_odd_units(cells)
     return form, values, faults
+
+
+def _has_points(cells: Cells) -> bool:
+    first = cells.take(np.arange(min(len(cells), _SAMPLE_ROWS))).tolist()
+    return any(isinstance(cell, str) and "." in cell for cell in first)
 
 
 def _in_odd_units(cells: Cells) -> Faults:
