@@ -238,12 +238,17 @@ ROWS = laid_out("", "{a},{b},t{k},{t}")
 AROUND_THE_ROWS = {
     "a title with commas": f"Survey of u, v, town, and outcome\nu,v,town,label\n{ROWS}",
     "a title of short words": f"Sales report, Leeds, March, final\nu,v,town,label\n{ROWS}",
+    "units in every column": f"u,v,town,label\nft,in,name,kind\n{ROWS}",
+    "padded notes": f"u,v,town,label\n{ROWS}\n,,,\nExported by,Kim,,",
+    "the header again in capitals": f"u,v,town,label\n{ROWS}".replace(
+        "\n14.5", "\nU,V,Town,Label\n14.5"
+    ),
     "a note with a comma": f"u,v,town,label\n{ROWS}\n\nSource: ONS, 2024",
     "notes of two cells": f"u,v,town,label\n{ROWS}\n\nExported by,Kim\nDate,2024-01-01",
     "a second byte-order mark": f"u,v,town,label\n{ROWS}".replace(
-        "\n7.5", "\n\ufeffu,v,town,label\n7.5"
+        "\n14.5", "\n\ufeffu,v,town,label\n14.5"
     ),
-    "a total and an average": f"u,v,town,label\n{ROWS}\n480,,Total,\n16,,Average,",
+    "a total and an average": f"u,v,town,label\n{ROWS}\n480,,Total,\n16,,Average,\n30.5,,Max,",
 }
 
 
@@ -262,8 +267,18 @@ def test_what_stands_around_the_rows_changes_nothing(text):
         (f"u,v,town,label\n{ROWS}\n#####,1,t1,p\n#NV,2,t2,q", 32),
         (laid_out("town,u,label", '",{a},{t}'), 30),
         (laid_out("cap,odour,label", "c{k},o{k},{t}") + "\ncap,odour,label\nc1,o2,p", 31),
+        (laid_out("u,town,note", "{a},t{k},{t}") + '\n1,t1,"Hello\nthen, again, Bob"', 31),
+        (laid_out("Q1,Q2,Q3\nHow old?,Where?,Would you buy?", "{a},t{k},{t}"), 30),
     ],
-    ids=["a gap first", "a word first", "errors", "ditto marks", "words with two headers"],
+    ids=[
+        "a gap first",
+        "a word first",
+        "errors",
+        "ditto marks",
+        "two headers",
+        "a long cell",
+        "questions",
+    ],
 )
 def test_no_row_is_lost(text, rows):
     assert len(layout(text)) == rows

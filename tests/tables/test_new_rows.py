@@ -178,3 +178,12 @@ def test_a_row_with_no_header_has_its_columns_where_training_had_them(tui_nn):
     Path("new.csv").write_text("25,t1,4877,p\n")
     answer = tui_nn("predict", "run.json", "new.csv")[1].split(",")[-1]
     assert float(answer) == run.probabilities([(25, "t1")])[0, 1]
+
+
+def test_a_decimal_mark_that_was_given_holds_for_new_rows(tui_nn):
+    Path("t.csv").write_text(laid_out("pay;u;label", "{n}.500;{k};{t}"))
+    run = api.train("t.csv", decimal=",", **QUICK)
+    run.save("run.json")
+    Path("new.csv").write_text("pay,u\n6.500,1\n")
+    answer = tui_nn("predict", "run.json", "new.csv")[1].split(",")[-1]
+    assert float(answer) == run.probabilities([(6500, 1)])[0, 1]

@@ -37,8 +37,8 @@ def export_command(run: Path, out: Path, force: bool, **kind: bool) -> None:
 def predict_command(run: Path, file: Path, mark_test: bool, **given: str | None) -> None:
     """Print each row of FILE as CSV, with its class and the probabilities, or its value."""
     source, saved, _ = run_file.load(run)
-    if given["missing"] is None:
-        given["missing"] = source.options.missing
+    for flag in ("missing", "decimal"):  # these hold for new rows too
+        given[flag] = given[flag] or source.options.given.get(flag)
     options = ReadOptions(**given)
     tell(plugin_warning(saved))
     table = read_file(file, options, saved.data.inputs.names)

@@ -14,7 +14,7 @@ from tui_nn.text import some_of
 _LIMIT = MAX_MEGABYTES * 1_000_000
 _PARTS_OF_A_WORKBOOK = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _BESIDE_A_TABLE = re.compile(
-    r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)(\.|$))|\.names$|/$", re.IGNORECASE
+    r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)(?!.*\.[ct]sv$))|\.names$|/$", re.IGNORECASE
 )
 
 _OTHER_TABLES = {

@@ -12,7 +12,7 @@ import numpy as np
 from tui_nn.data import names
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, TextCells, quoted
-from tui_nn.tables.layout.pattern import Pattern, has_mark
+from tui_nn.tables.layout.pattern import Pattern, count_annotations, has_mark
 from tui_nn.tables.layout.separators import BLANKS, WIDE_BLANKS, Row
 from tui_nn.tables.options import NONE, ReadOptions, advice, from_list, is_none
 from tui_nn.tables.table import BLANK, EMPTY_ROW, Layout, RawColumn, Remark, check_size, named
@@ -68,10 +68,8 @@ def _with_names_above_data(top: Top) -> Row | None:
         varied = len({cell for cell in cells if not pattern.is_gap(cell)}) + (cells[0] == "")
         is_as_wide = abs(len(cells) - pattern.width) <= 1
         has_no_break = line + 1 in filled_lines
-        known, spaces = names.count_known(cells), "".join(cells).count(" ")
-        # Two cells may well be a detail such as `Author,Kim`, which stands above a header.
-        place = (-spaces, -line) if pattern.width > 2 else (line,)
-        return is_as_wide, known, min(varied, pattern.width), has_no_break, *place
+        known, annotations = names.count_known(cells), count_annotations(cells)
+        return is_as_wide, known, min(varied, pattern.width), has_no_break, -annotations, line
 
     rows = top.preamble if pattern.valued else list(filter(None, [top.first_like_data]))
     return max((row for row in rows if pattern.may_be_header(row[1])), key=merit, default=None)
@@ -142,12 +140,17 @@ def _above_data(top: Top, header: Row | None) -> dict[int, str]:
 
 def _among_data(rows: list[Row], headers: list[list[str]], pattern: Pattern) -> dict[int, str]:
     """Name the comments, the titles and headers of further blocks, and the notes at the end."""
-    reasons = {}
+    reasons, headers = {}, list(map(_lowered, headers))
+    firsts = {cells[0] for cells in headers}
     remark_is = NOTE  # going upwards, until a row of data is met
     breaks = [line for (above, _), (line, _) in pairwise(rows[-20:]) if line > above + 1]
     foot = range(breaks[-1], rows[-1][0] + 1) if breaks else ()  # below the last blank line
     for line, cells in reversed(rows):
-        if cells in headers and not pattern.repeats_in(cells):
+        if (
+            cells[0].lower() in firsts
+            and _lowered(cells) in headers
+            and not pattern.repeats_in(cells)
+        ):
             reasons[line], remark_is = REPEATED_HEADER, TITLE
         elif pattern.is_comment(cells):
             reasons[line] = COMMENT
@@ -156,6 +159,10 @@ def _among_data(rows: list[Row], headers: list[list[str]], pattern: Pattern) -> 
         else:
             remark_is = ""
     return reasons
+
+
+def _lowered(cells: list[str]) -> list[str]:
+    return [cell.lower() for cell in cells]
 
 
 class Lines(NamedTuple):

@@ -12,11 +12,19 @@ from tui_nn.tables.layout.separators import COMMENT_MARKS
 Line = list[str]  # its cells
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 1500
+_UNIT_OR_QUESTION = re.compile(
+    r"[kcmµ]?[gmslvwa]|min|h|hours?|days?|years?|ft|in|lbs?|[%$€£]|°.?|[(\[{].*|.*\?", re.IGNORECASE
+)
 _SPACED_MARK = re.compile(r"([#%/]+(\s|$)|```)")
 
 
 def has_mark(line: Line) -> bool:
     return line[0].startswith(COMMENT_MARKS) and line[0].lower() not in MISSING_NUMBER
+
+
+def count_annotations(line: Line) -> int:
+    """Count the units and the questions, which may stand below a header's names."""
+    return sum(len(cell) > 1 and bool(_UNIT_OR_QUESTION.fullmatch(cell)) for cell in line)
 
 
 class Pattern:
@@ -105,13 +113,14 @@ class Pattern:
         if self.may_be_data(first) or self._is_like_a_row(first):
             return False
         if any(line[1:]):
-            return stands_apart and len(line) != self.width and not self.repeats_in(line)
+            is_partial = len(line) != self.width or 2 * line.count("") >= self.width
+            return stands_apart and is_partial and not self.repeats_in(line)
         return stands_apart or len(line) != self.width or 0 in self.valued
 
     def is_second_header(self, line: Line) -> bool:
         """Know a row of units or of questions. One word among the values may be a mere typo."""
         has_words = any(not self.is_gap(c) for at, c in enumerate(line) if at not in self.valued)
-        has_names = self.names_in(line) > (1 if has_words else 0)
+        has_names = self.names_in(line) > (1 if has_words and not count_annotations(line) else 0)
         return has_names and not self._is_like_a_row(line) and self.may_be_header(line)
 
     def may_be_header(self, line: Line) -> bool:

@@ -134,8 +134,10 @@ def _over_several_lines(lines: list[str], separator: str) -> list[list[str]]:
     """
     row = next(_split(lines, separator, strict=True))
     apart = [line.split(separator) for line in lines]
-    are_rows = all(len(cells) == len(row) for cells in apart) and len(row) * len(apart) > 4
-    return apart if are_rows else [row]
+    if len(lines) == 1 or any(len(cells) != len(row) for cells in apart):
+        return [row]
+    has_numbers = any(count_numbers(column) == len(lines) for column in zip(*apart, strict=True))
+    return apart if has_numbers else [row]
 
 
 def _rows(name: str, lines: list[str], separator: str) -> Iterator[Row]:

@@ -92,7 +92,7 @@ def _has_only_rows(body: str, header: str | None, separator: str, width: int) ->
     empty_cells = separator * (width - 1)
     has_comment = any(mark[0] in body for mark in COMMENT_MARKS) and _COMMENT.search(body)
     has_lone_cell = width > 1 and (f"{empty_cells}\n" in body or body.endswith(empty_cells))
-    has_header = header is not None and f"\n{header}" in body
+    has_header = header is not None and f"\n{header.lower()}" in body.lower()
     has_padded_quote = '"' in body and f'{separator} "' in body
     has_open_quote = body.count('"', body.rfind("\n")) % 2
     return not (has_comment or has_lone_cell or has_header or has_padded_quote or has_open_quote)

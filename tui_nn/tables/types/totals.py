@@ -13,7 +13,7 @@ from tui_nn.data import names
 from tui_nn.tables.table import Layout, Table
 
 TOTALS = "totals"
-_TOTAL = re.compile(r"\b(total[es]?|sum|summe|gesamt|average|mean)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\b(total[es]?|sum|summe|gesamt|average|mean|median|min|max)\b", re.IGNORECASE)
 _MOST_COLUMNS = 12
 
 
@@ -24,11 +24,11 @@ def count_totals(table: Table) -> int:
         return 0  # tui-nn marks a heading only in a file of points that it has written
     numeric = [column.values for column in table.columns if column.is_numeric and not column.faults]
     numeric = numeric[:_MOST_COLUMNS]
-    named = list(takewhile(partial(_is_called_total, table), (rows - 1, rows - 2, rows - 3)))
+    named = list(takewhile(partial(_is_called_total, table), range(rows - 1, 1, -1)[:6]))
     if not named:
         return 1 if sum(map(_ends_in_sum, numeric)) >= 2 else 0
     are_totals = (any(_is_sum_or_mean(v[row], v[: named[-1]]) for v in numeric) for row in named)
-    return len(named) if all(are_totals) else 0
+    return len(named) if any(are_totals) else 0
 
 
 def _is_called_total(table: Table, row: int) -> bool:
