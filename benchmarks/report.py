@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from benchmarks.common import report
 from tui_nn import api
-from tui_nn.features.report import importance, linear
+from tui_nn.evaluation import importance, linear
 
 # Rows, columns, classes (0 for values) and timings.
 CASES = [

@@ -13,12 +13,12 @@ from pytest import approx
 
 from tests.support.helpers import ROOT, app, board, trained
 from tests.support.learner import lesson
+from tui_nn.evaluation.scores import Scores
 from tui_nn.features.lessons.lesson import Challenge, Goal, LessonStep
 from tui_nn.features.lessons.reading import lesson_views
 from tui_nn.features.races.classics import NO_SKLEARN
 from tui_nn.features.races.results import measures
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores
 from tui_nn.runs.health import layer_health
 from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from tests.support.learner import first_epoch, most, on_other_seeds
+from tui_nn.evaluation.scores import Scores
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.races.classics import Classic
 from tui_nn.features.races.noise import is_ahead
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores
 from tui_nn.runs.health import gradient_ratio, layer_health
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.sources import Source

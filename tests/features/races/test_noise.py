@@ -8,10 +8,10 @@ from tests.support.helpers import app, board, write_points
 from tests.support.oracle import Oracle
 from tests.support.simulated_races import finished, simulated
 from tui_nn.data import edits
+from tui_nn.evaluation.intervals import student_t
 from tui_nn.features.races import noise
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.race import Race
-from tui_nn.features.report.intervals import student_t
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 4, 9, 49, 999, 40_000])

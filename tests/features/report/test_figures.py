@@ -19,10 +19,10 @@ from tests.support.reports import Given, houses, patients
 from tui_nn import api
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
-from tui_nn.features.report import importance, intervals, linear
-from tui_nn.features.report.linear import LinearModel
+from tui_nn.evaluation import importance, intervals, linear
+from tui_nn.evaluation.linear import LinearModel
+from tui_nn.evaluation.scores import Scores, recall_and_precision, roc_auc
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores, recall_and_precision, roc_auc
 
 CLASSES = {
     "two": lambda: api.train(patients(), l2=0.01, epochs=40),

@@ -15,9 +15,9 @@ from tui_nn.app.launch import Launch
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import as_text
 from tui_nn.draw.theme import Theme
+from tui_nn.evaluation.scores import Scores
 from tui_nn.features.report import panels, plots
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores
 from tui_nn.runs.snapshot import Snapshot
 
 QUICK = "--l2", 0.01, "--epochs", 30, "--speed", "max"

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from html import escape
 
 from tui_nn import checksums
+from tui_nn.evaluation.importance import Importance
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import as_score
 from tui_nn.features.exports.pictures import curve_svg, sampled_plane_svg, scatter_svg
 from tui_nn.features.exports.repeating import repeating_command, shortfalls
 from tui_nn.features.report import tables
-from tui_nn.features.report.importance import Importance
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores
 from tui_nn.features.report.tables import Table
-from tui_nn.features.report.verdict import as_score
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.sources import Source

@@ -11,9 +11,9 @@ from tui_nn.draw.scales import Timeline, loss_scale, score_scale
 from tui_nn.draw.svg import END, MIDDLE
 from tui_nn.draw.theme import WHITE
 from tui_nn.draw.viewport import ticks
+from tui_nn.evaluation.scores import Scores
 from tui_nn.features.exports.plane_picture import plane_svg
 from tui_nn.features.report.plots import value_range
-from tui_nn.features.report.scores import Scores
 from tui_nn.runs.run import Run
 from tui_nn.text import plain
 from tui_nn.training.model import Model

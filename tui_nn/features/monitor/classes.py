@@ -5,9 +5,9 @@ from tui_nn.app.keymap import command
 from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.evaluation.scores import Scores
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.report.matrix import Matrix, explain_shares
-from tui_nn.features.report.scores import Scores
 
 
 class ClassesView(View):

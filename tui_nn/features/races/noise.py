@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.features.report.intervals import student_t, wins_beyond_chance
+from tui_nn.evaluation.intervals import student_t, wins_beyond_chance
 
 
 class Gap(NamedTuple):

@@ -9,11 +9,11 @@ import numpy as np
 from tui_nn.arrays import Floats, Stream
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.errors import UserError
+from tui_nn.evaluation.intervals import Interval
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import Verdict
 from tui_nn.features.races.classics import Classic, Fitted
 from tui_nn.features.races.entries import Entry
-from tui_nn.features.report.intervals import Interval
-from tui_nn.features.report.scores import Scores
-from tui_nn.features.report.verdict import Verdict
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.cross_validation import deal_folds, penalty_for
 from tui_nn.runs.jobs import Errand, Segment, train

@@ -11,11 +11,11 @@ from tui_nn.app.panels.parts import draw_heading, draw_plane, window
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Predictor
 from tui_nn.draw.canvas import Canvas, Span, width_of
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import can_be_judged
 from tui_nn.features.report import tables
 from tui_nn.features.report.report import Report
-from tui_nn.features.report.scores import Scores
 from tui_nn.features.report.sheets import Sheet
-from tui_nn.features.report.verdict import can_be_judged
 
 MOST_ROWS = 100
 LOWEST_PLANE = 7  # rows, with its heading

@@ -6,7 +6,7 @@ from tui_nn.app.panels.scores import percent
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
-from tui_nn.features.report.scores import Scores
+from tui_nn.evaluation.scores import Scores
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from tui_nn.app.panels.scores import LABEL_WIDTH, draw_facts
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Predictor, threshold_of
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
-from tui_nn.features.report.scores import Scores
-from tui_nn.features.report.verdict import Verdict, as_score, can_be_judged, linear_score
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import Verdict, as_score, can_be_judged, linear_score
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.text import amount
 

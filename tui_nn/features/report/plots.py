@@ -8,7 +8,7 @@ from tui_nn.draw import lines
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Size, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, Viewport, draw_axes
-from tui_nn.features.report.scores import Scores, recall_and_precision
+from tui_nn.evaluation.scores import Scores, recall_and_precision
 
 FEW_POINTS = 150  # which get a whole cell each; more are drawn as dots
 GUTTER = 5

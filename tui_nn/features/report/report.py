@@ -9,9 +9,9 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
 from tui_nn.errors import UserError
-from tui_nn.features.report.importance import Importance, importance, measure_for
-from tui_nn.features.report.scores import Scores
-from tui_nn.features.report.verdict import (
+from tui_nn.evaluation.importance import Importance, importance, measure_for
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import (
     NO_TEST_ROWS,
     Verdict,
     can_be_judged,

@@ -15,11 +15,11 @@ from tui_nn.app.panels.scores import draw_facts, percent, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset, threshold_of
 from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.evaluation.verdict import as_decimal, as_percent, can_be_judged, guess_for
 from tui_nn.features.report import plots
 from tui_nn.features.report.matrix import Matrix, explain_shares
 from tui_nn.features.report.panels import draw_verdict, latest_scores, verdict_rows
 from tui_nn.features.report.tables import named_scores
-from tui_nn.features.report.verdict import as_decimal, as_percent, can_be_judged, guess_for
 from tui_nn.settings.overrides import OPTIONS
 
 THRESHOLD = OPTIONS["threshold"]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
 from tui_nn.draw.canvas import shorten, width_of
-from tui_nn.features.report.importance import Importance
-from tui_nn.features.report.intervals import FEWEST_ROWS
+from tui_nn.evaluation.importance import Importance
+from tui_nn.evaluation.intervals import FEWEST_ROWS
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.verdict import as_decimal, as_percent, has_score
 from tui_nn.features.report.report import WORST_ROWS, Report, worst_row
-from tui_nn.features.report.scores import Scores
-from tui_nn.features.report.verdict import as_decimal, as_percent, has_score
 from tui_nn.text import amount, count, shortened
 
 MOST_COLUMNS = 15

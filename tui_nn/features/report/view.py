@@ -7,10 +7,10 @@ from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.parts import draw_tabs
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.evaluation.scores import TEST, TRAINING
+from tui_nn.evaluation.verdict import can_be_judged
 from tui_nn.features.report.lists import ColumnsSheet, WorstSheet
-from tui_nn.features.report.scores import TEST, TRAINING
 from tui_nn.features.report.sheets import ClassesSheet, ErrorsSheet, Sheet
-from tui_nn.features.report.verdict import can_be_judged
 
 
 class ReportView(View):

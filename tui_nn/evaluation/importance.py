@@ -14,7 +14,7 @@ from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.data.inputs import Inputs
 from tui_nn.engines.vectorised import quick_outputs
-from tui_nn.features.report.scores import log_loss, root_mean_square
+from tui_nn.evaluation.scores import log_loss, root_mean_square
 from tui_nn.training.model import Model
 
 REPEATS = 5

@@ -6,10 +6,10 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
-from tui_nn.features.report import intervals
-from tui_nn.features.report.intervals import Interval
-from tui_nn.features.report.linear import LinearModel, fitted_rows
-from tui_nn.features.report.scores import Scores, root_mean_square
+from tui_nn.evaluation import intervals
+from tui_nn.evaluation.intervals import Interval
+from tui_nn.evaluation.linear import LinearModel, fitted_rows
+from tui_nn.evaluation.scores import Scores, root_mean_square
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.text import amount, count, listing, shortened
 from tui_nn.training.metrics import r_squared
