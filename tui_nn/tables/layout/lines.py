@@ -38,11 +38,14 @@ class Top:
 
     @cached_property
     def preamble(self) -> list[Row]:
-        """The lines as far as the first of two neighbours that are plainly data."""
-        are_data = [self.pattern.is_data(cells) for _, cells in self.uncommented[:40]]
-        pairs = [a and b for a, b in pairwise(are_data)]
-        found = pairs if True in pairs else are_data
-        return self.uncommented[: found.index(True) + 1] if True in found else self.uncommented
+        """The lines as far as the first row of data, unless that is a title such as `Rows,40`."""
+        lines = [cells for _, cells in self.uncommented[:40]]
+        data = [at for at, cells in enumerate(lines) if self.pattern.is_data(cells)]
+        if not data:
+            return self.uncommented
+        has_header = any(map(self.pattern.may_be_header, lines[: data[0]]))
+        first = data[0] if has_header else next((at for at in data if at + 1 in data), data[0])
+        return self.uncommented[: first + 1]
 
     @cached_property
     def first_like_data(self) -> Row | None:
