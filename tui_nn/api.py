@@ -13,6 +13,7 @@ from tui_nn import features
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError, tell, tell_lines
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.exports import formats
 from tui_nn.features.exports.pictures import run_html
 from tui_nn.features.exports.predictions import notes_on
@@ -142,7 +143,8 @@ class Trained:
 
     def __repr__(self) -> str:
         run = self._saved.run
-        lines, now, report = [run.description], run.metrics, Report(run.model)
+        lines, now = [run.description], run.metrics
+        report = Report(run.model) if run.is_empty else Report.of(self._saved.source, run)
         if now is not None:
             lines.append(self._scores("training", now.loss, now.score))
             if now.test_loss is not None and now.test_score is not None:
@@ -152,7 +154,8 @@ class Trained:
 
     def _scores(self, name: str, loss: float, score: float) -> str:
         count = len(self._points(is_test=name == "test")[0])
-        shown = f"accuracy {score:.1%}" if self.classes else f"R² {score:.4f}"
+        metric = plain_metric(self._saved.run.data)
+        shown = f"{metric.title} {metric.text(score)}"
         return f"  {name:<8}  loss {fixed(loss)}  {shown}  on {count} points"
 
     def _repr_html_(self) -> str:

@@ -79,6 +79,8 @@ COLUMNS = [
     ),
     click.Option(["--ignore"], metavar="A,B", help="Columns to leave out"),
     click.Option(["--categories"], metavar="A,B", help="Columns whose numbers are only codes"),
+    click.Option(["--group"], metavar="COLUMN", help="Hold out whole subjects by this, or none"),
+    click.Option(["--time"], metavar="COLUMN", help="Hold out the latest rows by this, or none"),
     click.Option(
         ["--project"],
         type=click.Choice(["pca"], case_sensitive=False),

@@ -69,3 +69,15 @@ def duration(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1e3:.3g} ms"
     return f"{seconds:.1f} s"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """`93.4%`. It is never 100% for less than all."""
+    return f"{share if share >= 1 else min(share, 1 - 0.1 ** (decimals + 2)):.{decimals}%}"
+
+
+def decimal(score: float) -> str:
+    """`0.942`, `-16.4`. It is never 1 for less than that."""
+    if score <= -10:
+        return f"{score:.3g}"
+    return f"{round(score if score >= 1 else min(score, 0.999), 3) + 0.0:.3f}"

@@ -13,7 +13,7 @@ from tui_nn.data import edits
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.splits import find_originals
 from tui_nn.errors import UserError
-from tui_nn.runs import cross_validation
+from tui_nn.training.cross_validation import Folds
 
 TABLES = ROOT / "tests/samples/tables"
 OWN = TABLES / "own-split.csv"
@@ -107,7 +107,7 @@ def test_copies_stay_on_one_side_and_so_cannot_be_learnt_by_heart():
 
 def test_copies_stay_on_one_side_of_each_fold():
     data = board(TABLES / "copied-rows.csv", l2=0).run.data
-    folds = cross_validation.deal_folds(data, np.arange(144))
+    folds = Folds(data, 4, seed=0)
     assert [(fold.test.sum(), shared_points(fold)) for fold in folds] == [(36, set())] * 4
 
 

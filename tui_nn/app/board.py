@@ -223,7 +223,11 @@ class Board:
 
         points = edits.switch_task(self.source.points)
         source = replace(
-            self.source, points=points, given_classes=typed_names(points.classes), split=None
+            self.source,
+            points=points,
+            given_classes=typed_names(points.classes),
+            split=None,
+            account=None,
         )
         settings = self.run.settings
         saved = start_run(source, {"engine": settings.engine, "seed": settings.seed})

@@ -19,7 +19,7 @@ from tui_nn.runs.playback import Playback
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.option import Option
-from tui_nn.settings.settings import Settings, losses_for
+from tui_nn.settings.settings import Settings, losses_for, metrics_for
 
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
@@ -208,7 +208,9 @@ class Session:
 
     def step_setting(self, option: Option, direction: int) -> None:
         """Give a setting its next value, passing over broken engines and unsuitable losses."""
-        usable = {"engine": self.engines, "loss": losses_for(self.run.data)}.get(option.field)
+        data = self.run.data
+        choices = {"engine": self.engines, "loss": losses_for(data), "metric": metrics_for(data)}
+        usable = choices.get(option.field)
 
         def is_allowed(value: object) -> bool:
             if option.field == "test_fraction" and value is None:

@@ -72,9 +72,10 @@ def command(
                 watchdog.keep_work()
     if table.failure is not None:
         raise table.failure
-    report = Report(run.model)
+    report = Report.of(saved.source, run)
     if as_json:
-        click.echo(json.dumps({**_report(run, rows, seconds), "verdict": report.verdict_json()}))
+        judged = {"split": report.split_json(), "verdict": report.verdict_json()}
+        click.echo(json.dumps(_report(run, rows, seconds) | judged))
     words = advice(run)
     if run.has_diverged:
         return complain(f"Diverged: {words[0].lower()}{words[1:]}", exit_code=1)

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 
 from tui_nn.arrays import Bools, Floats, Ints, is_constant
 from tui_nn.data.inputs import MOST_ENCODED, Inputs, Projection
-from tui_nn.data.splits import choose_test_rows, find_originals
+from tui_nn.data.splits import (
+    BLOCKS_OF_TIME,
+    By,
+    Grouping,
+    Splitter,
+    blocks_of_time,
+    find_originals,
+    first_of_each,
+)
 from tui_nn.errors import UserError
 from tui_nn.nn.readouts import EVEN_ODDS
 
@@ -19,7 +27,7 @@ MAX_NUMBERS = 40_000_000  # in all the rows: 320 MB
 MAX_MAGNITUDE = 1e100  # its square, summed over every point, still fits in a float
 
 
-_FOR_EACH_POINT = ("rows", "labels", "test", "values", "lines", "ids")
+_FOR_EACH_POINT = ("rows", "labels", "test", "values", "lines", "ids", "keys")
 
 
 class Spread(NamedTuple):
@@ -57,6 +65,8 @@ class Dataset:
     values: Floats | None = None  # (points, columns), unless the rows are just the table's values
     lines: Ints | None = None  # (points,): where each is in its table, or 0 if it was drawn
     ids: NDArray[np.object_] | None = None  # (points,): what the table calls each
+    grouping: Grouping | None = None
+    keys: Floats | None = None  # (points,): the number of each one's group, or its time
 
     @classmethod
     def of(
@@ -145,13 +155,31 @@ class Dataset:
     def originals_in(self, inputs: Floats) -> Ints:
         return find_originals(inputs, self.labels if self.is_regression else None)
 
+    @property
+    def by(self) -> By:
+        return By.ROWS if self.grouping is None else self.grouping.by
+
+    def splitter(self, unprojected: Floats | None = None) -> Splitter:
+        has_classes = not self.is_regression
+        if self.keys is not None:
+            times = self.keys if self.by is By.TIME else None
+            return Splitter(self.labels, has_classes, first_of_each(self.keys), times)
+        originals = self.originals if unprojected is None else self.originals_in(unprojected)
+        return Splitter(self.labels, has_classes, originals)
+
+    def units(self, rows: Ints) -> Ints:
+        """Number these rows from 0 by their group or their block of time, or else one by one."""
+        if self.keys is None:
+            return np.arange(len(rows))
+        keys = self.keys[rows]
+        units = blocks_of_time(keys, BLOCKS_OF_TIME) if self.by is By.TIME else first_of_each(keys)
+        return np.unique(units, return_inverse=True)[1]
+
     def hold_out(self, fraction: float, seed: int, unprojected: Floats | None = None) -> "Dataset":
-        """Set aside this fraction of each class for testing. Copies stay on one side."""
+        """Set aside this fraction of the points for testing."""
         if not (fraction and len(self)):
             return self.with_test_points(np.zeros(len(self), dtype=bool), unprojected)
-        strata = np.zeros(len(self)) if self.is_regression else self.labels
-        originals = self.originals if unprojected is None else self.originals_in(unprojected)
-        test = choose_test_rows(strata, originals, fraction, seed)
+        test = self.splitter(unprojected).test_rows(fraction, seed)
         return self.with_test_points(test, unprojected)
 
     def with_test_points(self, test: Bools, unprojected: Floats | None = None) -> "Dataset":

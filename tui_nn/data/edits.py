@@ -28,6 +28,7 @@ def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
         values=None if data.values is None else np.vstack([data.values, plane.lift(spots)]),
         lines=None if data.lines is None else np.append(data.lines, [0] * len(spots)),
         ids=None if data.ids is None else np.append(data.ids, [""] * len(spots)),
+        keys=None if data.keys is None else np.append(data.keys, [np.nan] * len(spots)),
         classes=(*data.classes, next_class_name(data)) if is_new_class else data.classes,
     )
 

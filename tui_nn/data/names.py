@@ -11,6 +11,7 @@ VALUE = frozenset({"value", "z", "y", "output", "response", "result"})  # weaker
 REGRESSION_SUFFIX = " (regression)"  # marks numbers as values, however often they repeat
 CLASSES_SUFFIX = " (classes)"  # marks them as classes, however seldom
 CATEGORIES_SUFFIX = " (categories)"  # marks an input's cells as words, exactly as they are
+GROUPS_SUFFIX = " (groups)"  # marks the column that tells the subjects apart
 SPLIT = "split"  # a column that marks the test points
 
 # Amounts that people often predict, though each can be an input too.
@@ -22,6 +23,10 @@ _PAIRS = (("x", "y"), ("x1", "x2"), ("lon", "lat"), ("lng", "lat"), ("longitude"
 _KNOWN = LABEL | VALUE | {"category"} | {name for pair in _PAIRS for name in pair}
 _ID = re.compile(  # N and NO are not here, since they are nitrogen and its oxide
     r"|#|nr|no\.|(s|sl|sr|serial)\W*no\.?|idx|index|obs|row.?(n\w+|id)?|unnamed: \d+|(.*[ .])?id"
+)
+_SUBJECT = re.compile(
+    r"(.*[ .])?id|(subj(ect)?|patient|participant|respondent|person|individual|user|customer|client"
+    r"|student|player|speaker|animal)\W*(id|no|nr|num|number|code|name)?\W*"
 )
 _X_AS_A_WORD = re.compile(r"(?<![a-z])x")
 
@@ -56,6 +61,10 @@ def suggests_id(name: str) -> bool:
     return _ID.fullmatch(words(name)) is not None
 
 
+def suggests_subjects(name: str) -> bool:
+    return _SUBJECT.fullmatch(words(name)) is not None
+
+
 def suggests_code(name: str) -> bool:
     return re.fullmatch(r"(.* )?(no|nr|num|number|code|key|phone)\.?", words(name)) is not None
 
@@ -73,7 +82,7 @@ def is_marked(name: str) -> bool:
 
 
 def unmarked(name: str) -> str:
-    for suffix in (REGRESSION_SUFFIX, CLASSES_SUFFIX, CATEGORIES_SUFFIX):
+    for suffix in (REGRESSION_SUFFIX, CLASSES_SUFFIX, CATEGORIES_SUFFIX, GROUPS_SUFFIX):
         name = name.removesuffix(suffix)
     return name
 

@@ -1,6 +1,11 @@
-"""Choosing the test rows, so that no copy of one is left among the training rows."""
+"""Cutting rows into those to train on and those to test on, for the test and for every fold.
+
+Rows that belong together stay on one side: a row and its copies, a subject's rows, or one moment's.
+"""
 
 import math
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +13,7 @@ import numpy as np
 from tui_nn.arrays import Bools, Floats, Ints, Stream
 
 USUAL_TEST_FRACTION = 0.2
+BLOCKS_OF_TIME = 8  # into which test rows are cut, to count as independent of one another
 _FEW_VALUES = 10
 
 
@@ -18,25 +24,119 @@ class Split(NamedTuple):
     seed: int = 0
 
 
-def choose_test_rows(strata: Floats, originals: Ints, fraction: float, seed: int) -> Bools:
+class By(StrEnum):
+    """What is held out."""
+
+    ROWS = auto()
+    GROUPS = auto()
+    TIME = auto()
+    OWN = auto()  # the rows that a table marks
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The column that tells the subjects apart, or that puts the rows in order of time."""
+
+    by: By
+    column: str
+    names: tuple[str, ...] = ()  # of the groups
+    is_date: bool = False
+
+
+class Fold(NamedTuple):
+    """Some rows, of which some are held out."""
+
+    rows: Ints
+    test: Bools
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """It cuts folds as it cuts the test rows, so that whatever they choose suits the test."""
+
+    labels: Floats
+    has_classes: bool
+    leaders: Ints  # for each row, the first of those that it must stay with
+    times: Floats | None = None  # if the latest rows are to be held out
+
+    def test_rows(self, fraction: float, seed: int) -> Bools:
+        """Hold out this fraction of the rows: the latest, or else some of each class."""
+        if self.times is not None:
+            return _latest(self.times, fraction)
+        strata = self.labels if self.has_classes else np.zeros(len(self.labels))
+        return _some_of_each(strata, self.leaders, fraction, seed)
+
+    def folds(self, sample: Ints, count: int) -> list[Fold]:
+        """Cut these rows, which are in a random order. Too few rows give fewer folds."""
+        folds = (
+            self._dealt(sample, count)
+            if self.times is None
+            else _rolling(self.times, sample, count)
+        )
+        return [fold for fold in folds if 0 < fold.test.sum() < len(fold.test)]
+
+    def _dealt(self, sample: Ints, count: int) -> list[Fold]:
+        """Deal the rows out like cards, by their labels, so that each fold has an even share."""
+        rows = sample[np.argsort(self.labels[sample], kind="stable")]
+        _, firsts, units = np.unique(self.leaders[rows], return_index=True, return_inverse=True)
+        fold_of = np.argsort(np.argsort(firsts)) % count
+        if self.has_classes:  # no trial could get a class right after losing its only rows
+            classes = self.labels[rows].astype(np.int64)
+            owners = np.unique(classes * len(firsts) + units)
+            is_alone = np.bincount(owners // len(firsts))[owners // len(firsts)] == 1
+            fold_of[owners[is_alone] % len(firsts)] = -1
+        return [Fold(rows, fold_of[units] == fold) for fold in range(count)]
+
+
+def _some_of_each(strata: Floats, leaders: Ints, fraction: float, seed: int) -> Bools:
     """Hold out this fraction of each stratum, which is a class. Each keeps a training row."""
     test = np.zeros(len(strata), dtype=bool)
-    if not fraction:
-        return test
     order = Stream.SPLIT.generator(seed).permutation(len(strata))
-    sizes = np.bincount(originals, minlength=len(strata))  # a copy counts with its original
+    sizes = np.bincount(leaders, minlength=len(strata))  # a row counts with its leader
     order = order[(sizes > 0)[order]]
     classes = strata.astype(np.int8)
     counts, shuffled = np.bincount(classes), classes[order]
     for stratum in np.flatnonzero(counts):
         rows = order[np.flatnonzero(shuffled == stratum)]
         quota = round(fraction * (sizes @ (classes == stratum)))
-        first = rows[: min(quota, len(rows) - 1)]
+        first = rows[: max(min(quota, len(rows) - 1), 0)]
         test[first[np.cumsum(sizes[first]) - sizes[first] / 2 <= quota]] = True
-    for stratum in np.flatnonzero(counts):  # all of a class may be copies of another's rows
-        if (test[originals] | (classes != stratum)).all():
-            test[originals[np.argmax(classes == stratum)]] = False
-    return test[originals]
+    if not test.any() and fraction * len(strata) >= len(counts) and len(order) > 1:
+        test[order[sizes[order].argmin()]] = True  # every group is larger than its class's share
+    for stratum in np.flatnonzero(counts):  # all of a class may stay with another's rows
+        if (test[leaders] | (classes != stratum)).all():
+            test[leaders[np.argmax(classes == stratum)]] = False
+    return test[leaders]
+
+
+def _latest(times: Floats, fraction: float) -> Bools:
+    """Cut between two moments, as near to this fraction as that allows."""
+    moments, counts = np.unique(times[~np.isnan(times)], return_counts=True)
+    if len(moments) < 2:
+        return np.zeros(len(times), bool)
+    from_then_on = counts[::-1].cumsum()[::-1]
+    return np.asarray(
+        times >= moments[1 + np.abs(from_then_on[1:] - fraction * len(times)).argmin()]
+    )
+
+
+def _rolling(times: Floats, sample: Ints, count: int) -> list[Fold]:
+    """Test on one block of time after training on all before it. The latest block comes first."""
+    rows = np.sort(sample)
+    blocks = blocks_of_time(times[rows], count + 1)
+    return [Fold(rows[blocks <= b], blocks[blocks <= b] == b) for b in range(count, 0, -1)]
+
+
+def blocks_of_time(times: Floats, count: int) -> Ints:
+    """Number each row's block. One moment has one block, and a row with no time is in the first."""
+    known = np.nan_to_num(times, nan=-np.inf)
+    return np.asarray(np.searchsorted(np.sort(known), known) * count // len(times))
+
+
+def first_of_each(keys: Floats) -> Ints:
+    """For each row, find the first with the same key. A row with no key finds itself."""
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return np.where(np.isnan(keys), np.arange(len(keys)), firsts[places])
 
 
 def find_originals(inputs: Floats, values: Floats | None = None) -> Ints:

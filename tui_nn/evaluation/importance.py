@@ -14,9 +14,12 @@ from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.data.inputs import Inputs
 from tui_nn.engines.vectorised import quick_outputs
-from tui_nn.evaluation.scores import log_loss, root_mean_square
+from tui_nn.nn.metrics import LOG_LOSS, RMSE, Answers
 from tui_nn.training.model import Model
 
+SHARED_CREDIT = (
+    "Columns that say the same thing share the credit, so each may seem to matter little."
+)
 REPEATS = 5
 BUDGET = 10_000_000_000  # multiplications: about a second
 FEWEST_ROWS, MOST_ROWS = 100, 10_000
@@ -60,7 +63,9 @@ def importance(predictor: Predictor, unprojected: Floats | None = None) -> Impor
 
     def error(span: slice, order: Ints) -> float:
         answers, true = shuffled(span, order), data.labels[rows]
-        return log_loss(answers, true) if data.classes else root_mean_square(finite(answers) - true)
+        if data.classes:
+            return LOG_LOSS.of(Answers(true, answers.argmax(axis=0) * 1.0, answers)) or 0
+        return RMSE.of(Answers(true, finite(answers), np.zeros((0, len(true))))) or 0
 
     with np.errstate(all="ignore"):
         before = error(slice(0), orders[0])

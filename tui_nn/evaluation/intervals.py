@@ -1,56 +1,112 @@
-"""How far a test score might be from the score on endless new rows, at 95% confidence."""
+"""How far a score may be from the score on endless new rows, and whether a lead is luck.
+
+Rows are not always independent: a subject's are alike, and so are neighbours in time. So everything
+here counts `units`, which number each row's group or block of time, or else the row itself.
+"""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Floats
+from tui_nn.arrays import Floats, Ints
+from tui_nn.nn.metrics import ACCURACY, Answers, Metric
 
 Interval = tuple[float, float]
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
-FEWEST_ROWS = 10  # with fewer, an interval for errors is often far too narrow
+CHANCE = 0.025  # a lead is real if luck would give one as large less often than this
+FEWEST_ROWS, FEWEST_UNITS = 10, 4  # with fewer, an interval is often far too narrow
+_TOSSES, _MOST_TOSSED = 4096, 200  # rounds of tossing a coin for each unit; and units
 
 
-def wilson(right: int, total: int) -> Interval:
-    """Give Wilson's interval for an accuracy. Unlike the textbook's, it is sound near 100%."""
-    middle = (right + Z**2 / 2) / (total + Z**2)
-    reach = Z * math.sqrt(right * (total - right) / total + Z**2 / 4) / (total + Z**2)
-    return middle - reach if right else 0.0, middle + reach if right < total else 1.0
+def _sums(metric: Metric, answers: Answers, units: Ints) -> Floats:
+    """Return (terms, units)."""
+    return np.array([np.bincount(units, term) for term in metric.terms(answers)])
 
 
-def wins_beyond_chance(is_right: Bools, other_is_right: Bools) -> bool:
-    """McNemar's exact test: of the rows that only one gets right, could a coin give it as many?"""
-    wins, losses = int((is_right & ~other_is_right).sum()), int((other_is_right & ~is_right).sum())
-    tosses, counts = wins + losses, np.arange(1, losses + 1)
-    log_ways = np.cumsum(np.log(np.append(1, (tosses + 1 - counts) / counts)))  # of 0, 1, ... tails
-    return bool(np.exp(log_ways - tosses * math.log(2)).sum() < 0.025)
-
-
-def error_ratio(errors: Floats, other_errors: Floats) -> Interval | None:
-    """Give an interval for the ratio of two mean squared errors on the same rows, if they allow.
-
-    The jackknife leaves out each row in turn, to see how much the ratio's logarithm varies.
-    """
-    ours, theirs, count = errors**2, other_errors**2, len(errors)
-    if count < FEWEST_ROWS or not theirs.any():
+def interval(metric: Metric, answers: Answers, units: Ints) -> Interval | None:
+    """Give a 95% interval. The jackknife leaves out each unit in turn, and scores the rest."""
+    rows, count, score = len(units), int(units.max()) + 1, metric.of(answers)
+    if score is not None and metric is ACCURACY and count == rows:
+        return wilson(score, rows, Z)
+    if score is None or rows < FEWEST_ROWS or count < FEWEST_UNITS:
         return None
-    if not ours.any():
-        return 0.0, 0.0
     with np.errstate(all="ignore"):
-        without_each = np.log((ours.sum() - ours) / (theirs.sum() - theirs))
-        reach = student_t(count - 1) * np.sqrt((count - 1) * without_each.var())
-        low, high = ours.sum() / theirs.sum() * np.exp([-reach, reach])
-    return (float(low), float(high)) if np.isfinite(high) else None
+        sums = _sums(metric, answers, units)
+        without_each = metric.of_sums(sums.sum(axis=1, keepdims=True) - sums)
+        if metric.is_share:
+            low, high = _of_share(metric, score, without_each, answers)
+        else:
+            low, high = _of_error(metric, score, without_each)
+    return (float(low), float(high)) if np.isfinite([low, high]).all() else None
 
 
-def r_squared_interval(predicted: Floats, true: Floats) -> Interval | None:
-    """R² is one minus the ratio of the squared errors to those of always answering the mean."""
-    ratio = error_ratio(predicted - true, true - true.mean())
-    return None if ratio is None else (1 - ratio[1], 1 - ratio[0])
+def _of_share(metric: Metric, score: float, without_each: Floats, answers: Answers) -> Interval:
+    """Use Wilson's interval, for the number of rows that would vary as much (Korn and Graubard)."""
+    count, variance = len(without_each), (len(without_each) - 1) * without_each.var()
+    most = len(answers.true)
+    if metric is not ACCURACY:  # the others are only as sure as the rarest class allows
+        counts = np.unique(answers.true, return_counts=True)[1]
+        rarest = counts.min() if len(counts) > 1 else 0
+        most = min(most, 2 * len(answers.probabilities) * rarest)
+    rows = min(score * (1 - score) / variance, most) if variance > 1e-20 else min(count, most)
+    return wilson(score, max(rows, 1), student_t(count - 1))
 
 
-@lru_cache(maxsize=16)
+def _of_error(metric: Metric, score: float, without_each: Floats) -> Interval:
+    """Work with the logarithm of the distance from a perfect score, which is far less skewed.
+
+    Where a few units hold most of the error, the variance is unsure, so t gets fewer degrees.
+    Larger errors may then be yet to come, so the bad end is moved out by Cornish and Fisher's term.
+    """
+    error, logs = abs(score - metric.best), np.log(np.abs(without_each - metric.best))
+    squares = (logs - logs.mean()) ** 2
+    if error == 0 or squares.max() < 1e-24:
+        return score, score
+    degrees = np.nan_to_num(min(len(logs) - 1, 2 * squares.sum() ** 2 / (squares**2).sum()), nan=1)
+    t, spread = student_t(max(round(degrees), 1)), np.sqrt((len(logs) - 1) * squares.mean())
+    skew = max(((logs.mean() - logs) ** 3).sum() / squares.sum() ** 1.5, 0)
+    least, most = error * np.exp([-t * spread, (t + skew * (2 * Z**2 + 1) / 6) * spread])
+    return (1 - most, 1 - least) if metric.best else (least, most)
+
+
+def wilson(share: float, rows: float, z: float = Z) -> Interval:
+    """Give Wilson's interval for a share. Unlike the textbook's, it is sound near 100%."""
+    middle = (share * rows + z**2 / 2) / (rows + z**2)
+    reach = z * math.sqrt(rows * share * (1 - share) + z**2 / 4) / (rows + z**2)
+    return middle - reach if share > 0 else 0.0, middle + reach if share < 1 else 1.0
+
+
+def is_ahead(metric: Metric, ours: Answers, theirs: Answers, units: Ints) -> bool:
+    """Compare two models on the same rows. Were they equal, a unit could favour either."""
+    with np.errstate(all="ignore"):
+        our_sums, their_sums = _sums(metric, ours, units), _sums(metric, theirs, units)
+        our_total, their_total = (s.sum(axis=1, keepdims=True) for s in (our_sums, their_sums))
+        swap = our_sums - their_sums
+        lead = metric.of_sums(our_total) - metric.of_sums(their_total)
+        lead_if_swapped = metric.of_sums(our_total - swap) - metric.of_sums(their_total + swap)
+        gains = metric.merit(1) * (lead - lead_if_swapped)[swap.any(axis=0)]
+        gains /= np.abs(gains).max(initial=0) or 1  # so that their squares cannot overflow
+    gains = gains[np.abs(gains) > 1e-9]
+    return metric.merit(float(lead[0])) > 0 and len(gains) > 0 and _chance_of(gains) < CHANCE
+
+
+def _chance_of(gains: Floats) -> float:
+    """Say how often the gains would add up to as much, if a coin chose the sign of each."""
+    if np.allclose(np.abs(gains), 1):  # for accuracy on single rows, this is McNemar's exact test
+        losses = np.arange(1, np.count_nonzero(gains < 0) + 1)
+        log_ways = np.cumsum(np.log(np.append(1, (len(gains) + 1 - losses) / losses)))
+        return float(np.exp(log_ways - len(gains) * math.log(2)).sum())
+    if len(gains) > _MOST_TOSSED:  # the sum of so many is as good as normal
+        return math.erfc(gains.sum() / math.sqrt(2 * (gains**2).sum())) / 2
+    if 2 ** len(gains) <= _TOSSES:
+        heads = np.arange(2 ** len(gains))[:, None] >> np.arange(len(gains)) & 1
+    else:
+        heads = np.random.default_rng(0).integers(0, 2, (_TOSSES, len(gains)))
+    return float(np.mean((2 * heads - 1) @ gains >= gains.sum() - 1e-9))
+
+
+@lru_cache(maxsize=64)
 def student_t(degrees: int) -> float:
     """Find how many standard errors a 95% interval reaches each way, by Student's t.
 

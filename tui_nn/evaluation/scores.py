@@ -1,16 +1,82 @@
-"""How well a predictor does on some rows. Each score is as scikit-learn defines it."""
+"""How well a predictor does on some rows, and which measure suits them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Predictor
-from tui_nn.training.metrics import r_squared
+from tui_nn.nn.metrics import ACCURACY, AUC, METRICS, R2, Answers, Metric, of_true_class
 
 TRAINING, TEST = "training", "test"
-LEAST_PROBABILITY = float(np.finfo(float).eps)  # so that one sure mistake has a finite loss
+LOPSIDED = 0.85  # where one class has this share of the rows, accuracy hides the others
+
+
+def plain_metric(data: Dataset) -> Metric:
+    """Give the one that a run's curve shows."""
+    return R2 if data.is_regression else ACCURACY
+
+
+def class_shares(data: Dataset) -> Floats:
+    counts = np.bincount(data.class_indices[data.training_rows], minlength=len(data.classes))
+    return np.asarray(counts / max(counts.sum(), 1))
+
+
+def is_lopsided(data: Dataset) -> bool:
+    return bool(data.classes) and LOPSIDED <= class_shares(data).max() < 1
+
+
+def positive_class(data: Dataset) -> int:
+    """Of two classes, the one that is looked for is the second, unless the first is rare."""
+    return int(class_shares(data).argmin()) if is_lopsided(data) and len(data.classes) == 2 else 1
+
+
+def metric_for(choice: str, data: Dataset) -> Metric:
+    """Give the one that was chosen, or else AUC where a class is rare and there are rows of it."""
+    if choice in METRICS:
+        return METRICS[choice]
+    judged = data.labels[data.test] if data.test.any() else data.labels
+    return AUC if is_lopsided(data) and np.ptp(judged) else plain_metric(data)
+
+
+def metric_of(predictor: Predictor) -> Metric:
+    settings = getattr(predictor, "settings", None)
+    return metric_for(settings.metric if settings else "", predictor.data)
+
+
+def answers_of(predictor: Predictor, rows: Ints) -> Answers:
+    data, inputs = predictor.data, predictor.data.rows[rows]
+    probabilities = predictor.probabilities(inputs) if data.classes else np.zeros((0, len(rows)))
+    predicted = finite(predictor.predict(inputs))
+    return Answers(data.labels[rows], predicted, probabilities, positive_class(data))
+
+
+def guesses(data: Dataset, metric: Metric, rows: Ints) -> Answers:
+    """Answer without a look at the inputs. Each class gets its share of the training rows."""
+    return _always(_best_guess(data, metric), data, rows)
+
+
+def _always(answer: float, data: Dataset, rows: Ints) -> Answers:
+    shares = class_shares(data) if data.classes else np.zeros(0)
+    probabilities = np.broadcast_to(shares[:, None], (len(shares), len(rows)))
+    return Answers(
+        data.labels[rows], np.full(len(rows), answer), probabilities, positive_class(data)
+    )
+
+
+@lru_cache(maxsize=4)
+def _best_guess(data: Dataset, metric: Metric) -> float:
+    """Find the one answer that does best on the training rows, such as their commonest class."""
+    rows, labels = data.training_rows, data.labels[data.training_rows]
+    if data.classes:
+        options = np.argsort(-class_shares(data), kind="stable").tolist()
+    else:
+        options = [labels.mean(), np.median(labels), np.expm1(np.log1p(labels.clip(0)).mean())]
+    if metric is plain_metric(data):
+        return float(options[0])
+    scores = [metric.merit(metric.of(_always(answer, data, rows)) or 0) for answer in options]
+    return float(options[scores.index(max(scores))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,29 +99,27 @@ class Scores:
         return np.flatnonzero(self.data.test == self.of_test)
 
     @cached_property
-    def true(self) -> Floats:
-        return self.data.labels[self.rows]
-
-    @cached_property
-    def predicted(self) -> Floats:
-        return finite(self.predictor.predict(self.data.rows[self.rows]))
+    def answers(self) -> Answers:
+        return answers_of(self.predictor, self.rows)
 
     @property
-    def score(self) -> float:
-        """The accuracy, or R²."""
-        if self.data.is_regression:
-            return r_squared(self.predicted, self.true)
-        return float(self.is_right.mean())
+    def true(self) -> Floats:
+        return self.answers.true
 
-    # For classes.
-
-    @cached_property
-    def probabilities(self) -> Floats:
-        return self.predictor.probabilities(self.data.rows[self.rows])  # (classes, rows)
+    @property
+    def predicted(self) -> Floats:
+        return self.answers.predicted
 
     @property
     def is_right(self) -> Bools:
         return np.asarray(self.predicted == self.true)
+
+    def text(self, metric: Metric) -> str:
+        return metric.text(metric.of(self.answers))
+
+    @cached_property
+    def auc(self) -> float | None:
+        return AUC.of(self.answers) if len(self.rows) else None
 
     @cached_property
     def confusion(self) -> Ints:
@@ -74,35 +138,14 @@ class Scores:
         """The share of each class's predictions that are right. It is None if there are none."""
         return _shares(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
-    @cached_property
-    def auc(self) -> float | None:
-        """With more than two classes, it is the mean of each one's against all the rest."""
-        present = np.unique(self.true).astype(int)
-        if len(present) < 2:
-            return None
-        ranked = [1] if len(self.data.classes) == 2 else present.tolist()
-        return float(np.mean([roc_auc(self.probabilities[k], self.true == k) for k in ranked]))
-
-    # For values.
-
-    @property
-    def errors(self) -> Floats:
-        return self.predicted - self.true
-
-    @property
-    def rmse(self) -> float:
-        return root_mean_square(self.errors)
-
-    @property
-    def mae(self) -> float:
-        return float(np.abs(self.errors).mean())
-
     def worst(self, count: int) -> list[int]:
         """List the places among these rows of the largest errors, or of the surest mistakes."""
         if self.data.is_regression:
-            order = np.argsort(-np.abs(self.errors), kind="stable")
+            order = np.argsort(-np.abs(self.predicted - self.true), kind="stable")
         else:
-            order = np.lexsort((of_true_class(self.probabilities, self.true), self.is_right))
+            order = np.lexsort(
+                (of_true_class(self.answers.probabilities, self.true), self.is_right)
+            )
         places: list[int] = order[:count].tolist()
         return places
 
@@ -110,36 +153,3 @@ class Scores:
 def _shares(parts: Ints, wholes: Ints) -> list[float | None]:
     pairs = zip(parts.tolist(), wholes.tolist(), strict=True)
     return [part / whole if whole else None for part, whole in pairs]
-
-
-def root_mean_square(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
-
-
-def of_true_class(probabilities: Floats, true: Floats) -> Floats:
-    """Pick from (classes, rows) the probability that each row's own class was given."""
-    return probabilities[true.astype(np.int64), np.arange(len(true))]
-
-
-def log_loss(probabilities: Floats, true: Floats) -> float:
-    return float(-np.log(of_true_class(probabilities, true).clip(LEAST_PROBABILITY)).mean())
-
-
-def roc_auc(scores: Floats, is_positive: Bools) -> float:
-    """Return the chance that a positive row scores above a negative one. A tie counts as half."""
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
-    below = np.searchsorted(negatives, positives, side="left")
-    below_or_tied = np.searchsorted(negatives, positives, side="right")
-    return float((below + below_or_tied).mean() / 2 / len(negatives))
-
-
-def recall_and_precision(scores: Scores, thresholds: Floats) -> tuple[Floats, Floats]:
-    """Give the second class's at each threshold, with NaN where there is nothing to divide by."""
-    second = scores.probabilities[1]
-
-    def count_above(probabilities: Floats) -> Ints:
-        return len(probabilities) - np.searchsorted(np.sort(probabilities), thresholds, "right")
-
-    found = count_above(second[scores.true == 1])
-    with np.errstate(invalid="ignore"):
-        return found / np.sum(scores.true == 1), found / count_above(second)

@@ -4,149 +4,81 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
+from tui_nn.data.giveaways import giveaways
 from tui_nn.evaluation import intervals
 from tui_nn.evaluation.intervals import Interval
-from tui_nn.evaluation.linear import LinearModel, fitted_rows
-from tui_nn.evaluation.scores import Scores, root_mean_square
-from tui_nn.nn.readouts import EVEN_ODDS
-from tui_nn.text import amount, count, listing, shortened
-from tui_nn.training.metrics import r_squared
+from tui_nn.evaluation.linear import LinearModel
+from tui_nn.evaluation.scores import Scores, guesses, metric_for, metric_of
+from tui_nn.nn.metrics import R2, RMSE, Metric
 
-NO_TEST_ROWS = "No rows are held out, so there is no test score."
+NEAR_PERFECT, VERY_GOOD = 0.99, 0.95
 
 
 def can_be_judged(data: Dataset) -> bool:
     return 0 < len(data.training_rows) < len(data)
 
 
-def guess_for(data: Dataset) -> float:
-    """Answer without a look at the inputs: the training rows' commonest class, or their mean."""
-    if data.is_regression:
-        return float(data.labels[data.training_rows].mean())
-    return float(np.bincount(data.class_indices[data.training_rows]).argmax())
-
-
 def linear_score(predictor: Predictor) -> float | None:
     """Score a linear model on the same test rows, at the same threshold. This can take a second."""
     linear = Scores(LinearModel(predictor.data, threshold_of(predictor)), of_test=True)
-    return linear.score if has_score(linear) else None
-
-
-def has_score(scores: Scores) -> bool:
-    """R² means nothing unless the values differ."""
-    return bool(scores.data.classes) or bool(np.ptp(scores.true))
+    return metric_of(predictor).of(linear.answers)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """All of the verdict that is quick to find. The linear model's score may come later."""
+    """All of the verdict that is quick to find. Whatever needs fitting again may come later."""
 
     test: Scores
+    metric: Metric
     score: float | None
     interval: Interval | None
     guessing: float | None
+    units: int  # how many groups, blocks of time or rows it rests on
     leads: bool  # whether it does better than guessing on these rows
     beats_guessing: bool  # whether that lead is more than chance would give
+    is_suspect: bool  # whether it is so good that a column may give the label away
     never_predicted: list[int]  # of the classes that have test rows
 
     @classmethod
     def of(cls, test: Scores) -> "Verdict":
-        guesses = np.full(len(test.rows), guess_for(test.data))
-        return (cls._of_values if test.data.is_regression else cls._of_classes)(test, guesses)
-
-    @classmethod
-    def _of_classes(cls, test: Scores, guesses: Floats) -> "Verdict":
-        is_guessed = guesses == test.true
-        guessing = float(is_guessed.mean())
+        data, metric, answers = test.data, metric_of(test.predictor), test.answers
+        units, guessed = data.units(test.rows), guesses(data, metric, test.rows)
+        score = metric.of(answers)
+        # Rows of one value have no R², but their errors can still be set against guessing's.
+        rival = RMSE if metric is R2 and score is None else metric
+        ours, theirs = rival.of(answers), rival.of(guessed)
+        beats_guessing = intervals.is_ahead(rival, answers, guessed, units)
+        missed = np.setdiff1d(test.true, test.predicted).tolist() if data.classes else []
         return cls(
             test,
-            test.score,
-            intervals.wilson(int(test.is_right.sum()), len(test.rows)),
-            guessing,
-            leads=test.score > guessing,
-            beats_guessing=intervals.wins_beyond_chance(test.is_right, is_guessed),
-            never_predicted=np.setdiff1d(test.true, test.predicted).astype(int).tolist(),
-        )
-
-    @classmethod
-    def _of_values(cls, test: Scores, guesses: Floats) -> "Verdict":
-        ratio, is_scored = intervals.error_ratio(test.errors, guesses - test.true), has_score(test)
-        return cls(
-            test,
-            test.score if is_scored else None,
-            intervals.r_squared_interval(test.predicted, test.true) if is_scored else None,
-            r_squared(guesses, test.true) if is_scored else None,
-            leads=test.rmse < root_mean_square(guesses - test.true),
-            beats_guessing=ratio is not None and ratio[1] < 1,
-            never_predicted=[],
+            metric,
+            score,
+            intervals.interval(metric, answers, units),
+            metric.of(guessed),
+            int(units.max()) + 1,
+            leads=ours is not None and theirs is not None and rival.merit(ours - theirs) > 1e-12,
+            beats_guessing=beats_guessing,
+            is_suspect=beats_guessing and _is_suspect(test),
+            never_predicted=list(map(int, missed)),
         )
 
     @property
     def conclusion(self) -> str:
+        if self.is_suspect:
+            return "too good? check the columns"
         if self.beats_guessing:
             return "better than guessing"
         return "may be no better than guessing" if self.leads else "no better than guessing"
 
-    def sentences(self, linear: float | None, learner: str) -> list[str]:
-        """Put the verdict into words. The `learner` is a noun, such as "network"."""
-        praise = [f"The {learner} is better than guessing on the same rows."] * self.beats_guessing
-        return [*self._on_errors(), self._on_scores(linear), *praise, *self.warnings(learner)]
 
-    def warnings(self, learner: str) -> list[str]:
-        data, rows, sentences = self.test.data, count(len(self.test.rows), "test row"), []
-        if self.leads and not self.beats_guessing:
-            doubt = f"on {rows}, its lead could be chance"
-            sentences.append(f"The {learner} may be no better than guessing: {doubt}.")
-        elif not self.leads:
-            measure = "By accuracy, the" if data.classes else "The"
-            sentences.append(f"{measure} {learner} is no better than guessing.")
-        if self.never_predicted:
-            names = listing(shortened(data.classes[index]) for index in self.never_predicted)
-            advice = ""
-            if len(data.classes) == 2:
-                advice = f"; try a {'lower' if self.never_predicted[0] else 'higher'} threshold"
-            noun = "class" if len(self.never_predicted) == 1 else "classes"
-            sentences.append(f"It never predicts the {noun} {names} on the test rows{advice}.")
-        return sentences
-
-    def _on_errors(self) -> list[str]:
-        test = self.test
-        if test.data.classes:
-            return []
-        errors = f"Test RMSE {amount(test.rmse)} and MAE {amount(test.mae)}"
-        return [f"{errors}, in the units of {shortened(test.data.label)}."]
-
-    def _on_scores(self, linear: float | None) -> str:
-        data, threshold = self.test.data, threshold_of(self.test.predictor)
-        if self.score is None:
-            return "There is no test R², which needs test rows with different values."
-        own = f"Test {'accuracy' if data.classes else 'R²'} {as_score(data, self.score)}"
-        own += f" at threshold {threshold:g}" * (threshold != EVEN_ODDS)
-        own += f" on {count(len(self.test.rows), 'row')}"
-        if self.interval is not None:
-            low, high = (as_score(data, end) for end in self.interval)
-            own += f" (95% interval {low} to {high})"
-        elif len(self.test.rows) < intervals.FEWEST_ROWS:
-            own += " (too few for an interval)"
-        others = f"guessing scores {as_score(data, self.guessing)}, "
-        others += f"and a linear model {as_score(data, linear)}"
-        if (fitted := len(fitted_rows(data))) < len(data.training_rows):
-            others += f", fitted to {fitted:,} of the training rows"
-        return f"{own}; {others}."
-
-
-def as_score(data: Dataset, score: float | None) -> str:
-    return as_percent(score) if data.classes else as_decimal(score)
-
-
-def as_percent(share: float | None) -> str:
-    """Never 100% for less than all."""
-    return "-" if share is None else "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
-
-
-def as_decimal(score: float | None) -> str:
-    if score is None:
-        return "-"
-    return f"{round(score, 3) + 0.0:.3f}" if score > -10 else f"{score:.3g}"
+def _is_suspect(test: Scores) -> bool:
+    """A table's score is near perfect on many rows, or very good where columns tell the label."""
+    data = test.data
+    if not data.is_wide or data.lines is None:
+        return False
+    usual = metric_for("", data)
+    if (score := usual.of(test.answers) or 0) < VERY_GOOD:
+        return False
+    low, _ = intervals.interval(usual, test.answers, data.units(test.rows)) or (0, 1)
+    return (score >= NEAR_PERFECT and low >= VERY_GOOD) or bool(giveaways(data).columns)

@@ -11,9 +11,10 @@ from pathlib import Path
 from tui_nn.plugins.catalogue import CATALOGUES, file_of
 from tui_nn.plugins.faults import PluginError
 from tui_nn.plugins.loading import LOADED, record_name
-from tui_nn.runs.jobs import Segment, estimated_work, train
+from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.run import Run
 from tui_nn.text import listing
+from tui_nn.training.cross_validation import estimated_work
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State
 

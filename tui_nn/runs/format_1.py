@@ -7,7 +7,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.runs.changes import Change, TypedWeight
-from tui_nn.runs.jobs import Segment, estimated_work, train
+from tui_nn.runs.jobs import Segment, train
+from tui_nn.training.cross_validation import estimated_work
 from tui_nn.training.state import State
 
 REPLAYED_WORK = 2_000_000_000  # multiplications that opening a file may take: a few seconds

@@ -25,8 +25,6 @@ from tui_nn.training.metrics import Evaluator, Metrics
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import DivergedError, Trainer
 
-STEP_OVERHEAD = 100_000  # a step costs about this many multiplications, however small it is
-
 
 class Segment(NamedTuple):
     """A stretch of a run over which nothing changes."""
@@ -79,12 +77,6 @@ class Progress:
     time_to_target: TimeToTarget | None = None  # when the segment's target was first met
     batch_losses: list[BatchLoss] = field(default_factory=list)
     waypoints: list[Waypoint] = field(default_factory=list)
-
-
-def estimated_work(settings: Settings, data: Dataset, epochs: int) -> int:
-    """Count the multiplications of some epochs. A billion take a second or so."""
-    steps = 1 + len(data) // (settings.batch or len(data) + 1)
-    return epochs * (len(data) * settings.network(data).parameter_count + steps * STEP_OVERHEAD)
 
 
 @lru_cache(maxsize=4)  # one for each lane of a race

@@ -12,7 +12,7 @@ from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
-from tui_nn.runs.cross_validation import PENALTY_FIELDS
+from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
@@ -118,8 +118,9 @@ def open_table(
     name = str(Path(name).resolve()) if is_file else name
     own_test = None if own_split is None else own_split.test
     source = Source(
-        name, data, options, given_classes, own_test, unprojected, split, layout.fingerprint
-    )
+        name, data, options, given_classes, own_test, unprojected, split, layout.fingerprint,
+        reading.account,
+    )  # fmt: skip
     return Opened(start_run(source, changes), reading=reading, layout=None if is_file else layout)
 
 

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from tui_nn.data.dataset import Dataset
-from tui_nn.runs.cross_validation import PENALTY_FIELDS
+from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS, Overrides, differing
 from tui_nn.settings.sources import Source
+
+UNLOGGED = "threshold", "metric"  # they change no weights, so they hold throughout a run
 
 
 class Revision:
@@ -46,7 +48,9 @@ class Revision:
         else:
             if settings.threshold != run.settings.threshold:
                 run.set_threshold(settings.threshold)
-            if logged := [option for option in self.changed if option.name != "threshold"]:
+            if settings.metric != run.settings.metric:
+                run.set_metric(settings.metric)
+            if logged := [option for option in self.changed if option.name not in UNLOGGED]:
                 run.alter(", ".join(f"{o.label} {o.show(settings)}" for o in logged), settings)
         if not PENALTY_FIELDS.isdisjoint(self._changes):
             run.leave_penalty_to_trials(False)

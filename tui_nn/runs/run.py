@@ -14,9 +14,9 @@ from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.changes import Change
-from tui_nn.runs.cross_validation import Penalty, penalty_for, trial_settings
 from tui_nn.runs.history import BatchLoss, History, batch_losses_before, extend_batch_losses
 from tui_nn.runs.jobs import Job, Progress, Segment, train
+from tui_nn.runs.penalty import Penalty, penalty_for, trial_settings
 from tui_nn.runs.playback import Playback
 from tui_nn.runs.trail import Checkpoints, Trail
 from tui_nn.settings.settings import Settings
@@ -379,6 +379,10 @@ class Run(Playback):
         self.metrics = self._measured = None
         if not (self.is_rewound or self.state.position.offset):
             self.history = self.history.before(self.epoch)
+
+    def set_metric(self, metric: str) -> None:
+        """This changes only how the run is judged."""
+        self._set_throughout(metric=metric)
 
     def _set_throughout(self, **values: Any) -> None:
         self.changes = [c._replace(settings=replace(c.settings, **values)) for c in self.changes]

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, cast
@@ -37,7 +38,7 @@ from tui_nn.settings.overrides import OPTIONS, parse_options
 from tui_nn.settings.presets import BLANK, PRESETS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
-from tui_nn.tables.options import ReadOptions
+from tui_nn.tables.options import NONE, Account, ReadOptions
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State
 
@@ -106,6 +107,7 @@ class _File(_Header):
     unprojected: list[list[float]] | None = None
     fingerprint: files.Fingerprint | None = None
     plug_ins: dict[str, str] = {}
+    account: Account | None = None
 
 
 class SavedRun(NamedTuple):
@@ -164,6 +166,7 @@ def encode(saved: SavedRun) -> bytes:
         batch_losses=run.batch_losses,
         fingerprint=source.fingerprint,
         plug_ins=digests_of(run),
+        account=source.account,
         given_classes=_given_classes(source),
         own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
         unprojected=None if source.unprojected is None else source.unprojected.tolist(),
@@ -292,8 +295,12 @@ def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
         is_sound = fits and points.inputs.projection and np.abs(unprojected).max() <= MAX_MAGNITUDE
         require(bool(is_sound), "its projection does not fit its inputs")
     options = msgspec.convert(file.read_with, ReadOptions)
+    if file.version < 4:  # its rows were split at random, and reading them again must do so too
+        options = replace(options, group=NONE, time=NONE)
     as_read = tuple(file.given_classes), own_test, unprojected
-    return Source(file.source, points, options, *as_read, fingerprint=file.fingerprint)
+    return Source(
+        file.source, points, options, *as_read, fingerprint=file.fingerprint, account=file.account
+    )
 
 
 def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:

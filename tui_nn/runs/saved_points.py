@@ -10,6 +10,7 @@ from msgspec import Meta, Raw, Struct
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
 from tui_nn.data.inputs import GAP, Inputs
 from tui_nn.data.planes import plane_of
+from tui_nn.data.splits import Grouping
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -29,6 +30,8 @@ class Points(Struct, omit_defaults=True):
     values: list[Raw] | None = None  # each column's, if x and y do not hold them
     lines: list[Count] | None = None
     ids: list[str] | None = None
+    grouping: Grouping | None = None
+    keys: list[float | None] | None = None
 
 
 @lru_cache(maxsize=2)  # autosave writes the same points again and again
@@ -56,6 +59,7 @@ def encode_points(data: Dataset) -> Raw:
         points.values = [as_raw(column.tolist()) for column in data.table_values.T]  # NaN is null
     points.lines = None if data.lines is None else data.lines.tolist()
     points.ids = None if data.ids is None else list(map(as_utf8, data.ids))
+    points.grouping, points.keys = data.grouping, None if data.keys is None else data.keys.tolist()
     return as_raw(points)
 
 
@@ -64,7 +68,7 @@ def decode_points(raw: Raw) -> Dataset:
     inputs = p.inputs or Inputs.named(*p.columns[:2])
     _check_inputs(inputs)
     columns = [msgspec.json.decode(raw, type=list[float | None]) for raw in p.values or ()]
-    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids]
+    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids, p.keys]
     lengths = {len(column) for column in given if column is not None}
     require(lengths == {len(p.labels)}, "its columns differ in length")
     values = None if p.values is None else np.ascontiguousarray(np.array(columns, float).T)
@@ -83,6 +87,7 @@ def decode_points(raw: Raw) -> Dataset:
         bool(np.isfinite(rows).all() and largest <= 1e6 * MAX_MAGNITUDE), "a number is too large"
     )
     require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
+    require((p.grouping is None) == (p.keys is None), "its groups are missing")
     if p.classes:
         require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
     return Dataset(
@@ -90,6 +95,7 @@ def decode_points(raw: Raw) -> Dataset:
         inputs, None if rows is values else values,
         None if p.lines is None else np.array(p.lines, np.int64),
         None if p.ids is None else np.array(p.ids, object),
+        p.grouping, None if p.keys is None else np.array(p.keys, float),
     )  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from tui_nn.data.splits import USUAL_TEST_FRACTION
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.losses import LOSSES
+from tui_nn.nn.metrics import METRICS, RMSLE
 from tui_nn.nn.network import Network
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.nn.schedules import SCHEDULES, constant
@@ -134,6 +135,9 @@ class Settings:
         TRAINING, LIVE, number(0.001, 0.999), "Answer the second class above this probability",
         steps=_THRESHOLDS, needs=Prerequisite.TWO_CLASSES,
     )] = EVEN_ODDS
+    metric: Annotated[str, _choice(
+        TRAINING, LIVE, ("auto", *METRICS), "What the verdict, races and grids judge by",
+    )] = "auto"
 
     points: Annotated[int, Option(
         DATA, POINTS, whole(2, MAX_POINTS), "How many points to generate, test points included",
@@ -153,7 +157,7 @@ class Settings:
         needs=Prerequisite.GENERATED_CLASSES,
     )] = 0.0
     test_fraction: Annotated[float | None, Option(  # None is the split that a table has marked
-        DATA, SPLIT, parsers.test_fraction, "Share of each class held out for testing",
+        DATA, SPLIT, parsers.test_fraction, "Share of the rows held out for testing",
         label="test share", steps="0 0.1 0.2 0.3 0.5 0.7 0.9 own", none=parsers.OWN_SPLIT,
     )] = USUAL_TEST_FRACTION
     data_seed: Annotated[int, Option(
@@ -186,6 +190,11 @@ class Settings:
         if not (data.is_wide or set(self.features) <= set(features_for(data))):
             usable = listing(features_for(data), "and")
             raise UserError(f"{data.name} has one input, so its features are {usable}.")
+        if self.metric not in metrics_for(data):
+            suitable = listing(metrics_for(data)[1:])
+            raise UserError(
+                f"--metric {self.metric} does not suit the labels of {data.name}; use {suitable}."
+            )
         usual = losses_for(data)[0]
         if self.loss in losses_for(data):
             return
@@ -201,6 +210,15 @@ class Settings:
 def losses_for(data: Dataset) -> list[str]:
     """List the losses that can learn this dataset, the usual one first."""
     return [name for name, loss in LOSSES.items() if loss.readout.suits(len(data.classes))]
+
+
+def metrics_for(data: Dataset) -> list[str]:
+    """List the metrics that can judge this dataset. A value below zero has no logarithm."""
+    suitable = {name: m for name, m in METRICS.items() if m.is_for_classes == bool(data.classes)}
+    return [
+        Settings.metric,
+        *(n for n, m in suitable.items() if m is not RMSLE or data.label_spread.low >= 0),
+    ]
 
 
 def features_for(data: Dataset) -> list[str]:

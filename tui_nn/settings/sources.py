@@ -26,7 +26,7 @@ from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.presets import BLANK, PRESETS, Preset, settings_for_file
 from tui_nn.settings.settings import Settings
-from tui_nn.tables.options import NONE, ReadOptions
+from tui_nn.tables.options import NONE, Account, ReadOptions
 from tui_nn.text import listing
 
 
@@ -42,6 +42,7 @@ class Source:
     unprojected: Floats | None = None  # the columns of which `points` holds the components
     split: Split | None = None  # the one that `points` has already, if that is known
     fingerprint: files.Fingerprint | None = None  # of the bytes that were read
+    account: Account | None = None  # of how they were read
 
     @property
     def is_blank(self) -> bool:

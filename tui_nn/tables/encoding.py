@@ -49,6 +49,8 @@ def encode(table: Table, roles: Roles, options: ReadOptions, split: Split) -> Po
 
     dataset = Dataset.unsplit(table.name, values, labels, classes, inputs, roles.label.name)
     dataset = replace(dataset, lines=table.layout.lines[used], ids=_ids(table, roles, used))
+    if roles.grouped is not None:
+        dataset = replace(dataset, grouping=roles.grouped.grouping, keys=roles.grouped.keys[used])
     unprojected, originals = values if options.project else None, dataset.originals
     own_split = _own_split(table, roles, used, split)
     if own_split is not None and split.fraction is None:

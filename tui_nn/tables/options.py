@@ -1,4 +1,4 @@
-"""What the user has said about how to read a data file."""
+"""What the user has said about how to read a data file, and what a run keeps of the reading."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from typing import Any
 
 from tui_nn.errors import UserError
 
-NONE = "none"  # as `y` it asks for one input, as `header` for none, and as `missing` for no markers
+NONE = "none"  # as `y` it asks for one input, and elsewhere for none of the thing
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class ReadOptions:
     inputs: str | None = None  # these three are lists of columns, with commas between them
     ignore: str | None = None
     categories: str | None = None
+    group: str | None = None  # the column of subjects, or of time, by which rows are held out
+    time: str | None = None
     project: str | None = None  # "pca"
     sheet: str | None = None
     encoding: str | None = None
@@ -72,6 +74,16 @@ def from_list(text: str) -> list[str]:
 def advice(flag: str, value: object) -> str:
     """Suggest a flag in a form that can be pasted into a shell."""
     return f"try --{flag} {shlex.quote(str(value))}"
+
+
+@dataclass(frozen=True)
+class Account:
+    """How a table was read, as a saved run keeps it."""
+
+    lines: str
+    columns: tuple[tuple[str, str, str, str, str], ...]  # each one's name, type, role, gaps and why
+    remarks: tuple[str, ...]
+    split_column: str | None = None  # with which the table marks its own test rows
 
 
 class ChooseColumns(UserError):

@@ -92,7 +92,7 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, column: Column, job: Job, room: int = _EXAMPLES_WIDTH) -> "Entry":
         """`room` is the width of the examples."""
-        why, gaps = job.why or _reason_for_type(column), str(column.gaps.sum())
+        why, gaps = reason(column, job), str(column.gaps.sum())
         return cls(column.name, column.kind, job.role, gaps, _examples(column, room), why)
 
 
@@ -110,8 +110,11 @@ def _examples(column: Column, room: int) -> str:
     return next((text for text in lists if cell_len(text) <= room), cells[0] if cells else "")
 
 
-def _reason_for_type(column: Column) -> str:
+def reason(column: Column, job: Job) -> str:
+    """Give the reason for its role or, for a plain input, for its type."""
     form = column.form
+    if job.why:
+        return job.why
     if column.kind is Kind.DATES and column.filled:
         first, last = (as_date(end)[:10] for end in column.distinct[[0, -1]])
         return f"{first} to {last}"

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from tui_nn.data.dataset import MAX_CLASSES
-from tui_nn.data.splits import Split
+from tui_nn.data.giveaways import giveaways
+from tui_nn.data.splits import By, Split
 from tui_nn.tables.cells import quoted
 from tui_nn.tables.encoding import Points, encode, needed_columns
-from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.printing import as_text, notice, on_passed_over
+from tui_nn.tables.options import Account, ReadOptions
+from tui_nn.tables.printing import as_text, count_of_lines, notice, on_passed_over, reason
 from tui_nn.tables.roles.flaws import Role
 from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles
-from tui_nn.tables.roles.suggestions import giveaways
 from tui_nn.tables.table import Layout, Remark, Table
 from tui_nn.tables.types import gaps
 from tui_nn.tables.types.kinds import read_types
@@ -38,6 +38,7 @@ class Reading:
             _on_task(self),
             *_on_skipped(self),
             *_on_giveaways(self),
+            *_on_grouping(self),
             *on_passed_over(layout),
             *layout.remarks,
             *_on_set_aside(self),
@@ -53,6 +54,15 @@ class Reading:
 
     def notice(self, pointer: str = "tui-nn columns says more.") -> str:
         return notice(self.remarks, pointer)
+
+    @property
+    def account(self) -> Account:
+        jobs, own = self.roles.jobs.items(), self.points.own_split
+        columns = tuple(
+            (c.name, c.kind, job.role, str(c.gaps.sum()), reason(c, job)) for c, job in jobs
+        )
+        remarks = tuple(remark.text for remark in self.remarks if remark.brief)
+        return Account(count_of_lines(self.table.layout), columns, remarks, own and own.column)
 
     def __repr__(self) -> str:
         return as_text(self.table, self.roles.jobs, self.remarks)
@@ -96,11 +106,25 @@ def _on_skipped(reading: Reading) -> Iterator[Remark]:
 
 
 def _on_giveaways(reading: Reading) -> Iterator[Remark]:
-    if telling := giveaways(reading.points.dataset):
-        gives = f"{'gives' if len(telling) == 1 else 'each give'} the label away"
-        brief = f"{count(len(telling), 'column')} {gives}"
-        remedy = "--ignore leaves a column out"
-        yield Remark(f"{some_of(telling, 6)} {gives}", brief, remedy, is_warning=True)
+    if (found := giveaways(reading.points.dataset)).columns:
+        brief = f"{count(len(found.columns), 'column')} {found.verb} the label away"
+        yield Remark(str(found), brief, "--ignore leaves a column out", is_warning=True)
+
+
+def _on_grouping(reading: Reading) -> Iterator[Remark]:
+    data = reading.points.dataset
+    if data.grouping is None:
+        return
+    what, flag = ("whole groups", "group") if data.by is By.GROUPS else ("the latest rows", "time")
+    is_own = reading.points.own_split is not None and reading.split.fraction is None
+    brief = f"{'Folds hold' if is_own else 'Holds'} out {what}"
+    remedy = f"--{flag} none splits at random"
+    yield Remark(f"{brief}, by {data.grouping.column}", brief, remedy, is_warning=not is_own)
+    assert data.keys is not None
+    shared = np.intersect1d(data.keys[data.test], data.keys[~data.test])
+    if data.by is By.GROUPS and len(shared):
+        words = f"{count(len(shared), 'group')} of its test rows also have training rows"
+        yield Remark(words, "Groups lie on both sides", "--test-fraction splits anew", True)
 
 
 def _on_set_aside(reading: Reading) -> Iterator[Remark]:
@@ -133,6 +157,8 @@ def _on_split(reading: Reading) -> Iterator[Remark]:
     originals = reading.points.originals
     is_trained_on = np.bincount(originals[~data.test], minlength=len(data)) > 0
     is_copy = (originals != np.arange(len(data))) & (data.labels[originals] == data.labels)
+    if data.grouping is not None:  # two subjects, or two days, may well have the same inputs
+        return
     if shared := is_trained_on[originals[data.test]].sum():
         words = f"{shared} of its test points have the same inputs as a training point"
         yield Remark(words, f"{shared} test points are copies", is_warning=True)

@@ -12,6 +12,7 @@ from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import EPOCH, Input
+from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import MISSING, from_name
 from tui_nn.tables.layout.text import read_text
@@ -88,6 +89,10 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
         inputs, values = tuple(map(Input, dataset.columns)), dataset.rows
     columns = [_fields(c, own, dataset.is_wide) for c, own in zip(inputs, values.T, strict=True)]
     columns.append(_fields(Input(dataset.label, dataset.classes), dataset.labels, False))
+    groups = []
+    if dataset.grouping and dataset.keys is not None and dataset.by is By.GROUPS:
+        groups = [dataset.grouping.column + names.GROUPS_SUFFIX]
+        columns.insert(0, _fields(Input(groups[0], dataset.grouping.names), dataset.keys, False))
     if mark_test:
         columns.append([TEST if is_test else TRAIN for is_test in dataset.test.tolist()])
     body, split = csv_lines(columns), [names.SPLIT] if mark_test else []
@@ -96,7 +101,7 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
     *headers, last_resort = _headers(dataset, inputs)
     nearest = None
     for header in headers:
-        text = csv_text([(*header, *split)]) + body
+        text = csv_text([(*groups, *header, *split)]) + body
         with suppress(UserError):
             again = read(read_text(dataset.name, text, ReadOptions()), ReadOptions()).points.dataset
             same_task = (len(again), len(again.classes)) == (len(dataset), class_count)
@@ -105,7 +110,10 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
                     return text, ""
                 nearest = text, f"To read {listing(changed, 'and')} back, give --missing none."
     doubt = "To read it back with the same columns, give --label and --inputs."
-    return nearest or (csv_text([(*last_resort, *split)]) + body, doubt if dataset.is_wide else "")
+    return nearest or (
+        csv_text([(*groups, *last_resort, *split)]) + body,
+        doubt if dataset.is_wide else "",
+    )
 
 
 def _headers(dataset: Dataset, inputs: Sequence[Input]) -> list[tuple[str, ...]]:

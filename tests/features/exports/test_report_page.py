@@ -9,11 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn import metrics
 
-from tests.support.helpers import HOSTILE_NAMES, app, board, clusters, save, write_points
+from tests.support.helpers import HOSTILE_NAMES, ROOT, app, board, clusters, save, write_points
 from tests.support.reports import houses, patients
 from tui_nn import api
 from tui_nn.data import edits
+from tui_nn.evaluation.scores import Scores
+from tui_nn.features.exports import pictures
 from tui_nn.training.state import Position
 
 
@@ -35,14 +38,15 @@ def test_the_page_has_the_figures_and_asks_for_nothing(tmp_path):
     run.export("report.html")
     page, report = Page(), run.report()
     assert all(sentence in page.words for sentence in report["verdict"]["sentences"])
-    assert f"A linear model {report['verdict']['linear']:.1%}" in page.words
+    assert f"A linear model {report['verdict']['linear']:.3f}" in page.words
     assert "yes {} {} ".format(*report["confusion"][1]) in page.words
     assert f"{report['auc']:.3f}" in page.words and "probability is above 0.3" in page.words
     assert "line {line} {id}".format(**report["worst"][0]) in page.words
     rises = np.array([*report["importance"].values()])
     widths = [float(width) for width in re.findall(r'"width:([\d.]+)%', page.source)]
     assert widths == pytest.approx(100 * rises.clip(0) / rises[0], abs=0.1)
-    assert page.source.count("<svg") == 3 and "script" not in page.tags
+    assert re.search(r"age from \S+ to \S+, p\(yes\) rises from", page.words)
+    assert page.source.count("<svg") >= 5 and "script" not in page.tags
     assert [value for name, value in page.attributes if name in ("src", "href")] == ["data:,"]
     assert not re.search(rf"https?:|url\(|@import|{re.escape(str(tmp_path))}", page.source)
 
@@ -197,3 +201,34 @@ def test_a_presets_own_export_is_marked_beside_its_own_split(tui_nn):
         *csv.DictReader(tui_nn("predict", "run.json", "points.csv", "--mark-test")[1].splitlines())
     ]
     assert len(rows) == 400 and all(row["split"] == row["split (run)"] for row in rows)
+
+
+def test_the_page_says_how_a_table_was_read_and_split_and_ends_with_a_wide_plane():
+    run = api.train(ROOT / "tests/samples/awkward/repeated-subjects.csv", l2=0.01, epochs=20)
+    run.save("run.json")
+    api.load("run.json").export("report.html")
+    page = Page()
+    assert "401 lines: 400 rows and the header." in page.words
+    assert "320 rows for training and 80 for testing. Held out: 8 of the 40 groups" in page.words
+    assert "patient_id categories group 0 names subjects" in page.words
+    assert "share the credit" in page.words
+    assert re.findall(r"<h2>(.*?)</h2>", page.source)[-1] == "The plane"
+
+
+def test_the_curves_are_scikit_learns():
+    run = api.train(patients(), l2=0.01, epochs=30)
+    (x, y), scores = run.test_points, Scores(run._saved.run.model, of_test=True)
+
+    def corners(picture):
+        spots = re.findall(r'<polyline points="([^"]*)"', picture)[-1].replace(",", " ").split()
+        across, down = np.array(spots, float).reshape(-1, 2).T
+        return (across - pictures.LEFT) / pictures.WIDTH, 1 - (
+            down - pictures.TOP
+        ) / pictures.HEIGHT
+
+    roc, precise = map(corners, pictures.trade_svgs(scores))
+    ranked = y == "yes", run.probabilities(x)[:, 1]
+    alarms, recall, _ = metrics.roc_curve(*ranked, drop_intermediate=False)
+    assert np.array(roc) == pytest.approx(np.array([alarms[::-1], recall[::-1]]), abs=1e-3)
+    precision, recall, _ = metrics.precision_recall_curve(*ranked)
+    assert np.array(precise) == pytest.approx(np.array([recall[:-1], precision[:-1]]), abs=1e-3)

@@ -111,6 +111,12 @@ def test_several_logs_race_and_each_opens():
         assert "★" not in ui.text
 
 
+def test_a_log_of_nans_is_out_and_spoils_no_win():
+    logs = turning_log("bad.nnlog", 10, -1), turning_log(), turning_log("nan.nnlog", sign=np.nan)
+    with app(*logs) as ui:
+        ui.see("★ 2 leads")
+
+
 @pytest.mark.parametrize("size", [(80, 22), (110, 24), (200, 55)])
 def test_many_odd_names_and_random_keys_break_nothing(size):
     names = [*HOSTILE_NAMES, *(f"name {n}" for n in range(110))]

@@ -57,7 +57,7 @@ def test_the_settings_panel_has_these_rows():
         "Network", "layers", "units", "activation", "features", "loss type", "weights",
         "their scale", "seed",
         "Training", "rate", "optimizer", "batch", "schedule", "clip", "decay", "L1", "L2",
-        "dropout", "epochs", "shuffle", "engine", "threshold",
+        "dropout", "epochs", "shuffle", "engine", "threshold", "metric",
         "Data", "points", "noise", "label noise", "balance", "test share", "data seed",
         "standardize",
         "View", "speed", "shading", "lines",

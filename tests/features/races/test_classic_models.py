@@ -78,7 +78,7 @@ def test_one_class_or_a_missing_one_is_no_trouble(kind):
     for present in ([3], [1, 3], [0, 1, 3]):
         some = data.take(np.flatnonzero(np.isin(data.labels, present)))
         fit = Classic(kind, classics.KINDS[kind].usual, Settings()).fit(some)
-        assert np.mean(fit.answers == some.labels) > 0.95
+        assert np.mean(fit.training.predicted == some.labels) > 0.95
 
 
 def lane_picture(ui, title):
@@ -138,8 +138,11 @@ def test_without_the_extra_one_sentence_says_how_to_get_it(tui_nn, monkeypatch):
     ("flags", "message"),
     [
         (["--lane=--model knn --lr 1"], "--lr is for --model network"),
-        (["--lane=--model knn --depth 3"], "--depth is for --model tree or forest"),
-        (["--lane=--model boost"], "--model must be network, knn, linear, tree, forest or svm"),
+        (["--lane=--model knn --depth 3"], "--depth is for --model tree, forest or boosting"),
+        (
+            ["--lane=--model boost"],
+            "--model must be network, knn, linear, tree, forest, boosting or svm",
+        ),
         (["--lane=--model svm", "--points", 60_000], "svm takes up to 50,000 training points"),
     ],
 )

@@ -45,11 +45,11 @@ def test_a_folds_score_is_that_of_its_own_held_out_points():
     comparison = Comparison(base.source, base.run, [{}, {"lr": 0.1}])
     comparison.keep_pictures()
     headless.run_comparison(comparison)
-    score, _, _, _, model, _ = comparison.cells[1].results[0]
-    oracle = Oracle(model)
+    result = comparison.cells[1].results[0]
+    oracle = Oracle(result.predictor)
     true = oracle.labels[~oracle.training]
     errors = oracle.predict(oracle.rows[~oracle.training]) - true
-    assert score == pytest.approx(1 - np.mean(errors**2) / oracle.labels.var())
+    assert result.score == pytest.approx(1 - np.mean(errors**2) / oracle.labels.var())
 
 
 def test_folds_of_one_value_each_still_find_the_better_lane(report):
@@ -96,7 +96,7 @@ def test_workers_give_the_same_results_and_use_every_core(report, monkeypatch):
 
 def test_with_no_terminal_there_is_a_table_in_the_order_of_the_scores(tui_nn, report):
     result, (code, output, _) = report("race", "circles", *GRID), tui_nn("race", "circles", *GRID)
-    rows = re.findall(r"^[*= ] (\d) hidden \S+ rate \S+ +(\S+)% +(\S+)", output, re.MULTILINE)
+    rows = re.findall(r"^[*=? ] (\d) hidden \S+ rate \S+ +(\S+)% +(\S+)", output, re.MULTILINE)
     assert code == 0
     assert len(rows) == 9
     assert [float(row[1]) for row in rows] == sorted((float(r[1]) for r in rows), reverse=True)

@@ -1,5 +1,7 @@
 """A lead counts only if luck would seldom give it."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,46 +10,21 @@ from tests.support.helpers import app, board, write_points
 from tests.support.oracle import Oracle
 from tests.support.simulated_races import finished, simulated
 from tui_nn.data import edits
-from tui_nn.evaluation.intervals import student_t
-from tui_nn.features.races import noise
+from tui_nn.evaluation.leaders import gap_over_splits
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.race import Race
-
-
-@pytest.mark.parametrize("degrees", [1, 2, 4, 9, 49, 999, 40_000])
-def test_the_t_quantile_is_scipys(degrees):
-    assert student_t(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-5)
-
-
-@pytest.mark.parametrize("losses", [0, 1, 4, 30, 2000])
-def test_classes_are_compared_by_mcnemars_exact_test(losses):
-    for wins in range(losses, losses + 140, 1 if losses < 100 else 5):
-        ours = np.repeat([1.0, 0, 1, 0], [wins, losses, 7, 3])
-        theirs = np.repeat([0.0, 1, 1, 0], [wins, losses, 7, 3])
-        is_significant = wins > 0 and stats.binomtest(wins, wins + losses).pvalue < 0.05
-        assert noise.is_ahead(ours, theirs, np.ones(len(ours)), False) == is_significant
-        assert not noise.is_ahead(theirs, ours, np.ones(len(ours)), False)
-
-
-def test_values_are_compared_by_a_paired_t_test_of_squared_errors():
-    random, verdicts = np.random.default_rng(0), set()
-    for _ in range(100):
-        true, (ours, theirs) = np.zeros(30), random.normal(size=(2, 30)) * [[1], [1.4]]
-        expected = stats.ttest_rel(ours**2, theirs**2, alternative="less").pvalue < 0.025
-        assert noise.is_ahead(ours, theirs, true, True) == expected
-        verdicts.add(expected)
-    assert verdicts == {True, False}
+from tui_nn.nn.metrics import ACCURACY
 
 
 def test_the_interval_has_nadeau_and_bengios_correction():
     differences = np.array([0.05, -0.02, 0.08, 0.01, 0.03])
     error = np.sqrt((1 / 5 + 100 / 400) * differences.var(ddof=1))
     expected = stats.t.interval(0.95, 4, differences.mean(), error)
-    assert noise.gap_over_splits(differences, 400, 100, True)[1:] == pytest.approx(expected, 1e-5)
+    assert gap_over_splits(differences, 400, 100, ACCURACY)[1:] == pytest.approx(expected, 1e-5)
 
 
 def test_two_splits_that_agree_on_one_point_prove_nothing():
-    assert not noise.gap_over_splits(np.array([0.05, 0.05]), 80, 20, True).is_real
+    assert not gap_over_splits(np.array([0.05, 0.05]), 80, 20, ACCURACY).is_real
 
 
 def test_equal_lanes_tie_about_19_times_in_20_where_a_plain_t_test_would_be_fooled():
@@ -122,7 +99,7 @@ def test_flipped_labels_stay_out_of_the_test_and_edits_are_kept():
 
 
 def test_no_interval_of_accuracy_passes_a_hundred_points():
-    assert noise.gap_over_splits(np.array([-0.75, 0.0, -0.5]), 16, 4, True).low == -1
+    assert gap_over_splits(np.array([-0.75, 0.0, -0.5]), 16, 4, ACCURACY).low == -1
 
 
 def test_a_race_can_be_repeated_from_its_screen():
@@ -130,3 +107,32 @@ def test_a_race_can_be_repeated_from_its_screen():
         ui.press("R")
         ui.see(r"trial 20/20[\s\S]*★[\s\S]*Lane 1 leads, by more than the noise")
         assert "mean test accuracy on 10 splits that hold out 20%" in ui.text
+
+
+def test_a_leader_is_ahead_of_every_lane_and_not_just_of_one(report):
+    lanes = "--lane=--lr 0.02", "--lane=--lr 0.05", "--lane=--hidden none"
+    assert report("race", "circles", *lanes)["leader"] is None
+    assert report("race", "circles", *lanes[1:])["leader"] == 1
+    assert report("race", "circles", *lanes, "--repeats", 3)["leader"] is None
+
+
+def test_a_grid_tells_about_equal_from_too_noisy_and_its_advice_helps(tui_nn, report):
+    grid = "race", "moons", "--try", "lr=0.01/0.02/0.1", "--try", "hidden=2/8"
+    lanes = report(*grid)["lanes"]
+    assert {lane["standing"] for lane in lanes} >= {"best", "about equal", "too noisy to tell"}
+    for lane in lanes:
+        low, high = lane["interval"]
+        assert lane["ties_with_best"] == (low >= -0.03 and 0 <= high <= 0.03)
+        assert (lane["standing"] == "behind") == (high < 0)
+    text = tui_nn(*grid)[1]
+    assert re.search(r"^\? \d hidden 2 rate 0.1 +91.2%", text, re.MULTILINE)
+    assert "try --repeats 5" in text
+    assert report(*grid, "--repeats", 5)["lanes"][4]["standing"] == "behind"
+
+
+def test_a_noisy_grid_can_be_repeated_from_its_screen():
+    with app("race", "moons", "--try", "hidden=2/3", "--epochs", 30, "--points", 60) as ui:
+        ui.see(r"too noisy to tell \(\?\)[\s\S]*R more repeats")
+        ui.press("R")
+        ui.see(r"trial 50/50[\s\S]*5 × 5 folds")
+        assert "more repeats" not in ui.text

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import stats
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.inspection import permutation_importance
@@ -19,14 +18,17 @@ from tests.support.reports import Given, houses, patients
 from tui_nn import api
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
-from tui_nn.evaluation import importance, intervals, linear
+from tui_nn.evaluation import importance, linear
 from tui_nn.evaluation.linear import LinearModel
-from tui_nn.evaluation.scores import Scores, recall_and_precision, roc_auc
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.thresholds import trade
 from tui_nn.features.report.report import Report
 
 CLASSES = {
-    "two": lambda: api.train(patients(), l2=0.01, epochs=40),
-    "a threshold": lambda: api.train(patients(), l2=0.01, epochs=40, threshold=0.2),
+    "two": lambda: api.train(patients(), l2=0.01, epochs=40, metric="accuracy"),
+    "a threshold": lambda: api.train(
+        patients(), l2=0.01, epochs=40, threshold=0.2, metric="accuracy"
+    ),
     "hinge": lambda: api.train("gaussians", loss="hinge", noise=1, epochs=20, threshold=0.7),
     "four": lambda: api.train("blobs", noise=0.9, epochs=10),
 }
@@ -68,26 +70,23 @@ def test_the_scores_of_values_are_in_the_labels_own_units():
     assert [row["error"] for row in report["worst"]] == approx(errors)
 
 
-def test_auc_counts_a_tie_as_half():
-    random = np.random.default_rng(0)
-    scores, is_positive = random.integers(0, 4, 50) / 4, random.random(50) < 0.3
-    assert roc_auc(scores, is_positive) == approx(metrics.roc_auc_score(is_positive, scores))
-
-
 def test_recall_and_precision_at_each_threshold():
     scores = Scores(trained("moons", noise=0.4, epochs=20).model, of_test=False)
     thresholds = np.array([0.1, 0.5, 0.8, 1.0])
-    for threshold, *shares in zip(
-        thresholds, *recall_and_precision(scores, thresholds), strict=True
+    for threshold, *shares, alarms in zip(
+        thresholds, *trade(scores.answers, thresholds), strict=True
     ):
-        said = scores.probabilities[1] > threshold
+        said = scores.answers.probabilities[1] > threshold
+        assert alarms == approx(said[scores.true == 0].mean())
         precision = metrics.precision_score(scores.true, said, zero_division=np.nan)
         assert shares == approx([metrics.recall_score(scores.true, said), precision], nan_ok=True)
 
 
 @pytest.mark.parametrize("name", ["patients", "wine", "blobs", "spirals"])
 def test_the_linear_model_is_logistic_regression_on_the_training_rows(name):
-    model = trained(patients() if name == "patients" else name, epochs=0, standardize=True).model
+    model = trained(
+        patients() if name == "patients" else name, epochs=0, standardize=True, metric="accuracy"
+    ).model
     data, x = model.data, model.inputs(model.data.rows)
     peer = LogisticRegression(tol=1e-10, max_iter=1000).fit(x[~data.test], data.labels[~data.test])
     assert approx(peer.predict_proba(x), abs=5e-3) == LinearModel(data).probabilities(data.rows).T
@@ -95,7 +94,7 @@ def test_the_linear_model_is_logistic_regression_on_the_training_rows(name):
 
 
 def test_the_linear_model_follows_the_threshold():
-    model = trained(patients(), epochs=0, threshold=0.1).model
+    model = trained(patients(), epochs=0, threshold=0.1, metric="accuracy").model
     data, x = model.data, model.inputs(model.data.rows)
     peer = LogisticRegression(tol=1e-10).fit(x[~data.test], data.labels[~data.test])
     said = peer.predict_proba(x[data.test])[:, 1] > 0.1
@@ -113,37 +112,6 @@ def test_a_class_with_no_training_rows_is_never_the_linear_models_answer():
     data = trained("blobs", epochs=0).data
     data = data.with_test_points(data.labels == 1)
     assert set(LinearModel(data).predict(data.rows)) == {0, 2, 3}
-
-
-@pytest.mark.parametrize(("right", "total"), [(0, 1), (1, 1), (7, 9), (972, 1022), (40, 40)])
-def test_wilsons_interval(right, total):
-    expected = stats.binomtest(right, total).proportion_ci(method="wilson")
-    assert intervals.wilson(right, total) == approx(tuple(expected))
-
-
-def test_mcnemars_test():
-    for wins, losses in [*np.ndindex(25, 12), (2130, 2000), (2120, 2000)]:
-        ours = np.repeat([True, False, True, False], [wins, losses, 50, 9])
-        theirs = np.repeat([False, True, True, False], [wins, losses, 50, 9])
-        p = stats.binom.sf(wins - 1, wins + losses, 0.5)
-        assert intervals.wins_beyond_chance(ours, theirs) == (p < 0.025)
-
-
-@pytest.mark.parametrize("degrees", [3, 5, 30, 1000])
-def test_students_t(degrees):
-    assert intervals.student_t(degrees) == approx(stats.t.ppf(0.975, degrees), rel=2e-3)
-
-
-@pytest.mark.parametrize("count", [10, 40, 300])
-@pytest.mark.parametrize(("noise", "is_skewed"), [(0.3, False), (1.5, False), (0.5, True)])
-def test_the_interval_of_r_squared_covers_the_truth_about_19_times_in_20(count, noise, is_skewed):
-    random, truth, covered = np.random.default_rng(0), 1 / (1 + noise**2), 0
-    for _ in range(1000):
-        signal = random.gamma(4, 0.5, count) if is_skewed else random.normal(size=count)
-        true = signal + noise * random.normal(size=count)
-        low, high = intervals.r_squared_interval(signal, true)
-        covered += low <= truth <= high
-    assert {10: 900, 40: 920, 300: 935}[count] <= covered <= 975
 
 
 def verdict_on(labels, answers, classes=("a", "b")):
@@ -220,7 +188,8 @@ def test_importance_is_scikit_learns_given_the_same_shuffles(monkeypatch, make, 
             return self.last
 
     monkeypatch.setattr(np.random, "default_rng", lambda seed: Shuffles())
-    found, names = run.report()["importance"], run._saved.run.data.inputs.names
+    model = run._saved.run.model
+    found, names = importance.importance(model).rises, model.data.inputs.names
     assert [found[name] for name in names] == approx(peer.importances_mean)
     assert list(found)[: len(first)] == first
 
@@ -266,7 +235,9 @@ def test_the_worst_rows_are_the_surest_mistakes_by_line_and_id():
 
 
 def test_the_verb_python_and_train_agree(tui_nn, report):
-    code, table, remarks = tui_nn("train", patients(), "--epochs", 20, "--save", "run.json")
+    code, table, remarks = tui_nn(
+        "train", patients(), "--epochs", 20, "--metric=accuracy", "--save", "run.json"
+    )
     figures = report("report", "run.json")
     assert code == 0 and figures == api.load("run.json").report()
     verdict = figures["verdict"]

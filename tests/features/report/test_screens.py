@@ -30,7 +30,7 @@ def figures_of(ui):
 
 @pytest.mark.parametrize("size", [(80, 24), (112, 24), (140, 40), (200, 50)])
 def test_the_main_screen_gives_the_verdict(size):
-    with app(patients(), *QUICK, "--threshold", 0.999, size=size) as ui:
+    with app(patients(), *QUICK, "--threshold", 0.999, "--metric=accuracy", size=size) as ui:
         verdict = figures_of(ui)["verdict"]
         low, high = (100 * end for end in verdict["interval"])
         assert f"test {verdict['score']:.1%} ({low:.1f}-{high:.1f}%)" in ui.text
@@ -45,7 +45,7 @@ def test_a_regression_has_its_error_in_its_own_units():
         figures = figures_of(ui)
         assert f"RMSE {figures['rmse']:,.0f} price" in ui.text and "std. loss" in ui.text
         assert (
-            "test {:.3f} ({:.2f}-{:.2f})".format(figures["r2"], *figures["verdict"]["interval"])
+            "test {:.3f} ({:.3f}-{:.3f})".format(figures["r2"], *figures["verdict"]["interval"])
             in ui.text
         )
         ui.press("i")
@@ -166,7 +166,7 @@ def test_a_predictor_from_elsewhere_gets_the_whole_report():
     )
     report = Report(predictor)
     with running(Launch([board()], exhibit=Exhibit(Snapshot(predictor)))) as ui:
-        assert f"test {report.test.score:.1%}" in ui.text
+        assert f"test {report.verdict.score:.1%}" in ui.text
         ui.press("i", "2")
         assert re.search(r" y +[\d.]+ +▆+ *\n +x +0\.0+ ", ui.text)
         ui.press("3", "enter")
@@ -189,11 +189,16 @@ def test_recall_falls_and_precision_rises_with_the_threshold():
     data = Dataset.of("steps", np.c_[[0.1, 0.3, 0.6, 0.8], [0] * 4], np.r_[0, 0, 1, 1], ("a", "b"))
     predictor = Given(data, lambda rows: (rows[:, 0] > 0.5) * 1.0)
     predictor.probabilities = lambda rows: np.stack([1 - rows[:, 0], rows[:, 0]])
-    steps, theme = np.linspace(0, 1, 11), Theme(ascii_only=True)
-    rows = plots.threshold_curves(Scores(predictor, False), steps, (105, 10), theme)
-    recall, precision = (set(places_of(letter, rows)) for letter in "rp")
-    assert {(10, 0), (75, 4), (95, 8)} <= recall  # 100% at 0.05, 50% at 0.7, and none at 0.9
-    assert {(10, 4), (45, 0)} <= precision and max(precision)[0] <= 85
+    answers, theme = Scores(predictor, False).answers, Theme(ascii_only=True)
+    rows = plots.threshold_curves(answers, 0.001, (105, 10), theme)
+    recall, precision = (places_of(letter, rows) for letter in "rp")
+
+    def heights(curve, threshold):
+        return {y for x, y in curve if plots.step_at(x, 105) == threshold}
+
+    assert [heights(recall, at) for at in (0.05, 0.7, 0.95)] == [{0}, {4}, {8}]
+    assert [heights(precision, at) for at in (0.05, 0.95)] == [{4}, set()]
+    assert 0 in heights(precision, 0.7)
 
 
 def test_a_short_list_of_columns_leaves_its_room_to_the_plane():

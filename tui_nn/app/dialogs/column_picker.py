@@ -183,12 +183,14 @@ class ColumnPicker(Dialog):
         lines = canvas.part(0, 1)
         visible = window(len(self._shown), self._shown.index(self._cursor), lines.height)
         lines.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
-        marks = {Role.LABEL: (" → ", theme.accent), Role.INPUT: ("[✓]", theme.good)}
+        marks = dict.fromkeys(self._roles.inputs if self._roles else (), ("[✓]", theme.good))
+        marks[self._label] = " → ", theme.accent
         for y, place in enumerate(visible):
             position, line = self._shown[place], lines.part(0, y, lines.width - 1, 1)
-            entry = self._entry(self._table.columns[position])
-            line.spans(0, 0, [marks.get(Role(entry.role), ("[ ]", theme.muted))])
-            pen = theme.text if entry.role in marks else theme.muted
+            column = self._table.columns[position]
+            entry = self._entry(column)
+            line.spans(0, 0, [marks.get(column, ("[ ]", theme.muted))])
+            pen = theme.text if column in marks else theme.muted
             name_pen = theme.selected if position == self._cursor else pen
             self._draw_entry(line.part(4), entry, name_pen, pen, theme)
             line.on_click(partial(self._click, position))
@@ -202,5 +204,9 @@ class ColumnPicker(Dialog):
         x = line.text(self._name_width, 0, facts, pen)
         line.text(x, 0, shorten(entry.examples, self._examples_width), theme.muted)
         x += self._examples_width + 1
-        why_pen = theme.accent if entry.role in (Role.ID, Role.UNUSED) else theme.muted
+        why_pen = (
+            theme.accent
+            if entry.role in (Role.ID, Role.UNUSED, Role.GROUP, Role.TIME)
+            else theme.muted
+        )
         line.text(x, 0, shorten(entry.why, line.width - x), why_pen)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from tui_nn.app.scene import Scene
-from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.settings import Settings
-from tui_nn.text import fixed
+from tui_nn.text import fixed, percent
 from tui_nn.training.trainer import hyperparameters
 
 LABEL_WIDTH = 9
@@ -19,10 +19,6 @@ Fact = tuple[str, Sequence[Span]]
 
 def side_width(width: int) -> int:
     return min(max(30, width * 3 // 10), 52)
-
-
-def score_name(data: Dataset) -> str:
-    return "R²" if data.is_regression else "accuracy"
 
 
 def draw_facts(scene: Scene, canvas: Canvas, lines: Sequence[Fact]) -> int:
@@ -38,11 +34,6 @@ def draw_facts(scene: Scene, canvas: Canvas, lines: Sequence[Fact]) -> int:
     return len(lines)
 
 
-def percent(share: float) -> str:
-    """Never 100% for less than all."""
-    return "100%" if share >= 1 else f"{min(round(100 * share), 99)}%"
-
-
 def has_test_loss(run: Snapshot) -> bool:
     """A run from elsewhere may have test points, and yet give no loss for them."""
     has_logged_one = run.metrics is not None and run.metrics.test_loss is not None
@@ -56,7 +47,7 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
     _, loss, score, test_loss, test_score = now or (0, None, None, None, None)
     rows = (
         (_loss_name(run), [_number(loss)], [_number(test_loss)]),
-        (score_name(run.data), _score(run, score, False), _score(run, test_score, True)),
+        (plain_metric(run.data).title, _score(run, score, False), _score(run, test_score, True)),
     )
     for y, (label, (train, *extra), test) in enumerate(rows):
         line = canvas.part(0, y, height=1)
@@ -92,11 +83,11 @@ def _number(value: float | None) -> str:
 def _score(run: Snapshot, score: float | None, is_test: bool) -> list[str]:
     """Give an R², or an accuracy both as a count and as a percentage."""
     if run.data.is_regression:
-        return [_number(score)]
+        return [plain_metric(run.data).text(score)]
     total = int((run.data.test == is_test).sum())
     if score is None or math.isnan(score):
         return ["-" if total else "0/0"]
-    return [f"{round(score * total)}/{total}", percent(score)]
+    return [f"{round(score * total)}/{total}", percent(score, 0)]
 
 
 def summary(scene: Scene, usual: Settings | None = None) -> list[Fact]:

@@ -5,11 +5,11 @@ from functools import partial
 from tui_nn.app.context import View
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import draw_chart, timeline_of
-from tui_nn.app.panels.scores import score_name
 from tui_nn.app.scene import Scene
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.scales import Timeline
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.text import fixed
 from tui_nn.training.metrics import Metrics
 
@@ -67,7 +67,7 @@ class ChartView(View):
             self.rewind()
 
     def _score_word(self) -> str:
-        return score_name(self.context.session.data)
+        return plain_metric(self.context.session.data).title
 
     @command("a", "Show or hide the accuracy, or R²", hint=_score_word, rank=3)
     def toggle_scores(self) -> None:
@@ -88,14 +88,14 @@ class ChartView(View):
         theme, row, data = scene.theme, self._row, scene.data
         if row is None:
             return []
-        shown = fixed if data.is_regression else "{:.1%}".format
+        metric = plain_metric(data)
         spans = [(f"epoch {row.epoch}", theme.accent)]
         for name, train, test in (
             ("loss", fixed(row.loss), None if row.test_loss is None else fixed(row.test_loss)),
             (
-                score_name(data),
-                shown(row.score),
-                None if row.test_score is None else shown(row.test_score),
+                metric.title,
+                metric.text(row.score),
+                None if row.test_score is None else metric.text(row.test_score),
             ),
         ):
             spans += [(f"   {name} ", theme.muted), (train, theme.train)]

@@ -5,17 +5,25 @@ from collections.abc import Iterable
 from html import escape
 
 from tui_nn import checksums
+from tui_nn.evaluation.effects import Effect
 from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.verdict import as_score
-from tui_nn.features.exports.pictures import curve_svg, sampled_plane_svg, scatter_svg
+from tui_nn.features.exports.pictures import (
+    curve_svg,
+    effect_svgs,
+    sampled_plane_svg,
+    scatter_svg,
+    trade_svgs,
+)
 from tui_nn.features.exports.repeating import repeating_command, shortfalls
 from tui_nn.features.report import tables
 from tui_nn.features.report.report import Report
+from tui_nn.features.report.sentences import on_sides
 from tui_nn.features.report.tables import Table
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.sources import Source
+from tui_nn.tables.options import Account
 from tui_nn.text import listing, plain
 
 _PAGE = """\
@@ -49,7 +57,7 @@ section { margin-top: 2em; break-inside: avoid; overflow-x: auto }
 .row { display: flex; flex-wrap: wrap; gap: 0 2.5em }
 .row > * { flex: 1 1 19em }
 .cards { display: flex; flex-wrap: wrap; gap: 1em; margin: 1em 0 }
-.cards div { flex: 1 1 11em; padding: .7em 1em; border-radius: 6px; background: #f4f5f7 }
+.cards div { flex: 1 1 9em; padding: .7em 1em; border-radius: 6px; background: #f4f5f7 }
 .cards b { display: block; font-size: 2em; line-height: 1.2 }
 .cards div:first-child b { color: #b0008f }
 .warning { color: #b3261e; font-weight: 600 }
@@ -63,6 +71,7 @@ th { color: #666; font-weight: 500 }
 .crowded th, .crowded td { padding: .2em .3em }
 .bar { width: 45% }
 .bar div { height: .8em; border-radius: 2px; background: #3a76c4 }
+.spark { width: 120px }
 svg { display: block; width: 100%; height: auto }
 pre { padding: .8em 1em; border-radius: 6px; background: #f4f5f7; white-space: pre-wrap }
 @media (min-width: 40em) { .row > section { min-width: min-content } }
@@ -83,14 +92,19 @@ def report_html(source: Source, run: Run) -> str:
     plane, remark = sampled_plane_svg(run.model)
     marks = "Test points are hollow" + (", and mistakes are ringed." if run.data.classes else ".")
     curves = "".join(f"<div>{_inline(curve_svg(run, kind))}</div>" for kind in (False, True))
+    plane = _section("The plane", _inline(plane), f"{marks} {remark}")
     sections = [
         _verdict(report),
         _row(scores, closer) if len(run.data.classes) <= FEW_CLASSES else scores + closer,
-        _section("The plane", _inline(plane), f"{marks} {remark}"),
+        _trade(judged),
+        "" if run.data.is_wide else plane,
         _section("Learning", _row(curves), report.note_on_loss or _on_threshold(run)),
         _importance(report.importance) if report.importance else "",
+        _effects(report.effects) if report.effects else "",
         _table(tables.worst_table(judged)),
+        _reading(report, source.account),
         _repeating(source, run),
+        plane if run.data.is_wide else "",
     ]
     return _PAGE.format(
         checksum=checksums.BLANK,
@@ -127,31 +141,34 @@ def _on_threshold(run: Run) -> str:
 def _verdict(report: Report) -> str:
     data, verdict, cards = report.data, report.verdict, []
     if verdict is not None and verdict.score is not None:
-        interval = ""
+        metric, interval = verdict.metric, ""
         if verdict.interval is not None:
-            interval = "95% interval {} to {}".format(
-                *(as_score(data, x) for x in verdict.interval)
-            )
+            interval = f"95% interval {' to '.join(map(metric.text, verdict.interval))}"
         linear = "logistic regression" if data.classes else "ridge regression"
-        cards = [
-            (f"Test {'accuracy' if data.classes else 'R²'}", verdict.score, interval),
-            ("Guessing", verdict.guessing, "the commonest class" if data.classes else "the mean"),
+        figures = [
+            (f"Test {metric.title}", verdict.score, interval),
+            ("Guessing", verdict.guessing, "one answer for every row"),
             ("A linear model", report.linear, linear),
         ]
-    shown = "".join(
-        f'<div>{name}<b>{as_score(data, score)}</b><span class="note">{note}</span></div>'
-        for name, score, note in cards
-    )
-    warnings = verdict.warnings(report.learner) if verdict else []
+        if report.random_score is not None:
+            figures.append(("A random split", report.random_score, "what it would have claimed"))
+        cards = [
+            f'<div>{name}<b>{metric.text(score)}</b><span class="note">{note}</span></div>'
+            for name, score, note in figures
+        ]
+    shown = "".join(cards)
     words = "\n".join(
-        f"<p{' class=warning' * (sentence in warnings)}>{_text(sentence)}</p>"
-        for sentence in report.sentences
+        f"<p{' class=warning' if is_warning else ''}>{_text(sentence)}</p>"
+        for sentence, is_warning in report.words
     )
     return _section("Verdict", f'<div class="cards">{shown}</div>\n{words}' if cards else words)
 
 
 def _table(
-    table: Table, styles: dict[tuple[int, int], str] | None = None, ends: Iterable[str] = ()
+    table: Table,
+    styles: dict[tuple[int, int], str] | None = None,
+    ends: Iterable[str] = (),
+    opening: str = "",
 ) -> str:
     """`styles` are for cells, by row and column. `ends` are one more cell of HTML for each row."""
 
@@ -165,7 +182,7 @@ def _table(
         lines.append("".join(cell("td", at, *pair) for pair in enumerate(row)) + next(ends, ""))
     kind = ' class="crowded"' * (len(table.headings) > MANY_CLASSES + 3)
     body = "".join(f"<tr>{line}</tr>\n" for line in lines)
-    return _section(table.title, f"<table{kind}>\n{body}</table>", table.note)
+    return _section(table.title, f"{opening}<table{kind}>\n{body}</table>", table.note)
 
 
 def _confusion(scores: Scores) -> str:
@@ -183,6 +200,34 @@ def _confusion(scores: Scores) -> str:
 def _importance(importance: Importance) -> str:
     bars = [f'<td class="bar"><div style="width:{x:.1%}"></div></td>' for x in importance.shares]
     return _table(tables.importance_table(importance), ends=bars)
+
+
+def _trade(scores: Scores) -> str:
+    pictures = trade_svgs(scores) if scores.data.classes else []
+    note = "Recall is the share of a class that is found. False alarms are the share of the other "
+    note += "rows that are taken for it. Precision is the share of its predictions that are right."
+    if len(scores.data.classes) == 2:
+        note += " The ring marks the threshold in use."
+    body = _row(*(f"<div>{_inline(picture)}</div>" for picture in pictures))
+    return _section(f"Every threshold, on the {scores.name} rows", body, note) if pictures else ""
+
+
+def _effects(effects: list[Effect]) -> str:
+    lines = [f'<td class="spark">{_inline(picture)}</td>' for picture in effect_svgs(effects)]
+    return _table(tables.effects_table(effects), ends=lines)
+
+
+def _reading(report: Report, account: Account | None) -> str:
+    title, split = (
+        "How the table was read and split",
+        on_sides(report.judged, report.split_json()["column"]),
+    )
+    if account is None:
+        return _section("How the rows were split", f"<p>{_text(split)}</p>")
+    headings, rows = ["column", "type", "role", "gaps", "why"], list(map(list, account.columns))
+    reading = " ".join([account.lines, *(f"{remark}." for remark in account.remarks)])
+    words = f"<p>{_text(reading)}</p><p>{_text(split)}</p>"
+    return _table(Table(title, headings, rows, word_columns=len(headings)), opening=words)
 
 
 def _repeating(source: Source, run: Run) -> str:

@@ -15,6 +15,7 @@ from tui_nn.draw.colours import Depth
 from tui_nn.draw.svg import END, MIDDLE
 from tui_nn.draw.theme import WHITE, Scheme, Theme
 from tui_nn.draw.viewport import Camera, Viewport, labelled_ticks
+from tui_nn.text import percent
 
 COLUMNS, ROWS, PIXEL = 240, 90, 3
 TOP, WIDTH, HEIGHT = 20, COLUMNS * PIXEL, 2 * ROWS * PIXEL
@@ -64,7 +65,9 @@ def plane_svg(model: Predictor, chosen: Ints | None = None) -> str:
 
 def _trust(model: Predictor) -> str:
     share = agreement(model)
-    measure = f"with R² {share:.2f}" if model.data.is_regression else f"on {share:.0%} of rows"
+    measure = (
+        f"with R² {share:.2f}" if model.data.is_regression else f"on {percent(share, 0)} of rows"
+    )
     if would_mislead(model):
         return f"No shading: it would agree with the network only {measure}. Colours are answers."
     return f"The shading agrees with the network {measure}."

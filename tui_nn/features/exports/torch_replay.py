@@ -14,11 +14,12 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Stream
 from tui_nn.runs.changed_code import changed_plug_ins
-from tui_nn.runs.jobs import Segment, estimated_work, train
+from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import OPTIONS, as_flags, differing
 from tui_nn.settings.settings import Settings
 from tui_nn.text import count, listing
+from tui_nn.training.cross_validation import estimated_work
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import dropout_masks
 
@@ -31,7 +32,7 @@ _KNOWN = {
     *("hidden", "activation", "features", "loss", "init", "init-scale", "seed", "lr", "optimizer"),
     *("batch", "momentum", "schedule", "schedule-epochs", "clip", "weight-decay", "l1", "l2"),
     *("dropout", "epochs", "shuffle", "engine", "points", "noise", "label-noise", "balance"),
-    *("test-fraction", "data-seed", "standardize", "input-l1", "threshold"),
+    *("test-fraction", "data-seed", "standardize", "input-l1", "threshold", "metric"),
 }
 
 

@@ -12,7 +12,7 @@ from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import FEWEST_ROWS, draw_chart
 from tui_nn.app.panels.parts import draw_heading, draw_plane
-from tui_nn.app.panels.scores import draw_facts, draw_scores, percent, side_width, summary
+from tui_nn.app.panels.scores import draw_facts, draw_scores, side_width, summary
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
@@ -28,7 +28,7 @@ from tui_nn.features.races.view import RaceView, current_race
 from tui_nn.runs.neurons import parameter_name
 from tui_nn.runs.run import Run
 from tui_nn.runs.snapshot import Insides
-from tui_nn.text import fixed
+from tui_nn.text import fixed, percent
 from tui_nn.training.model import Model
 
 MOST_LISTED = 1000  # parameters; the others are found by their full names
@@ -249,7 +249,9 @@ class LandscapeView(View):
         if drawn is None or drawn.share is None:
             return [("a slice", scene.theme.muted)]
         paths = "paths" if len(mapped) > 1 else "path"
-        return [(f"slice with {percent(round(drawn.share, 9))} of the {paths}", scene.theme.muted)]
+        return [
+            (f"slice with {percent(round(drawn.share, 9), 0)} of the {paths}", scene.theme.muted)
+        ]
 
     def _key(self, scene: Scene, drawn: Map) -> list[Span]:
         """Give the key to the colours, and own up to any short cuts."""

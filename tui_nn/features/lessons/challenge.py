@@ -11,12 +11,13 @@ from tui_nn.app.board import Board
 from tui_nn.app.session import Session
 from tui_nn.arrays import Floats
 from tui_nn.errors import UserError
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
 from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.features.races.race import Race
-from tui_nn.features.races.results import measures, score_text, score_word
+from tui_nn.features.races.results import measures
 from tui_nn.tables.options import ReadOptions
-from tui_nn.text import amount
+from tui_nn.text import amount, percent
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
@@ -27,7 +28,7 @@ UNSEEN_SEED = 1000  # added to the seed of the step's own points
 def spelt(score: Score, value: float) -> str:
     """`83.4%`, `6 epochs`."""
     if score in SHARES:
-        return f"{value:.1%}"
+        return percent(value)
     return f"{value:g} {score.removesuffix('s') if value == 1 else score}"
 
 
@@ -134,7 +135,7 @@ class Referee:
         mark, self._is_tested = self._count(mark), True
         aims = {"accuracy": challenge.accuracy, "recall": challenge.recall}
         said = ", ".join(
-            f"{SHARES[name]} {shares[name]:.1%}" for name in aims if aims[name] is not None
+            f"{SHARES[name]} {percent(shares[name])}" for name in aims if aims[name] is not None
         )
         told = f"On {len(rows):,} new points: {said}."
         if any(round(shares[name], 3) < (aim or 0) for name, aim in aims.items()):
@@ -195,7 +196,8 @@ class Referee:
         if run.has_diverged:
             self.remark = Remark("It diverged.", False)
         elif self.is_spent:
-            end = f"{score_word(run.data)} {score_text(run.data, run.metrics.score)}"
+            metric = plain_metric(run.data)
+            end = f"{metric.title} {metric.text(run.metrics.score)}"
             end = end if self.challenge.loss is None else f"loss {amount(run.metrics.loss)}"
             self.remark = Remark(f"Not within the budget: it ended at {end}.", False)
         return None

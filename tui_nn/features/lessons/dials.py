@@ -13,6 +13,7 @@ from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.lesson import COLUMNS, Lesson, LessonStep
 from tui_nn.features.plane.settings import Row, settings_rows
+from tui_nn.runs.revision import UNLOGGED
 from tui_nn.settings.overrides import OPTIONS, differing
 from tui_nn.training.state import Position
 
@@ -74,7 +75,7 @@ class Dials(Commands):
         """Start again from epoch 0, unless the change has no bearing on training."""
         before = self._context.run.settings
         change()
-        if any(o.name != "threshold" for o in differing(before, self._context.run.settings)):
+        if any(o.name not in UNLOGGED for o in differing(before, self._context.run.settings)):
             self._context.board.restart()
             self._set_off()
 

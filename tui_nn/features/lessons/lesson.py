@@ -16,8 +16,8 @@ from tui_nn.features.lessons.places import Places
 from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
-from tui_nn.runs.cross_validation import Penalty, penalty_for
 from tui_nn.runs.opening import open_run
+from tui_nn.runs.penalty import Penalty, penalty_for
 from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ReadOptions, as_list
@@ -190,6 +190,8 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     columns: tuple[str, str, str] | None = None
     label: str | None = None
     inputs: Annotated[list[str], Meta(min_length=1)] | None = None
+    group: str | None = None
+    time: str | None = None
     settings: dict[str, SettingValue] = {}
     clear: bool = False
     restart: bool = False
@@ -297,9 +299,8 @@ class Lesson:
         name = step.data.lower() if step.data.lower() in PRESETS else str(self.folder / step.data)
         changes = {**self.changes(step), **(dialled or {})} if with_settings else {}
         options = ReadOptions(*step.columns or ())
-        options = replace(
-            options, label=step.label or options.label, inputs=as_list(step.inputs or ()) or None
-        )
+        label, inputs = step.label or options.label, as_list(step.inputs or ()) or None
+        options = replace(options, label=label, inputs=inputs, group=step.group, time=step.time)
         board = Board(*open_run(name, changes, options).saved)
         if board.run.awaits_penalty and with_settings:
             at = repr((step.data, options, changes))

@@ -15,7 +15,7 @@ _REPORTS = ("classes", "training", "test")
 def contradictions(step: LessonStep, is_first: bool) -> Mistakes:
     if is_first and not step.data:
         yield "data", 'the first step must name its data, such as data = "xor"'
-    for key in ("columns", "label", "inputs"):
+    for key in ("columns", "label", "inputs", "group", "time"):
         if getattr(step, key) and not step.data:
             yield key, "it chooses from a data file, so name one in this step"
     yield from _in_view(step)

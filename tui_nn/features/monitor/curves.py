@@ -9,7 +9,6 @@ from tui_nn.app.context import View
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import FEWEST_ROWS
 from tui_nn.app.panels.parts import draw_heading
-from tui_nn.app.panels.scores import score_name
 from tui_nn.app.panels.sparkline import Series
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
@@ -18,6 +17,7 @@ from tui_nn.draw.bars import draw_bars
 from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
 from tui_nn.draw.scales import Timeline, even_scale, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, replay_of
 
@@ -70,7 +70,7 @@ def draw_named_chart(scene: Scene, canvas: Canvas, replay: Replay, name: str | N
             for index, log in enumerate(logs)
             for curve in _curves(log, name, theme, index if replay.shows_all else None)
         ]
-        title = "Loss" if name is None else name or f"Measured {score_name(logs[0].data)}"
+        title = "Loss" if name is None else name or f"Measured {plain_metric(logs[0].data).title}"
         is_share = name == SCORE and not any(log.data.is_regression for log in logs)
         _draw_chart(picture, title, curves, timeline, theme, is_share if name == SCORE else None)
         return picture.rows

@@ -8,11 +8,11 @@ import numpy as np
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.viewport import Camera
+from tui_nn.evaluation.leaders import leader_on_rows
+from tui_nn.evaluation.scores import Scores, plain_metric
 from tui_nn.features.monitor.curves import draw_named_chart, number_text
 from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, state_span
-from tui_nn.features.races import noise
-from tui_nn.features.races.results import score_text, score_word
 from tui_nn.features.races.table import star
 from tui_nn.features.races.tiles import best_across, draw_thumbnail, tile
 
@@ -29,21 +29,17 @@ def have_the_same_test(logs: list[Log]) -> bool:
 
 
 def leader(replay: Replay) -> Log | None:
-    """Find a log that is ahead of every other on the test points, by more than the noise."""
-    logs = list(replay.logs)
-    runs = [log.snapshot(replay.step) for log in logs]
-    if not (have_the_same_test(logs) and all(log.has_answers_at(replay.step) for log in logs)):
+    """Compare the logs on the test points. One whose answers are no longer finite is out."""
+    logs, step = list(replay.logs), replay.step
+    if not (have_the_same_test(logs) and all(log.picture_at(step) for log in logs)):
         return None
-    answers = [run.predictor.predict(run.data.rows[run.data.test]) for run in runs]
+    answers = {
+        log: Scores(log.snapshot(step).predictor, of_test=True).answers
+        for log in logs
+        if log.has_answers_at(step)
+    }
     data = logs[0].data
-    for log, ours in zip(logs, answers, strict=True):
-        others = (theirs for theirs in answers if theirs is not ours)
-        if all(
-            noise.is_ahead(ours, each, data.labels[data.test], data.is_regression)
-            for each in others
-        ):
-            return log
-    return None
+    return leader_on_rows(answers, plain_metric(data), data.units(np.flatnonzero(data.test)))
 
 
 def _leader(scene: Scene, replay: Replay) -> Log | None:
@@ -54,7 +50,7 @@ def _leader(scene: Scene, replay: Replay) -> Log | None:
 def race_status(scene: Scene, replay: Replay) -> list[Span]:
     theme, logs = scene.theme, list(replay.logs)
     if best := _leader(scene, replay):
-        words = f"{logs.index(best) + 1} leads: best test {score_word(best.data)}"
+        words = f"{logs.index(best) + 1} leads: best test {plain_metric(best.data).title}"
         return [(f"{star(theme)} {words}", theme.good)]
     if have_the_same_test(logs):
         return [("A tie: the lead is within the noise", theme.accent)]
@@ -85,7 +81,7 @@ def _draw_table(scene: Scene, canvas: Canvas, replay: Replay, best: Log | None) 
         for end, cell in zip(np.cumsum(COLUMN_WIDTHS).tolist(), cells, strict=True):
             canvas.text_before(name_width + end, y, *cell)
 
-    headings = ("script", "step", "loss", score_word(replay.log.data))
+    headings = ("script", "step", "loss", plain_metric(replay.log.data).title)
     draw_row(0, [*((heading, theme.muted) for heading in headings), ("test", theme.test)])
     for y, log in enumerate(replay.logs, 1):
         run = log.snapshot(replay.step)
@@ -94,7 +90,7 @@ def _draw_table(scene: Scene, canvas: Canvas, replay: Replay, best: Log | None) 
         canvas.text(0, y, "▶" if log is replay.log else " ", theme.accent)
         canvas.text(1, y, star(theme) if log is best else " ", theme.good)
         canvas.text(2, y, shorten(f"{y} {log.path.stem}", name_width - 2), theme.lane_pen(y - 1))
-        texts = str(run.epoch), number_text(loss), score_text(log.data, score)
+        texts = str(run.epoch), number_text(loss), plain_metric(log.data).text(score)
         cells = [state_span(log, theme), *((text, theme.text) for text in texts)]
-        draw_row(y, [*cells, (score_text(log.data, test_score), theme.test)])
+        draw_row(y, [*cells, (plain_metric(log.data).text(test_score), theme.test)])
         canvas.part(0, y, height=1).on_click(partial(replay.choose, y - 1))

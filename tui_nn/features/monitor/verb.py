@@ -9,12 +9,12 @@ from tui_nn import flags
 from tui_nn.app.board import Board
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.monitor.commands import LogCommands
 from tui_nn.features.monitor.curves import number_text
 from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, trouble
 from tui_nn.features.monitor.view import LogView
-from tui_nn.features.races.results import score_text, score_word
 from tui_nn.text import plain
 
 MOST_LOGS = 8
@@ -44,10 +44,9 @@ def on_logs(launch: Launch, logs: list[Log]) -> Launch:
 def summary(log: Log) -> str:
     facts = [f"{name} {number_text(value_at(log.curve(name), log.step))}" for name in log.names]
     if picture := log.picture_at(log.step):
-        score = score_word(log.data)
-        facts.append(f"{score} {score_text(log.data, picture.score)}")
-        facts += [f"test {score} {score_text(log.data, picture.test_score)}"] * bool(
-            log.data.test.any()
-        )
+        metric = plain_metric(log.data)
+        facts.append(f"{metric.title} {metric.text(picture.score)}")
+        if log.data.test.any():
+            facts.append(f"test {metric.title} {metric.text(picture.test_score)}")
     line = f"{log.path}: {log.state}, at step {log.step}; {', '.join(facts)}".removesuffix("; ")
     return plain(f"{line}. {trouble(log, log.step)}".strip())

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from tui_nn.app.keymap import Command
-from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, percent
+from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores
 from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.planes import POOR_AGREEMENT, agreement
@@ -18,6 +18,7 @@ from tui_nn.features.monitor.reader import Log
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.monitor.side_by_side import draw_side_by_side, race_status
 from tui_nn.features.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
+from tui_nn.text import percent
 
 FEWEST_SPARKLINE_ROWS = 7
 KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "?", "q")
@@ -94,7 +95,7 @@ def _facts(scene: Scene, log: Log) -> list[Fact]:
         model = scene.snapshot.predictor
         share = scene.pictures.get("agreement", model, partial(agreement, model))
         words = (
-            f"agrees R² {share:.2f}" if log.data.is_regression else f"agrees on {percent(share)}"
+            f"agrees R² {share:.2f}" if log.data.is_regression else f"agrees on {percent(share, 0)}"
         )
         lines["shading"] = f"off: {words}" if share < POOR_AGREEMENT else words
     return [(label, [(text, theme.text)]) for label, text in lines.items() if text]

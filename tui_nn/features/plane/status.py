@@ -6,13 +6,14 @@ import numpy as np
 
 from tui_nn.app.editor import Editor
 from tui_nn.app.panels.parts import row_name
-from tui_nn.app.panels.scores import Fact, percent
+from tui_nn.app.panels.scores import Fact
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import POOR_AGREEMENT, agreement
 from tui_nn.draw.canvas import Size, Span, shorten
 from tui_nn.draw.viewport import coordinate
 from tui_nn.features.plane.cursor import pen_of
 from tui_nn.features.plane.row import answer_for, label_of
+from tui_nn.text import percent
 
 
 def cursor_status(scene: Scene, editor: Editor, size: Size, can_edit: bool) -> list[Span]:
@@ -67,7 +68,9 @@ def shading_fact(scene: Scene) -> list[Fact]:
     )
     if share is None:
         return [("shading", [])]
-    words = f"agrees, R² {share:.2f}" if model.data.is_regression else f"agrees on {percent(share)}"
+    words = (
+        f"agrees, R² {share:.2f}" if model.data.is_regression else f"agrees on {percent(share, 0)}"
+    )
     if share < POOR_AGREEMENT:
         return [("shading", [(f"off: {words.replace(', R²', ' R²')}", theme.accent)])]
     return [("shading", [(words, theme.text)])]

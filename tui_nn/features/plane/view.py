@@ -195,7 +195,7 @@ class PlaneView(View):
         if self.context.guide or not scene.style.shaded or scene.snapshot.is_empty:
             return 0
         if scene.data.test.any():
-            return verdict_rows(width) if width >= VERDICT_WIDTH else 0
+            return verdict_rows(scene, width) if width >= VERDICT_WIDTH else 0
         return 2 * (self.context.board.source.defaults.test_fraction != 0)
 
     def _draw_verdict(self, scene: Scene, canvas: Canvas) -> None:

@@ -13,6 +13,8 @@ from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_POINTS, Dataset
 from tui_nn.data.planes import Plane
 from tui_nn.errors import UserError
+from tui_nn.evaluation.scores import Scores
+from tui_nn.nn.metrics import LOG_LOSS, METRICS, Answers
 from tui_nn.nn.readouts import softmax
 from tui_nn.runs.jobs import Errand
 from tui_nn.settings.settings import Settings
@@ -50,6 +52,14 @@ def _forest(depth: int | None, data: Dataset, seed: int) -> Estimator:
     return kind(max_depth=depth, random_state=seed)
 
 
+def _boosting(depth: int | None, data: Dataset, seed: int) -> Estimator:
+    """It does not stop early, as that would hold out rows at random, whatever their groups."""
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingRegressor if data.is_regression else HistGradientBoostingClassifier
+    return kind(max_depth=depth, early_stopping=False, random_state=seed)
+
+
 def _svm(c: float, data: Dataset, seed: int) -> Estimator:
     from sklearn.svm import SVC, SVR
 
@@ -70,6 +80,7 @@ KINDS = {
     "linear": Kind(_linear, "c", 1.0),
     "tree": Kind(_tree, "depth", None),
     "forest": Kind(_forest, "depth", None),
+    "boosting": Kind(_boosting, "depth", None),
     "svm": Kind(_svm, "c", 1.0, most_points=50_000),  # its time grows as their square, or faster
 }
 
@@ -82,7 +93,8 @@ class Fit(NamedTuple):
     """What a worker sends back. It leaves out the points, which may be many."""
 
     estimator: Estimator
-    answers: Floats  # for every point
+    training: Answers
+    test: Answers
     seconds: float
 
 
@@ -96,6 +108,8 @@ class Classic(NamedTuple):
     def check_against(self, data: Dataset) -> None:
         if not has_sklearn():
             raise UserError(NO_SKLEARN)
+        if self.kind == "svm" and METRICS.get(self.settings.metric) is LOG_LOSS:
+            raise UserError("svm gives no probabilities, so it has no log loss; try --metric auc.")
         if len(data.training_rows) > (most := KINDS[self.kind].most_points):
             raise UserError(
                 f"{self.kind} takes up to {most:,} training points, and {data.name} has "
@@ -125,7 +139,8 @@ class Classic(NamedTuple):
 
     def fit(self, data: Dataset) -> Fit:
         model = self.fitted(data)
-        return Fit(model.estimator, model.predict(data.rows), model.seconds)
+        training, test = (Scores(model, of_test).answers for of_test in (False, True))
+        return Fit(model.estimator, training, test, model.seconds)
 
 
 @dataclass(frozen=True, eq=False)

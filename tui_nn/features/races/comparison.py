@@ -4,6 +4,7 @@ A few lanes are repeated on new splits of all the points. A search among many wo
 winner, so it sees only folds of the training points, and its best lane is tested once afterwards.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,14 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.splits import USUAL_TEST_FRACTION
+from tui_nn.data.splits import USUAL_TEST_FRACTION, By
 from tui_nn.errors import UserError
-from tui_nn.features.races import noise
+from tui_nn.evaluation.leaders import Gap, Place, gap_over_splits, leader
+from tui_nn.evaluation.scores import metric_for
 from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
 from tui_nn.features.races.trials import Fold, Resplit, Result, penalty_errand, trial_errand
-from tui_nn.runs.cross_validation import Penalty
 from tui_nn.runs.jobs import Job
+from tui_nn.runs.penalty import Penalty
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
@@ -27,6 +29,7 @@ from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 
 USUAL_FOLDS = 5
+ENOUGH_SPLITS = 25  # more would narrow an interval by under a tenth
 MOST_PICTURED = 64  # lanes
 PENALTY, TEST = -1, -2  # in place of a split's number: the tasks before and after the trials
 
@@ -47,17 +50,18 @@ class Cell:
 
     @property
     def scores(self) -> Floats:
+        """One is NaN for every lane if its split has none, as one with no rare row has no AUC."""
         return np.array([self.results[split].score for split in sorted(self.results)], dtype=float)
 
     @property
     def mean(self) -> float:
-        return float(self.scores.mean())
+        return float(np.nanmean(self.scores))
 
     @property
     def spread(self) -> float:
         """The standard deviation of its scores."""
-        scale = float(np.abs(self.scores).max()) or 1.0  # the square of a wild R² could overflow
-        return scale * float((self.scores / scale).std(ddof=1))
+        scale = float(np.nanmax(np.abs(self.scores))) or 1.0  # a wild R²'s square could overflow
+        return scale * float(np.nanstd(self.scores / scale, ddof=1))
 
 
 class Task(NamedTuple):
@@ -86,7 +90,9 @@ class Comparison(StandIn):
         if repeats > 1 and settings.init == PRESET_WEIGHTS:  # which would be the same each time
             base = base.afresh(replace(settings, init="spread"), base.data)
         self.cells = [Cell(n, entry) for n, entry in enumerate(enter(source, base, lanes), 1)]
-        needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or not source.can_split_anew(settings)
+        self.metric = metric_for(settings.metric, self.data)
+        has_one_test = self.data.by is By.TIME or not source.can_split_anew(settings)
+        needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or has_one_test
         self.folds = folds or (USUAL_FOLDS if needs_folds or repeats == 1 else None)
         self.splits: list[Fold | Resplit]
         if self.folds:
@@ -104,7 +110,7 @@ class Comparison(StandIn):
         self.is_pictured = False
         self.test: Result | None = None  # of the best lane, after folds
         self.due = [task for cell in self.cells for task in self._first_tasks(cell)]
-        self._settings, self._trials_done = settings, 0
+        self._settings, self._lanes, self._trials_done = settings, lanes, 0
         self._in_hand: Cell | None = None  # the lane that the app is working through
 
     def _first_tasks(self, cell: Cell) -> list[Task]:
@@ -148,6 +154,10 @@ class Comparison(StandIn):
         else:
             cell.results[task.split] = outcome
             self._count(1)
+            if len(cell.results) == len(self.splits) and len(self._independent(cell.scores)) < 2:
+                self.fail(
+                    task, f"Too few splits have any {self.metric.title}; try another --metric."
+                )
 
     def fail(self, task: Task, failure: str) -> str:
         """Go on without this task's lane, and return a sentence on it."""
@@ -164,7 +174,7 @@ class Comparison(StandIn):
 
     def _count(self, trials: int) -> None:
         self._trials_done += trials
-        for stale in ("ranking", "tied"):
+        for stale in ("ranking", "places"):
             vars(self).pop(stale, None)
         if self._trials_done == self.goal and self.ends_with_a_test and self.ranking:
             self.due = [Task(self.ranking[0], TEST)]
@@ -175,27 +185,54 @@ class Comparison(StandIn):
     def ranking(self) -> list[Cell]:
         """The lanes that have finished, the best first. Rounding errors break no tie."""
         finished = [cell for cell in self.cells if len(cell.results) == len(self.splits)]
-        return sorted(finished, key=lambda cell: -round(cell.mean, 12))
+        return sorted(finished, key=lambda cell: -round(self.metric.merit(cell.mean), 12))
 
-    def gap(self, cell: Cell) -> noise.Gap:
+    @property
+    def guessing(self) -> float | None:
+        results = self.ranking[0].results.values() if self.ranking else ()
+        return float(np.nanmean([result.guessing for result in results])) if results else None
+
+    def _independent(self, scores: Floats) -> Floats:
+        """Folds of time are the same in every repeat, so each counts once."""
+        if self.data.by is By.TIME:
+            scores = scores.reshape(self.repeats, -1).mean(axis=0)
+        return scores[~np.isnan(scores)]
+
+    def gap(self, cell: Cell) -> Gap:
         """Say how a finished lane differs from the best."""
         differences, results = cell.scores - self.ranking[0].scores, cell.results.values()
         trained_on = sum(result.trained_on for result in results) / len(results)
         tested_on = sum(result.tested_on for result in results) / len(results)
         with np.errstate(all="ignore"):
-            return noise.gap_over_splits(
-                differences, trained_on, tested_on, bool(self.data.classes)
+            return gap_over_splits(
+                self._independent(differences), trained_on, tested_on, self.metric
             )
 
     @cached_property
-    def tied(self) -> list[Cell]:
-        """The best lane, and those that it is not clearly ahead of."""
-        return [cell for cell in self.ranking if not self.gap(cell).is_real]
+    def places(self) -> dict[Cell, Place]:
+        """Say how each finished lane stands to the best."""
+        return {
+            cell: self.gap(cell).place(self.metric, self.ranking[0].mean) if rank else Place.BEST
+            for rank, cell in enumerate(self.ranking)
+        }
 
     @property
     def leader(self) -> Cell | None:
-        is_over = self._trials_done == self.goal
-        return self.tied[0] if is_over and len(self.tied) == 1 else None
+        if self._trials_done < self.goal:
+            return None
+        means = {cell: cell.mean for cell in self.ranking}
+        return leader(means, self.metric, lambda _, cell: self.places[cell] is Place.BEHIND)
+
+    @property
+    def more_repeats(self) -> int | None:
+        """Give a number of repeats that might settle a doubt, if more could help."""
+        is_spent = self.data.by is By.TIME or len(self.splits) >= ENOUGH_SPLITS
+        if is_spent or Place.TOO_NOISY not in self.places.values():
+            return None
+        return math.ceil(ENOUGH_SPLITS / (self.folds or 1))
+
+    def repeated(self, source: Source, base: Run, repeats: int) -> "Comparison":
+        return Comparison(source, base, self._lanes, repeats, self.folds)
 
     # In the app, the header counts trials, and the speed is in lanes.
 

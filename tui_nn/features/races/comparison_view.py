@@ -17,13 +17,13 @@ LAST_SHOWN: WeakKeyDictionary[Board, Comparison] = WeakKeyDictionary()  # so tha
 
 
 class ComparisonView(View):
-    """`show` opens a race, which is how a classic model's cell is looked at."""
+    """`show` opens another contest, such as the race in which a classic model is looked at."""
 
     name = "comparison"
     heading = "A grid of lanes"
 
     def __init__(
-        self, context: Context, comparison: Comparison, show: Callable[[Race], None]
+        self, context: Context, comparison: Comparison, show: Callable[[Race | Comparison], None]
     ) -> None:
         super().__init__(context)
         self._comparison, self._show, self._grid = comparison, show, Grid(comparison)
@@ -42,7 +42,7 @@ class ComparisonView(View):
 
     def footer_keys(self) -> Sequence[str]:
         playing = ("space", "+") if self._comparison.due else ()
-        return ("escape", "arrows", "enter", *playing, "?", "q")
+        return ("escape", "arrows", "enter", *playing, "R", "?", "q")
 
     @property
     def _chosen(self) -> Cell:
@@ -71,6 +71,14 @@ class ComparisonView(View):
             context.board.adopt(entry.run.afresh(entry.run.settings, entry.run.data))
             context.show()
             context.prompts.say(f"The lane {entry.name} is now the main run; v leads back.")
+
+    @command(
+        "R", "Repeat it more often, to tell what is too noisy", hint="more repeats", rank=14,
+        when=lambda self: not self._comparison.due and bool(self._comparison.more_repeats),
+    )  # fmt: skip
+    def repeat(self) -> None:
+        source, run = self.context.board.source, self.context.run
+        self._show(self._comparison.repeated(source, run, self._comparison.more_repeats or 1))
 
     @property
     def _figure_rows(self) -> int:
@@ -105,8 +113,4 @@ class ComparisonView(View):
             canvas.text(1, canvas.height - self._verdict_rows + y, theme.spell(line), pen)
 
     def status(self, scene: Scene) -> list[Span]:
-        theme = scene.theme
-        about = [(f"{results.method(self._comparison)}  ", theme.muted)]
-        if self._comparison.leader:
-            return about
-        return [*about, ("=", theme.good), (" ties with the best", theme.muted)]
+        return [(scene.theme.spell(results.method(self._comparison)), scene.theme.muted)]

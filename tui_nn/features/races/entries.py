@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tui_nn.errors import UserError
 from tui_nn.features.races.classics import KINDS, Classic
-from tui_nn.runs.cross_validation import PENALTY_FIELDS
+from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.run import Run
 from tui_nn.settings import parsers
 from tui_nn.settings.option import Effect, Group, Option, as_text
@@ -39,7 +39,7 @@ _MODELS = (NETWORK, *KINDS)
 MODEL_OPTIONS = {
     "model": _option("model", parsers.one_of(_MODELS), listing(_MODELS), choices=lambda: _MODELS),
     "k": _option("k", parsers.whole(1, 1000), "The neighbours that knn asks (default 5)"),
-    "depth": _option("depth", _depth, "The depth of a tree or forest (default none)", none="none"),
+    "depth": _option("depth", _depth, "The depth of each tree (default none)", none="none"),
     "c": _option(
         "c", parsers.number(1e-9, 1e9), "Of linear or svm; less is smoother (default 1)", label="C"
     ),
@@ -151,7 +151,8 @@ def _called_a_network(entry: Entry) -> Entry:
 def _entry(source: Source, base: Run, changes: Overrides) -> Entry:
     model = changes.get("model", NETWORK)
     for option in OPTIONS.values():
-        if option.field in changes and option.effect in (Effect.SPLIT, Effect.POINTS):
+        is_shared = option.effect in (Effect.SPLIT, Effect.POINTS) or option.field == "metric"
+        if option.field in changes and is_shared:
             raise UserError(f"All lanes share --{option.name}; give it once, outside the lanes.")
     for field in changes:
         if not _suits(field, model):

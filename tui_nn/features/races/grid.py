@@ -10,6 +10,7 @@ from tui_nn.app.panels.parts import window
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Pen, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
+from tui_nn.evaluation.leaders import Place
 from tui_nn.features.races import results
 from tui_nn.features.races.comparison import Cell, Comparison
 from tui_nn.features.races.entries import LABELS, lane_name, short_names
@@ -99,9 +100,10 @@ class Grid:
 
     def _shade(self, cell: Cell, theme: Theme) -> int:
         """The better the score, the stronger. Most of the shades go to the better half."""
-        ranking = self._comparison.ranking
-        best, worst = ranking[0].mean, max(ranking[-1].mean, 0)
-        share = max(cell.mean - worst, 0) / (best - worst) if best > worst else 1.0
+        comparison, merit = self._comparison, self._comparison.metric.merit
+        best, worst = (merit(comparison.ranking[at].mean) for at in (0, -1))
+        worst = max(worst, merit(comparison.guessing or 0))
+        share = max(merit(cell.mean) - worst, 0) / (best - worst) if best > worst else 1.0
         return theme.palette.shades[round(share**2 * theme.palette.levels)]
 
 
@@ -120,9 +122,11 @@ def standing(comparison: Comparison, cell: Cell, theme: Theme) -> tuple[str, Pen
         return "", theme.muted if cell.results else theme.faint
     if cell is comparison.leader:
         return f" {star(theme)}", theme.good._replace(bold=True)
-    if cell in comparison.tied:
-        return " =", theme.good._replace(bold=cell is comparison.ranking[0])
-    return "", theme.text
+    mark, place = results.mark_of(comparison, cell), comparison.places[cell]
+    if place is Place.BEHIND:
+        return "", theme.text
+    pen = theme.text if place is Place.TOO_NOISY else theme.good._replace(bold=place is Place.BEST)
+    return f" {mark}".rstrip(), pen
 
 
 def draw_figures(
@@ -138,6 +142,8 @@ def draw_figures(
             canvas.text_before(end, y, text, pen)
 
     draw_row(0, results.COMPARISON_HEADINGS, theme.muted)
+    if comparison.ranking:
+        canvas.text(2, 0, f"guessing {comparison.metric.text(comparison.guessing)}", theme.muted)
     names = _fitted([f"{cell.number} {cell.entry.name}" for cell in cells], name_width - 2)
     for y, (cell, name) in enumerate(zip(cells, names, strict=True), 1):
         _, pen = standing(comparison, cell, theme)

@@ -13,8 +13,9 @@ from tui_nn.features.races import results
 from tui_nn.features.races.comparison import Comparison, Task
 from tui_nn.features.races.race import Race
 from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.jobs import Failure, InlineRunner, Outcome, Runner, estimated_work
+from tui_nn.runs.jobs import Failure, InlineRunner, Outcome, Runner
 from tui_nn.terminal.progress import ProgressBar
+from tui_nn.training.cross_validation import estimated_work
 
 QUICK_WORK = 500_000_000  # multiplications, which are done sooner than workers could start
 WORKERS_MEMORY = 4e9  # bytes, in all; each has a few copies of the points

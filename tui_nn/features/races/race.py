@@ -1,24 +1,24 @@
 """A race is several models on the same points, with its networks kept level epoch by epoch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.errors import UserError
-from tui_nn.features.races import noise
+from tui_nn.evaluation.leaders import leader_on_rows
+from tui_nn.evaluation.scores import answers_of, guesses, metric_for, plain_metric
 from tui_nn.features.races.classics import Classic, Fit, Fitted
 from tui_nn.features.races.entries import enter, short_names
+from tui_nn.nn.metrics import Answers
 from tui_nn.runs.jobs import Job, TimeToTarget
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
-from tui_nn.training.metrics import Metrics, score_of
+from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
 DEFAULT_TARGET = 0.99
@@ -52,7 +52,7 @@ class ClassicLane:
     name: str
     classic: Classic
     predictor: Fitted | None = None  # until it is fitted, that of the race before an edit
-    answers: Floats | None = None  # for every point
+    fit: Fit | None = None
     score: float | None = None
     test_score: float | None = None
     seconds: float = 0.0
@@ -64,22 +64,23 @@ class ClassicLane:
 
     def take(self, fit: Fit, data: Dataset) -> None:
         self.predictor = Fitted(self.classic.settings, data, fit.estimator)
-        self.answers, self.seconds = fit.answers, fit.seconds
-        self.score, self.test_score = (
-            score_of(fit.answers[rows], data.labels[rows], data.is_regression)
-            if rows.any()
-            else None
-            for rows in (~data.test, data.test)
-        )
+        self.fit, self.seconds = fit, fit.seconds
+        self.score, self.test_score = map(plain_metric(data).of, (fit.training, fit.test))
 
 
 class Standing(NamedTuple):
     """All that a judge needs of a lane. It is frozen, so that a thread can do the judging."""
 
     lane: Lane | ClassicLane
-    score: float
-    answers: Callable[[Ints], Floats]  # for these points
+    subject: Predictor | Answers  # a classic model has given its answers already
     arrival: int | None = None  # the epoch at which it reached a target that counts
+
+
+class Judgement(NamedTuple):
+    """Each lane's score by the race's metric, and who leads."""
+
+    scores: dict[Lane | ClassicLane, float | None]
+    leader: Lane | ClassicLane | None = None
 
 
 class Race(StandIn):
@@ -104,6 +105,9 @@ class Race(StandIn):
         self.lane_settings, self.target, self.data = lanes, target, base.data
         self.short_names = short_names([entry.changes for entry in entries])
         self._settings = entries[0].run.settings
+        self.metric = metric_for(base.settings.metric, self.data)
+        self._judged_rows = np.flatnonzero(self.data.test == self.has_test_points)
+        self.guessing = self.metric.of(guesses(self.data, self.metric, self._judged_rows))
         self._steps = 0  # epochs asked for while paused
 
     @property
@@ -112,7 +116,7 @@ class Race(StandIn):
 
     @property
     def unfitted(self) -> list[ClassicLane]:
-        return [lane for lane in self.classics if lane.answers is None and not lane.is_out]
+        return [lane for lane in self.classics if lane.fit is None and not lane.is_out]
 
     @property
     def runs(self) -> list[Run]:
@@ -160,27 +164,44 @@ class Race(StandIn):
         """List the lanes that are in the race, or none while it is too early to tell."""
         if not self.can_be_judged or self.unfitted or (self.running and not self.epoch):
             return []
-        standings = [
-            Standing(lane, lane.test_score, lane.answers.take)
-            for lane in self.classics
-            if lane.answers is not None and lane.test_score is not None
-        ]
+        standings = [Standing(lane, lane.fit.test) for lane in self.classics if lane.fit]
         for lane in self.running:
-            if (metrics := lane.run.metrics) is not None:
-                answers = partial(_answers, lane.run.model)
-                standings.append(Standing(lane, metrics.judged_score, answers, self.arrival(lane)))
+            if lane.run.metrics is not None:
+                standings.append(Standing(lane, lane.run.model, self.arrival(lane)))
         return standings
+
+    @property
+    def has_plain_metric(self) -> bool:
+        """Say whether it is judged by what the lanes' curves show, and what the target is for."""
+        return self.metric is plain_metric(self.data)
 
     def arrival(self, lane: Lane | ClassicLane) -> int | None:
         """Say when a lane reached a target on training points, if it is still there."""
-        if self.has_test_points or not isinstance(lane, Lane) or not lane.time_to_target:
+        if self.has_test_points or not self.has_plain_metric:
+            return None
+        if not isinstance(lane, Lane) or not lane.time_to_target:
             return None
         is_there = lane.run.metrics is not None and lane.run.metrics.score >= self.target
         return lane.time_to_target.epoch if is_there else None
 
+    def judge(self, standings: Sequence[Standing]) -> Judgement:
+        """The first lane to arrive leads. Failing that, one that is clearly ahead of the rest."""
+        answers = {
+            lane: subject
+            if isinstance(subject, Answers)
+            else answers_of(subject, self._judged_rows)
+            for lane, subject, _ in standings
+        }
+        scores = {lane: self.metric.of(own) for lane, own in answers.items()}
+        if arrivals := [each.arrival for each in standings if each.arrival is not None]:
+            first, *level = (each for each in standings if each.arrival == min(arrivals))
+            return Judgement(scores, None if level else first.lane)
+        units = self.data.units(self._judged_rows)
+        return Judgement(scores, leader_on_rows(answers, self.metric, units))
+
     @property
     def leader(self) -> Lane | ClassicLane | None:
-        return leader_among(self.standings, self.data)
+        return self.judge(self.standings).leader
 
     def again(self, source: Source, base: Run) -> "Race":
         race = Race(source, base, self.lane_settings, self.target)
@@ -236,25 +257,3 @@ class Race(StandIn):
         lane = self.unfitted[0] if self.unfitted else self.running[task]
         lane.failure = failure
         return f"Lane {self.lanes.index(lane) + 1} is out. {failure}"
-
-
-def _answers(predictor: Predictor, points: Ints) -> Floats:
-    return predictor.predict(predictor.data.rows[points])
-
-
-def leader_among(standings: Sequence[Standing], data: Dataset) -> Lane | ClassicLane | None:
-    """Find the first lane to arrive. Failing that, find one that is clearly ahead of the rest."""
-    if arrivals := [each.arrival for each in standings if each.arrival is not None]:
-        first, *level = (each for each in standings if each.arrival == min(arrivals))
-        return None if level else first.lane
-    if not standings:
-        return None
-    best, *others = sorted(standings, key=lambda each: -each.score)
-    points = np.flatnonzero(data.test) if data.test.any() else data.training_rows
-    ours, true = best.answers(points), data.labels[points]
-    with np.errstate(all="ignore"):  # a lane that is about to diverge has huge errors
-        is_clear = all(
-            noise.is_ahead(ours, other.answers(points), true, data.is_regression)
-            for other in others
-        )
-    return best.lane if is_clear else None

@@ -34,7 +34,9 @@ def ready_races(settings: Settings, data: Dataset) -> dict[str, list[Overrides]]
         CURES: [{**lane, **drawn} for lane in _cures(settings)],
         "seeds": [{"seed": (settings.seed + n) % 2**32, **drawn} for n in range(4)],
         "kinds of model": [{"model": name} for name in ("network", "knn", "tree", "linear")],
-        "more kinds of model": [{"model": name} for name in ("network", "forest", "svm")],
+        "more kinds of model": [
+            {"model": name} for name in ("network", "forest", "svm", "boosting")
+        ],
         "rates and widths": [
             {"lr": rate, "hidden": (width,) * depth} for rate in rates[:3] for width in (2, 8, 32)
         ],

@@ -1,32 +1,28 @@
 """A race's or a comparison's results as words, as a table of text, and as JSON."""
 
-import math
 from collections.abc import Sequence
 
-from tui_nn.data.dataset import Dataset
+import numpy as np
+
 from tui_nn.draw.canvas import width_of
+from tui_nn.evaluation.leaders import Place
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.races.comparison import Cell, Comparison
-from tui_nn.features.races.race import ClassicLane, Lane, Race
-from tui_nn.text import count, fixed, plain
+from tui_nn.features.races.race import ClassicLane, Judgement, Lane, Race
+from tui_nn.nn.metrics import ACCURACY, Metric, name_of
+from tui_nn.text import count, fixed, percent, plain, shortened
+
+MARKS = {Place.ABOUT_EQUAL: "=", Place.TOO_NOISY: "?"}
 
 
-def score_word(data: Dataset) -> str:
-    return "R²" if data.is_regression else "accuracy"
-
-
-def score_text(data: Dataset, score: float | None) -> str:
-    if score is None or math.isnan(score):
-        return "-"
-    if not data.is_regression:
-        return f"{score:.1%}"
-    return f"{score:.3f}" if score > -9.999 else "< -10"
-
-
-def amount_text(data: Dataset, amount: float, sign: str = "") -> str:
-    """Write a spread or a difference. One of accuracies is in percentage points."""
-    if not data.is_regression:
+def amount_text(metric: Metric, amount: float, sign: str = "") -> str:
+    """Write a spread or a difference. One of percentages is in points."""
+    if metric.write is percent:
         return f"{round(100 * amount, 1) + 0.0:{sign}.1f}"
-    return f"{round(amount, 3) + 0.0:{sign}.3f}" if abs(amount) < 9.999 else f"{amount:{sign}.0e}"
+    if metric.best and abs(amount) < 9.999:
+        return f"{round(amount, 3) + 0.0:{sign}.3f}"
+    style = ".3g" if abs(amount) < 999 else ".0f" if abs(amount) < 1e6 else ".0e"
+    return f"{amount:{sign}{style}}"
 
 
 def loss_text(loss: float | None) -> str:
@@ -54,7 +50,7 @@ def race_verdict(race: Race, leader: Lane | ClassicLane | None) -> str:
         if any(standing.arrival is not None for standing in standings):
             return f"A tie: level to {target_words(race)}"
         return "A tie: the lead is within the noise" if standings else ""
-    why = f"best {'test ' * race.has_test_points}{score_word(race.data)}"
+    why = f"best {'test ' * race.has_test_points}{race.metric.title}"
     if race.arrival(leader) is not None:
         why = f"first to {target_words(race)}"
     return f"{race.lanes.index(leader) + 1} leads: {why}"
@@ -62,12 +58,14 @@ def race_verdict(race: Race, leader: Lane | ClassicLane | None) -> str:
 
 def method(comparison: Comparison) -> str:
     """Say what the scores are, as in `mean accuracy on 5 folds of the training points`."""
-    score, repeats = score_word(comparison.data), comparison.repeats
+    score, repeats, grouping = comparison.metric.title, comparison.repeats, comparison.data.grouping
+    column = "" if grouping is None else shortened(grouping.column, 16)
     if comparison.folds:
-        times = f"{repeats} × " * (repeats > 1)
-        return f"mean {score} on {times}{comparison.folds} folds of the training points"
-    share = comparison.settings.test_fraction
-    return f"mean test {score} on {repeats} splits that hold out {share:.0%}"
+        times = f"{repeats} × " if repeats > 1 else ""
+        cut = f", by {column}" if column else ""
+        return f"mean {score} on {times}{comparison.folds} folds of the training points{cut}"
+    share = f"{comparison.settings.test_fraction:.0%}" + (f" by {column}" if column else "")
+    return f"mean test {score} on {repeats} splits that hold out {share}"
 
 
 def comparison_verdict(comparison: Comparison) -> list[str]:
@@ -76,36 +74,51 @@ def comparison_verdict(comparison: Comparison) -> list[str]:
         return []
     if not comparison.ranking:
         return ["No lane finished."]
-    (best, *tied), test = comparison.tied, comparison.test
-    if tied:
-        others = f"lane {tied[0].number} is" if len(tied) == 1 else f"{len(tied)} lanes are"
-        lines = [f"A tie: {others} within the noise of the best, lane {best.number}."]
-    elif len(comparison.ranking) == 1:
-        lines = [f"Lane {best.number} leads: no other finished."]
-    else:
-        lines = [f"Lane {best.number} leads, by more than the noise."]
+    lines, metric, test = [_who_won(comparison)], comparison.metric, comparison.test
     if test is not None and test.score is None:
         lines.append("Trained on all the training points, it diverged.")
     elif test is not None:
-        score = f"{'R² ' * comparison.data.is_regression}{score_text(comparison.data, test.score)}"
+        score = metric.text(test.score)
+        if metric is not ACCURACY:
+            score = f"{metric.title} {score}"
         if test.interval is not None:
-            low, high = (score_text(comparison.data, end) for end in test.interval)
-            score += f" (95%: {low} to {high})"
+            score += f" (95%: {' to '.join(map(metric.text, test.interval))})"
         lines.append(f"Tested once, it scores {score} on {count(test.tested_on, 'test point')}.")
     return lines
 
 
+def _who_won(comparison: Comparison) -> str:
+    best = comparison.ranking[0].number
+    if len(comparison.ranking) == 1:
+        return f"Lane {best} leads: no other finished."
+    if comparison.leader:
+        return f"Lane {best} leads, by more than the noise."
+    findings = []
+    for place, mark in MARKS.items():
+        if lanes := [cell.number for cell, own in comparison.places.items() if own is place]:
+            subject = f"lane {lanes[0]} is" if len(lanes) == 1 else f"{len(lanes)} are"
+            findings.append(f"{subject} {place} ({mark})")
+    return f"Lane {best} is best; {', '.join(findings)}."
+
+
+def mark_of(comparison: Comparison, cell: Cell) -> str:
+    """The best lane has the mark of a tie, once another is about equal to it."""
+    place = comparison.places[cell]
+    is_level = place is Place.BEST and Place.ABOUT_EQUAL in comparison.places.values()
+    return "*" if cell is comparison.leader else "=" if is_level else MARKS.get(place, "")
+
+
 def comparison_row(comparison: Comparison, cell: Cell) -> list[str]:
     """Give a lane's mean, its spread, its difference from the best, and the interval of that."""
-    data, splits = comparison.data, len(comparison.splits)
+    metric, splits = comparison.metric, len(comparison.splits)
     if cell.is_out:
         return ["-", "", "", "failed" if cell.failure else "diverged"]
     if len(cell.results) < splits:
         return ["-", "", "", f"{len(cell.results)} of {splits}"]
-    row = [score_text(data, cell.mean), amount_text(data, cell.spread)]
+    row = [metric.text(cell.mean), amount_text(metric, cell.spread)]
     if cell is comparison.ranking[0]:
         return [*row, "best", ""]
-    mean, low, high = (amount_text(data, amount, "+") for amount in comparison.gap(cell))
+    mean, low, high = (amount_text(metric, amount, "+") for amount in comparison.gap(cell))
     return [*row, mean, f"{low} to {high}"]
 
 
@@ -113,37 +126,53 @@ COMPARISON_HEADINGS = ("mean", "spread", "from best", "95% interval")
 
 
 def comparison_table(comparison: Comparison) -> str:
-    leader, tied = comparison.leader, set(comparison.tied)
-    rows = [["  lane", *COMPARISON_HEADINGS]]
+    rows, digits = [["  lane", *COMPARISON_HEADINGS]], len(str(len(comparison.cells)))
     for cell in [*comparison.ranking, *(cell for cell in comparison.cells if cell.is_out)]:
-        mark = "*" if cell is leader else "=" if cell in tied else " "
-        name = f"{mark} {cell.number:>{len(str(len(comparison.cells)))}} {cell.entry.name}"
+        mark = "" if cell.is_out else mark_of(comparison, cell)
+        name = f"{mark:1} {cell.number:>{digits}} {cell.entry.name}"
         rows.append([name, *comparison_row(comparison, cell)])
-    about = method(comparison)
+    if comparison.ranking:
+        rows.append(["  guessing", comparison.metric.text(comparison.guessing), "", "", ""])
+    about = plain(method(comparison))
     lines = [about[0].upper() + about[1:], *_aligned(rows), *comparison_verdict(comparison)]
+    if repeats := comparison.more_repeats:
+        lines.append(f"More repeats may tell: try --repeats {repeats}.")
     if comparison.ranking and (flags := comparison.ranking[0].entry.flags):
         lines.append(plain(f"Its settings: {flags}"))
     return "\n".join(lines)
 
 
 def race_table(race: Race) -> str:
-    leader, score, shown = race.leader, score_word(race.data), 4 if race.has_test_points else 2
-    headings = ["loss", score, "test loss", f"test {score}"]
-    rows = [["  lane", *headings[:shown], f"epochs to {target_words(race)}"]]
+    judgement, (score, *test_score) = race.judge(race.standings), score_titles(race)
+    headings = ["loss", score, *(["test loss", f"test {test_score[0]}"] if test_score else [])]
+    rows = [["  lane", *headings, f"epochs to {target_words(race)}"]]
     for number, lane in enumerate(race.lanes, 1):
-        name = f"{'*' if lane is leader else ' '} {number} {lane.name}"
+        name = f"{'*' if lane is judgement.leader else ' '} {number} {lane.name}"
         outcome = "failed" if lane.failure else "diverged" if lane.is_out else "-"
         if isinstance(lane, Lane) and lane.time_to_target and not lane.is_out:
             outcome = str(lane.time_to_target.epoch)
-        rows.append([name, *measure_texts(race, lane), outcome])
-    verdict = race_verdict(race, leader)
-    return "\n".join([*_aligned(rows), *[f"{'Lane ' * bool(leader)}{verdict}."] * bool(verdict)])
+        rows.append([name, *measure_texts(race, lane, judgement), outcome])
+    rows.append(["  guessing", *[""] * (len(headings) - 1), race.metric.text(race.guessing), ""])
+    lines = _aligned(rows)
+    if verdict := race_verdict(race, judgement.leader):
+        lines.append(f"Lane {verdict}." if judgement.leader else f"{verdict}.")
+    return "\n".join(lines)
 
 
-def measure_texts(race: Race, lane: Lane | ClassicLane) -> list[str]:
-    loss, score, test_loss, test_score = measures(lane)
-    texts = [loss_text(loss), score_text(race.data, score)]
-    return texts + [loss_text(test_loss), score_text(race.data, test_score)] * race.has_test_points
+def score_titles(race: Race) -> list[str]:
+    """Name the training score, and any test score. The last is by the race's own metric."""
+    judged = race.metric.title
+    return [plain_metric(race.data).title, judged] if race.has_test_points else [judged]
+
+
+def measure_texts(race: Race, lane: Lane | ClassicLane, judgement: Judgement) -> list[str]:
+    (loss, score, test_loss, test_score), metric = measures(lane), plain_metric(race.data)
+    texts = [loss_text(loss), metric.text(score)]
+    if race.has_test_points:
+        texts += [loss_text(test_loss), metric.text(test_score)]
+    if not race.has_plain_metric:
+        texts[-1] = race.metric.text(judgement.scores.get(lane))
+    return texts
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
@@ -158,18 +187,19 @@ def _aligned(rows: list[list[str]]) -> list[str]:
 
 
 def race_json(race: Race) -> dict[str, object]:
-    leader = race.leader
+    scores, leader = race.judge(race.standings)
+    plain_name = name_of(plain_metric(race.data))
     return {
         "points": len(race.data),
         "target": race.target,
         "judged_on": "test" if race.has_test_points else "training",
+        "metric": name_of(race.metric),
+        "guessing": race.guessing,
         "leader": race.lanes.index(leader) + 1 if leader else None,
-        "lanes": [_lane_json(lane, _score_key(race.data)) for lane in race.lanes],
+        "lanes": [
+            _lane_json(lane, plain_name) | {"score": scores.get(lane)} for lane in race.lanes
+        ],
     }
-
-
-def _score_key(data: Dataset) -> str:
-    return "r2" if data.is_regression else "accuracy"
 
 
 def _lane_json(lane: Lane | ClassicLane, score: str) -> dict[str, object]:
@@ -189,32 +219,40 @@ def _lane_json(lane: Lane | ClassicLane, score: str) -> dict[str, object]:
 
 
 def comparison_json(comparison: Comparison) -> dict[str, object]:
-    leader, test, tied = comparison.leader, comparison.test, set(comparison.tied)
+    leader, test, metric = comparison.leader, comparison.test, name_of(comparison.metric)
     return {
         "points": len(comparison.data),
         "judged_on": "folds" if comparison.folds else "test",
+        "metric": metric,
+        "guessing": comparison.guessing,
         "repeats": comparison.repeats,
         "folds": comparison.folds,
         "leader": leader and leader.number,
         "best": comparison.ranking[0].number if comparison.ranking else None,
-        f"test_{_score_key(comparison.data)}": test and test.score,
+        f"test_{name_of(plain_metric(comparison.data))}": test and test.plain_score,
+        f"test_{metric.replace('-', '_')}": test and _number(test.score),
         "test_interval": test and test.interval,
-        "lanes": [_cell_json(comparison, cell, cell in tied) for cell in comparison.cells],
+        "lanes": [_cell_json(comparison, cell) for cell in comparison.cells],
     }
 
 
-def _cell_json(comparison: Comparison, cell: Cell, is_tied: bool) -> dict[str, object]:
+def _number(score: float | None) -> float | None:
+    return None if score is None or np.isnan(score) else score
+
+
+def _cell_json(comparison: Comparison, cell: Cell) -> dict[str, object]:
     gap = None if cell.is_out else comparison.gap(cell)
     return {
         "name": cell.entry.name,
         "flags": cell.entry.flags,
         "diverged": cell.has_diverged,
         "failure": cell.failure,
-        "scores": cell.scores.tolist(),
+        "scores": list(map(_number, cell.scores.tolist())),
         "mean": gap and cell.mean,
         "spread": gap and cell.spread,
         "difference": gap and gap.mean,
         "interval": gap and [gap.low, gap.high],
-        "ties_with_best": is_tied,
+        "standing": comparison.places.get(cell),
+        "ties_with_best": comparison.places.get(cell) in (Place.BEST, Place.ABOUT_EQUAL),
         "seconds": sum(result.seconds for result in cell.results.values()),
     }

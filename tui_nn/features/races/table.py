@@ -7,10 +7,12 @@ from itertools import accumulate
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.theme import Theme
-from tui_nn.features.races.race import ClassicLane, Lane, Race
-from tui_nn.features.races.results import measure_texts, score_text, score_word, target_words
+from tui_nn.evaluation.scores import plain_metric
+from tui_nn.features.races.race import ClassicLane, Judgement, Lane, Race
+from tui_nn.features.races.results import measure_texts, score_titles, target_words
 
 NAME_WIDTH = 44  # at most
+_SHORT_TITLES = {"accuracy": "acc.", "balanced accuracy": "b.acc.", "log loss": "log l."}
 
 
 def star(theme: Theme) -> str:
@@ -21,7 +23,7 @@ def draw_race_table(
     scene: Scene,
     canvas: Canvas,
     race: Race,
-    leader: Lane | ClassicLane | None,
+    judgement: Judgement,
     chosen: int | None,
     pick: Callable[[int], None],
 ) -> None:
@@ -31,18 +33,23 @@ def draw_race_table(
     ends = [name_width + end for end in accumulate(widths)]
     for end, (heading, _) in zip(ends, columns, strict=True):
         canvas.text_before(end, 0, *heading)
+    if race.can_be_judged:
+        canvas.text(2, 0, f"guessing {race.metric.text(race.guessing)}", theme.muted)
     names = [lane.name for lane in race.lanes]
     if max(map(len, names)) > name_width - 4 or "plain" in race.short_names:
         names = race.short_names
     for index, lane in enumerate(race.lanes):
-        row, leads = canvas.part(0, index + 1, height=1), lane is leader
+        row, leads = canvas.part(0, index + 1, height=1), lane is judgement.leader
         row.text(0, 0, "▶" if index == chosen else " ", theme.accent)
         row.text(1, 0, star(theme) if leads else " ", theme.good)
         name = shorten(f"{index + 1} {names[index]}", name_width - 2)
         row.text(2, 0, name, theme.lane_pen(index)._replace(bold=leads))
         size = str(len(lane.run.start)) if isinstance(lane, Lane) else "-"
         pens = theme.text, theme.text, theme.test, theme.test
-        cells = [(size, theme.muted), *zip(measure_texts(race, lane), pens, strict=False)]
+        cells = [
+            (size, theme.muted),
+            *zip(measure_texts(race, lane, judgement), pens, strict=False),
+        ]
         for end, (text, pen) in zip(ends, [*cells, _outcome(scene, race, lane)], strict=True):
             row.text_before(end, 0, text, pen._replace(bold=leads or pen.bold))
         row.on_click(partial(pick, index))
@@ -50,13 +57,15 @@ def draw_race_table(
 
 def _columns(theme: Theme, race: Race, width: int) -> list[tuple[Span, int]]:
     """List each column's heading and width."""
-    score, score_width = score_word(race.data), 10
-    if race.has_test_points and width < 90:
-        score, score_width = score.replace("accuracy", "acc."), 7
+    score_width = 7 if race.has_test_points and width < 90 else 10
+    score, *test_score = (
+        title if len(title) < score_width else _SHORT_TITLES.get(title, title)
+        for title in score_titles(race)
+    )
     columns = [(("params", theme.muted), 7), (("loss", theme.muted), 9)]
     columns.append(((score, theme.muted), score_width))
     if race.has_test_points:
-        columns += [(("test loss", theme.test), 10), ((score, theme.test), score_width)]
+        columns += [(("test loss", theme.test), 10), ((test_score[0], theme.test), score_width)]
     pen = theme.test if race.has_test_points else theme.muted
     arrivals = [bool(lane.time_to_target) for lane in race.networks]
     outcome = f"epochs to {target_words(race)}" if any(arrivals) else "so far"
@@ -73,7 +82,7 @@ def _outcome(scene: Scene, race: Race, lane: Lane | ClassicLane) -> Span:
             return "failed", theme.bad
         seconds = scene.duration(lane.seconds)
         done = f"fitted in {seconds}" if seconds else "fitted"
-        return "fitting…" if lane.answers is None else done, theme.muted
+        return "fitting…" if lane.fit is None else done, theme.muted
     if lane.failure:
         names = [plug_in.rpartition(" ")[0] for plug_in in lane.run.settings.plug_ins]
         culprit = names[0] if len(names) == 1 else "plug-in"
@@ -85,4 +94,5 @@ def _outcome(scene: Scene, race: Race, lane: Lane | ClassicLane) -> Span:
         return f"{reached.epoch} in {seconds}" if seconds else str(reached.epoch), theme.good
     if lane.best is None or not race.epoch:
         return "not yet", theme.muted
-    return f"best {score_text(race.data, lane.best.judged_score)} at {lane.best.epoch}", theme.muted
+    best = plain_metric(race.data).text(lane.best.judged_score)
+    return f"best {best} at {lane.best.epoch}", theme.muted

@@ -1,27 +1,28 @@
 """A trial trains one lane on one split of the points, from start to end, and scores it."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache, partial
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats, Stream
+from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.splits import By
 from tui_nn.errors import UserError
-from tui_nn.evaluation.intervals import Interval
-from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.verdict import Verdict
+from tui_nn.evaluation.intervals import Interval, interval
+from tui_nn.evaluation.scores import Scores, guesses, metric_for, plain_metric
 from tui_nn.features.races.classics import Classic, Fitted
 from tui_nn.features.races.entries import Entry
+from tui_nn.nn.metrics import METRICS, R2, Answers, name_of
 from tui_nn.nn.weights import SCHEMES
-from tui_nn.runs.cross_validation import deal_folds, penalty_for
-from tui_nn.runs.jobs import Errand, Segment, train
+from tui_nn.runs.jobs import Errand
+from tui_nn.runs.penalty import penalty_for
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.sources import starting_parameters
-from tui_nn.training.metrics import score_of
+from tui_nn.training.cross_validation import Folds, run_trial
 from tui_nn.training.model import Model
-from tui_nn.training.state import Position, State
 
 PICTURED_POINTS = 2000
 
@@ -58,32 +59,34 @@ class Fold(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _fold(fold: Fold, data: Dataset) -> Dataset:
-    random = Stream.SPLIT.generator(later_seed(fold.seed, fold.repeat))
-    folds = deal_folds(data, random.permutation(len(data.training_rows)), fold.total)
+    folds = Folds(data, fold.total, later_seed(fold.seed, fold.repeat))
     if len(folds) < fold.total:
+        units = {By.GROUPS: "groups", By.TIME: "times"}.get(data.by, "points")
         raise UserError(
-            f"{data.name} has too few different training points for {fold.total} folds; "
+            f"{data.name} has too few different training {units} for {fold.total} folds; "
             "give fewer with --folds."
         )
-    points = folds[fold.number]
-    return points.with_test_points(points.test)  # so that its scales do not see them either
+    return folds[fold.number]
 
 
 class Result(NamedTuple):
     """How a trial went."""
 
-    score: float | None  # on the points that were held out; None if it diverged
+    score: float | None  # on the points held out; None if it diverged, and NaN if they have none
     seconds: float
     trained_on: int
     tested_on: int
+    guessing: float = math.nan
     predictor: Predictor | None = None  # with only enough points for a picture
     interval: Interval | None = None  # of the score, on the dataset's own test points
+    plain_score: float | None = None  # accuracy or R², whatever it is judged by
 
 
 class Trial(NamedTuple):
     """It holds no points, so that it is quick to send to a worker."""
 
     settings: Settings
+    metric: str  # by name, since a worker has its own records
     classic: Classic | None
     start: Floats | None  # given weights; others are drawn anew
     chooses_penalty: bool
@@ -100,31 +103,40 @@ class Trial(NamedTuple):
         if self.chooses_penalty:
             l2, input_l1, _ = penalty_for(settings, points)
             settings = replace(settings, l2=l2, input_l1=input_l1)
-        start = starting_parameters(settings, points) if self.start is None else self.start
-        if len(start) != settings.network(points).parameter_count:
+        size = settings.network(points).parameter_count
+        if self.start is not None and len(self.start) != size:
             raise UserError("The given weights do not fit the words of every split.")
-        whole_run = Segment(settings, State.start(start), Position(settings.epochs), charted=False)
-        progress = train(points, whole_run)
-        if progress.diverged:
-            return Result(None, progress.seconds, 0, 0)
-        return self._result(Model(settings, points, progress.state.parameters), progress.seconds)
+        started = perf_counter()
+        trained = run_trial(settings, points, self.start)
+        seconds = perf_counter() - started
+        return self._result(trained.model, seconds) if trained else Result(None, seconds, 0, 0)
 
     def _result(self, model: Model | Fitted, seconds: float) -> Result:
-        data = model.data
-        rows, true = data.rows[data.test], data.labels[data.test]
-        with np.errstate(all="ignore"):
-            answers = model.predict(rows)
-            score = score_of(answers, true, data.is_regression)
-            if data.is_regression and isinstance(self.split, Fold):
-                score = _share_of_r_squared(answers, true, data.labels)
+        data, metric, test = model.data, METRICS[self.metric], Scores(model, of_test=True)
+        score, guessing = (
+            self._score(answers, data)
+            for answers in (test.answers, guesses(data, metric, test.rows))
+        )
         picture = replace(model, data=for_pictures(data)) if self.is_pictured else None
-        interval = None if self.split else Verdict.of(Scores(model, of_test=True)).interval
-        return Result(score, seconds, len(data) - len(true), len(true), picture, interval)
+        ends = None if self.split else interval(metric, test.answers, data.units(test.rows))
+        sizes, plain_score = (
+            (len(data.training_rows), len(test.rows)),
+            plain_metric(data).of(test.answers),
+        )
+        return Result(score, seconds, *sizes, guessing, picture, ends, plain_score)
+
+    def _score(self, answers: Answers, data: Dataset) -> float:
+        metric = METRICS[self.metric]
+        if metric is R2 and isinstance(self.split, Fold):
+            return _share_of_r_squared(answers, data.labels)
+        return math.nan if (score := metric.of(answers)) is None else score
 
 
-def _share_of_r_squared(answers: Floats, true: Floats, all_labels: Floats) -> float:
+def _share_of_r_squared(answers: Answers, all_labels: Floats) -> float:
     """A small fold's own variance would be wild, so its error is set against that of all."""
-    error, variance = float(np.mean((answers - true) ** 2)), float(all_labels.var())
+    with np.errstate(over="ignore"):
+        error = float(np.mean((answers.predicted - answers.true) ** 2))
+    variance = float(all_labels.var())
     return max(1 - error / variance, -1e300) if variance else 0.0
 
 
@@ -143,7 +155,8 @@ def trial_errand(
     run = entry.run
     start = None if run.settings.init in SCHEMES else run.start
     chooses_penalty = run.chooses_penalty and isinstance(split, Resplit)
-    trial = Trial(run.settings, entry.classic, start, chooses_penalty, split, is_pictured)
+    metric = name_of(metric_for(run.settings.metric, data))
+    trial = Trial(run.settings, metric, entry.classic, start, chooses_penalty, split, is_pictured)
     return (
         entry.classic.errand(trial.run, data) if entry.classic else Errand(run.settings, trial.run)
     )

@@ -23,7 +23,7 @@ from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.comparison_view import ComparisonView
 from tui_nn.features.races.entries import bare
 from tui_nn.features.races.menu import race_menu
-from tui_nn.features.races.race import ClassicLane, Lane, Race, leader_among
+from tui_nn.features.races.race import Judgement, Lane, Race
 from tui_nn.features.races.results import race_verdict
 from tui_nn.features.races.table import draw_race_table, star
 from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane, tile
@@ -167,17 +167,18 @@ class RaceView(View):
         box = self._tiles()[0]
         return box.width, box.height - 1
 
-    def _leader(self, scene: Scene) -> Lane | ClassicLane | None:
+    def _judgement(self, scene: Scene) -> Judgement:
         race, standings = self._race, self._race.standings
-        return scene.pictures.latest(
+        judgement = scene.pictures.latest(
             ("leader", race),
             ([(each.lane, each.lane.predictor) for each in standings]),
-            partial(leader_among, standings, race.data),
+            partial(race.judge, standings),
             any(is_heavy(run.model, 0) for run in race.runs),
         )
+        return judgement or Judgement({})
 
     def status(self, scene: Scene) -> list[Span]:
-        theme, race, leader = scene.theme, self._race, self._leader(scene)
+        theme, race, leader = scene.theme, self._race, self._judgement(scene).leader
         if self._is_editing:
             hint = "  Every lane learns again after each edit."
             return [
@@ -193,18 +194,19 @@ class RaceView(View):
         return [*spans, (_describe_starts(race), theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        race, leader, tiles = self._race, self._leader(scene), self._tiles()
+        race, judgement, tiles = self._race, self._judgement(scene), self._tiles()
         canvas, room = canvas.part(1, 0, canvas.width - 2), canvas.height - len(tiles) - 1
         own = [lane.predictor for lane in race.lanes]
         period = scene.refresh_period if race.classics and race.data.is_wide else 0
         predictors = scene.pictures.get(("planes", race), own, partial(on_one_plane, own), period)
         for index, (box, predictor) in enumerate(zip(tiles, predictors, strict=True)):
-            self._draw_lane(scene, canvas.part(*box), index, predictor, race.lanes[index] is leader)
+            leads = race.lanes[index] is judgement.leader
+            self._draw_lane(scene, canvas.part(*box), index, predictor, leads)
         if not race.classics:
             left = max(box.left + box.width for box in tiles) + 1
             draw_charts(scene, canvas.part(left, 0, height=room), race, self._chosen)
         chosen = None if self._is_editing else self._chosen
-        draw_race_table(scene, canvas.part(0, room), race, leader, chosen, self._pick)
+        draw_race_table(scene, canvas.part(0, room), race, judgement, chosen, self._pick)
 
     def _draw_lane(
         self, scene: Scene, canvas: Canvas, index: int, predictor: Predictor | None, leads: bool

@@ -20,7 +20,6 @@ from tui_nn.features.report.sheets import Sheet
 MOST_ROWS = 100
 LOWEST_PLANE = 7  # rows, with its heading
 NARROWEST_PLANE = 22
-CAUTION = "Columns that say the same thing share the credit, so each may seem to matter little."
 SHUFFLE_SECONDS = 1.0  # between measurements of the columns, while the network trains
 
 
@@ -90,7 +89,7 @@ class ColumnsSheet(ListSheet):
             return
         table = tables.importance_table(found, most=len(found.rises))
         bars, shown = self._draw_table(canvas, scene, table, longest=canvas.width // 3)
-        end = canvas.paragraph(len(shown) + 2, f"{table.note} {CAUTION}", theme.muted, indent=1)
+        end = canvas.paragraph(len(shown) + 2, table.note, theme.muted, indent=1)
         if (spare := canvas.part(0, end + 1)).height >= LOWEST_PLANE:
             spare = draw_heading(spare, "The plane, with the test rows", theme)
             draw_plane(scene, spare, predictor, replace(scene.style, test_points=True))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tui_nn.app.panels.scores import percent
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.evaluation.scores import Scores
+from tui_nn.text import percent
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Matrix:
             end += len(heading) + 1
             canvas.text_before(end, 0, heading, theme.muted)
             for row, share in enumerate(shares, 1):
-                canvas.text_before(end, row, "-" if share is None else percent(share), theme.text)
+                canvas.text_before(
+                    end, row, "-" if share is None else percent(share, 0), theme.text
+                )
 
 
 def explain_shares(theme: Theme) -> list[Span]:

@@ -1,7 +1,6 @@
 """The verdict as a panel, for the main screen and for the report's own."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -9,18 +8,24 @@ from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.panels.scores import LABEL_WIDTH, draw_facts
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Predictor, threshold_of
+from tui_nn.data.splits import By
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
-from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.verdict import Verdict, as_score, can_be_judged, linear_score
+from tui_nn.evaluation.retraining import random_split_score, split_by, trial_settings
+from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of, plain_metric
+from tui_nn.evaluation.verdict import Verdict, can_be_judged, linear_score
+from tui_nn.nn.metrics import RMSE
 from tui_nn.nn.readouts import EVEN_ODDS
-from tui_nn.text import amount
+from tui_nn.text import percent
 
 VERDICT_WIDTH = 30
 ROOMY = 49  # columns, from which the verdict takes three rows and not five
+_TESTED_ON = {By.GROUPS: "new groups", By.TIME: "the future"}
 
 
-def verdict_rows(width: int) -> int:
-    return 3 if width >= ROOMY else 5
+def verdict_rows(scene: Scene, width: int) -> int:
+    """Where subjects or the future are held out, one more row has a random split's claim."""
+    rows = 3 if width >= ROOMY else 5
+    return rows + 1 if split_by(scene.snapshot.predictor) in _TESTED_ON else rows
 
 
 def latest_scores(scene: Scene, predictor: Predictor, of_test: bool) -> Scores | None:
@@ -28,7 +33,7 @@ def latest_scores(scene: Scene, predictor: Predictor, of_test: bool) -> Scores |
 
     def measure() -> Scores:
         scores = Scores(predictor, of_test)
-        _ = scores.predicted, scores.data.classes and scores.auc  # drawing must find these ready
+        _ = scores.answers, scores.data.classes and scores.auc  # drawing must find these ready
         return scores
 
     place = "scores", of_test, predictor.data.name, predictor.data.classes
@@ -37,13 +42,12 @@ def latest_scores(scene: Scene, predictor: Predictor, of_test: bool) -> Scores |
 
 def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> None:
     theme, predictor, data = scene.theme, scene.snapshot.predictor, scene.data
-    threshold = threshold_of(predictor)
-    title = "Verdict" if threshold == EVEN_ODDS else f"Verdict at {threshold:g}"
+    metric, threshold, title = metric_of(predictor), threshold_of(predictor), _title(scene)
     heading, canvas = canvas, draw_heading(canvas, title, theme, remark)
     if not can_be_judged(data):
         canvas.text(0, 0, "no test rows to judge by", theme.muted)
         return
-    place = data.name, data.label, data.classes, data.width
+    place = data.name, data.label, data.classes, data.width, metric
     verdict = scene.pictures.latest(
         ("verdict", place),
         predictor,
@@ -51,25 +55,58 @@ def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> N
         is_heavy(predictor, int(np.count_nonzero(data.test)), with_data=False),
     )
     linear = scene.pictures.aside(
-        ("linear", place), (data, threshold), lambda: as_score(data, linear_score(predictor))
+        ("linear", place), (data, threshold), lambda: metric.text(linear_score(predictor))
     )
     if verdict is None:
         return
-    own = [(as_score(data, verdict.score), theme.test._replace(bold=True))]
+    own = [(metric.text(verdict.score), theme.test._replace(bold=True))]
     own.append((_interval(verdict), theme.text))
-    others = [(as_score(data, verdict.guessing), theme.text), ("  linear ", theme.muted)]
+    others = [(metric.text(verdict.guessing), theme.text), ("  linear ", theme.muted)]
     others.append((linear or "…", theme.text))
-    pen = theme.good if verdict.beats_guessing else theme.accent if verdict.leads else theme.bad
-    if canvas.width >= ROOMY:
+    is_good = verdict.beats_guessing and not verdict.is_suspect
+    pen = theme.good if is_good else theme.accent if verdict.leads else theme.bad
+    is_roomy = canvas.width >= ROOMY
+    if is_roomy:
         spans = [(f"{title}  ", theme.strong), ("test ", theme.muted), *own, (" ", theme.text)]
         heading.spans(0, 0, spans)
         canvas.spans(0, 0, [("guessing ", theme.muted), *others])
         rest = canvas.part(canvas.text(0, 1, verdict.conclusion, pen) + 3, 1)
     else:
-        draw_facts(scene, canvas, [("test", own), ("guessing", others)])
+        spare = canvas.width - LABEL_WIDTH - 1 - width_of(own[0][0] + own[1][0])
+        draw_facts(
+            scene, canvas.part(max(min(spare, 0), len("test") - LABEL_WIDTH)), [("test", own)]
+        )
+        draw_facts(scene, canvas.part(0, 1), [("guessing", others)])
         canvas.text(_indent(verdict.conclusion, canvas), 2, verdict.conclusion, pen)
         rest = canvas.part(0, 3)
-    _draw_last_word(scene, rest, verdict, is_own_row=canvas.width < ROOMY)
+    _draw_last_word(scene, rest, verdict, is_own_row=not is_roomy)
+    _draw_random_split(scene, canvas.part(0, 2 if is_roomy else 4))
+
+
+def _title(scene: Scene) -> str:
+    """Name the metric, unless it is the curve's, and any threshold that it follows."""
+    metric, threshold = metric_of(scene.snapshot.predictor), threshold_of(scene.snapshot.predictor)
+    title = "Verdict" if metric is plain_metric(scene.data) else metric.title
+    is_moved = metric.follows_threshold and threshold != EVEN_ODDS
+    return f"{title} at {threshold:g}" if is_moved else title
+
+
+def _draw_random_split(scene: Scene, canvas: Canvas) -> None:
+    theme, predictor = scene.theme, scene.snapshot.predictor
+    if tested_on := _TESTED_ON.get(split_by(predictor)):
+        metric = metric_of(predictor)
+        subject = scene.data, trial_settings(predictor), threshold_of(predictor), metric
+        claim = scene.pictures.aside(
+            ("random split", scene.data.name),
+            subject,
+            lambda: metric.text(random_split_score(predictor, metric)),
+        )
+        words = [
+            (f"on {tested_on}; ", theme.test),
+            ("random ", theme.muted),
+            (claim or "…", theme.text),
+        ]
+        canvas.spans(0, 0, words)
 
 
 def _indent(text: str, canvas: Canvas) -> int:
@@ -78,27 +115,29 @@ def _indent(text: str, canvas: Canvas) -> int:
 
 
 def _interval(verdict: Verdict) -> str:
+    """Its ends are written as the score is, so that rounding cannot put the score outside."""
     if verdict.interval is None:
         return ""
-    if verdict.test.data.classes:
-        low, high = map(partial(as_score, verdict.test.data), verdict.interval)
-        return f" ({low.removesuffix('%')}-{high})"
-    low, high = (f"{end:.2f}" if end > -10 else f"{end:.1g}" for end in verdict.interval)
-    return f" ({low}{'-' if verdict.interval[0] >= 0 else ','}{high})"
+    low, high = map(verdict.metric.text, verdict.interval)
+    return f" ({low.removesuffix('%')}{'-' if verdict.interval[0] >= 0 else ','}{high})"
 
 
 def _draw_last_word(scene: Scene, canvas: Canvas, verdict: Verdict, is_own_row: bool) -> None:
-    """Give the error in the label's own units, or name any class that is never predicted."""
+    """Give the error in the label's units, a class never predicted, or a rare class's recall."""
     theme, data, missed = scene.theme, scene.data, verdict.never_predicted
     if data.is_regression:
-        error = amount(verdict.test.rmse)
         x = canvas.text(5 * is_own_row, 0, "RMSE ", theme.muted)
-        x = canvas.text(x, 0, error, theme.text) + 1
+        x = canvas.text(x, 0, verdict.test.text(RMSE), theme.text) + 1
         if canvas.width - x > 3:
             canvas.text(x, 0, shorten(data.label, canvas.width - x), theme.muted)
-    elif missed:
-        text = f"never predicts {', '.join(data.classes[index] for index in missed)}"
-        if width_of(text) > canvas.width and len(missed) > 1:
-            text = f"never predicts {len(missed)} classes"
-        x = _indent(text, canvas) * is_own_row
-        canvas.text(x, 0, shorten(text, canvas.width), theme.bad)
+        return
+    text, pen = f"never predicts {', '.join(data.classes[index] for index in missed)}", theme.bad
+    if width_of(text) > canvas.width and len(missed) > 1:
+        text = f"never predicts {len(missed)} classes"
+    if not missed:
+        if not (is_lopsided(data) and len(data.classes) == 2):
+            return
+        rare = verdict.test.answers.positive
+        recall, precision = verdict.test.recall[rare] or 0, verdict.test.precision[rare] or 0
+        text, pen = f"recall {percent(recall, 0)}  precision {percent(precision, 0)}", theme.text
+    canvas.text(_indent(text, canvas) * is_own_row, 0, shorten(text, canvas.width), pen)

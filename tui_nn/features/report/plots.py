@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tui_nn.arrays import Floats
-from tui_nn.data.dataset import threshold_of
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Size, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, Viewport, draw_axes
-from tui_nn.evaluation.scores import Scores, recall_and_precision
+from tui_nn.evaluation.scores import Scores
+from tui_nn.evaluation.thresholds import STEPS, trade
+from tui_nn.nn.metrics import Answers
 
 FEW_POINTS = 150  # which get a whole cell each; more are drawn as dots
 GUTTER = 5
@@ -54,25 +54,24 @@ def curve_pens(theme: Theme) -> tuple[Pen, Pen]:
     return theme.lane_pen(0), theme.lane_pen(3)
 
 
-def step_at(column: int, width: int, steps: Floats) -> float:
+def step_at(column: int, width: int) -> float:
     """Find the step that is nearest to a column of `threshold_curves`."""
     share = min(max((column - GUTTER) / (width - GUTTER - 1), 0), 1)
-    return float(steps[round(share * (len(steps) - 1))])
+    return float(STEPS[round(share * (len(STEPS) - 1))])
 
 
-def threshold_curves(scores: Scores, steps: Floats, size: Size, theme: Theme) -> Rows:
-    """Plot the second class's recall and precision, with the threshold's `steps` evenly spaced."""
+def threshold_curves(answers: Answers, threshold: float, size: Size, theme: Theme) -> Rows:
+    """Plot recall and precision, with the threshold's steps evenly spaced."""
     canvas = Canvas(*size, theme.text)
     plot = canvas.part(GUTTER, 0, height=canvas.height - 1)
-    places = np.linspace(0, len(steps) - 1, lines.ACROSS * plot.width)
-    thresholds = np.interp(places, np.arange(len(steps)), steps)
+    places = np.linspace(0, len(STEPS) - 1, lines.ACROSS * plot.width)
+    thresholds = np.interp(places, np.arange(len(STEPS)), STEPS)
 
     def column_of(threshold: float) -> int:
         return int(np.abs(thresholds - threshold).argmin()) // lines.ACROSS
 
     canvas.text_before(GUTTER - 1, 0, "100%", theme.muted)
     canvas.text_before(GUTTER - 1, plot.height - 1, "0", theme.muted)
-    threshold = threshold_of(scores.predictor)
     now, label = column_of(threshold), f"{threshold:g}"
     plot.paste([[("│", theme.accent)]] * plot.height, now)
     start = min(max(now - len(label) // 2, 0), plot.width - len(label))
@@ -83,7 +82,7 @@ def threshold_curves(scores: Scores, steps: Floats, size: Size, theme: Theme) ->
     canvas.text(GUTTER + start, plot.height, label, theme.accent)
 
     view = Viewport(0, 1.001, 1, 1.002 / plot.height, plot.width, plot.height)
-    curves = zip(recall_and_precision(scores, thresholds), curve_pens(theme), "rp", strict=True)
+    curves = zip(trade(answers, thresholds)[:2], curve_pens(theme), "rp", strict=True)
     for shares, pen, letter in curves:
         is_known = ~np.isnan(shares)  # precision ends where nothing is predicted
         dots = np.zeros((lines.DOWN * plot.height, len(shares)), bool)

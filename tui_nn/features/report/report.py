@@ -1,6 +1,6 @@
 """The whole report on a predictor. Each figure is worked out once, when it is first wanted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,23 +8,26 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
+from tui_nn.data.giveaways import giveaways
+from tui_nn.data.splits import By
 from tui_nn.errors import UserError
+from tui_nn.evaluation.effects import Effect, effect_of
 from tui_nn.evaluation.importance import Importance, importance, measure_for
-from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.verdict import (
-    NO_TEST_ROWS,
-    Verdict,
-    can_be_judged,
-    has_score,
-    linear_score,
-)
+from tui_nn.evaluation.retraining import fold_answers, random_split_score, split_by
+from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of
+from tui_nn.evaluation.thresholds import best_threshold
+from tui_nn.evaluation.verdict import Verdict, can_be_judged, linear_score
+from tui_nn.features.report import sentences as say
+from tui_nn.features.report.sentences import Sentence
+from tui_nn.nn.metrics import ACCURACY, BALANCED_ACCURACY, F1, METRICS, name_of
 from tui_nn.runs.run import Run
+from tui_nn.settings.settings import metrics_for
 from tui_nn.settings.sources import Source
 from tui_nn.training.model import Model
 
+MAIN_COLUMNS = 6
 WORST_ROWS = 10
 Json = dict[str, Any]
-_FIGURES = ("accuracy", "confusion", "recall", "precision", "auc", "r2", "rmse", "mae")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class Report:
     def of(cls, source: Source, run: Run) -> "Report":
         if run.is_empty:
             raise UserError(f"{run.data.name} has no training points to report on; add some.")
-        return cls(run.model, source)
+        return cls(replace(run.model, settings=replace(run.settings, epochs=run.epoch)), source)
 
     @property
     def data(self) -> Dataset:
@@ -77,12 +80,63 @@ class Report:
             return None
         return values if np.allclose(self.data.inputs.as_rows(values), self.data.rows) else None
 
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """Which way each of the main columns moves the answer."""
+        if self.importance is None:
+            return []
+        shares = zip(self.importance.rises, self.importance.shares, strict=True)
+        main = [name for name, share in shares if share > 0.02][:MAIN_COLUMNS]
+        return list(filter(None, (effect_of(self.predictor, name) for name in main)))
+
+    @cached_property
+    def random_score(self) -> float | None:
+        """What a random split would have claimed, where subjects or the future were held out."""
+        return random_split_score(self.predictor, metric_of(self.predictor))
+
+    @property
+    def needs_threshold(self) -> bool:
+        """Say whether even odds are likely to be the wrong threshold."""
+        is_asked = metric_of(self.predictor) in (F1, BALANCED_ACCURACY)
+        return len(self.data.classes) == 2 and (is_asked or is_lopsided(self.data))
+
+    @cached_property
+    def suggested_threshold(self) -> float | None:
+        answers = fold_answers(self.predictor) if self.needs_threshold else None
+        return None if answers is None else best_threshold(answers, metric_of(self.predictor))
+
+    @cached_property
+    def words(self) -> list[Sentence]:
+        """The verdict: the score, what it was measured on, and what to make of it."""
+        if (verdict := self.verdict) is None:
+            return [Sentence(say.NO_TEST_ROWS)]
+        words = [say.on_errors(verdict.test)] if self.data.is_regression else []
+        words.append(say.on_score(verdict, self.linear))
+        if split_by(self.predictor) in (By.GROUPS, By.TIME):
+            words += say.on_split(verdict, self.random_score)
+        if verdict.is_suspect:
+            is_named = bool(giveaways(self.data).columns)
+            words.append(say.on_suspicion(verdict, None if is_named else self.importance))
+        else:
+            words.append(say.on_guessing(verdict, self.learner))
+        if is_lopsided(self.data) and verdict.metric is not ACCURACY:
+            words.append(say.on_rare_class(verdict))
+        if self.needs_threshold:
+            words += say.on_threshold(verdict.test, self.suggested_threshold)
+        elif verdict.never_predicted:
+            words.append(say.on_never_predicted(verdict))
+        return words
+
     @property
     def sentences(self) -> list[str]:
-        """The verdict in words."""
-        if self.verdict is None:
-            return [NO_TEST_ROWS]
-        return self.verdict.sentences(self.linear, self.learner)
+        return [sentence.text for sentence in self.words]
+
+    def split_json(self) -> Json:
+        by, grouping = split_by(self.predictor), self.data.grouping
+        account = self.source and self.source.account
+        if by is By.OWN:
+            return {"by": by, "column": account and account.split_column}
+        return {"by": by, "column": grouping and grouping.column}
 
     @property
     def learner(self) -> str:
@@ -100,13 +154,16 @@ class Report:
         if (verdict := self.verdict) is None:
             return None
         return {
-            "measure": "accuracy" if self.data.classes else "r2",
+            "measure": name_of(verdict.metric),
             "score": verdict.score,
             "interval": None if verdict.interval is None else list(verdict.interval),
             "guessing": verdict.guessing,
             "linear": self.linear,
             "beats_guessing": verdict.beats_guessing,
             "never_predicted": [self.data.classes[index] for index in verdict.never_predicted],
+            "random_split": self.random_score,
+            "suggested_threshold": self.suggested_threshold,
+            "giveaways": list(giveaways(self.data).columns),
             "sentences": self.sentences,
         }
 
@@ -119,6 +176,7 @@ class Report:
             "classes": list(data.classes),
             "threshold": threshold_of(self.predictor) if has_threshold else None,
             "positive_class": data.classes[1] if has_threshold else None,
+            "split": self.split_json(),
             "verdict": self.verdict_json(),
             **_figures(test),
             "true": None if values is None else values.true.tolist(),
@@ -131,18 +189,19 @@ class Report:
 
 
 def _figures(scores: Scores | None) -> Json:
-    blank: Json = {"rows": 0 if scores is None else len(scores.rows), **dict.fromkeys(_FIGURES)}
-    if scores is None:
-        return blank
-    if scores.data.is_regression:
-        r2 = scores.score if has_score(scores) else None
-        return blank | {"r2": r2, "rmse": scores.rmse, "mae": scores.mae}
-    return blank | {
-        "accuracy": scores.score,
+    """Give every metric that suits the labels, under its name with _ for -."""
+    suitable = metrics_for(scores.data) if scores else []
+    figures: Json = {"rows": len(scores.rows) if scores else 0}
+    for name, metric in METRICS.items():
+        figures[name.replace("-", "_")] = (
+            metric.of(scores.answers) if scores and name in suitable else None
+        )
+    if scores is None or scores.data.is_regression:
+        return figures | dict.fromkeys(("confusion", "recall", "precision"))
+    return figures | {
         "confusion": scores.confusion.tolist(),
         "recall": dict(zip(scores.data.classes, scores.recall, strict=True)),
         "precision": dict(zip(scores.data.classes, scores.precision, strict=True)),
-        "auc": scores.auc,
     }
 
 
@@ -160,5 +219,5 @@ def worst_row(scores: Scores, place: int) -> Json:
     return where | {
         "true": data.classes[int(true)],
         "predicted": data.classes[int(predicted)],
-        "probability": float(scores.probabilities[int(true), place]),
+        "probability": float(scores.answers.probabilities[int(true), place]),
     }

@@ -11,19 +11,23 @@ from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.keymap import DIRECTIONS, Commands, command
 from tui_nn.app.panels.chart import draw_chart
 from tui_nn.app.panels.parts import draw_heading, draw_plane
-from tui_nn.app.panels.scores import draw_facts, percent, side_width
+from tui_nn.app.panels.scores import draw_facts, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset, threshold_of
 from tui_nn.draw.canvas import Canvas, Span, shorten
-from tui_nn.evaluation.verdict import as_decimal, as_percent, can_be_judged, guess_for
+from tui_nn.evaluation.retraining import fold_answers, trial_settings
+from tui_nn.evaluation.scores import class_shares, metric_of
+from tui_nn.evaluation.thresholds import best_threshold, trade
+from tui_nn.evaluation.verdict import can_be_judged
 from tui_nn.features.report import plots
 from tui_nn.features.report.matrix import Matrix, explain_shares
 from tui_nn.features.report.panels import draw_verdict, latest_scores, verdict_rows
 from tui_nn.features.report.tables import named_scores
+from tui_nn.nn.metrics import ACCURACY, AUC, Answers
 from tui_nn.settings.overrides import OPTIONS
+from tui_nn.text import percent
 
 THRESHOLD = OPTIONS["threshold"]
-STEPS = np.array(THRESHOLD.steps.split(), float)
 FEWEST_CURVE_ROWS = 4
 
 
@@ -91,7 +95,7 @@ class ClassesSheet(Sheet):
         self.context.board.configure({THRESHOLD.field: threshold})
 
     def _point_at(self, width: int, x: int, y: int) -> None:
-        self._set(plots.step_at(x, width, STEPS))
+        self._set(plots.step_at(x, width))
 
     def _has_room_for_notes(self) -> bool:
         """Say whether the tabs, a heading and the score of guessing fit around the matrix."""
@@ -102,7 +106,7 @@ class ClassesSheet(Sheet):
         if not self._has_room_for_notes():
             return [("Rows are true, columns predicted. ", theme.muted), *self._guessing(scene)]
         if self.of_test and self._offers_threshold():
-            advice = "Choose a threshold on the training rows, or it flatters the test score."
+            advice = "Choose a threshold by the folds. One chosen by the test rows flatters them."
             return [(advice, theme.muted)]
         return explain_shares(theme)
 
@@ -110,13 +114,13 @@ class ClassesSheet(Sheet):
         theme, data = scene.theme, scene.data
         if scene.snapshot.is_empty:
             return []
-        guess = int(guess_for(data))
+        guess = int(class_shares(data).argmax())
         is_right = data.labels[data.test == self.of_test] == guess
         return [
             ("Always guessing ", theme.muted),
             theme.swatch(guess),
             (" scores ", theme.muted),
-            (f"{is_right.sum()}/{len(is_right)} {percent(is_right.mean())}", theme.strong),
+            (f"{is_right.sum()}/{len(is_right)} {percent(is_right.mean(), 0)}", theme.strong),
         ]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
@@ -136,15 +140,13 @@ class ClassesSheet(Sheet):
         matrix.draw(canvas, scores, theme)
         if not len(scores.rows):
             return
-        accuracy = f"{scores.is_right.sum()}/{len(scores.rows)} {as_percent(scores.score)}"
+        accuracy = f"{scores.is_right.sum()}/{len(scores.rows)} {scores.text(ACCURACY)}"
         x = canvas.spans(0, count + 2, [("accuracy ", theme.muted), (accuracy, theme.strong)])
-        canvas.spans(
-            x, count + 2, [("  AUC ", theme.muted), (as_decimal(scores.auc), theme.strong)]
-        )
+        canvas.spans(x, count + 2, [("  AUC ", theme.muted), (AUC.text(scores.auc), theme.strong)])
         self._draw_rest(canvas.part(0, count + 4), scene)
 
     def _draw_rest(self, canvas: Canvas, scene: Scene) -> None:
-        if self.of_test and canvas.height >= (rows := verdict_rows(canvas.width)):
+        if self.of_test and canvas.height >= (rows := verdict_rows(scene, canvas.width)):
             draw_verdict(scene, canvas)
             canvas = canvas.part(0, rows + 1)
         if self._offers_threshold():
@@ -155,27 +157,49 @@ class ClassesSheet(Sheet):
         draw_chart(scene, canvas.part(0, loss_rows), self.context.rewind_to, of_scores=True)
 
     def _draw_threshold(self, canvas: Canvas, scene: Scene) -> None:
-        """The curves are always the training rows', so that nobody chooses by the test rows."""
-        theme, (recall, precision) = scene.theme, plots.curve_pens(scene.theme)
-        threshold = f"‹{threshold_of(scene.snapshot.predictor):g}›"
+        """The curves are of held-out folds of the training rows, which are fair to choose by."""
+        theme, predictor = scene.theme, scene.snapshot.predictor
+        threshold = threshold_of(predictor)
         rule = [theme.swatch(1), (" if p(", theme.muted), theme.swatch(1), (") > ", theme.muted)]
-        canvas = draw_heading(canvas, "Threshold", theme, [*rule, (threshold, theme.selected)])
-        scores = latest_scores(scene, scene.snapshot.predictor, of_test=False)
-        if scores is None or canvas.height <= FEWEST_CURVE_ROWS:
+        canvas = draw_heading(
+            canvas, "Threshold", theme, [*rule, (f"‹{threshold:g}›", theme.selected)]
+        )
+        subject = scene.data, trial_settings(predictor)
+        answers = scene.pictures.aside(("folds", subject), subject, lambda: fold_answers(predictor))
+        if answers is None:
+            canvas.text(0, 0, "No folds have been trained.", theme.muted)
             return
-        name = shorten(scene.data.classes[1], canvas.width - 33)
-        key = [
-            ("training ", theme.muted),
-            ("recall", recall),
-            (" and ", theme.muted),
-            ("precision", precision),
-        ]
-        canvas.spans(0, 0, [*key, (f" of {name}", theme.muted)])
-        canvas = canvas.part(0, 1)
-        paint = partial(plots.threshold_curves, scores, STEPS, canvas.size, theme)
-        canvas.paste(scene.pictures.get("threshold", (scores, canvas.size, theme), paint))
+        canvas.spans(0, 0, self._on_folds(scene, answers, threshold))
+        if canvas.height <= FEWEST_CURVE_ROWS + 1:
+            return
+        recall, precision = plots.curve_pens(theme)
+        key = [("recall", recall), (" and ", theme.muted), ("precision", precision)]
+        canvas.spans(0, 1, [*key, (" of ", theme.muted), theme.swatch(answers.positive)])
+        canvas = canvas.part(0, 2)
+        paint = partial(plots.threshold_curves, answers, threshold, canvas.size, theme)
+        canvas.paste(
+            scene.pictures.get("threshold", (subject, threshold, canvas.size, theme), paint)
+        )
         point_at = partial(self._point_at, canvas.width)
         canvas.on_mouse(point_at, point_at)
+
+    def _on_folds(self, scene: Scene, answers: Answers, threshold: float) -> list[Span]:
+        """Give each class's recall. Outside a lesson, a threshold is suggested too."""
+        theme, spans = scene.theme, [("folds find", scene.theme.muted)]
+        for number in (0, 1):
+            (recall,) = trade(answers._replace(positive=number), np.array([threshold])).recall
+            found = "-" if np.isnan(recall) else percent(recall, 0)
+            spans += [(" ", theme.text), theme.swatch(number), (f" {found}", theme.text)]
+        if self.context.guide is None:
+            metric, subject = (
+                metric_of(scene.snapshot.predictor),
+                trial_settings(scene.snapshot.predictor),
+            )
+            best = scene.pictures.get(
+                "best", (scene.data, subject, metric), partial(best_threshold, answers, metric)
+            )
+            spans += [("  try ", theme.muted), (f"{best:g}", theme.accent)]
+        return spans
 
 
 class ErrorsSheet(Sheet):
@@ -204,8 +228,9 @@ class ErrorsSheet(Sheet):
 
         side = canvas.part(canvas.width - width)
         side = draw_heading(side, f"{len(scores.rows):,} {scores.name} rows", theme)
-        facts = [(name, [(text, theme.strong)]) for name, text in named_scores(scores).items()]
+        texts = scene.pictures.get("errors", scores, partial(named_scores, scores))
+        facts = [(name, [(text, theme.strong)]) for name, text in texts.items()]
         facts.append(("units of", [(scene.data.label, theme.text)]))
         side = side.part(0, draw_facts(scene, side, facts) + 1)
         draw_verdict(scene, side)
-        draw_chart(scene, side.part(0, verdict_rows(width) + 1), self.context.rewind_to)
+        draw_chart(scene, side.part(0, verdict_rows(scene, width) + 1), self.context.rewind_to)

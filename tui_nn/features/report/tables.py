@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from tui_nn.data.dataset import Dataset, Predictor, threshold_of
 from tui_nn.draw.canvas import shorten, width_of
-from tui_nn.evaluation.importance import Importance
+from tui_nn.evaluation.effects import Effect
+from tui_nn.evaluation.importance import SHARED_CREDIT, Importance
 from tui_nn.evaluation.intervals import FEWEST_ROWS
-from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.verdict import as_decimal, as_percent, has_score
+from tui_nn.evaluation.scores import Scores, metric_of
 from tui_nn.features.report.report import WORST_ROWS, Report, worst_row
+from tui_nn.nn.metrics import ACCURACY, AUC, MAE, R2, RMSE
 from tui_nn.text import amount, count, shortened
 
 MOST_COLUMNS = 15
@@ -25,10 +26,9 @@ class Table(NamedTuple):
 
 
 def named_scores(scores: Scores) -> dict[str, str]:
-    if scores.data.classes:
-        return {"accuracy": as_percent(scores.score), "AUC": as_decimal(scores.auc)}
-    r2 = as_decimal(scores.score if has_score(scores) else None)
-    return {"R²": r2, "RMSE": amount(scores.rmse), "MAE": amount(scores.mae)}
+    """Give the usual metrics, and the one that it is judged by."""
+    usual = (ACCURACY, AUC) if scores.data.classes else (R2, RMSE, MAE)
+    return {metric.title: scores.text(metric) for metric in (*usual, metric_of(scores.predictor))}
 
 
 def threshold_rule(predictor: Predictor) -> str:
@@ -56,7 +56,7 @@ def confusion_table(scores: Scores) -> Table:
         names = [f"{number} {name}" for number, name in zip(headings, names, strict=True)]
     parts = zip(names, scores.confusion.tolist(), scores.recall, scores.precision, strict=True)
     rows = [
-        [name, *map(str, counts), as_percent(recall), as_percent(precision)]
+        [name, *map(str, counts), ACCURACY.text(recall), ACCURACY.text(precision)]
         for name, counts, recall, precision in parts
     ]
     note = "Rows are true classes, and columns are predictions."
@@ -71,7 +71,14 @@ def importance_table(importance: Importance, most: int = MOST_COLUMNS) -> Table:
         note = f"{note.removesuffix('.')}, which is too few to tell what matters."
     if len(rows) > most:
         note += f" These are the first {most} of {len(rows)}."
-    return Table("Columns that matter", ["column", importance.measure], rows[:most], note)
+    headings = ["column", importance.measure]
+    return Table("Columns that matter", headings, rows[:most], f"{note} {SHARED_CREDIT}")
+
+
+def effects_table(effects: list[Effect]) -> Table:
+    rows = [[effect.column.name, effect.in_words] for effect in effects]
+    note = "Each is the mean answer, when training rows are given that value. It shows no cause."
+    return Table("Which way they move the answer", ["column", "effect"], rows, note, 2)
 
 
 def _rise(rise: float, importance: Importance) -> str:
@@ -91,7 +98,7 @@ def worst_table(scores: Scores, most: int = WORST_ROWS) -> Table:
         if data.is_regression:
             cells += [amount(row[key]) for key in ("true", "predicted", "error")]
         else:
-            cells += [row["true"], row["predicted"], as_percent(row["probability"])]
+            cells += [row["true"], row["predicted"], ACCURACY.text(row["probability"])]
         rows.append(cells)
     headings = ["row", *["id"] * (data.ids is not None), "true", "predicted"]
     title, note = f"Worst {scores.name} rows", note_on_worst(data)

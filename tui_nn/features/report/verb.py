@@ -44,9 +44,12 @@ def _as_text(run: Run, report: Report) -> str:
         sections.append([title, *(f"  {line}" for line in as_text(plot).split("\n"))])
     if report.importance is not None:
         sections.append(_section(tables.importance_table(report.importance)))
+    if report.effects:
+        effects = tables.effects_table(report.effects)
+        sections.append(_section(effects, longest=100))
     sections.append(_section(tables.worst_table(judged)))
     return "\n\n".join("\n".join(plain(line).rstrip() for line in lines) for lines in sections)
 
 
-def _section(table: Table) -> list[str]:
-    return [table.title, *(f"  {line}" for line in (*tables.as_lines(table), table.note))]
+def _section(table: Table, longest: int = 30) -> list[str]:
+    return [table.title, *(f"  {line}" for line in (*tables.as_lines(table, longest), table.note))]

@@ -14,7 +14,7 @@ from tui_nn.features.report.sheets import ClassesSheet, ErrorsSheet, Sheet
 
 
 class ReportView(View):
-    """Classes open on the training rows, which are the ones to choose a threshold by."""
+    """Classes open on the training rows, so that nobody chooses a threshold by the test rows."""
 
     name = "classes"
     heading, pages = "Report", (TRAINING, TEST)

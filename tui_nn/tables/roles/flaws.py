@@ -23,6 +23,8 @@ class Role(StrEnum):
     LABEL = auto()
     INPUT = auto()
     SPLIT = auto()  # it marks the test rows
+    GROUP = auto()  # it tells the subjects apart
+    TIME = auto()  # it puts the rows in order, and may be an input too
     ID = auto()  # it tells the rows apart
     UNUSED = auto()
 

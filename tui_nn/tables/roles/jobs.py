@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tui_nn.data import names
+from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import looks_numeric, quoted
-from tui_nn.tables.options import NONE, ChooseColumns, ReadOptions, advice
+from tui_nn.tables.options import NONE, ChooseColumns, ReadOptions, advice, is_none
 from tui_nn.tables.roles.flaws import CLASS_RULES, FAULTY, Role, is_called_label, usual_roles
+from tui_nn.tables.roles.grouping import Grouped, find_grouping
 from tui_nn.tables.roles.label import NARROW, Candidates, guess_label, is_spoilt_label
 from tui_nn.tables.roles.suggestions import label_choices, may_be_label
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, listed
@@ -36,6 +38,7 @@ class Roles:
     label: Column
     is_regression: bool
     why_so: str  # the rule by which the label holds values, or classes
+    grouped: Grouped | None
 
 
 class Named(NamedTuple):
@@ -70,10 +73,19 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
     """Choose them, or ask for the label, or say why no choice would work."""
     named = Named.of(table, options)
     usual = {c: rule for c, rule in usual_roles(table).items() if c not in named.ignored}
-    named, why = _with_label(table, usual, named, options)
+    given = [
+        table.find(flag) for flag in (options.group, options.time) if flag and not is_none(flag)
+    ]
+    named, why = _with_label(table, {c: usual[c] for c in usual if c not in given}, named, options)
     assert named.label is not None
     jobs = usual_jobs(table, named.label)
     usable = [column for column in usual if jobs[column].role is Role.INPUT]
+    named_inputs = [*filter(None, (named.x, named.y)), *named.inputs]
+    only_input = usable if len(usable) == 1 and options.group is None else []
+    grouped = find_grouping(table, named.label, options, named_inputs + only_input)
+    if grouped and grouped.grouping.by is By.GROUPS:
+        usual.pop(grouped.column, None)
+        usable = [column for column in usable if column in usual]
     inputs, is_place = _choose_inputs(table, usual, usable, named, options)
 
     for column, job in jobs.items():
@@ -86,9 +98,12 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
             is_asked = options.inputs or options.x or options.y
             other = "not projected" if options.project else "not x or y"
             jobs[column] = Job(Role.UNUSED, NOT_CHOSEN if is_asked else other)
+    if grouped is not None:
+        role = Role.TIME if grouped.grouping.by is By.TIME else Role.GROUP
+        jobs[grouped.column] = Job(role, grouped.why)
     is_regression, because = _is_regression(table, named.label, regression, options)
     jobs[named.label] = Job(Role.LABEL, why)
-    return Roles(jobs, inputs, is_place, named.label, is_regression, because)
+    return Roles(jobs, inputs, is_place, named.label, is_regression, because, grouped)
 
 
 def usual_jobs(table: Table, label: Column | None) -> dict[Column, Job]:

@@ -32,6 +32,7 @@ _OVERRIDE = advice("test-fraction", USUAL_TEST_FRACTION)
 class OwnSplit(NamedTuple):
     """The rows that a table holds out."""
 
+    column: str
     test: Bools
     trains_on_validation: bool
 
@@ -62,8 +63,8 @@ def read_split(table: Table, column: Column, used: Bools) -> OwnSplit:
             f"mark some as train, or {_OVERRIDE}."
         )
     if TEST not in roles:
-        return OwnSplit(roles == VALIDATION, False)
-    return OwnSplit(roles == TEST, VALIDATION in roles)
+        return OwnSplit(column.name, roles == VALIDATION, False)
+    return OwnSplit(column.name, roles == TEST, VALIDATION in roles)
 
 
 def _roles(column: Column) -> NDArray[np.str_]:

@@ -1,4 +1,4 @@
-"""How well columns predict one another: which label to suggest, and which input gives it away."""
+"""Which label to suggest, by custom and by how well the other columns predict it."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,12 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import names
-from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input
 from tui_nn.tables.roles.flaws import Role, holds_classes, is_called_label, usual_roles
 from tui_nn.tables.table import Column, Rule, Table
 
 SAMPLE, MOST_PREDICTORS = 1000, 200  # rows, and columns
 FEWEST_ROWS = 30  # with fewer, a column may fit the label by chance
-NEARLY_ALL = 0.995
 
 
 def may_be_label(column: Column, rule: Rule[Role]) -> bool:
@@ -63,33 +61,3 @@ def _standardized(column: Column, rows: Ints) -> Floats:
     numbers = Input(column.name, words).fitted(values, is_one_hot=True).encoded(values)
     numbers = numbers - numbers.mean(axis=0)
     return numbers if words else np.asarray(numbers / (numbers.std() or 1))
-
-
-def giveaways(data: Dataset) -> list[str]:
-    """Name the inputs that each tell the training points' labels by themselves."""
-    rows = np.random.default_rng(0).permutation(data.training_rows)[: 2 * SAMPLE]
-    if len(rows) < FEWEST_ROWS or len(data.inputs.columns) < 3 or data.inputs.projection:
-        return []
-    labels = data.labels[rows]
-    return [
-        column.name
-        for column, values in zip(data.inputs.columns, data.table_values[rows].T, strict=True)
-        if _tells(np.nan_to_num(values, nan=-1e200), labels, data, bool(column.words))
-    ]
-
-
-def _tells(values: Floats, labels: Floats, data: Dataset, are_words: bool) -> bool:
-    """A value's giveaway keeps its order. A class's sorts the points into runs of one class."""
-    if data.is_regression:
-        ranks = np.array(
-            [np.searchsorted(np.sort(numbers), numbers) for numbers in (values, labels)]
-        )
-        varies = not are_words and bool(np.ptp(ranks, axis=1).all())
-        return varies and bool(np.abs(np.corrcoef(ranks)).min() > 0.9995)
-    groups = np.unique(values, return_inverse=True)[1]
-    counts = np.zeros((groups.max() + 1, len(data.classes)))
-    np.add.at(counts, (groups, labels.astype(np.int64)), 1)
-    runs = len(counts) if are_words else 1 + np.count_nonzero(np.diff(counts.argmax(axis=1)))
-    guessing = counts.sum(axis=0).max()
-    is_pure = counts.max(axis=1).sum() - guessing >= NEARLY_ALL * (len(labels) - guessing)
-    return bool(is_pure and runs <= (len(labels) / 5 if are_words else len(data.classes)))

@@ -1,25 +1,20 @@
 """Cross-validation chooses the penalty, without a look at the test points.
 
-The training points are dealt into folds. For each penalty, a short trial trains on all folds but
+The training points are cut into folds. For each penalty, a short trial trains on all folds but
 one, and is measured on that one. The penalty with the lowest loss over those points wins.
 """
 
 import math
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from tui_nn.arrays import Ints, Stream
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.network import Network
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.settings.presets import TABLE_BATCH, TABLE_STEPS, rough_penalty
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.sources import starting_parameters
-from tui_nn.training.metrics import Evaluator
-from tui_nn.training.state import Position, State
-from tui_nn.training.trainer import DivergedError, Trainer
+from tui_nn.training.cross_validation import Folds, run_trial
 
 PENALTIES = (0.2, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)  # a tie goes to the strongest
 # For many inputs, an L2 and an L1 on the first layer, as they suit 1,000 training points.
@@ -70,7 +65,7 @@ def trial_settings(settings: Settings) -> Settings:
     """
     steps = TRIAL_STEPS if settings.epochs else 0
     trial = replace(settings, engine="numpy", batch=None, epochs=steps, l2=0.0, input_l1=0.0)
-    return replace(trial, threshold=Settings.threshold)
+    return replace(trial, threshold=Settings.threshold, metric=Settings.metric)
 
 
 def choose_penalty(settings: Settings, data: Dataset) -> float | None:
@@ -82,8 +77,7 @@ def choose_penalty(settings: Settings, data: Dataset) -> float | None:
     sample_size, fold_count = _affordable(settings.network(data), count)
     if count < FOLDS or sample_size < min(count, SMALLEST_SAMPLE) or settings.epochs == 0:
         return None
-    sample = Stream.SPLIT.generator(settings.seed).permutation(count)[:sample_size]
-    folds = deal_folds(data, sample)[:fold_count]
+    folds = list(islice(Folds(data, FOLDS, settings.seed, sample_size), fold_count))
 
     trial = trial_settings(settings)
     losses = [
@@ -101,12 +95,13 @@ def _choose_pair(settings: Settings, data: Dataset) -> tuple[float, float] | Non
     count, network = len(data.training_rows), settings.network(data)
     if count < FOLDS or settings.epochs == 0:
         return None
-    sample = Stream.SPLIT.generator(settings.seed).permutation(count)[:MOST_TRIED]
-    batch = min(TABLE_BATCH, len(sample))
+    sample_size = min(count, MOST_TRIED)
+    batch = min(TABLE_BATCH, sample_size)
     cost = 25 + 12 * len(network.shapes) + network.parameter_count * (1 / 100 + batch / 12_000)
     affordable = TABLE_BUDGET / (len(PAIRS) * cost)  # steps, for each pair
-    wanted = math.ceil(ENOUGH_HELD_OUT * FOLDS / len(sample))
-    folds = deal_folds(data, sample)[: max(min(wanted, int(affordable / TRIAL_STEPS)), 1)]
+    wanted = math.ceil(ENOUGH_HELD_OUT * FOLDS / sample_size)
+    fold_count = max(min(wanted, int(affordable / TRIAL_STEPS)), 1)
+    folds = list(islice(Folds(data, FOLDS, settings.seed, sample_size), fold_count))
     if not folds or affordable < TRIAL_STEPS / 4:
         return None
     steps = min(affordable / len(folds), TABLE_STEPS)
@@ -123,34 +118,12 @@ def _choose_pair(settings: Settings, data: Dataset) -> tuple[float, float] | Non
     return None if min(losses) == math.inf else pairs[losses.index(min(losses))]
 
 
-def deal_folds(data: Dataset, sample: Ints, count: int = FOLDS) -> list[Dataset]:
-    """Make datasets of these training points, each holding out its own even share of the labels.
-
-    A point and its copies are held out together.
-    """
-    training = data.take(data.training_rows)
-    rows = sample[np.argsort(training.labels[sample], kind="stable")]
-    _, firsts, groups = np.unique(training.originals[rows], return_index=True, return_inverse=True)
-    fold_of = np.argsort(np.argsort(firsts)) % count
-    if not data.is_regression:  # no trial could get a class right after losing its only point
-        classes = training.class_indices[rows[firsts]]
-        fold_of[np.bincount(classes)[classes] == 1] = -1
-    held_out, points = [fold_of[groups] == fold for fold in range(count)], training.take(rows)
-    return [replace(points, test=test) for test in held_out if 0 < test.sum() < len(test)]
-
-
 def _held_out_loss(settings: Settings, fold: Dataset) -> float:
     """Train from the start, and sum the loss of the points that were held out."""
-    with np.errstate(all="ignore"):  # overflow is caught as divergence
-        trainer = Trainer(settings, fold)
-        state = State.start(starting_parameters(settings, fold))
-        try:
-            for epoch in range(settings.epochs):
-                state = trainer.epoch(state, Position(epoch + 1))
-            loss = Evaluator(trainer, fold).measure(state).test_loss
-        except DivergedError:
-            return math.inf
-    return math.inf if loss is None else loss * int(fold.test.sum())
+    trial = run_trial(settings, fold)
+    if trial is None or trial.metrics.test_loss is None:
+        return math.inf
+    return trial.metrics.test_loss * int(fold.test.sum())
 
 
 def _affordable(network: Network, count: int) -> tuple[int, int]:

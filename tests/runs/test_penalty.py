@@ -10,12 +10,12 @@ from tests.support.helpers import ROOT
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
 from tui_nn.nn.weights import draw_parameters
-from tui_nn.runs import cross_validation
-from tui_nn.runs.cross_validation import PENALTIES, TRIAL_STEPS, choose_penalty
 from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.opening import open_run
+from tui_nn.runs.penalty import PENALTIES, TRIAL_STEPS, choose_penalty
 from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
+from tui_nn.training.cross_validation import Folds
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import Trainer
 
@@ -68,7 +68,7 @@ def test_the_features_given_decide_what_can_be_learnt():
     data = Dataset.of("bowl", x[:, None], x * x, (), Inputs.named("x"), "value")
     line = replace(settings_for_file(data), hidden=())
     assert choose_penalty(line, data) >= 0.1
-    assert choose_penalty(replace(line, features=("xx",)), data) <= 0.003
+    assert choose_penalty(replace(line, features=("xx",), standardize=False), data) <= 0.003
 
 
 def test_test_points_have_no_influence():
@@ -91,7 +91,7 @@ def test_threads_choose_alike():
 
 def test_each_point_is_held_out_once_unless_it_is_alone_in_its_class():
     data = scattered([0] * 8 + [1] * 4 + [2], "abc")
-    folds = cross_validation.deal_folds(data, data.training_rows)
+    folds = Folds(data, 4, seed=0)
     assert [fold.labels[fold.test].tolist() for fold in folds] == [[0, 0, 1]] * 4
     assert sum(fold.test for fold in folds).tolist() == [1] * 12 + [0]
 

@@ -1,0 +1,138 @@
+"""Whether a table's rows belong to subjects, or follow one another in time.
+
+Either makes rows alike, so that a random split would test a model on what it has nearly seen.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nn.arrays import Floats
+from tui_nn.data import names
+from tui_nn.data.splits import By, Grouping
+from tui_nn.errors import UserError
+from tui_nn.tables.cells import quoted
+from tui_nn.tables.options import ReadOptions, is_none
+from tui_nn.tables.table import Column, Kind, Rule, Table
+from tui_nn.tables.types.categories import find_categories
+from tui_nn.tables.types.refusals import check
+
+FEWEST = 8  # groups with several rows each, or moments
+_IN_ORDER = 0.95  # of the steps from one date to the next
+_STEM = re.compile(r"(.+)[-_./ ]\d+")
+
+
+class Grouped(NamedTuple):
+    """The column by which rows are held out."""
+
+    column: Column
+    grouping: Grouping
+    keys: Floats  # for each row, the number of its group or its time; NaN for a gap
+    why: str
+
+
+def _groups_of(column: Column) -> tuple[tuple[str, ...], Floats]:
+    """Return the groups' names, and each row's number. Ids such as p07_3 count by their stem."""
+    words, _, keys = column.categories or find_categories(column.raw, column.values)
+    if not column.has_words or 2 * len(words) < column.filled:
+        return words, keys
+    stems = [stem[1] if (stem := _STEM.fullmatch(word)) else "" for word in words]
+    if "" in stems or len(set(stems)) == 1:
+        return words, keys
+    distinct, places = np.unique(stems, return_inverse=True)
+    keys = np.append(places, np.nan)[np.nan_to_num(keys, nan=-1).astype(np.int64)]
+    return tuple(distinct.tolist()), keys
+
+
+def _repeating_keys(column: Column) -> Floats | None:
+    """Give its keys, if it could be a code for subjects that have several rows each."""
+    if column.faults or not (column.has_words or column.is_whole) or column.kinds < FEWEST:
+        return None
+    keys = _groups_of(column)[1] if column.has_words else column.values
+    counts = np.unique(keys[~np.isnan(keys)], return_counts=True)[1]
+    return keys if np.count_nonzero(counts > 1) >= FEWEST else None
+
+
+def _is_marked(column: Column, table: Table, label: Column) -> bool:
+    return (column.raw.heading or "").endswith(names.GROUPS_SUFFIX)
+
+
+def _is_called_subject(column: Column, table: Table, label: Column) -> bool:
+    return names.suggests_subjects(column.name) and _repeating_keys(column) is not None
+
+
+def _has_dates_in_order(column: Column, table: Table, label: Column) -> bool:
+    if column.kind is not Kind.DATES or column.faults or column.kinds < FEWEST:
+        return False
+    steps = np.diff(column.values[~column.gaps])
+    forward = np.count_nonzero(steps > 0) / np.count_nonzero(steps)
+    return bool(max(forward, 1 - forward) >= _IN_ORDER)
+
+
+def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
+    """Each value has one run of rows, in which another column is constant, like a chick's diet.
+
+    A table that is sorted by a number has such runs too, so its label may not be that column.
+    """
+    if names.suggests_time(column.name) or (keys := _repeating_keys(column)) is None:
+        return False
+    goes_on = keys[1:] == keys[:-1]
+    if np.count_nonzero(~goes_on) + 1 != len(np.unique(keys)) or goes_on.mean() < 0.5:
+        return False
+    for other in table.columns:
+        changes = np.diff(np.nan_to_num(other.values, nan=-1e200)) != 0
+        is_constant_in_runs = other is not column and other.kinds > 1 and not changes[goes_on].any()
+        is_sorted_label = other is label and column.is_numeric and changes.sum() < other.kinds
+        if is_constant_in_runs and not is_sorted_label:
+            return True
+    return False
+
+
+GROUPING_RULES = (
+    Rule("its heading says so", _is_marked, By.GROUPS),
+    Rule("names subjects", _is_called_subject, By.GROUPS),
+    Rule("dates in order", _has_dates_in_order, By.TIME),
+    Rule("comes in runs", _comes_in_runs, By.GROUPS),
+)
+
+
+def find_grouping(
+    table: Table, label: Column, options: ReadOptions, named_inputs: Sequence[Column]
+) -> Grouped | None:
+    """A column that the user names as an input may be the time, but is taken for no subject."""
+    flags = {By.GROUPS: options.group, By.TIME: options.time}
+    chosen = {by: table.find(flag) for by, flag in flags.items() if flag and not is_none(flag)}
+    if len(chosen) > 1:
+        raise UserError("Rows are held out by --group or by --time; leave one of them out.")
+    for by, column in chosen.items():
+        _check_choice(
+            table, column, by, column is label or (by is By.GROUPS and column in named_inputs)
+        )
+        return _grouped(column, by, "as asked")
+    for why, applies, by in GROUPING_RULES:
+        taken = [label, *named_inputs] if by is By.GROUPS else [label]
+        for column in table.columns if flags[by] is None else ():
+            if column not in taken and applies(column, table, label):
+                return _grouped(column, by, why)
+    return None
+
+
+def _check_choice(table: Table, column: Column, by: By, is_taken: bool) -> None:
+    check(table, column)
+    name = quoted(column.name)
+    if is_taken:
+        raise UserError(f"{name} is chosen twice; choose different columns.")
+    if by is By.TIME and column.has_words:
+        raise UserError(f"{name} holds words, and --time needs dates, times or numbers.")
+    if column.kinds < 2:
+        raise UserError(f"{name} is the same for every row, so nothing can be held out by it.")
+
+
+def _grouped(column: Column, by: By, why: str) -> Grouped:
+    if by is By.TIME:
+        grouping = Grouping(by, column.name, is_date=column.kind is Kind.DATES)
+        return Grouped(column, grouping, column.values, why)
+    words, keys = _groups_of(column)
+    return Grouped(column, Grouping(by, column.name, words), keys, why)
