@@ -21,7 +21,7 @@ from tui_nn.errors import UserError
 from tui_nn.runs import run_file
 from tui_nn.settings.presets import PRESETS
 
-PREFERENCES_FORMAT = 3
+PREFERENCES_FORMAT = 4
 REMAKEABLE_KEPT = 24
 ABANDONED_SECONDS = 3600  # a half-written file this old has no writer any more
 
@@ -120,7 +120,12 @@ class _Remembered(msgspec.Struct):
     format: int = PREFERENCES_FORMAT
     theme: str | None = None
     places: dict[str, int] = {}  # the steps done, by lesson
-    steps_done: dict[str, int] = {}  # the same in formats 1 and 2, before built-in steps moved
+    steps_done: dict[str, int] = {}  # the same, from before a built-in lesson's steps moved
+
+    def __post_init__(self) -> None:
+        if self.format < 4 and "tables" in self.places:  # format 4 gave that lesson more steps
+            self.steps_done["tables"] = self.places.pop("tables")
+        self.format = max(self.format, PREFERENCES_FORMAT)
 
 
 class Preferences:

@@ -289,6 +289,17 @@ def test_tables():
         assert abs(small - large) in (1, 2) and "A tie: the lead is within the noise" in ui.text
         learner.go_on("calls it a tie")
 
+        assert (len(ui.run.data), ui.run.data.by) == (60 * 6, "rows")
+        learner.answer("Over 90%", "six recordings of each of 60 patients", "at random")
+        learner.watch()
+        assert "accuracy 107/108" in ui.text
+        learner.go_on("107 of the 108")
+        data = ui.run.data
+        assert len(set(data.keys[data.test]) - set(data.keys[~data.test])) == 18
+        ui.see("test 49%")
+        assert Report(ui.run.model).random_score == 107 / 108
+        learner.go_on("18 whole patients", "scores 49%", "claimed 99%")
+
 
 def test_models():
     with lesson("models") as (ui, learner):
@@ -311,7 +322,7 @@ def test_models():
         assert learner.progress.is_waiting  # among its own class, it is no stray
         learner.move_to((1, 0.6), ui.context.view._plane_size)
         learner.reach_goal("enter")
-        assert [lane.answers[-1] for lane in learner.lanes] == [0, 1, 1]
+        assert [lane.fit.training.predicted[-1] for lane in learner.lanes] == [0, 1, 1]
         learner.go_on()
 
 

@@ -64,7 +64,7 @@ def test_progress_of_format_1_opens_at_its_step():
     shutil.copytree(SAMPLES / "saved/state-1", state_folder())
     assert title_at(lesson="xor") == "Watch it fail"
     kept = json.loads((state_folder() / "preferences.json").read_text())
-    assert (kept["format"], kept["theme"], kept["places"]) == (3, "nord", {"xor": 2})
+    assert (kept["format"], kept["theme"], kept["places"]) == (4, "nord", {"xor": 2})
 
 
 def test_progress_of_format_2_moves_with_the_steps_and_only_once(tui_nn):
@@ -76,6 +76,17 @@ def test_progress_of_format_2_moves_with_the_steps_and_only_once(tui_nn):
         assert title_at(lesson="xor") == "A hidden layer"
         assert title_at("--name", "Ada", lesson="moons") == "Where it bends"
     assert title_at("--name", "Cy", lesson="xor") == "Twenty points"
+
+
+@pytest.mark.parametrize(("done", "place"), [(3, "at step 4"), (7, "at step 11"), (8, "finished")])
+def test_progress_of_format_3_keeps_its_place_among_the_new_steps(tui_nn, done, place):
+    state_folder().mkdir(parents=True)
+    kept = {"format": 3, "theme": None, "places": {"tables": done, "xor": 2}, "steps_done": {}}
+    (state_folder() / "preferences.json").write_text(json.dumps(kept))
+    for _ in range(2):
+        listing = tui_nn("lesson")[1]
+        assert f"leaks ({place})" in listing and "can do it (at step 3)" in listing
+        title_at(lesson="moons")  # which writes the file anew
 
 
 def test_answers_of_format_2_can_still_be_handed_in_with_their_own_questions(tui_nn):

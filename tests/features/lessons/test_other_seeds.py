@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from tests.support.learner import first_epoch, most, on_other_seeds
+from tui_nn.evaluation.leaders import leader_on_rows
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.races.classics import Classic
-from tui_nn.features.races.noise import is_ahead
 from tui_nn.features.report.report import Report
+from tui_nn.nn.metrics import ACCURACY
 from tui_nn.runs.health import gradient_ratio, layer_health
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.sources import Source
@@ -111,9 +112,8 @@ def test_tables():
         return Report(run.model, Source("tumours")).importance.rises
 
     def is_tie(a, b):
-        ours, theirs = (Scores(run.model, True) for run in (a, b))
-        answers = ours.predicted, theirs.predicted
-        return not any(is_ahead(*pair, ours.true, False) for pair in (answers, answers[::-1]))
+        answers = {run: Scores(run.model, True).answers for run in (a, b)}
+        return leader_on_rows(answers, ACCURACY, np.arange(110)) is None
 
     small = list(runs(as_list(step.inputs)))
     for found in map(rises, small):
@@ -123,12 +123,28 @@ def test_tables():
     assert most(map(is_tie, small, runs(as_list(step.inputs), hidden=(32, 32))))
 
 
+def test_tables_on_patients():
+    lesson = load_lesson("tables")
+
+    def scores(step):
+        options = ReadOptions(
+            label=step.label, inputs=step.inputs and as_list(step.inputs), group=step.group
+        )
+        for seed in range(101, 106):
+            settings = lesson.changes(step) | {"seed": seed}
+            run = open_run(str(lesson.folder / step.data), settings, options).run
+            run.go_to(Position(run.goal))
+            yield run.metrics.test_score
+
+    assert min(scores(lesson.steps[7])) > 0.9
+    assert most(score < 0.65 for score in scores(lesson.steps[9]))
+
+
 def test_models():
     def scores(run):
         data = run.data
         for kind, value in (("knn", 1), ("knn", 15), ("knn", 149), ("tree", 4)):
-            answers = Classic(kind, value, run.settings).fit(data).answers
-            yield np.mean((answers == data.labels)[data.test])
+            yield ACCURACY.of(Classic(kind, value, run.settings).fit(data).test)
         yield run.metrics.test_score
 
     found = [list(scores(run)) for run in on_other_seeds("models", 1)]

@@ -1,4 +1,4 @@
-"""The built-in lessons of versions 0.1.0 and 0.2.0, as far as a learner's saved place needs them.
+"""The built-in lessons of earlier versions, as far as a learner's saved place needs them.
 
 A record of one of those is never changed. Its answers belong to the questions in its own outline.
 """
@@ -25,6 +25,7 @@ EARLIER = {
     "curves": Earlier("3c595850a30b084e9ada56f46593f2ab", (0, 1, 2, 3, 4, 5, 6, 7, 8)),
     "overfitting": Earlier("3358cab7f7bfdc20fd197781ad44160a", (0, 1, 2, 3, 4, 5, 6)),
     "noise": Earlier("0ad0ad2427fb68e95b3ba9a4862c5350", (0, 1, 2, 3, 4, 5, 6, 7, 8)),
+    "tables": Earlier("f2e510dfe9718dd39442dffa7a5ced36", (0, 1, 2, 3, 4, 5, 6, 10)),
 }
 
 

@@ -110,7 +110,7 @@ class Logbook:
         return moved_place(lesson, self._preferences.earlier_steps_done(lesson.key))
 
     def _earlier(self, lesson: Lesson) -> Record | None:
-        """Find the record of a built-in lesson as it was in version 0.2.0."""
+        """Find the record of a built-in lesson as it was before its steps changed."""
         return self._stored(EARLIER[lesson.key].digest) if lesson.key in EARLIER else None
 
     def _record(self, lesson: Lesson) -> Record:
