@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
 
 from tests.support.export_cases import SHOP_COLUMNS, TABLES, run_of, shop_rows, shops
+from tests.support.reports import houses, patients
 from tests.support.table_files import read
 from tui_nn import api
 from tui_nn.features.exports.onnx import onnx_bytes, onnx_file
@@ -118,3 +120,18 @@ def test_predict_answers_every_row_and_says_what_it_made_up(tui_nn):
     assert [float(row[-1]) for row in rows] == pytest.approx(expected, rel=1e-9)
     assert "Filled the gaps, an empty cell under opened" in notes
     assert "Some words under town are new to the network." in notes
+
+
+@pytest.mark.parametrize("make", [houses, patients])
+def test_keep_writes_just_those_columns_and_the_answer_under_the_labels_name(tui_nn, make):
+    run = api.train(make(), l2=0.01, epochs=5)
+    run.save("run.json")
+    *inputs, label = (frame := pd.read_csv(make())).columns
+    frame[inputs].assign(Ticket=[f"{n:04}" for n in range(len(frame))]).to_csv(
+        "new.csv", index=False
+    )
+    code, output, _ = tui_nn("predict", "run.json", "new.csv", "--keep", "ticket")
+    header, *rows = csv.reader(output.splitlines())
+    assert (code, header, rows[7][0]) == (0, ["Ticket", label], "0007")
+    assert [row[1] for row in rows] == list(map(str, run.predict(frame[inputs])))
+    assert "has no column" in tui_nn("predict", "run.json", "new.csv", "--keep", "seat")[2]

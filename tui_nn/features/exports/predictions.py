@@ -12,28 +12,33 @@ from tui_nn.tables.new_rows import NewRows, find_inputs, read_new_rows
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.printing import on_passed_over
 from tui_nn.tables.spellings import is_gap
-from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn
+from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn, find_columns
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields
 from tui_nn.text import count, listing
 from tui_nn.training.model import CLIP, Model
 
 
 def predictions_csv(
-    model: Model, table: Layout, options: ReadOptions, mark_test: bool = False
+    model: Model,
+    table: Layout,
+    options: ReadOptions,
+    mark_test: bool = False,
+    keep: str | None = None,
 ) -> tuple[str, list[str]]:
-    """Return the text, and what the user should know of it."""
+    """Return the text, and what the user should know of it. `keep` lists the columns to show."""
     data, inputs = model.data, model.data.inputs
+    kept = table.columns if keep is None else find_columns(table, keep)
     found = find_inputs(table, inputs, data.label, options)
     new = read_new_rows(table, found, inputs, options)
     remarks = [remark for remark in (*table.remarks, *on_passed_over(table)) if remark.brief]
     notes = [f"{table.name}: {r.text} ({r.remedy})." for r in remarks]
-    given, added = list(map(_fields, table.columns)), []
+    given, added = list(map(_fields, kept)), []
     if mark_test:
         sides = sides_of(data, table, new.values)
         given.append(["" if side == EITHER else side for side in sides])
         added.append(names.SPLIT)
         notes += _on_unmarked(sides)
-    if len(places := _places_of_empty_rows(table)):
+    if keep is None and len(places := _places_of_empty_rows(table)):
         values = np.insert(new.values, places, np.nan, axis=0)
         new = NewRows(values, new.gaps or "an empty row")
         given = [np.insert(np.array(fields, object), places, "").tolist() for fields in given]
@@ -44,8 +49,11 @@ def predictions_csv(
         padded = np.full((len(answers), len(new.values)), "", object)
         padded[:, is_answered] = np.array(answers, object)
         answers = padded.tolist()
-    added += ["prediction", *(f"p({name})" for name in data.classes)]
-    header = _header([column.name for column in table.columns], added)
+    if keep is None:
+        added += ["prediction", *(f"p({name})" for name in data.classes)]
+    else:
+        added, answers = [*added, data.label], answers[:1]
+    header = _header([column.name for column in kept], added)
     return csv_text([header]) + csv_lines([*given, *answers]), notes + notes_on(data, new)
 
 

@@ -34,7 +34,10 @@ def export_command(run: Path, out: Path, force: bool, **kind: bool) -> None:
 @click.argument("run", type=click.Path(path_type=Path))
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
 @click.option("--mark-test", is_flag=True, help="Add a column that says train or test, if known")
-def predict_command(run: Path, file: Path, mark_test: bool, **given: str | None) -> None:
+@click.option("--keep", metavar="A,B", help="Print just these columns, and the answer as the label")
+def predict_command(
+    run: Path, file: Path, mark_test: bool, keep: str | None, **given: str | None
+) -> None:
     """Print each row of FILE as CSV, with its class and the probabilities, or its value."""
     source, saved, _ = run_file.load(run)
     for flag in ("missing", "decimal"):  # these hold for new rows too
@@ -42,7 +45,7 @@ def predict_command(run: Path, file: Path, mark_test: bool, **given: str | None)
     options = ReadOptions(**given)
     tell(plugin_warning(saved))
     table = read_file(file, options, saved.data.inputs.names)
-    text, notes = predictions_csv(saved.model, table, options, mark_test)
+    text, notes = predictions_csv(saved.model, table, options, mark_test, keep)
     sys.stdout.buffer.write(text.encode())
     for note in notes:
         tell(note)
