@@ -12,8 +12,8 @@ from tests.support.voyage import voyage
 from tui_nn import api
 from tui_nn.app.commands import opening
 from tui_nn.draw.viewport import Camera
-from tui_nn.runs import penalty
 from tui_nn.tables.layout import workbooks
+from tui_nn.training import penalty
 
 AWKWARD = ROOT / "tests/samples/awkward"
 NOISY = ROOT / "tests/samples/tables/noisy-plane-overfits.csv"

@@ -12,7 +12,7 @@ from tui_nn import api
 from tui_nn.data import edits
 from tui_nn.errors import UserError
 from tui_nn.features.races.comparison import Comparison
-from tui_nn.runs import penalty
+from tui_nn.training import penalty
 from tui_nn.training.cross_validation import Folds
 
 AWKWARD = ROOT / "tests/samples/awkward"
@@ -46,10 +46,13 @@ def test_labels_that_are_random_for_each_patient_cannot_be_learnt(tui_nn, report
     assert result["split"] == {"by": "groups", "column": "patient_id"}
     assert flattered["split"] == {"by": "rows", "column": None}
     assert not verdict["beats_guessing"] and flattered["verdict"]["score"] > 0.95
-    assert "Held out 8 of the 40 groups in patient_id, whole." in verdict["sentences"]
+    assert (
+        "Held out 8 of the 40 groups in patient_id, whole (--group none turns that off)."
+        in verdict["sentences"]
+    )
     alike = report("train", SUBJECTS, *QUICK, "--group", "none", "--ignore", "patient_id")
     assert verdict["random_split"] == alike["verdict"]["score"]
-    claim = f"A random split would have claimed accuracy {verdict['random_split']:.1%}, since"
+    claim = f"A random split would have claimed accuracy {verdict['random_split']:.1%} from the"
     assert claim in tui_nn("train", SUBJECTS, *QUICK)[2]
 
 
@@ -57,7 +60,7 @@ def test_unrelated_random_walks_foretell_nothing(report):
     result = report("train", *SALES, *QUICK)
     assert result["split"] == {"by": "time", "column": "date"}
     assert result["verdict"]["score"] < 0 and result["verdict"]["random_split"] > 0.9
-    assert "Held out the latest rows, from date 2023-04-26 on." in result["verdict"]["sentences"]
+    assert "Held out the latest rows, from date 2023-04-26 on" in str(result["verdict"])
     assert report("train", *SALES, *QUICK, "--time", "none")["verdict"]["score"] > 0.9
 
 
@@ -68,6 +71,15 @@ def test_unrelated_random_walks_foretell_nothing(report):
         ({"Patient ID": lambda n: n[::-1] * 7 % 12}, "Patient ID"),
         ({"id": lambda n: [f"p{own:02}_{at}" for at, own in enumerate(n)]}, "id"),
         ({"chick": lambda n: n, "diet": lambda n: n // 4}, "chick"),
+        ({"visit_id": lambda n: np.arange(60) // 2, "patient_nbr": lambda n: n}, "patient_nbr"),
+        ({"visit_id": lambda n: np.arange(60) // 2, "mouse_id": lambda n: n}, "mouse_id"),
+        ({"rat": lambda n: n, "label": lambda n: np.where(n < 6, "control", "case")}, "rat"),
+        ({"dose": lambda n: 20 + n, "label": lambda n: np.where(n < 6, "well", "ill")}, None),
+        (
+            {"rat": lambda n: np.where(np.arange(60) == 7, np.nan, n), "diet": lambda n: n // 4},
+            "rat",
+        ),
+        ({"id": lambda n: ["odd", *(f"p{own}_{at}" for at, own in enumerate(n[1:]))]}, "id"),
         ({"chick": lambda n: n}, None),
         ({"subject": lambda n: n % 7}, None),
         ({"outpatient_visits": lambda n: n * 7 % 12}, None),
@@ -154,7 +166,7 @@ def test_a_run_of_format_3_keeps_its_random_split(report):
 
 def test_the_main_screen_says_what_was_held_out():
     with app(SUBJECTS, *QUICK) as ui:
-        ui.see(r"done[\s\S]*no better than guessing[\s\S]*on new groups; random \d+\.\d%")
+        ui.see(r"done[\s\S]*no better than guessing[\s\S]*whole groups[\s\S]*at random \d+\.\d%")
 
 
 def test_a_point_added_to_a_table_of_subjects_is_trained_on():
@@ -162,3 +174,45 @@ def test_a_point_added_to_a_table_of_subjects_is_trained_on():
     base = board("two.csv", l2=0.01)
     base.edit(edits.add(base.data, np.zeros((1, 2)), 0))
     assert (len(base.data), base.data.by) == (401, "groups") and not base.data.test[-1]
+
+
+def test_a_random_splits_claim_has_the_penalty_that_it_would_have_chosen(report):
+    alike = report("train", SUBJECTS, "--epochs", 60, "--group", "none", "--ignore", "patient_id")
+    verdict = report("train", SUBJECTS, "--epochs", 60)["verdict"]
+    assert verdict["random_split"] == alike["verdict"]["score"] > 0.9
+
+
+def test_time_is_found_in_numbers_among_strays_and_in_an_index():
+    frame = pd.read_csv(DAYS, parse_dates=["date"])
+    numbers = frame.assign(date=frame["date"].dt.strftime("%Y%m%d").astype(int))
+    Path("stray.csv").write_text(DAYS.read_text().replace("2022-01-09", "unknown"))
+    for rows in numbers, "stray.csv", frame.set_index("date"):
+        assert split_of(rows, label="sales") == ("time", "date")
+    assert "from date 20230426 on" in repr(api.train(numbers, label="sales", epochs=0, l2=0))
+
+
+def test_an_index_of_subjects_is_held_out_and_new_rows_need_none():
+    frame = pd.read_csv(SUBJECTS).set_index("patient_id").assign(site="one")
+    inputs = frame.drop(columns="label")
+    for data, rows in (frame, frame), ((inputs, frame["label"]), inputs):
+        run = api.train(data, epochs=2, l2=0)
+        assert run.report()["split"] == {"by": "groups", "column": "patient_id"}
+        assert run.predict(rows.to_numpy()) == run.predict(rows)
+
+
+def test_subjects_on_both_sides_are_told_of():
+    own = visits(subject=lambda n: n, split=lambda n: np.where(np.arange(60) % 5, "train", "test"))
+    assert "share 12 groups in subject, so this is no score" in repr(api.train(own, epochs=0, l2=0))
+    named = api.train(own.drop(columns="split"), inputs=["a", "b", "subject"], epochs=0, l2=0)
+    assert "subject seems to mark subjects" in repr(named)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_class_that_is_only_in_the_past_or_the_future_is_named(tui_nn):
+    frame = pd.read_csv(DAYS)
+    for side, is_rare in ("test", frame.index < 30), ("training", frame.index > 570):
+        frame.assign(sales=np.where(is_rare, "fail", "ok")).to_csv("rare.csv", index=False)
+        flags = "rare.csv", "--label", "sales", *QUICK, "--metric", "auc"
+        remarks = tui_nn("train", *flags)[2]
+        assert f"No {side} row has the class fail." in remarks and "threshold" not in remarks
+    assert "Too few splits have any AUC" in tui_nn("race", *flags, "--try", "hidden=2/4")[1]

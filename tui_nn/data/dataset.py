@@ -159,6 +159,13 @@ class Dataset:
     def by(self) -> By:
         return By.ROWS if self.grouping is None else self.grouping.by
 
+    @property
+    def groups_on_both_sides(self) -> int:
+        """Count the groups that have both training and test rows, as a table's own split may."""
+        if self.keys is None or self.by is not By.GROUPS:
+            return 0
+        return len(np.intersect1d(self.keys[self.test], self.keys[~self.test]))
+
     def splitter(self, unprojected: Floats | None = None) -> Splitter:
         has_classes = not self.is_regression
         if self.keys is not None:

@@ -25,8 +25,8 @@ _ID = re.compile(  # N and NO are not here, since they are nitrogen and its oxid
     r"|#|nr|no\.|(s|sl|sr|serial)\W*no\.?|idx|index|obs|row.?(n\w+|id)?|unnamed: \d+|(.*[ .])?id"
 )
 _SUBJECT = re.compile(
-    r"(.*[ .])?id|(subj(ect)?|patient|participant|respondent|person|individual|user|customer|client"
-    r"|student|player|speaker|animal)\W*(id|no|nr|num|number|code|name)?\W*"
+    r"u?subjid|pid|mrn|(subj(ect)?|patient|participant|respondent|person|individual|user|customer|client"
+    r"|student|player|speaker|animal)\W*(id|no|nr|nbr|num|number|code|name)?\W*"
 )
 _X_AS_A_WORD = re.compile(r"(?<![a-z])x")
 
@@ -59,6 +59,14 @@ def count_known(names: Sequence[str]) -> int:
 
 def suggests_id(name: str) -> bool:
     return _ID.fullmatch(words(name)) is not None
+
+
+def is_called_id(name: str) -> bool:
+    return re.fullmatch(r"(.*[ .])?id", words(name)) is not None
+
+
+def suggests_date(name: str) -> bool:
+    return re.fullmatch(r"date( ?time)?|time ?stamp", words(name)) is not None
 
 
 def suggests_subjects(name: str) -> bool:

@@ -1,5 +1,6 @@
 """What only training again can tell: a random split's score, and answers for unseen rows."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ from tui_nn.plugins.faults import PluginError
 from tui_nn.settings.settings import Settings
 from tui_nn.training.cross_validation import Folds, estimated_work, run_trial
 from tui_nn.training.model import Model
+from tui_nn.training.penalty import penalty_for
 
 FOLDS = 4
 USUAL_WORK, MOST_WORK = 4_000_000_000, 60_000_000_000  # multiplications, for all trials and for one
@@ -38,22 +40,28 @@ def trial_settings(predictor: Predictor) -> Settings | None:
     )
 
 
-def random_split_score(predictor: Predictor, metric: Metric) -> float | None:
-    """Train the same network on a split that ignores the subjects or the time, and score that."""
+def random_split_score(predictor: Predictor, metric: Metric, chooses_penalty: bool) -> float | None:
+    """Train a network like this on a split that ignores the subjects or the time, and score it."""
     settings = trial_settings(predictor)
     if settings is None or split_by(predictor) not in (By.GROUPS, By.TIME):
         return None
-    if (model := _on_random_split(settings, predictor.data)) is None:
+    if (model := _on_random_split(settings, predictor.data, chooses_penalty)) is None:
         return None
     assert isinstance(predictor, Model)
     return metric.of(Scores(replace(model, settings=predictor.settings), of_test=True).answers)
 
 
 @lru_cache(maxsize=1)
-def _on_random_split(settings: Settings, data: Dataset) -> Model | None:
+def _on_random_split(settings: Settings, data: Dataset, chooses_penalty: bool) -> Model | None:
     shuffled = replace(data, grouping=None, keys=None)
     shuffled = shuffled.hold_out(settings.test_fraction or 0, settings.data_seed)
-    return _trained(settings, shuffled) if shuffled.test.any() else None
+    if not shuffled.test.any():
+        return None
+    if chooses_penalty:  # random folds would have chosen a weaker one, which flatters still more
+        with suppress(PluginError):
+            l2, input_l1, _ = penalty_for(settings, shuffled)
+            settings = replace(settings, l2=l2, input_l1=input_l1)
+    return _trained(settings, shuffled)
 
 
 def fold_answers(predictor: Predictor) -> Answers | None:

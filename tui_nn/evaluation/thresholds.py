@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.nn.metrics import BALANCED_ACCURACY, Answers, Metric
+from tui_nn.nn.metrics import BALANCED_ACCURACY, F1, Answers, Metric
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.settings.overrides import OPTIONS
 
@@ -34,8 +34,8 @@ def trade(answers: Answers, thresholds: Floats) -> Trade:
 
 
 def best_threshold(answers: Answers, metric: Metric) -> float:
-    """Choose by the metric or, if no threshold moves that, by the mean of the two recalls."""
-    metric = metric if metric.follows_threshold else BALANCED_ACCURACY
+    """Choose by F1 if that is the metric, and otherwise by the mean of the two recalls."""
+    metric = F1 if metric is F1 else BALANCED_ACCURACY
 
     def merit(threshold: float) -> tuple[float, float]:
         said = 1.0 * (answers.probabilities[1] > threshold)

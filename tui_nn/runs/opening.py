@@ -12,7 +12,6 @@ from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.readouts import VALUE
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
-from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
@@ -20,6 +19,7 @@ from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.sources import Source, starting_parameters
 from tui_nn.tables.options import ReadOptions
+from tui_nn.training.penalty import PENALTY_FIELDS
 
 if TYPE_CHECKING:
     from tui_nn.tables.reading import Reading

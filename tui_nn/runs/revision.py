@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from tui_nn.data.dataset import Dataset
-from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS, Overrides, differing
 from tui_nn.settings.sources import Source
+from tui_nn.training.penalty import PENALTY_FIELDS
 
 UNLOGGED = "threshold", "metric"  # they change no weights, so they hold throughout a run
 

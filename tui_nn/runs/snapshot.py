@@ -22,10 +22,13 @@ class Insides(NamedTuple):
     start: Floats
     trail: Trail
     epoch_seconds: float | None
+    chooses_penalty: bool
 
     @classmethod
     def of(cls, run: Run) -> "Insides":
-        return cls(run.model, run.state, run.start, run.trail, run.epoch_seconds)
+        return cls(
+            run.model, run.state, run.start, run.trail, run.epoch_seconds, run.chooses_penalty
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,7 +89,7 @@ def _inputs(table: Table, roles: Roles, forms: tuple[Input, ...], is_projected: 
         forms,
         fills_gaps=not roles.is_place,
         is_wide=has_categories or (len(forms) > 2 and not is_projected),
-        table_width=len(table.columns),
+        table_width=sum(not column.raw.is_index for column in table.columns),
         label_position=roles.label.raw.position,
     )
 

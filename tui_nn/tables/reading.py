@@ -113,6 +113,10 @@ def _on_giveaways(reading: Reading) -> Iterator[Remark]:
 
 def _on_grouping(reading: Reading) -> Iterator[Remark]:
     data = reading.points.dataset
+    if subjects := reading.roles.subjects_as_input:
+        words = f"{subjects.name} seems to mark subjects, but as an input it is not held out"
+        remedy = "--group holds it out, and --group none says that it is meant"
+        yield Remark(words, "Subjects may lie on both sides", remedy, is_warning=True)
     if data.grouping is None:
         return
     what, flag = ("whole groups", "group") if data.by is By.GROUPS else ("the latest rows", "time")
@@ -120,10 +124,8 @@ def _on_grouping(reading: Reading) -> Iterator[Remark]:
     brief = f"{'Folds hold' if is_own else 'Holds'} out {what}"
     remedy = f"--{flag} none splits at random"
     yield Remark(f"{brief}, by {data.grouping.column}", brief, remedy, is_warning=not is_own)
-    assert data.keys is not None
-    shared = np.intersect1d(data.keys[data.test], data.keys[~data.test])
-    if data.by is By.GROUPS and len(shared):
-        words = f"{count(len(shared), 'group')} of its test rows also have training rows"
+    if shared := data.groups_on_both_sides:
+        words = f"{count(shared, 'group')} of its test rows also have training rows"
         yield Remark(words, "Groups lie on both sides", "--test-fraction splits anew", True)
 
 

@@ -17,12 +17,12 @@ from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.runs.opening import open_run
-from tui_nn.runs.penalty import Penalty, penalty_for
 from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.presets import PRESETS
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
+from tui_nn.training.penalty import Penalty, penalty_for
 
 SettingValue = str | int | float | bool | list[int | str]
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]

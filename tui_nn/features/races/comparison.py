@@ -21,12 +21,12 @@ from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
 from tui_nn.features.races.trials import Fold, Resplit, Result, penalty_errand, trial_errand
 from tui_nn.runs.jobs import Job
-from tui_nn.runs.penalty import Penalty
 from tui_nn.runs.run import Run, StandIn
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
+from tui_nn.training.penalty import Penalty
 
 USUAL_FOLDS = 5
 ENOUGH_SPLITS = 25  # more would narrow an interval by under a tenth
@@ -153,11 +153,13 @@ class Comparison(StandIn):
             self._put_out(cell)
         else:
             cell.results[task.split] = outcome
-            self._count(1)
             if len(cell.results) == len(self.splits) and len(self._independent(cell.scores)) < 2:
+                del cell.results[task.split]
                 self.fail(
                     task, f"Too few splits have any {self.metric.title}; try another --metric."
                 )
+            else:
+                self._count(1)
 
     def fail(self, task: Task, failure: str) -> str:
         """Go on without this task's lane, and return a sentence on it."""

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from tui_nn.errors import UserError
 from tui_nn.features.races.classics import KINDS, Classic
-from tui_nn.runs.penalty import PENALTY_FIELDS
 from tui_nn.runs.run import Run
 from tui_nn.settings import parsers
 from tui_nn.settings.option import Effect, Group, Option, as_text
 from tui_nn.settings.overrides import OPTIONS, Overrides, parse_options
 from tui_nn.settings.sources import Source
 from tui_nn.text import listing, shortened
+from tui_nn.training.penalty import PENALTY_FIELDS
 
 NETWORK = "network"
 MOST_LANES = 10_000

@@ -45,6 +45,8 @@ def measures(lane: Lane | ClassicLane) -> Sequence[float | None]:
 def race_verdict(race: Race, leader: Lane | ClassicLane | None) -> str:
     if not race.can_be_judged:
         return "No test points, so no winner"
+    if race.guessing is None:
+        return f"Points with one label have no {race.metric.title}, so no winner"
     if leader is None:
         standings = race.standings
         if any(standing.arrival is not None for standing in standings):
@@ -73,7 +75,8 @@ def comparison_verdict(comparison: Comparison) -> list[str]:
     if comparison.epoch < comparison.goal:
         return []
     if not comparison.ranking:
-        return ["No lane finished."]
+        failure = comparison.cells[0].failure
+        return [plain(f"No lane finished. {failure or ''}".strip())]
     lines, metric, test = [_who_won(comparison)], comparison.metric, comparison.test
     if test is not None and test.score is None:
         lines.append("Trained on all the training points, it diverged.")

@@ -19,13 +19,15 @@ from tui_nn.text import percent
 
 VERDICT_WIDTH = 30
 ROOMY = 49  # columns, from which the verdict takes three rows and not five
-_TESTED_ON = {By.GROUPS: "new groups", By.TIME: "the future"}
+_HELD_OUT = {By.GROUPS: "whole groups", By.TIME: "the latest rows"}
 
 
 def verdict_rows(scene: Scene, width: int) -> int:
-    """Where subjects or the future are held out, one more row has a random split's claim."""
-    rows = 3 if width >= ROOMY else 5
-    return rows + 1 if split_by(scene.snapshot.predictor) in _TESTED_ON else rows
+    """Where subjects or the future are held out, it also has a random split's claim."""
+    is_grouped = split_by(scene.snapshot.predictor) in _HELD_OUT
+    if width >= ROOMY:
+        return 4 if is_grouped else 3
+    return 7 if is_grouped else 5
 
 
 def latest_scores(scene: Scene, predictor: Predictor, of_test: bool) -> Scores | None:
@@ -92,21 +94,21 @@ def _title(scene: Scene) -> str:
 
 
 def _draw_random_split(scene: Scene, canvas: Canvas) -> None:
-    theme, predictor = scene.theme, scene.snapshot.predictor
-    if tested_on := _TESTED_ON.get(split_by(predictor)):
-        metric = metric_of(predictor)
-        subject = scene.data, trial_settings(predictor), threshold_of(predictor), metric
-        claim = scene.pictures.aside(
-            ("random split", scene.data.name),
-            subject,
-            lambda: metric.text(random_split_score(predictor, metric)),
-        )
-        words = [
-            (f"on {tested_on}; ", theme.test),
-            ("random ", theme.muted),
-            (claim or "…", theme.text),
-        ]
-        canvas.spans(0, 0, words)
+    theme, predictor, insides = scene.theme, scene.snapshot.predictor, scene.snapshot.insides
+    if not (held_out := _HELD_OUT.get(split_by(predictor))):
+        return
+    metric, chooses_penalty = metric_of(predictor), bool(insides and insides.chooses_penalty)
+    claim = scene.pictures.aside(
+        ("random split", scene.data.name),
+        (scene.data, trial_settings(predictor), threshold_of(predictor), metric),
+        lambda: metric.text(random_split_score(predictor, metric, chooses_penalty)),
+    )
+    first, second = [(held_out, theme.test)], [(claim or "…", theme.text)]
+    if canvas.width >= ROOMY:
+        spans = [("held out ", theme.muted), *first, ("  at random ", theme.muted), *second]
+        canvas.spans(0, 0, spans)
+    else:
+        draw_facts(scene, canvas, [("held out", first), ("at random", second)])
 
 
 def _indent(text: str, canvas: Canvas) -> int:

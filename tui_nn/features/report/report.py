@@ -36,12 +36,14 @@ class Report:
 
     predictor: Predictor
     source: Source | None = None  # of its points
+    chooses_penalty: bool = False  # whether cross-validation chose its L2
 
     @classmethod
     def of(cls, source: Source, run: Run) -> "Report":
         if run.is_empty:
             raise UserError(f"{run.data.name} has no training points to report on; add some.")
-        return cls(replace(run.model, settings=replace(run.settings, epochs=run.epoch)), source)
+        model = replace(run.model, settings=replace(run.settings, epochs=run.epoch))
+        return cls(model, source, run.chooses_penalty)
 
     @property
     def data(self) -> Dataset:
@@ -92,7 +94,7 @@ class Report:
     @cached_property
     def random_score(self) -> float | None:
         """What a random split would have claimed, where subjects or the future were held out."""
-        return random_split_score(self.predictor, metric_of(self.predictor))
+        return random_split_score(self.predictor, metric_of(self.predictor), self.chooses_penalty)
 
     @property
     def needs_threshold(self) -> bool:
@@ -114,14 +116,15 @@ class Report:
         words.append(say.on_score(verdict, self.linear))
         if split_by(self.predictor) in (By.GROUPS, By.TIME):
             words += say.on_split(verdict, self.random_score)
+        words += say.on_doubtful_split(verdict.test)
         if verdict.is_suspect:
             is_named = bool(giveaways(self.data).columns)
             words.append(say.on_suspicion(verdict, None if is_named else self.importance))
-        else:
+        elif verdict.score is not None or self.data.is_regression:
             words.append(say.on_guessing(verdict, self.learner))
         if is_lopsided(self.data) and verdict.metric is not ACCURACY:
             words.append(say.on_rare_class(verdict))
-        if self.needs_threshold:
+        if self.needs_threshold and np.ptp(verdict.test.true):
             words += say.on_threshold(verdict.test, self.suggested_threshold)
         elif verdict.never_predicted:
             words.append(say.on_never_predicted(verdict))
@@ -135,8 +138,8 @@ class Report:
         by, grouping = split_by(self.predictor), self.data.grouping
         account = self.source and self.source.account
         if by is By.OWN:
-            return {"by": by, "column": account and account.split_column}
-        return {"by": by, "column": grouping and grouping.column}
+            return {"by": str(by), "column": account and account.split_column}
+        return {"by": str(by), "column": grouping and grouping.column}
 
     @property
     def learner(self) -> str:

@@ -17,9 +17,10 @@ from tui_nn.evaluation.thresholds import trade
 from tui_nn.evaluation.verdict import Verdict
 from tui_nn.nn.metrics import ACCURACY, MAE, RMSE
 from tui_nn.nn.readouts import EVEN_ODDS
-from tui_nn.text import amount, count, listing, percent, shortened
+from tui_nn.text import count, listing, percent, shortened
 
 NO_TEST_ROWS = "No rows are held out, so there is no test score."
+_SLIGHT = 0.01  # one point of a score, or this share of an error
 _UNITS = {By.ROWS: "row", By.GROUPS: "group", By.TIME: "block"}
 _WHY_RANDOM_FLATTERS = {
     By.GROUPS: "since it tests on other rows of the very groups that it trains on",
@@ -69,7 +70,8 @@ def held_out(test: Scores) -> str:
     tested = data.keys[data.test & ~np.isnan(data.keys)]
     if data.by is By.GROUPS:
         return f"{len(np.unique(tested))} of the {len(np.unique(keys))} groups in {column}, whole"
-    start = (as_date if data.grouping.is_date else amount)(tested.min(initial=keys.max()))
+    first = float(tested.min(initial=keys.max()))
+    start = as_date(first) if data.grouping.is_date else f"{first:.15g}"
     return f"the latest rows, from {column} {start} on"
 
 
@@ -88,13 +90,30 @@ def on_sides(scores: Scores, column: str | None) -> str:
 
 
 def on_split(verdict: Verdict, random_score: float | None) -> list[Sentence]:
-    sentences, metric = [Sentence(f"Held out {held_out(verdict.test)}.")], verdict.metric
+    metric, by = verdict.metric, verdict.test.data.by
+    flag = "--group" if by is By.GROUPS else "--time"
+    sentences = [Sentence(f"Held out {held_out(verdict.test)} ({flag} none turns that off).")]
     if random_score is not None and verdict.score is not None:
         claim = f"A random split would have claimed {metric.title} {metric.text(random_score)}"
-        flatters = metric.merit(random_score - verdict.score) > 0
-        reason = _WHY_RANDOM_FLATTERS[verdict.test.data.by] if flatters else "which is no better"
-        sentences.append(Sentence(f"{claim}, {reason}."))
+        gain = metric.merit(random_score - verdict.score)
+        flatters = gain > _SLIGHT * (metric.best or verdict.score)
+        reason = _WHY_RANDOM_FLATTERS[by] if flatters else "so here it would hardly have flattered"
+        sentences.append(Sentence(f"{claim} from the same inputs, {reason}."))
     return sentences
+
+
+def on_doubtful_split(test: Scores) -> list[Sentence]:
+    """A table's own split may part a subject's rows. Any but a random one may miss a class."""
+    data, doubts = test.data, []
+    if data.grouping and (shared := data.groups_on_both_sides):
+        groups = f"{count(shared, 'group')} in {shortened(data.grouping.column)}"
+        doubts.append(f"Training and test rows share {groups}, so this is no score for new ones.")
+    if data.classes and data.grouping:
+        for side, labels in (("test", test.true), ("training", data.labels[data.training_rows])):
+            if absent := np.setdiff1d(data.labels, labels).astype(int).tolist():
+                names = listing(shortened(data.classes[number]) for number in absent)
+                doubts.append(f"No {side} row has the class {names}.")
+    return [Sentence(doubt, is_warning=True) for doubt in doubts]
 
 
 def on_guessing(verdict: Verdict, learner: str) -> Sentence:
@@ -156,6 +175,7 @@ def on_threshold(test: Scores, suggested: float | None) -> list[Sentence]:
 def on_never_predicted(verdict: Verdict) -> Sentence:
     classes, missed = verdict.test.data.classes, verdict.never_predicted
     names = listing(shortened(classes[index]) for index in missed)
-    advice = f"; try a {'lower' if missed[0] else 'higher'} threshold" if len(classes) == 2 else ""
+    could_help = len(classes) == 2 and class_shares(verdict.test.data).all()
+    advice = f"; try a {'lower' if missed[0] else 'higher'} threshold" if could_help else ""
     noun = "class" if len(missed) == 1 else "classes"
     return Sentence(f"It never predicts the {noun} {names} on the test rows{advice}.", True)

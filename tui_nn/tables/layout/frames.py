@@ -25,7 +25,8 @@ def layout_of_data(data: object, options: ReadOptions) -> tuple[Layout, ReadOpti
     """Take a frame, or a pair (X, y). A pair also says which column is the label."""
     options.refuse("The data is no file", "sheet", "encoding", "separator", "header", "lines")
     if _is_frame(data):
-        return layout_of_frame("the frame", data), options
+        index = _telling_index(data, options)
+        return _layout("the frame", _columns_of(data) + index, _index_names(data, index)), options
     if not (isinstance(data, tuple) and len(data) == 2):
         raise UserError(
             f"The data cannot be a {type(data).__name__}; give a preset's name, a path, "
@@ -34,15 +35,16 @@ def layout_of_data(data: object, options: ReadOptions) -> tuple[Layout, ReadOpti
     inputs, labels = _split(data[0], "x"), _split(data[1], "y")
     if len(labels) != 1:
         raise UserError("y needs one label for each point, not a row of them.")
-    layout = _layout("(X, y)", inputs + labels, _stored_index(data[0]))
-    label = layout.columns[-1].name
+    index = _telling_index(data[0], options)
+    layout = _layout("(X, y)", inputs + labels + index, _index_names(data[0], index))
+    label = layout.columns[len(inputs)].name
     if options.label not in (None, label):
         raise UserError(f"In a pair (X, y) the label is {label}; leave out label.")
     return replace(layout, is_pair=True), replace(options, label=label)
 
 
 def layout_of_frame(name: str, frame: Any) -> Layout:
-    return _layout(name, _columns_of(frame), _stored_index(frame))
+    return _layout(name, _columns_of(frame), _index_names(frame, []))
 
 
 def layout_of_points(points: Any, inputs: Inputs) -> Layout:
@@ -118,11 +120,25 @@ def _columns_of(frame: Any) -> Columns:
     return [(name, v if np.ndim(v) == 1 else list(map(str, v))) for name, v in columns]  # nested
 
 
-def _stored_index(frame: Any) -> list[object]:
+def _telling_index(frame: Any, options: ReadOptions) -> Columns:
+    """Take the levels of a pandas index by which rows may be held out: dates, or subjects."""
+    found = []
+    for level, name in enumerate(getattr(getattr(frame, "index", None), "names", ())):
+        values, heading = frame.index.get_level_values(level), str(name or "index")
+        is_asked = heading in (options.group, options.time)
+        is_id = names.suggests_subjects(heading) or names.is_called_id(heading)
+        may_tell = values.dtype.kind == "M" or (is_id and values.has_duplicates)
+        if (is_asked or may_tell) and heading not in frame:
+            found.append((heading, values))
+    return found
+
+
+def _index_names(frame: Any, index: Columns) -> list[object]:
     """In Arrow and Parquet, pandas keeps a frame's index as columns, and lists their names."""
     schema = frame.schema if hasattr(type(frame), "schema") else None
     metadata = getattr(schema, "metadata", None) or {}
-    return list(json.loads(metadata.get(b"pandas", "{}")).get("index_columns", ()))
+    stored = json.loads(metadata.get(b"pandas", "{}")).get("index_columns", ())
+    return [*stored, *(heading for heading, _ in index)]
 
 
 def _split(values: Any, letter: str) -> Columns:

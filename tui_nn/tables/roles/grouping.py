@@ -20,7 +20,7 @@ from tui_nn.tables.types.categories import find_categories
 from tui_nn.tables.types.refusals import check
 
 FEWEST = 8  # groups with several rows each, or moments
-_IN_ORDER = 0.95  # of the steps from one date to the next
+_NEARLY_ALL = 0.95  # a few odd cells do not hide a pattern
 _STEM = re.compile(r"(.+)[-_./ ]\d+")
 
 
@@ -38,8 +38,9 @@ def _groups_of(column: Column) -> tuple[tuple[str, ...], Floats]:
     words, _, keys = column.categories or find_categories(column.raw, column.values)
     if not column.has_words or 2 * len(words) < column.filled:
         return words, keys
-    stems = [stem[1] if (stem := _STEM.fullmatch(word)) else "" for word in words]
-    if "" in stems or len(set(stems)) == 1:
+    matches = list(map(_STEM.fullmatch, words))
+    stems = [match[1] if match else word for match, word in zip(matches, words, strict=True)]
+    if sum(map(bool, matches)) < _NEARLY_ALL * len(words) or len(set(stems)) == 1:
         return words, keys
     distinct, places = np.unique(stems, return_inverse=True)
     keys = np.append(places, np.nan)[np.nan_to_num(keys, nan=-1).astype(np.int64)]
@@ -63,29 +64,39 @@ def _is_called_subject(column: Column, table: Table, label: Column) -> bool:
     return names.suggests_subjects(column.name) and _repeating_keys(column) is not None
 
 
+def _is_repeating_id(column: Column, table: Table, label: Column) -> bool:
+    return names.is_called_id(column.name) and _repeating_keys(column) is not None
+
+
 def _has_dates_in_order(column: Column, table: Table, label: Column) -> bool:
-    if column.kind is not Kind.DATES or column.faults or column.kinds < FEWEST:
+    """Numbers will do under a name such as `date`, as 20240131 does."""
+    is_date = column.kind is Kind.DATES or (column.is_numeric and names.suggests_date(column.name))
+    if not is_date or column.kinds < FEWEST:
         return False
-    steps = np.diff(column.values[~column.gaps])
+    steps = np.diff(column.values[~np.isnan(column.values)])
     forward = np.count_nonzero(steps > 0) / np.count_nonzero(steps)
-    return bool(max(forward, 1 - forward) >= _IN_ORDER)
+    return bool(max(forward, 1 - forward) >= _NEARLY_ALL)
 
 
 def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
     """Each value has one run of rows, in which another column is constant, like a chick's diet.
 
-    A table that is sorted by a number has such runs too, so its label may not be that column.
+    A table that is sorted by an amount has such runs too, and a label that follows that amount is
+    constant in them. So a sorted label counts only beside codes, which count up from 0 or 1.
     """
     if names.suggests_time(column.name) or (keys := _repeating_keys(column)) is None:
         return False
+    known = ~np.isnan(keys)
+    keys, distinct = keys[known], np.unique(keys[known])
     goes_on = keys[1:] == keys[:-1]
-    if np.count_nonzero(~goes_on) + 1 != len(np.unique(keys)) or goes_on.mean() < 0.5:
+    if len(distinct) < _NEARLY_ALL * (np.count_nonzero(~goes_on) + 1) or goes_on.mean() < 0.5:
         return False
+    are_codes = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
     for other in table.columns:
-        changes = np.diff(np.nan_to_num(other.values, nan=-1e200)) != 0
+        changes = np.diff(np.nan_to_num(other.values[known], nan=-1e200)) != 0
         is_constant_in_runs = other is not column and other.kinds > 1 and not changes[goes_on].any()
-        is_sorted_label = other is label and column.is_numeric and changes.sum() < other.kinds
-        if is_constant_in_runs and not is_sorted_label:
+        is_sorted_label = other is label and changes.sum() < other.kinds
+        if is_constant_in_runs and (are_codes or not is_sorted_label):
             return True
     return False
 
@@ -93,6 +104,7 @@ def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
 GROUPING_RULES = (
     Rule("its heading says so", _is_marked, By.GROUPS),
     Rule("names subjects", _is_called_subject, By.GROUPS),
+    Rule("an id that repeats", _is_repeating_id, By.GROUPS),
     Rule("dates in order", _has_dates_in_order, By.TIME),
     Rule("comes in runs", _comes_in_runs, By.GROUPS),
 )
@@ -113,9 +125,11 @@ def find_grouping(
         return _grouped(column, by, "as asked")
     for why, applies, by in GROUPING_RULES:
         taken = [label, *named_inputs] if by is By.GROUPS else [label]
-        for column in table.columns if flags[by] is None else ():
-            if column not in taken and applies(column, table, label):
-                return _grouped(column, by, why)
+        free = [column for column in table.columns if column not in taken and flags[by] is None]
+        if found := [_grouped(c, by, why) for c in free if applies(c, table, label)]:
+            return min(
+                found, key=lambda each: len(each.grouping.names)
+            )  # a patient has many visits
     return None
 
 

@@ -39,6 +39,7 @@ class Roles:
     is_regression: bool
     why_so: str  # the rule by which the label holds values, or classes
     grouped: Grouped | None
+    subjects_as_input: Column | None  # it would have been held out, had it not been named
 
 
 class Named(NamedTuple):
@@ -83,6 +84,9 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
     named_inputs = [*filter(None, (named.x, named.y)), *named.inputs]
     only_input = usable if len(usable) == 1 and options.group is None else []
     grouped = find_grouping(table, named.label, options, named_inputs + only_input)
+    forgone = (
+        None if grouped or not named_inputs else find_grouping(table, named.label, options, [])
+    )
     if grouped and grouped.grouping.by is By.GROUPS:
         usual.pop(grouped.column, None)
         usable = [column for column in usable if column in usual]
@@ -103,7 +107,8 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
         jobs[grouped.column] = Job(role, grouped.why)
     is_regression, because = _is_regression(table, named.label, regression, options)
     jobs[named.label] = Job(Role.LABEL, why)
-    return Roles(jobs, inputs, is_place, named.label, is_regression, because, grouped)
+    subjects = forgone.column if forgone else None
+    return Roles(jobs, inputs, is_place, named.label, is_regression, because, grouped, subjects)
 
 
 def usual_jobs(table: Table, label: Column | None) -> dict[Column, Job]:
