@@ -72,7 +72,12 @@ def test_unrelated_random_walks_foretell_nothing(report):
         ({"id": lambda n: [f"p{own:02}_{at}" for at, own in enumerate(n)]}, "id"),
         ({"chick": lambda n: n, "diet": lambda n: n // 4}, "chick"),
         ({"visit_id": lambda n: np.arange(60) // 2, "patient_nbr": lambda n: n}, "patient_nbr"),
-        ({"visit_id": lambda n: np.arange(60) // 2, "mouse_id": lambda n: n}, "mouse_id"),
+        ({"visit_id": lambda n: np.arange(60) // 5, "cage_id": lambda n: n * 3 // 4}, "cage_id"),
+        ({"mouse_id": lambda n: n, "visit_id": lambda n: np.arange(60) % 10}, "mouse_id"),
+        (
+            {"rat": lambda n: n, "diet": lambda n: np.where(np.arange(60) == 7, np.nan, n // 4)},
+            "rat",
+        ),
         ({"rat": lambda n: n, "label": lambda n: np.where(n < 6, "control", "case")}, "rat"),
         ({"dose": lambda n: 20 + n, "label": lambda n: np.where(n < 6, "well", "ill")}, None),
         (
@@ -186,9 +191,25 @@ def test_time_is_found_in_numbers_among_strays_and_in_an_index():
     frame = pd.read_csv(DAYS, parse_dates=["date"])
     numbers = frame.assign(date=frame["date"].dt.strftime("%Y%m%d").astype(int))
     Path("stray.csv").write_text(DAYS.read_text().replace("2022-01-09", "unknown"))
-    for rows in numbers, "stray.csv", frame.set_index("date"):
+    indexed = frame.set_index("date")
+    for rows in (
+        numbers,
+        "stray.csv",
+        indexed,
+        indexed.to_period("D"),
+        pd.read_csv(DAYS, index_col=0),
+    ):
         assert split_of(rows, label="sales") == ("time", "date")
     assert "from date 20230426 on" in repr(api.train(numbers, label="sales", epochs=0, l2=0))
+
+
+def test_one_odd_cell_hides_neither_subjects_nor_time():
+    Path("days.csv").write_text(DAYS.read_text().replace("2022-02-28", "2022-02-30"))
+    assert split_of("days.csv", label="sales") == ("time", "date")
+    visits(subject=lambda n: ["4b", *n[1:]]).to_csv("visits.csv", index=False)
+    assert (
+        split_of("visits.csv") == split_of("visits.csv", group="subject") == ("groups", "subject")
+    )
 
 
 def test_an_index_of_subjects_is_held_out_and_new_rows_need_none():

@@ -80,6 +80,8 @@ def comparison_verdict(comparison: Comparison) -> list[str]:
     lines, metric, test = [_who_won(comparison)], comparison.metric, comparison.test
     if test is not None and test.score is None:
         lines.append("Trained on all the training points, it diverged.")
+    elif test is not None and _number(test.score) is None:
+        lines.append(f"The test points have one label, and so no {metric.title}.")
     elif test is not None:
         score = metric.text(test.score)
         if metric is not ACCURACY:

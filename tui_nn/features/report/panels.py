@@ -63,8 +63,9 @@ def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> N
         return
     own = [(metric.text(verdict.score), theme.test._replace(bold=True))]
     own.append((_interval(verdict), theme.text))
-    others = [(metric.text(verdict.guessing), theme.text), ("  linear ", theme.muted)]
-    others.append((linear or "…", theme.text))
+    guessing, linear = metric.text(verdict.guessing), linear or "…"
+    gap = "  " if LABEL_WIDTH + len(f" {guessing}  linear {linear}") <= canvas.width else " "
+    others = [(guessing, theme.text), (f"{gap}linear ", theme.muted), (linear, theme.text)]
     is_good = verdict.beats_guessing and not verdict.is_suspect
     pen = theme.good if is_good else theme.accent if verdict.leads else theme.bad
     is_roomy = canvas.width >= ROOMY

@@ -25,7 +25,7 @@ def layout_of_data(data: object, options: ReadOptions) -> tuple[Layout, ReadOpti
     """Take a frame, or a pair (X, y). A pair also says which column is the label."""
     options.refuse("The data is no file", "sheet", "encoding", "separator", "header", "lines")
     if _is_frame(data):
-        index = _telling_index(data, options)
+        index = _telling_index(data)
         return _layout("the frame", _columns_of(data) + index, _index_names(data, index)), options
     if not (isinstance(data, tuple) and len(data) == 2):
         raise UserError(
@@ -35,7 +35,7 @@ def layout_of_data(data: object, options: ReadOptions) -> tuple[Layout, ReadOpti
     inputs, labels = _split(data[0], "x"), _split(data[1], "y")
     if len(labels) != 1:
         raise UserError("y needs one label for each point, not a row of them.")
-    index = _telling_index(data[0], options)
+    index = _telling_index(data[0]) if _is_frame(data[0]) else []
     layout = _layout("(X, y)", inputs + labels + index, _index_names(data[0], index))
     label = layout.columns[len(inputs)].name
     if options.label not in (None, label):
@@ -120,15 +120,13 @@ def _columns_of(frame: Any) -> Columns:
     return [(name, v if np.ndim(v) == 1 else list(map(str, v))) for name, v in columns]  # nested
 
 
-def _telling_index(frame: Any, options: ReadOptions) -> Columns:
-    """Take the levels of a pandas index by which rows may be held out: dates, or subjects."""
+def _telling_index(frame: Any) -> Columns:
+    """Take the levels of a pandas index with names or dates, as rows may be held out by them."""
     found = []
     for level, name in enumerate(getattr(getattr(frame, "index", None), "names", ())):
         values, heading = frame.index.get_level_values(level), str(name or "index")
-        is_asked = heading in (options.group, options.time)
-        is_id = names.suggests_subjects(heading) or names.is_called_id(heading)
-        may_tell = values.dtype.kind == "M" or (is_id and values.has_duplicates)
-        if (is_asked or may_tell) and heading not in frame:
+        values = values.to_timestamp() if hasattr(values, "to_timestamp") else values  # periods
+        if (name is not None or values.dtype.kind == "M") and heading not in frame:
             found.append((heading, values))
     return found
 

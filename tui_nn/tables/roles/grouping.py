@@ -5,11 +5,12 @@ Either makes rows alike, so that a random split would test a model on what it ha
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Bools, Floats
 from tui_nn.data import names
 from tui_nn.data.splits import By, Grouping
 from tui_nn.errors import UserError
@@ -49,7 +50,8 @@ def _groups_of(column: Column) -> tuple[tuple[str, ...], Floats]:
 
 def _repeating_keys(column: Column) -> Floats | None:
     """Give its keys, if it could be a code for subjects that have several rows each."""
-    if column.faults or not (column.has_words or column.is_whole) or column.kinds < FEWEST:
+    is_whole = column.is_numeric and (column.distinct == column.distinct.round()).all()
+    if not (column.has_words or is_whole) or column.kinds < FEWEST:
         return None
     keys = _groups_of(column)[1] if column.has_words else column.values
     counts = np.unique(keys[~np.isnan(keys)], return_counts=True)[1]
@@ -93,12 +95,20 @@ def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
         return False
     are_codes = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
     for other in table.columns:
-        changes = np.diff(np.nan_to_num(other.values[known], nan=-1e200)) != 0
+        changes = _changes(other.values[known])
         is_constant_in_runs = other is not column and other.kinds > 1 and not changes[goes_on].any()
         is_sorted_label = other is label and changes.sum() < other.kinds
         if is_constant_in_runs and (are_codes or not is_sorted_label):
             return True
     return False
+
+
+def _changes(values: Floats) -> Bools:
+    """Say where a value differs from the one before. A rare gap is no change."""
+    has_few_gaps = np.isnan(values).mean() <= 1 - _NEARLY_ALL
+    return np.asarray(
+        np.abs(np.diff(values if has_few_gaps else np.nan_to_num(values, nan=-1e200))) > 0
+    )
 
 
 GROUPING_RULES = (
@@ -127,14 +137,22 @@ def find_grouping(
         taken = [label, *named_inputs] if by is By.GROUPS else [label]
         free = [column for column in table.columns if column not in taken and flags[by] is None]
         if found := [_grouped(c, by, why) for c in free if applies(c, table, label)]:
-            return min(
-                found, key=lambda each: len(each.grouping.names)
-            )  # a patient has many visits
+            return reduce(_wider, found)
     return None
 
 
+def _wider(first: Grouped, other: Grouped) -> Grouped:
+    """The first stands, unless each of its groups lies within one of the other's, as visits do."""
+    pairs = np.unique(np.nan_to_num([first.keys, other.keys], nan=-1), axis=1)
+    is_within = (
+        first.grouping.by is By.GROUPS and len(first.grouping.names) >= _NEARLY_ALL * pairs.shape[1]
+    )
+    return other if is_within and len(other.grouping.names) < len(first.grouping.names) else first
+
+
 def _check_choice(table: Table, column: Column, by: By, is_taken: bool) -> None:
-    check(table, column)
+    if by is By.TIME:
+        check(table, column)
     name = quoted(column.name)
     if is_taken:
         raise UserError(f"{name} is chosen twice; choose different columns.")

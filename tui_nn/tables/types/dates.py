@@ -30,7 +30,7 @@ def read_dates(cells: Cells, form: Input, markers: Markers) -> tuple[Input, Floa
     """Read them in the only format that suits them all. Where two do, say so."""
     filled = [str(cell) for cell in cells.distinct[0] if not is_gap(cell, markers.among_numbers)]
     texts = [text.strip() for text in filled if looks_like_date(text.strip())]
-    if all(map(_is_iso, texts[:100])):
+    if sum(map(_is_iso, texts[:100])) >= 0.95 * len(texts[:100]):  # a 30 February is one odd cell
         form = replace(form, date_format=ISO)
         return form, *read_values(cells, form, markers)
 
