@@ -39,7 +39,7 @@ def fill_in(file: BinaryIO) -> None:
 
 
 def is_intact(path: Path) -> bool:
-    with files.explained("read", path), path.open("rb") as file:
+    with files.checked_access("read", path), path.open("rb") as file:
         if not _CHECKSUM.search(head := file.read(1000)):
             return False
         content = head + file.read()

@@ -1,6 +1,7 @@
 """Reading and writing files so that a failure is a sentence and loses nothing.
 
-Every path that a user or a file names passes through `explained`, where a guard can refuse it.
+Every path that a user or a file names passes through `checked_access`, where a guard can
+refuse it.
 """
 
 import errno
@@ -15,13 +16,23 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from tui_nn.errors import UserError
 
 STANDARD_INPUT = Path("-")
 Guard = Callable[[str, Path, int], None]  # raises OSError for a verb, a path and any bytes written
 _guards: list[Guard] = []
+
+
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())  # before Python 3.12, Path itself can have no subclass
+
+
+class PrivatePath(_SystemPath):
+    """One that the app made for its own records. Nobody typed it, so a guard may allow it more."""
 
 
 def guard_with(guard: Guard) -> None:
@@ -43,8 +54,8 @@ def _ask_guards(verb: str, path: Path, size: int = 0) -> None:
 
 
 @contextmanager
-def explained(verb: str, path: Path) -> Iterator[None]:
-    """Turn the system's refusal into `Cannot read x: permission denied.`"""
+def checked_access(verb: str, path: Path) -> Iterator[None]:
+    """Ask the guards, and turn any refusal into `Cannot read x: permission denied.`"""
     try:
         if b"\0" in os.fsencode(path):
             raise OSError("a name cannot hold a null character")
@@ -69,7 +80,7 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
         return os.open(name, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0))
 
     limit = limit_mb * 1_000_000
-    with explained("read", path), open(path, "rb", opener=open_at_once) as file:
+    with checked_access("read", path), open(path, "rb", opener=open_at_once) as file:
         if file.isatty():
             raise OSError("it is a terminal, not a file")
         if is_pipe := path.is_fifo():
@@ -94,7 +105,7 @@ def _read_past(file: BinaryIO, limit: int, size: int = 0) -> bytes:
 def read_standard_input(limit_mb: int) -> bytes:
     """Read all of it, then put the terminal in its place, so that the app can read keys there."""
     limit = limit_mb * 1_000_000
-    with explained("read", Path("standard input")), open(0, "rb", closefd=False) as file:
+    with checked_access("read", Path("standard input")), open(0, "rb", closefd=False) as file:
         if file.isatty():
             raise UserError("Nothing is piped in; try cat points.csv | tui-nn -, or name a file.")
         if len(content := _read_past(file, limit)) > limit:
@@ -114,14 +125,14 @@ def read_text(path: Path) -> str:
 
 def refuse_pipe(path: Path) -> None:
     """Where keys would have to wait for the reading, a pipe's silent writer would stop them."""
-    with explained("read", path):
+    with checked_access("read", path):
         if path.is_fifo() or path.is_char_device():
             raise OSError("it is not an ordinary file")
 
 
 def is_lasting(path: Path) -> bool:
     """Say whether this is an ordinary file, which unlike a pipe can be read again."""
-    with suppress(UserError), explained("read", path):
+    with suppress(UserError), checked_access("read", path):
         return path != STANDARD_INPUT and path.is_file()
     return False
 
@@ -129,7 +140,7 @@ def is_lasting(path: Path) -> bool:
 def entries(folder: Path) -> list[Path]:
     """List what can be read in a folder, which is nothing if the folder itself cannot."""
     found = []
-    with suppress(UserError), explained("read", folder):
+    with suppress(UserError), checked_access("read", folder):
         for path in sorted(folder.iterdir()):
             with suppress(OSError):
                 _ask_guards("read", path)
@@ -160,12 +171,12 @@ class Version(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> "Version":
-        with explained("read", path):
+        with checked_access("read", path):
             return cls(path.resolve(), path.stat().st_mtime_ns)
 
 
 def starts_with(path: Path, signature: bytes) -> bool:
-    with explained("read", path), path.open("rb") as file:
+    with checked_access("read", path), path.open("rb") as file:
         return file.read(len(signature)) == signature
 
 
@@ -176,7 +187,7 @@ def is_read_only(path: Path) -> bool:
 
 def check_writable(path: Path) -> None:
     """Find out now, and not after the work, whether a file can be made here."""
-    with explained("write", path):
+    with checked_access("write", path):
         if not path.parent.is_dir():
             raise UserError(f"Cannot write {path}: there is no folder {path.parent}.")
         if path.exists() and not path.is_file():
@@ -192,7 +203,7 @@ def write_atomically(path: Path, content: bytes, is_private: bool = False) -> No
 @contextmanager
 def replacing(path: Path, is_private: bool = False) -> Iterator[BinaryIO]:
     """Whatever happens, the file holds either all of the old content or all of the new."""
-    with explained("write", path):
+    with checked_access("write", path):
         target = path.resolve()
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:

@@ -54,12 +54,12 @@ class Autosave(NamedTuple):
 
 
 def state_folder() -> Path:
-    return user_state_path("tui-nn")
+    return files.PrivatePath(user_state_path("tui-nn"))
 
 
 def write_private(path: Path, content: bytes) -> None:
     """Write a file in the state folder, where no other account can read it or see its name."""
-    with files.explained("write", path.parent):
+    with files.checked_access("write", path.parent):
         for folder in (*(f for f in path.parents[1:] if f == state_folder()), path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.chmod(0o700)

@@ -49,12 +49,12 @@ def record_name(variable: str) -> str:
 
 
 def read(path: Path) -> PluginFile:
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         return PluginFile(str(path), str(path.resolve()), files.read_bytes(path, limit_mb=1))
 
 
 def is_loaded(path: Path) -> bool:
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         return any(file.path == str(path.resolve()) for file in LOADED)
 
 

@@ -68,7 +68,7 @@ def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) 
     """Open a preset, a data file or a saved run, with these changes to its settings."""
     options = options or ReadOptions()
     path = Path(name)
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         is_preset = name in PRESETS or (name.lower() in PRESETS and not path.exists())
         if not (is_preset or path == files.STANDARD_INPUT or path.exists()):
             close = get_close_matches(name.lower(), PRESETS, n=1)

@@ -20,7 +20,7 @@ def check_target(
 
 def reason_to_keep(path: Path, saving: SavedRun | None) -> str:
     """Say why this file should not be replaced, or return "" if nothing would be lost."""
-    with files.explained("write", path):
+    with files.checked_access("write", path):
         if not path.exists():
             return ""
         if files.is_read_only(path):

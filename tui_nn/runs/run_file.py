@@ -187,7 +187,7 @@ def _given_classes(source: Source) -> list[bool | int | float | str]:
 
 def is_signed(path: Path) -> bool:
     """Say whether this file begins as every run that tui-nn saves does."""
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         return path.is_file() and files.starts_with(path, SIGNATURE)
 
 
@@ -200,7 +200,7 @@ def is_saved_run(path: Path) -> bool:
 
 
 def load(path: Path) -> SavedRun:
-    with files.explained("read", path):  # whatever tui-nn has saved must open, however large
+    with files.checked_access("read", path):  # whatever tui-nn has saved must open, however large
         content = path.read_bytes() if is_signed(path) else files.read_bytes(path, limit_mb=1000)
     if not content.lstrip().startswith(b"{") or path.suffix.lower() == ".nnlog":
         raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")

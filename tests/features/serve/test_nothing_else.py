@@ -4,8 +4,8 @@ import json
 import os
 import re
 import resource
+import signal
 import socket
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from tests.support.pty_terminal import PALETTE, Terminal
 from tests.support.serving import CODE, SSH_OPTIONS, needs_ssh, serving, wait_for
 from tui_nn import files
 from tui_nn.errors import UserError
-from tui_nn.features.serve import confinement
+from tui_nn.features.serve import confinement, landlock
 from tui_nn.features.serve.confinement import Bounds
 from tui_nn.features.serve.roll import is_name
 
@@ -211,29 +211,94 @@ def test_a_seat_has_a_quota_and_a_refused_write_loses_nothing(bounds, monkeypatc
     assert [path.read_bytes() for path in first.parent.iterdir()] == [b"1" * 60_000]
 
 
-ROUND_THE_BACK = """
-import json, os, subprocess, sys
-from pathlib import Path
-from tui_nn.features.serve.confinement import Bounds
-sys.addaudithook(Bounds(Path("seat").resolve(), None, [], []).audit)
-import colorsys
-def is_refused(attempt):
+# A seat runs no code of a guest's, so this stands in for a flaw that would let it.
+FLAW = """
+import json, os, signal, sqlite3, subprocess
+
+def outcome(attempt):
     try:
         eval(attempt)
-    except PermissionError:
-        return True
-    return False
-print(json.dumps([is_refused(attempt) for attempt in sys.argv[1:]]))
+    except PermissionError as error:
+        return "Python" if "a guest" in str(error) else "system"
+    except sqlite3.OperationalError:
+        return "system"
+    return "allowed"
+
+def try_them(*_):
+    with open("attempts.json") as file:
+        outcomes = {attempt: outcome(attempt) for attempt in json.load(file)}
+    with open("draft", "w") as file:
+        json.dump(outcomes, file)
+    os.rename("draft", f"{os.getpid()}.json")
+
+signal.signal(signal.SIGUSR1, try_them)
 """
 
 
-def test_code_that_goes_round_the_guard_is_stopped_too():
-    Path("seat/files").mkdir(parents=True), Path("secret").touch()
-    attempts = "open('secret')", "open('new', 'w')", "os.listdir('.')", "os.remove('secret')"
-    attempts += (
-        "os.rename('seat/files', 'out')",
-        "os.symlink('/', 'seat/files/a')",
+def outcomes_in_a_seat(monkeypatch, attempts, *flags):
+    """Give what comes of each attempt, in a real seat's app and in its worker."""
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(FLAW)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(Path("site").resolve())]))
+    with serving(*flags) as server:
+        server.join("bob"), server.join("ada")
+        folder = Path("class/seats/ada/files")
+        (folder / "attempts.json").write_text(json.dumps(list(attempts)))
+        for process in server.seat_of("ada"):
+            process.send_signal(signal.SIGUSR1)
+            wait_for((answer := folder / f"{process.pid}.json").exists)
+            yield json.loads(answer.read_text())
+
+
+@needs_ssh
+def test_code_that_goes_round_the_guard_is_stopped_by_the_audit_hook(monkeypatch):
+    Path("secret").touch()
+    refused = [
+        "open('../../../../secret')",
+        "open('../../bob/files/new', 'w')",
+        "os.listdir('../..')",
+        "os.remove('../../../roll.json')",
+        "os.rename('attempts.json', '../../../out')",
+        "os.symlink('/', 'link')",
         "subprocess.run(['true'])",
-    )
-    command = [sys.executable, "-c", ROUND_THE_BACK, "open('seat/files/a', 'w')", *attempts]
-    assert json.loads(subprocess.check_output(command)) == [False] + [True] * len(attempts)
+    ]
+    expected = {"open('mine', 'w')": "allowed"} | dict.fromkeys(refused, "Python")
+    assert list(outcomes_in_a_seat(monkeypatch, expected)) == [expected] * 2
+
+
+@needs_ssh
+@pytest.mark.skipif(not landlock.is_available(), reason="needs Landlock")
+def test_a_library_that_passes_the_audit_hook_is_stopped_by_the_system(monkeypatch):
+    for name in "shared.db", ".hidden.db":
+        Path(name).touch()
+
+    def opening(path, mode):
+        return (
+            f"sqlite3.connect('file:{path}?mode={mode}', uri=True).execute('pragma user_version')"
+        )
+
+    expected = {
+        opening("mine.db", "rwc"): "allowed",
+        opening("shared/shared.db", "ro"): "allowed",
+        "__import__('lzma')": "allowed",
+        opening("shared/new.db", "rwc"): "system",
+        opening("shared/.hidden.db", "ro"): "system",
+        opening("../../../roll.json", "ro"): "system",
+        opening("../../bob/files/new.db", "rwc"): "system",
+    }
+    assert list(outcomes_in_a_seat(monkeypatch, expected, "--share", ".")) == [expected] * 2
+    assert "Landlock:     in force" in Path("server.log").read_text()
+
+
+@needs_ssh
+def test_no_typed_path_reaches_a_guests_own_records():
+    with serving("--lesson", "xor") as server:
+        ada, seat = server.join("ada", size=(160, 40)), Path("class/seats/ada").resolve()
+        ada.send("\x1b")
+        ada.see("You left the lesson")
+        kept = *wait_for(lambda: [*seat.glob("hand-in/*.json")]), *seat.rglob("records/*.json")
+        for path in kept[0], os.path.relpath(kept[1], seat / "files"), "../state/new.json":
+            refused(ada, f"s{CLEAR}{path}\r", "writes only in their own seat")
+        for folder in "../hand-in/", "../state/tui-nn/":
+            refused(ada, f"o{folder}", rf"{re.escape(folder)} [\s\S]*Nothing matches")
+        refused(ada, f"\t\x1b[H{'j' * 5}\r{CLEAR}{kept[0]}\r", "reads only their own")

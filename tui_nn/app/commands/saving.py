@@ -83,7 +83,7 @@ def ask_for_file(
     def validate(name: str) -> None:
         path = typed_path(name)
         check(path)
-        with files.explained("write", path):
+        with files.checked_access("write", path):
             if not name.strip() or path.is_dir() or not path.parent.is_dir():
                 raise UserError("Give a file's name, in a folder that exists.")
         for board in context.session.boards:

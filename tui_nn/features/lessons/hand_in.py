@@ -38,7 +38,7 @@ def hand_in(record: Record, folder: Path) -> Path:
     label = re.sub(r"[^a-z0-9]+", "-", f"{record.name} {record.lesson}".lower())
     path = folder / f"{label}-{record.id}.json".lstrip("-")
     draft = folder / f".{secrets.token_hex(16)}.tmp"
-    with files.explained("write in", folder):
+    with files.checked_access("write in", folder):
         # A set-group-ID folder gives its files the teacher's group, so no one else need read them.
         mode = 0o640 if folder.stat().st_mode & stat.S_ISGID else 0o644
         try:
@@ -94,7 +94,7 @@ class Collector:
         self._papers: dict[_Entry, Submission | None] = {}
 
     def collect(self) -> Collected:
-        with files.explained("read", self.folder):
+        with files.checked_access("read", self.folder):
             found = list(islice(self._listing(), MOST_FILES + 1))
         visible = [item for item in found[:MOST_FILES] if not item.name.startswith(".")]
         entries = []

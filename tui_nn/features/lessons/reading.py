@@ -69,7 +69,7 @@ def load_lesson(name: str) -> Lesson:
         lesson.require_extras()
         return lesson
     path = Path(name)
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         if not path.exists():
             raise UserError(f"There is no lesson or file called {name}; try {listing(BUILT_IN)}.")
     lesson = _read(path, str(path.resolve()))
@@ -85,7 +85,7 @@ def following(lesson: Lesson) -> Lesson | None:
     if lesson.next.lower() in BUILT_IN:
         return _read(_FOLDER / f"{lesson.next.lower()}.toml", lesson.next.lower())
     path = lesson.folder / lesson.next
-    with files.explained("read", path):
+    with files.checked_access("read", path):
         return _read(path, str(path.resolve()))
 
 

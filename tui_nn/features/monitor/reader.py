@@ -56,7 +56,7 @@ class Log:
         self._offset = 0
         self.is_alive = False
         files.refuse_pipe(path)
-        with files.explained("read", path):
+        with files.checked_access("read", path):
             self._read()
 
     def refresh(self) -> bool:

@@ -58,7 +58,7 @@ class LiveRecording:
 
     def __init__(self, path: Path, depth: Depth, ascii_only: bool) -> None:
         self._path = path
-        with files.explained("write", path):
+        with files.checked_access("write", path):
             path.resolve().unlink(missing_ok=True)  # the user has agreed, even if it is read-only
             self._file = path.open("w", encoding="utf-8")
         self._writer = CastWriter(self._file, depth, ascii_only, is_live=True)
@@ -79,7 +79,7 @@ class LiveRecording:
     def _attempt(self, write: Callable[[], None]) -> None:
         try:
             if self.problem is None:
-                with files.explained("write", self._path):
+                with files.checked_access("write", self._path):
                     write()
         except UserError as error:
             self.problem = f"{error} The recording has stopped."

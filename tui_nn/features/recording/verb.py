@@ -100,7 +100,7 @@ class _Pictures:
 def _convert(source: Path, outputs: tuple[Path, ...], pictures: _Pictures, force: bool) -> None:
     if not all(map(_is_gif, outputs)):
         raise UserError(f"A cast can only become a GIF; use -o {source.stem}.gif.")
-    with files.explained("read", source):
+    with files.checked_access("read", source):
         if source.exists() and not source.is_file():
             raise OSError("it is not an ordinary file")
         file = source.open("rb")

@@ -1,6 +1,7 @@
 """What a seat may reach. `files` asks here before it touches any path, or says if it exists.
 
 Behind that, an audit hook refuses whatever goes round `files`, and any use of the network.
+Behind both, on Linux, is `landlock`.
 """
 
 import errno
@@ -17,8 +18,10 @@ from typing import Any
 
 import tui_nn
 from tui_nn.data.generators import SHIPPED_FOLDER
+from tui_nn.files import PrivatePath
 
 QUOTAS_MB = {"files": 50, "state/tui-nn/boards": 100, "state": 10, "hand-in": 10}  # by folder
+OWN_FOLDERS = "files", "state", "hand-in"
 MEMORY_MB = 600  # for the app, and as much for its worker
 NICENESS = 10
 SMALLEST_FILE = 4096  # bytes, as a disk counts them
@@ -49,14 +52,21 @@ class Bounds:
         is_built_in = path.suffix in (".csv", ".json", ".toml")  # a preset or a lesson
         return is_built_in and any(map(path.is_relative_to, _OURS))
 
+    def check_named(self, verb: str, path: Path, size: int = 0) -> None:
+        """A path that a guest can type does not reach the records that are kept of them."""
+        folder = self._own_folder(Path(os.path.realpath(path)))
+        if folder not in (None, "files") and not isinstance(path, PrivatePath):
+            raise _refusal(verb)
+        self.check(verb, path, size)
+
     def check(self, verb: str, path: Path, size: int = 0) -> None:
         """Raise OSError unless the path may be read, or written with so many more bytes."""
         real = Path(os.path.realpath(path))
         if verb == "read":
             if not self.may_read(real):
-                raise PermissionError(errno.EACCES, "a guest reads only their own and shared files")
+                raise _refusal(verb)
         elif (folder := self._own_folder(real)) is None:
-            raise PermissionError(errno.EACCES, "a guest writes only in their own seat")
+            raise _refusal(verb)
         elif size and self._used(folder, but_for=real) > QUOTAS_MB[folder] * 1e6:
             raise OSError(errno.EDQUOT, f"a seat has {QUOTAS_MB[folder]} megabytes for such files")
 
@@ -89,13 +99,19 @@ class Bounds:
             raise PermissionError(errno.EACCES, "a guest gets the app and nothing else")
 
 
+def _refusal(verb: str) -> PermissionError:
+    if verb == "read":
+        return PermissionError(errno.EACCES, "a guest reads only their own and shared files")
+    return PermissionError(errno.EACCES, "a guest writes only in their own seat's files")
+
+
 def _is_library(path: Path) -> bool:
     """Python goes on importing its own modules, and scikit-learn looks at its threads."""
     real = Path(os.path.realpath(path))
-    return any(map(real.is_relative_to, _LIBRARIES)) or real == Path("/proc/self/maps").resolve()
+    return any(map(real.is_relative_to, LIBRARIES)) or real == Path("/proc/self/maps").resolve()
 
 
-_LIBRARIES = [*_OURS, *(Path(p).resolve() for p in sys.path if "python" in p or "packages" in p)]
+LIBRARIES = [*_OURS, *(Path(p).resolve() for p in sys.path if "python" in p or "packages" in p)]
 
 
 def limit_memory() -> None:

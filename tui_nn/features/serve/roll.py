@@ -61,7 +61,7 @@ class Roll:
         self.folder = folder
         if class_code is not None and len(_bare(class_code)) < 4:
             raise UserError("--code needs at least four letters or digits.")
-        with files.explained("write", folder):
+        with files.checked_access("write", folder):
             self._take_folder()
         self._codes = self._read()
         self._codes.class_code = class_code or self._codes.class_code or new_code(8)
@@ -127,7 +127,7 @@ class Roll:
         """Free the name. Its work is moved aside, where no new owner of the name can reach it."""
         if (seat := self.seat_folder(name)).exists():
             kept = self.folder / "removed" / f"{name}-{time.time_ns()}"
-            with files.explained("write", kept):
+            with files.checked_access("write", kept):
                 kept.parent.mkdir(exist_ok=True)
                 shutil.move(seat, kept)
         self._codes.seats.pop(name, None)

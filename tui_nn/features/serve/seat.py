@@ -22,7 +22,8 @@ from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
 from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.verb import rehearse
-from tui_nn.features.serve.confinement import Bounds, limit_memory, lower_priority
+from tui_nn.features.serve import landlock
+from tui_nn.features.serve.confinement import OWN_FOLDERS, Bounds, limit_memory, lower_priority
 from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
 from tui_nn.features.serve.messages import Course, Guest, SeatMessage
 from tui_nn.runs.opening import open_run
@@ -88,7 +89,7 @@ def live(
 
 def _confine(course: Course, guest: Guest, needed: Collection[Path]) -> None:
     seat, share = Path(guest.folder), None if course.share is None else Path(course.share)
-    for name in ("files", "state", "hand-in"):
+    for name in OWN_FOLDERS:
         (seat / name).mkdir(parents=True, exist_ok=True)
     os.chdir(seat / "files")
     if Path("shared").is_symlink():
@@ -103,7 +104,9 @@ def _confine(course: Course, guest: Guest, needed: Collection[Path]) -> None:
     limit_memory()
     sys.dont_write_bytecode = True
     bounds = Bounds(seat, share, needed, [Path(folder) for folder in course.hidden])
-    files.guard_with(bounds.check)
+    if landlock.is_available():
+        landlock.confine(bounds)
+    files.guard_with(bounds.check_named)
     sys.addaudithook(bounds.audit)
 
 
@@ -128,7 +131,7 @@ def _launch(course: Course, lessons: list[Lesson], guest: Guest, server: ServerL
 
     def begin(context: Context) -> None:
         taking = context.extension(Signpost).lessons
-        taking.enrol(guest.name, Path(guest.folder, "hand-in"), reader="your teacher")
+        taking.enrol(guest.name, files.PrivatePath(guest.folder, "hand-in"), reader="your teacher")
         own = [Path(lesson.key) for lesson in lessons if lesson.key not in BUILT_IN]
         shared = [path.resolve() for path in files.entries(Path("shared"))]
         taking.files = [*dict.fromkeys(own + [path for path in shared if path.suffix == ".toml"])]

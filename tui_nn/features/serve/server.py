@@ -16,6 +16,7 @@ import msgspec
 
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.tutor import Hold
+from tui_nn.features.serve import landlock
 from tui_nn.features.serve.door import Door, Throttle
 from tui_nn.features.serve.messages import Course, Guest, Orders, SeatMessage, line
 from tui_nn.features.serve.relay import Relay
@@ -83,12 +84,18 @@ class Invitation(NamedTuple):
 
     @property
     def lines(self) -> list[str]:
-        return [
+        guard = (
+            "in force" if landlock.is_available() else "not available, so only Python guards seats"
+        )
+        lines = [
             f"Join with:    {self.command}",
             f"Class code:   {self.code}",
             f"Fingerprint:  {self.fingerprint}",
-            *["Only this machine can join; --listen 0.0.0.0 lets others in."] * self.is_local,
+            f"Landlock:     {guard}",
         ]
+        if self.is_local:
+            lines.append("Only this machine can join; --listen 0.0.0.0 lets others in.")
+        return lines
 
 
 class Server:

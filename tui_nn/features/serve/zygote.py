@@ -25,7 +25,14 @@ from tui_nn.features.serve import seat
 from tui_nn.features.serve.messages import Course, Guest, SeatMessage, line
 from tui_nn.plugins.catalogue import CATALOGUES, ENGINE
 
-_ALSO_IMPORTED = "plotext", "sklearn.ensemble", "sklearn.neighbors", "sklearn.svm", "sklearn.dummy"
+_ALSO_IMPORTED = (
+    "plotext",
+    "py_landlock",
+    "sklearn.ensemble",
+    "sklearn.neighbors",
+    "sklearn.svm",
+    "sklearn.dummy",
+)
 
 
 def _leave_out_plug_ins() -> None:
