@@ -175,6 +175,12 @@ def run_live(
         app = TuiNN(launch, session, display, autosaver)
         worker.on_outcome = app.wake
 
+        def note_problem(problem: str) -> None:
+            launch.autosave_problem = problem
+            app.show_soon()
+
+        autosaver.on_problem = note_problem
+
         def keep_work() -> None:
             worker.close()
             launch.boards = session.boards

@@ -3,6 +3,7 @@
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,7 @@ class Autosaver:
 
     def __init__(self, already_saved: list[Board] | None = None) -> None:
         self.problem: str | None = None
+        self.on_problem: Callable[[str], object] = lambda problem: None  # or its end, with ""
         self._session = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self._seen = {
             (board, board.draft): _stamp(board.run, place == 0)
@@ -103,7 +105,11 @@ class Autosaver:
                     del unwritten[slot]
                 except UserError as error:
                     problem = str(error)
-            self.problem = problem
+                except MemoryError:
+                    problem = "There is too little memory to save this board."
+            if problem != self.problem:
+                self.problem = problem
+                self.on_problem(problem or "")
             with self._wake:  # a held key makes many edits; only the last need be written
                 self._wake.wait_for(lambda: self._is_closing, timeout=0.1)
 

@@ -161,6 +161,10 @@ class Board:
             source, run.afresh(run.settings, replace(run.data, name=name)), key=f"new-{name}"
         )
 
+    def take_place_of(self, other: "Board") -> None:
+        """A board that was reopened knows only the name of its file, until it is told its key."""
+        self.key = other.key
+
     def rename(self, name: str) -> None:
         name = _board_name(name)
         self.edit(replace(self.latest_data, name=name), f"Named the board {name}.")

@@ -33,5 +33,6 @@ class Launch:
     features: Sequence[Feature] = ()
     preferences: Preferences = field(default_factory=Preferences)
     disk: EmptyDisk = field(default_factory=EmptyDisk)  # the live app makes it the real one
+    autosave_problem: str = ""  # why the boards are not being kept, if they are not
     is_tape: bool = False  # which has no timings, and presses nothing by accident
     is_filmed: bool = False  # by a tape, or by asciinema

@@ -3,14 +3,16 @@
 import asyncio
 import re
 import signal
+import socket
 import stat
 import subprocess
 from pathlib import Path
 
+import asyncssh
 import pytest
 
 from tests.support.helpers import clusters, write_points
-from tests.support.pty_terminal import ARROWS, is_gone, round_trip
+from tests.support.pty_terminal import ARROWS, Terminal, is_gone, round_trip
 from tests.support.serving import CODE, needs_ssh, serving, wait_for
 from tui_nn.app.state_folder import state_folder
 from tui_nn.features.serve import door
@@ -85,7 +87,11 @@ def test_a_learner_comes_back_to_the_lesson_that_was_open_or_to_none():
         ada.send("g")
         ada.see("Recap")
         ada = server.join("ada", ada.code)
-        assert "Words of" not in ada.text
+        ada.see("Recap")
+        ada.send("g")
+        ada.see("Lesson finished")
+        ada = server.join("ada", ada.code)
+        assert "Words of" not in ada.text and "Recap" not in ada.text
         ada.send("tthree\r")
         ada.see("Words of three")
         server.stop()
@@ -240,3 +246,83 @@ def test_a_port_or_a_folder_in_use_is_refused(tui_nn):
     with serving() as server:
         assert "address already in use" in tui_nn("serve", "other", "--port", server.port)[2]
         assert "Another server is using" in tui_nn("serve", "class", "--port", 0)[2]
+
+
+def test_a_name_stays_open_until_its_learner_has_seen_their_own_code():
+    with serving() as server:
+        first = server.knock("ada")
+        unseen = first.see(r"(\S+) +Write it down")[1]
+        server.knock("ada").see("Permission denied")  # while the first is there
+        first.process.kill()
+        wait_for(lambda: "ada left" in server.log())
+        server.stop()
+    with serving() as server:
+        ada = server.join("ada")
+        assert ada.code != unseen
+        ada.send("q")
+        wait_for(lambda: "ada left" in server.log())
+        server.knock("ada").see("Permission denied")
+
+
+def test_a_second_session_on_one_connection_gets_the_same_seat():
+    shared = "-oControlMaster=auto", "-oControlPath=link", "-oControlPersist=20"
+    with serving() as server:
+        ada = server.join("ada", CODE, *shared)
+        draw_a_point(ada)
+        ada.send("q")
+        wait_for(lambda: "ada left" in server.log())
+        with Terminal(server.ssh_command("ada", *shared)) as again:
+            again.see("21 points")
+
+
+@pytest.mark.parametrize("method", ["password", "keyboard-interactive"])
+def test_either_way_of_giving_a_code_works_and_four_wrong_ones_end_the_connection(method):
+    options = f"-oPreferredAuthentications={method}", "-oNumberOfPasswordPrompts=9"
+    with serving() as server:
+        server.join("ada", CODE, *options)
+        result = server.run(server.ssh_command("ada", *options))
+        assert result.returncode and server.log().count("A wrong code") == 4
+
+
+def test_a_client_may_first_offer_many_keys(monkeypatch):
+    """Some offer them though the server lists no such method. This makes asyncssh one of those."""
+    try_next = asyncssh.SSHClientConnection.try_next_auth
+    offers = iter([[b"publickey"]] * 12)
+
+    def stubbornly(connection, **options):
+        if connection._auth is not None:
+            connection._auth_methods = next(offers, connection._auth_methods)
+        try_next(connection, **options)
+
+    monkeypatch.setattr(asyncssh.SSHClientConnection, "try_next_auth", stubbornly)
+
+    async def log_in(port):
+        keys = [asyncssh.generate_private_key("ssh-ed25519") for _ in range(12)]
+        options = {"username": "ada", "password": CODE, "client_keys": keys, "agent_path": None}
+        async with asyncssh.connect("127.0.0.1", port, known_hosts=None, config=None, **options):
+            return True
+
+    with serving() as server:
+        assert asyncio.run(log_in(int(server.port))) and next(offers, None) is None
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="needs IPv6")
+def test_listening_on_every_ipv6_address_takes_ipv4_too():
+    with serving("--listen", "::") as server:
+        server.join("ada")
+
+
+def test_work_is_called_kept_only_if_it_is():
+    with serving() as server:
+        ada, bob = server.join("ada"), server.join("bob")
+        boards = Path("class/seats/ada/state/tui-nn/boards")
+        wait_for(boards.exists)
+        with (boards / "full").open("wb") as filler:
+            filler.truncate(200_000_000)
+        draw_a_point(ada), draw_a_point(bob)
+        wait_for(lambda: "The work of ada is not being kept. Cannot write" in server.log())
+        server.stop()
+        bob.see("Your work is kept")
+        ada.see("may be lost")
+        assert "work is kept" not in ada.text + server.log()
+        assert "Stopped. The latest work of ada is not kept." in server.log()

@@ -175,3 +175,36 @@ def test_random_input_crashes_no_page_of_the_teachers_screen():
             teacher.pump_for(0.02)
         teacher.send("\x03")
         assert teacher.exit_code() == 0
+
+
+def test_the_teacher_brings_everyone_to_a_step_once_and_their_work_is_kept():
+    with teaching() as server:
+        teacher, ada, bob = server.teacher, server.join("ada"), server.join("bob")
+        ada.send(ARROWS["right"] + "\r")
+        ada.see("21 points")
+        bob.send("q")
+        teacher.see("1 connected")
+        teacher.send("b")
+        teacher.see("which lesson")
+        teacher.send("noise\r")
+        teacher.see("which step of noise")
+        teacher.send("rare class\r")
+        ada.see("A rare class[\\s\\S]*brought the class here")
+        bob = server.join("bob", bob.code)
+        bob.see("A rare class")
+        bob.send("G")
+        bob.see("Noise against noise")
+        server.join("bob", bob.code).see("Noise against noise")
+        ada.send("\x1b")
+        ada.see("You left the lesson")
+        ada.send("1")
+        ada.see("21 points")
+
+
+def test_a_question_mark_lists_the_class_screens_keys():
+    with teaching() as server:
+        server.teacher.send("?")
+        server.teacher.see("b +Bring everyone[\\s\\S]*q +Stop the server")
+        server.teacher.send("q")
+        server.teacher.until(lambda: "Stop the server" not in server.teacher.text)
+        server.teacher.see("q stop")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tui_nn.app import frame
+from tui_nn.app.dialogs.dialog import Dialog, TextPage
 from tui_nn.app.keymap import DIRECTIONS, Commands, Declaration, command
 from tui_nn.app.panels.parts import window
 from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
@@ -31,6 +32,7 @@ class ClassScreen(Commands):
         self._step = self._page = 0
         self._follows_class = True  # until the teacher chooses what to look at
         self._shows_names = self._reveals = False
+        self.dialog: Dialog | None = None
 
     def update(self, collected: Collected) -> bool:
         """Say whether there is anything new to draw."""
@@ -64,14 +66,21 @@ class ClassScreen(Commands):
         match event:
             case Resize(width, height):
                 self._size = width, height
+            case Key("escape" | "ctrl+c") if self.dialog:
+                self.dialog.cancel()
+            case Key(name) if self.dialog:
+                self.dialog.press(name, self._size[1])
             case Key(name) if frame.fits(*self._size) or name in ("q", "ctrl+c"):
                 if found := next((c for c in self.commands() if name in c.declared.keys), None):
                     found.run(name)
             case Click(x, y):
                 if spot := next((s for s in reversed(self.draw().hotspots) if s.holds(x, y)), None):
                     spot.click(x - spot.left, y - spot.top)
-            case Wheel(_, _, direction):
+            case Wheel(_, _, direction) if not self.dialog:
                 self._choose_step(self._step - direction)
+        if self.dialog and (result := self.dialog.result):
+            self.dialog = None
+            result()
 
     # Commands.
 
@@ -111,6 +120,11 @@ class ClassScreen(Commands):
     def turn_page(self) -> None:
         self._page += 1
 
+    @command("? f1", "List the keys", hint="help", rank=98)
+    def show_help(self) -> None:
+        rows = [(c.declared.shown_keys, c.declared.title) for c in self.commands()]
+        self.dialog = TextPage("Keys", [("", rows)])
+
     @command("q ctrl+c", "Quit", hint="quit")
     def quit(self) -> None:
         self._leave()
@@ -137,6 +151,8 @@ class ClassScreen(Commands):
         self.draw_body(canvas.part(0, 1, height=height - 2 - len(notices)))
         frame.draw_notices(canvas.part(0, height - 1 - len(notices)), notices)
         frame.draw_footer(canvas.part(0, height - 1), self.commands(), theme, self._perform)
+        if self.dialog:
+            self.dialog.draw(canvas, theme)
         return canvas
 
     def _perform(self, declared: Declaration) -> None:

@@ -16,6 +16,7 @@ from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
 from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
+from tui_nn.runs.own_work import same_points
 from tui_nn.tables.options import ReadOptions
 from tui_nn.text import amount, percent
 from tui_nn.training.metrics import Metrics
@@ -76,6 +77,15 @@ class Remark(NamedTuple):
     is_good: bool | None = None
 
 
+class Attempt(NamedTuple):
+    """How the try in hand stands."""
+
+    remark: Remark
+    is_counted: bool
+    is_practice: bool
+    is_tested: bool
+
+
 class Referee:
     """Watches one visit to a challenge. The tally is in the mark that it is given and returns."""
 
@@ -90,6 +100,22 @@ class Referee:
         self._is_counted = self._is_practice = self._is_tested = False
 
     @property
+    def attempt(self) -> Attempt:
+        return Attempt(self.remark, self._is_counted, self._is_practice, self._is_tested)
+
+    def take_up(self, attempt: Attempt) -> None:
+        """The run on screen is one that was reopened, and its try goes on."""
+        run = self._session.run
+        self.remark, self._is_counted, self._is_practice, self._is_tested = attempt
+        self._run, self._try = run.identity, self._try_in_hand
+        self._points = run.data if same_points(run.data, self._points) else self._points
+
+    @property
+    def _try_in_hand(self) -> object:
+        run = self._session.run
+        return run.settings, run.data, self._trains or run.model
+
+    @property
     def is_spent(self) -> bool:
         """Say whether the try in hand has used its epochs."""
         run = self._session.run
@@ -101,8 +127,7 @@ class Referee:
         return has_tries or (is_under_way and not self.challenge.unseen)
 
     def follow(self, mark: Mark) -> Mark:
-        run = self._session.run
-        this_try = run.settings, run.data, self._trains or run.model
+        run, this_try = self._session.run, self._try_in_hand
         if (run.identity, this_try) != (self._run, self._try):
             self._is_counted &= this_try == self._try
             self._run, self._try = run.identity, this_try

@@ -13,8 +13,9 @@ from tui_nn.features.lessons.dials import Dials
 from tui_nn.features.lessons.hand_in import Sender, account_name
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.logbook import Logbook, parse_name
-from tui_nn.features.lessons.progress import LessonProgress
+from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
+from tui_nn.features.lessons.record import outline_of
 from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.tutor import Hold, Tutor
 
@@ -97,18 +98,33 @@ class Lessons:
     def _tell(self, sentence: str) -> None:
         self.context.board.tell(Notice(sentence))
 
-    def begin(self, lesson: Lesson, from_the_start: bool = False) -> Tutor:
-        """Go to where the learner left off, or to the start if they finished."""
+    @property
+    def problem(self) -> str:
+        """Say why answers are not being handed in, if they are not."""
+        return self._sender.problem if self._sender else ""
+
+    def begin(
+        self,
+        lesson: Lesson,
+        from_the_start: bool = False,
+        step: int | None = None,
+        visit: Visit | None = None,
+    ) -> Tutor:
+        """Go to this step or visit. Failing those, go to where the learner left off."""
         lesson.require_extras()
         self._note_leaving()
-        context, done = self.context, self._logbook.steps_done(lesson)
+        context, boards = self.context, self.context.session.boards
         context.show()
-        marks = self._logbook.marks(lesson)
-        if from_the_start or not 0 < done < len(lesson.steps):
-            progress = LessonProgress(lesson, context.session, marks)
+        if visit is not None and visit.lesson != outline_of(lesson).digest:
+            visit = None
+        if visit is not None:
+            index, marks = visit.index, visit.marks
         else:
-            recall = context.launch.disk.latest_drawing
-            progress = LessonProgress(lesson, context.session, marks, done, recall)
+            done = self._logbook.steps_done(lesson) if step is None else step
+            index = 0 if from_the_start or done >= len(lesson.steps) else done
+            marks = self._logbook.marks(lesson, index, from_the_start)
+        recall = context.launch.disk.latest_drawing if index else lambda board: None
+        progress = LessonProgress(lesson, context.session, marks, index, recall)
         self.last = lesson
         context.guide = tutor = Tutor(
             progress, context, self._logbook, self._sender, self._begin_by_name
@@ -119,7 +135,10 @@ class Lessons:
                 f"are shared with {self._sender.reader or f'whoever reads {self._sender.folder}'}."
             )
         tutor.obey(self._hold)
-        tutor.present_step()
+        if visit is None:
+            tutor.present_step()
+        else:
+            tutor.take_up(visit, boards)
         return tutor
 
     def _begin_by_name(self, name: str) -> None:

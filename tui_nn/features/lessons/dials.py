@@ -25,8 +25,11 @@ class Dials(Commands):
 
     def __init__(self, context: Context, lesson: Lesson, step: LessonStep) -> None:
         self._context, self._lesson, self._step = context, lesson, step
-        self._label = "units"  # of the chosen one, since they come and go
-        self._inputs = list(step.inputs or ())
+        self.label = "units"  # of the chosen one, since they come and go
+
+    @property
+    def _inputs(self) -> tuple[str, ...]:
+        return self._context.run.data.inputs.names
 
     @property
     def rows(self) -> list[Row]:
@@ -39,10 +42,10 @@ class Dials(Commands):
     @property
     def chosen(self) -> Row:
         rows = self.rows
-        return next((row for row in rows if row.label == self._label), rows[0])
+        return next((row for row in rows if row.label == self.label), rows[0])
 
     def choose(self, label: str) -> None:
-        self._label = label
+        self.label = label
 
     def _has_several(self) -> bool:
         return len(self.rows) > 1
@@ -114,5 +117,4 @@ class Dials(Commands):
         dialled = {field: getattr(old.run.settings, field) for field in fields}
         board = self._lesson.new_board(replace(self._step, inputs=inputs), dialled=dialled)
         self._context.session.show(Board(*board.to_save(), key=old.key))
-        self._inputs = inputs
         self._set_off()

@@ -48,8 +48,13 @@ class Logbook:
             return self._accounts_place(lesson)
         return self._record(lesson).steps_done
 
-    def marks(self, lesson: Lesson) -> tuple[Mark, ...]:
-        return self._record(lesson).marks
+    def marks(self, lesson: Lesson, index: int, is_afresh: bool) -> tuple[Mark, ...]:
+        """A second time through, questions from this step on are asked again. No try comes back."""
+        record = self._record(lesson)
+        if not (is_afresh or record.finished):
+            return record.marks
+        pairs = enumerate(zip(record.marks, lesson.steps, strict=True))
+        return tuple(mark if at < index or step.challenge else Mark() for at, (mark, step) in pairs)
 
     def has_record(self, lesson: Lesson) -> bool:
         return bool(self._record(lesson).revision or self._earlier(lesson))

@@ -1,20 +1,47 @@
 """A learner's way through one lesson, acted out on the live session."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tui_nn.app.board import Board, Notice, Remedy
+from tui_nn.app.resuming import file_stem
 from tui_nn.app.session import Session
 from tui_nn.data.dataset import Dataset
-from tui_nn.features.lessons.challenge import Referee
+from tui_nn.features.lessons.challenge import Attempt, Referee
 from tui_nn.features.lessons.lesson import Lesson, LessonStep
-from tui_nn.features.lessons.record import MET, Mark
+from tui_nn.features.lessons.record import MET, Mark, outline_of
 from tui_nn.features.races.entries import parse_lane
 from tui_nn.features.races.race import Race
+from tui_nn.settings.overrides import OPTIONS
 from tui_nn.training.state import Position
 
 Recall = Callable[[Board], Dataset | None]  # finds what was drawn in an earlier session
+
+
+class Visit(Struct, frozen=True):
+    """All that is needed, besides the board, to go on with a step just as it was left."""
+
+    lesson: str  # the digest of its outline
+    index: int
+    board: str  # a digest of its name and its settings
+    marks: tuple[Mark, ...]
+    seen: frozenset[int]
+    goal_is_met: bool
+    is_over: bool
+    is_arriving: bool
+    points_before: int
+    attempt: Attempt | None
+    hint: int = 0
+    dial: str = ""  # the label of the chosen one
+    page: str | None = None  # of the step's view
+
+
+def _digest_of(board: Board) -> str:
+    settings = [option.show(board.run.settings) for option in OPTIONS.values()]
+    return hashlib.sha256(repr((file_stem(board), settings)).encode()).hexdigest()[:16]
 
 
 class LessonProgress:
@@ -30,11 +57,7 @@ class LessonProgress:
     ) -> None:
         self.lesson, self._session = lesson, session
         self.index = index
-        # Questions from here on are asked afresh, but a challenge's tries are never given back.
-        self.marks = [
-            mark if at < index or step.challenge else Mark()
-            for at, (mark, step) in enumerate(zip(marks, lesson.steps, strict=True))
-        ]
+        self.marks, self.digest = list(marks), outline_of(lesson).digest
         self.goal_is_met = False  # on this visit to the step
         self.is_over = False  # the learner has gone on from the last step
         self.referee: Referee | None = None
@@ -46,6 +69,38 @@ class LessonProgress:
         self._points_before = 0
         self._drawn_on: list[Board] = []  # boards that have been offered the learner's drawing
         self.go_to(index, recall)
+
+    @property
+    def visit(self) -> Visit:
+        return Visit(
+            self.digest,
+            self.index,
+            _digest_of(self._session.board),
+            tuple(self.marks),
+            frozenset(self._seen),
+            self.goal_is_met,
+            self.is_over,
+            self.is_arriving,
+            self._points_before,
+            self.referee.attempt if self.referee else None,
+        )
+
+    def take_up(self, visit: Visit, boards: Sequence[Board]) -> None:
+        """Go on with one of these boards. If the visit's was not kept, the step begins again."""
+        self._seen = set(visit.seen)
+        board = next((board for board in boards if _digest_of(board) == visit.board), None)
+        if board is None:
+            return
+        board.take_place_of(self._session.board)
+        self._session.show(board)
+        self._drawn_on.append(board)
+        self.start_race(self.step)
+        self.goal_is_met, self._points_before = visit.goal_is_met, visit.points_before
+        self._is_arriving = visit.is_arriving
+        if visit.is_arriving and self.step.epoch is not None:
+            board.run.seek(Position(self.step.epoch))
+        if self.referee is not None and visit.attempt is not None:
+            self.referee.take_up(visit.attempt)
 
     @property
     def step(self) -> LessonStep:

@@ -1,10 +1,13 @@
 """The keys that move through a lesson, and the view that each step asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Guide
 from tui_nn.app.keymap import Command, command
 from tui_nn.draw.canvas import Canvas, Size, Span
@@ -16,10 +19,9 @@ from tui_nn.features.lessons.dials import Dials
 from tui_nn.features.lessons.hand_in import Sender
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.logbook import Logbook
-from tui_nn.features.lessons.progress import LessonProgress
+from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import following, lesson_views
 from tui_nn.features.lessons.recap import RecapView
-from tui_nn.features.lessons.record import outline_of
 from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.step_text import StepText
 from tui_nn.features.lessons.wording import is_right
@@ -58,9 +60,27 @@ class Tutor(Guide):
         self.dials = Dials(self._context, self.progress.lesson, self.progress.step)
         self._hint = 0
 
+    @property
+    def visit(self) -> Visit:
+        shown = {"hint": self._hint, "dial": self.dials.label, "page": self._context.view.page}
+        return replace(self.progress.visit, **shown)
+
+    def take_up(self, visit: Visit, boards: Sequence[Board]) -> None:
+        """Show the step as it was left, with its board from among these."""
+        self.progress.take_up(visit, boards)
+        run, self._hint = self._context.run, visit.hint
+        self.dials.choose(visit.dial)
+        was_paused = run.paused
+        self.present_step()
+        run.pause(was_paused)
+        if visit.is_over:
+            self._show_recap()
+        elif visit.page is not None and visit.page in self._context.view.pages:
+            self._context.view.turn_to(visit.page)
+
     def obey(self, hold: Hold | None) -> None:
         was_held = self._is_held
-        applies = hold is not None and hold.digest == outline_of(self.progress.lesson).digest
+        applies = hold is not None and hold.digest == self.progress.digest
         self._held_from = hold.step if hold and applies else None
         if was_held and not self._is_held:
             self._context.prompts.say("Your teacher has released the class: you can go on.")

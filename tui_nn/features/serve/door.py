@@ -1,19 +1,21 @@
 """Letting guests in: by a code alone, to a terminal alone."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import asyncssh
+from asyncssh.auth import KbdIntChallenge
 
 from tui_nn.features.serve.relay import Host, Relay
-from tui_nn.features.serve.roll import NAME_RULE, Roll, is_name
+from tui_nn.features.serve.roll import NAME_RULE, is_name
 
 BANNER = """tui-nn: the password is the class code or, if you are back, your own code.
 If the class code is refused, someone may have this name already; try another.
 If you have lost your own code, ask your teacher for a new one.
 """
+MOST_WRONG_CODES = 4  # on one connection
 LOITERING_SECONDS = 30  # for which a connection may stay open without a seat
 FREE_TRIES, TRY_SECONDS, WRONG_SECONDS = 30, 0.5, 1.0
 
@@ -57,8 +59,9 @@ class Throttle:
 class Doorway(Host, Protocol):
     """What the door needs of the server."""
 
-    roll: Roll
     throttle: Throttle
+
+    def opens(self, name: str, code: str) -> bool: ...
 
 
 class Door(asyncssh.SSHServer):
@@ -68,6 +71,7 @@ class Door(asyncssh.SSHServer):
         self._server = server
         self._name = self._code = ""
         self._relay: Relay | None = None
+        self._wrong_codes = 0
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
@@ -89,17 +93,32 @@ class Door(asyncssh.SSHServer):
         address = self._connection.get_extra_info("peername")[0]
 
         def is_right() -> bool:
-            return name == self._name and server.roll.opens(name, password)
+            return name == self._name and server.opens(name, password)
 
         if not await server.throttle.check(address, is_right):
             server.log(f"A wrong code for {self._name} from {address}.")
+            self._wrong_codes += 1
+            if self._wrong_codes >= MOST_WRONG_CODES:
+                raise asyncssh.PermissionDenied("Too many wrong codes")
             return False
         self._code = password
         return True
 
+    def kbdint_auth_supported(self) -> bool:
+        """Some clients give a password only as the answer to a question."""
+        return bool(self._name)
+
+    def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> KbdIntChallenge:
+        advice = "Permission denied, please try again." if self._wrong_codes else ""
+        return "", advice, "", [("password: ", False)]
+
+    async def validate_kbdint_response(self, username: str, responses: Sequence[str]) -> bool:
+        return len(responses) == 1 and await self.validate_password(username, responses[0])
+
     def session_requested(self) -> Relay:
+        """A later session on this connection has the code that the first was given."""
         name = self._connection.get_extra_info("username").casefold()
-        self._relay = Relay(self._server, name, self._code)
+        self._relay = Relay(self._server, name, self._relay.code if self._relay else self._code)
         return self._relay
 
     def auth_completed(self) -> None:

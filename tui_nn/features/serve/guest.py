@@ -10,21 +10,22 @@ from operator import itemgetter
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
-from tui_nn import files
+from tui_nn.app.board import Notice
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.dialog import TextPage
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import Disk
-from tui_nn.app.state_folder import state_folder, write_private
 from tui_nn.draw.canvas import Canvas, Rows
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.lesson import Lesson
+from tui_nn.features.lessons.commands import Lessons
+from tui_nn.features.lessons.progress import Visit
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.tutor import Tutor
-from tui_nn.features.serve.messages import Guest, Orders, SeatMessage, line
+from tui_nn.features.serve.bookmark import Bookmark
+from tui_nn.features.serve.messages import Guest, Orders, SeatMessage, Summons, line
 
 SCREEN_SECONDS = 0.15  # between the screens that a watching teacher is sent
 WATCHED = "Your teacher is looking at your screen."
@@ -50,7 +51,7 @@ class ServerLine:
         self._screen: Rows | None = None
 
     def send(self, message: SeatMessage) -> None:
-        with self._sending:
+        with self._sending, suppress(OSError):  # the seat ends by itself once the server has gone
             self._connection.sendall(line(message))
 
     def next_orders(self) -> Orders | None:
@@ -67,70 +68,74 @@ class ServerLine:
             threading.Thread(target=self._send_screens, daemon=True).start()
 
     def _send_screens(self) -> None:
-        with suppress(OSError):
-            while self._has_screen.wait():
-                self._has_screen.clear()
-                runs = [
-                    [
-                        ("".join(map(itemgetter(0), run)), pen)
-                        for pen, run in groupby(row, itemgetter(1))
-                    ]
-                    for row in self._screen or []
+        while self._has_screen.wait():
+            self._has_screen.clear()
+            runs = [
+                [
+                    ("".join(map(itemgetter(0), run)), pen)
+                    for pen, run in groupby(row, itemgetter(1))
                 ]
-                self.send(SeatMessage(screen=runs))
-                time.sleep(SCREEN_SECONDS)
-
-
-class Bookmark(Struct):
-    """Where a guest was, as the keys of two lessons. An empty key is none."""
-
-    served: str
-    current: str
+                for row in self._screen or []
+            ]
+            self.send(SeatMessage(screen=runs))
+            time.sleep(SCREEN_SECONDS)
 
 
 class GuestCommands(Extension):
     """Nothing of the screen leaves the seat unless its header says so."""
 
-    def __init__(self, context: Context, guest: Guest, server: ServerLine) -> None:
+    def __init__(
+        self, context: Context, guest: Guest, server: ServerLine, bookmark: Bookmark
+    ) -> None:
         super().__init__(context)
         self._guest, self._server, self._is_watched = guest, server, False
         self._code = guest.code
-        self._served, self._bookmark_path = "", state_folder() / "bookmark.json"
-        self._bookmark: Bookmark | None = None  # as it was last written
+        self._unseen_page: TextPage | None = None  # which shows a new guest their code
+        self._bookmark, self._written = bookmark, Bookmark()
+        self._own_problem = ""
+        self._reported_problem: str | None = None
 
-    def greet(self, served: Lesson | None) -> None:
-        self._go_back_to_place(served)
+    @property
+    def _lessons(self) -> Lessons:
+        return self.context.extension(Signpost).lessons
+
+    def greet(self) -> None:
+        if self._bookmark.current:
+            self._open_lesson(self._bookmark.current, visit=self._bookmark.visit)
         if self._guest.is_new:
-            self.show_code()
+            self._unseen_page = self.show_code()
         self._obey(self._server.next_orders)
 
-    def _go_back_to_place(self, served: Lesson | None) -> None:
-        """Come back to the lesson that was open, or to none, unless the teacher has set another."""
-        self._served = served.key if served else ""
-        with suppress(UserError, msgspec.DecodeError):
-            kept = msgspec.json.decode(files.read_text(self._bookmark_path), type=Bookmark)
-            if kept.served == self._served != kept.current:
-                if kept.current:
-                    self.context.extension(Signpost).lessons.begin(load_lesson(kept.current))
-                return
-        if served is not None:
-            self.context.extension(Signpost).lessons.begin(served)
+    def _open_lesson(self, key: str, step: int | None = None, visit: Visit | None = None) -> None:
+        try:
+            self._lessons.begin(load_lesson(key), step=step, visit=visit)
+        except UserError as error:  # its file may have gone
+            self.context.prompts.say(str(error))
 
     def _keep_place(self) -> None:
+        """Write the bookmark if it has moved, and tell the server whether all is being kept."""
         guide = self.context.guide
-        progress = guide.progress if isinstance(guide, Tutor) else None
-        current = progress.lesson.key if progress and not progress.is_over else ""
-        if (bookmark := Bookmark(self._served, current)) != self._bookmark:
-            self._bookmark = bookmark
-            with suppress(UserError):
-                write_private(self._bookmark_path, line(bookmark))
+        tutor = guide if isinstance(guide, Tutor) else None
+        current, visit = (tutor.progress.lesson.key, tutor.visit) if tutor else ("", None)
+        self._bookmark = replace(self._bookmark, current=current, visit=visit)
+        if self._bookmark != self._written:
+            try:
+                self._bookmark.write()
+                self._written, self._own_problem = self._bookmark, ""
+            except UserError as error:
+                self._own_problem = str(error)
+        problem = self.context.launch.autosave_problem or self._lessons.problem or self._own_problem
+        if problem != self._reported_problem:
+            self._reported_problem = problem
+            self._server.send(SeatMessage(problem=problem))
 
     @command("", "Show my code, for coming back")
-    def show_code(self) -> None:
+    def show_code(self) -> TextPage:
         words = f"Write it down. It is your password when you come back as {self._guest.name}."
         rows = [(self._code, words), ("", 'To see it again, press ctrl+p and type "my code".')]
         page = TextPage("Your own code", [("", rows)])
         self.context.prompts.open(page)
+        return page
 
     def _obey(self, received: Callable[[], Orders | None]) -> None:
         if (orders := received()) is None:
@@ -145,15 +150,31 @@ class GuestCommands(Extension):
             self._code = orders.code
             self.show_code()
         self.warning = "teacher is looking" if orders.is_watched else ""
-        self.context.extension(Signpost).lessons.hold_at(orders.hold)
+        self._lessons.hold_at(orders.hold)
+        if orders.summons and orders.summons.id != self._bookmark.summons:
+            self._come_to(orders.summons)
         self.context.background.read(self._server.next_orders, self._obey)
 
+    def _come_to(self, summons: Summons) -> None:
+        self._bookmark, guide = replace(self._bookmark, summons=summons.id), self.context.guide
+        progress = guide.progress if isinstance(guide, Tutor) else None
+        place = progress and (progress.lesson.key, progress.index, progress.is_over)
+        if place != (summons.lesson, summons.step, False):
+            if (dialog := self.context.prompts.dialog) and dialog is not self._unseen_page:
+                self.context.prompts.close(dialog)  # it belongs to the place that is left
+            self._open_lesson(summons.lesson, step=summons.step)
+            self.context.board.tell(Notice("Your teacher has brought the class here."))
+
     def close(self, patience: float) -> str:
+        self._keep_place()
         return how_to_come_back(self._guest.name, self._code)
 
     def see_frame(self, rows: Callable[[], Rows]) -> None:
         """A dialog is never sent, since it may cover that sign, or show the guest's code."""
         self._keep_place()
+        if self._unseen_page is not None and self._unseen_page.result is not None:
+            self._unseen_page = None
+            self._server.send(SeatMessage(has_seen_code=True))
         if self._is_watched and self.context.prompts.dialog is None:
             self._server.show(rows())
         elif self._is_watched:

@@ -32,12 +32,21 @@ class Guest(Struct):
     environment: dict[str, str]
 
 
+class Summons(Struct):
+    """A step that the teacher brings everyone to. A seat obeys each summons once."""
+
+    lesson: str  # its key
+    step: int  # from 0
+    id: str
+
+
 class Orders(Struct):
     """All that the teacher asks of a seat at present."""
 
     code: str  # the guest's own, which the teacher may replace
     hold: Hold | None = None
     is_watched: bool = False
+    summons: Summons | None = None
 
 
 class SeatMessage(Struct, omit_defaults=True):
@@ -45,6 +54,8 @@ class SeatMessage(Struct, omit_defaults=True):
 
     pid: int | None = None
     screen: list[list[TextRun]] | None = None
+    has_seen_code: bool = False
+    problem: str | None = None  # in keeping the guest's work; it is empty once there is none
     exit_code: int | None = None
     error: str = ""
 

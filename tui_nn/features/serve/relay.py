@@ -29,10 +29,11 @@ class Host(Protocol):
     """What a relay needs of the server."""
 
     idle_seconds: float
+    unkept: dict[str, str]
 
-    async def seat(self, relay: "Relay", code: str, terminal: int, line: socket.socket) -> None: ...
+    async def seat(self, relay: "Relay", terminal: int, control: socket.socket) -> str: ...
+    def hear(self, relay: "Relay", message: SeatMessage) -> None: ...
     def left(self, relay: "Relay") -> None: ...
-    def saw_screen(self) -> None: ...
     def log(self, sentence: str) -> None: ...
 
 
@@ -40,16 +41,16 @@ class Relay(asyncssh.SSHServerSession[bytes]):
     """It takes a request for a shell to mean the app. asyncssh refuses commands and SFTP."""
 
     def __init__(self, host: Host, name: str, code: str) -> None:
-        self.name, self.environment = name, dict[str, str]()
+        self.name, self.code, self.environment = name, code, dict[str, str]()
         self.screen: list[list[TextRun]] = []  # while the teacher is watching
         self.has_ended = asyncio.Event()
-        self._host, self._code, self._loop = host, code, asyncio.get_running_loop()
+        self._host, self._loop = host, asyncio.get_running_loop()
         self._terminal: int | None = None
         self._orders: asyncio.StreamWriter | None = None
         self._pid: int | None = None
         self._keys, self._keys_free_at, self._is_holding_keys = b"", 0.0, False
         self._last_key_at = self._loop.time()
-        self._last_words, self._is_gone = "", False
+        self._last_words, self.is_gone = "", False
 
     @property
     def is_seated(self) -> bool:
@@ -82,7 +83,7 @@ class Relay(asyncssh.SSHServerSession[bytes]):
         return True
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._is_gone = True
+        self.is_gone = True
         self.end("")
 
     # Keys and screens. Neither is ever held here in any amount.
@@ -122,7 +123,7 @@ class Relay(asyncssh.SSHServerSession[bytes]):
             self._channel.write(output)
 
     def pause_writing(self) -> None:
-        if self._terminal is not None and not self._is_gone:
+        if self._terminal is not None and not self.is_gone:
             self._loop.remove_reader(self._terminal)
 
     def resume_writing(self) -> None:
@@ -148,7 +149,8 @@ class Relay(asyncssh.SSHServerSession[bytes]):
                 self._orders.close()
             self.has_ended.set()
             self._host.left(self)
-            self._write(f"{self._last_words}\r\n".encode() * bool(self._last_words))
+            if self._last_words:
+                self._write(f"{self._last_words.strip()}\r\n".encode())
             with suppress(OSError):
                 self._channel.exit(exit_code)
 
@@ -162,7 +164,7 @@ class Relay(asyncssh.SSHServerSession[bytes]):
             messages, self._orders = await asyncio.open_connection(sock=ours, limit=1 << 23)
             os.set_blocking(self._terminal, False)
             self.terminal_size_changed(*self._channel.get_terminal_size())
-            await self._host.seat(self, self._code, seats_terminal, theirs)
+            self.code = await self._host.seat(self, seats_terminal, theirs)
         finally:
             os.close(seats_terminal)
             theirs.close()
@@ -179,16 +181,21 @@ class Relay(asyncssh.SSHServerSession[bytes]):
                 exit_code = exit_code if item.exit_code is None else item.exit_code
                 if item.pid is not None:
                     self._pid = item.pid
-                    if self._is_gone or self._last_words:
+                    if self.is_gone or self._last_words:
                         self.end(self._last_words)
                 if item.screen is not None:
                     self.screen = item.screen
-                    self._host.saw_screen()
+                self._host.hear(self, item)
         if exit_code is None:
             self._write(AS_IT_WAS.encode())
-        if exit_code in (None, 1) and not (self._last_words or self._is_gone):
-            self._last_words = "The app stopped unexpectedly. Join again, and your work comes back."
+            self._host.hear(self, SeatMessage(problem="The app ended before it could save."))
+        if exit_code in (None, 1) and not (self._last_words or self.is_gone):
+            self._last_words = "The app stopped unexpectedly. You can join again."
             self._host.log(f"The app of {self.name} stopped unexpectedly.")
+        if self.name in self._host.unkept:
+            self._last_words += " Your latest work may be lost, and your teacher is told."
+        elif self._last_words:
+            self._last_words += " Your work is kept."
         return 1 if exit_code is None else exit_code
 
     def order(self, orders: Orders) -> None:
@@ -198,14 +205,18 @@ class Relay(asyncssh.SSHServerSession[bytes]):
     def _end_if_idle(self) -> None:
         left = self._last_key_at + self._host.idle_seconds - self._loop.time()
         if left <= 0:
-            self.end("This seat was idle for too long. Join again, and your work comes back.")
+            self.end("This seat was idle for too long. You can join again.")
         elif not self.has_ended.is_set():
             self._loop.call_later(left, self._end_if_idle)
+
+    async def send_away(self, last_words: str) -> None:
+        self.end(last_words)
+        await self.has_ended.wait()
 
     def end(self, last_words: str) -> None:
         """Have the seat keep its work and go. One that is stuck is killed a little later."""
         self._last_words = self._last_words or last_words
-        if self._is_gone:
+        if self.is_gone:
             self.resume_writing()  # into nothing, so that the seat is not held up
         self._signal(signal.SIGTERM)
         self._loop.call_later(SAVING_SECONDS, self._signal, signal.SIGKILL)

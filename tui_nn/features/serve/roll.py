@@ -26,6 +26,7 @@ class _Codes(msgspec.Struct):
     version: int = 1
     class_code: str = ""
     seats: dict[str, str] = {}  # each learner's own code, by name
+    unseen: set[str] = set()  # the names of those who have yet to see theirs
 
 
 def is_name(text: str) -> bool:
@@ -107,21 +108,37 @@ class Roll:
     def own_code(self, name: str) -> str | None:
         return self._codes.seats.get(name)
 
-    def opens(self, name: str, code: str) -> bool:
-        """The class code opens only a new name."""
-        return hmac.compare_digest(_bare(code), _bare(self.own_code(name) or self.class_code))
+    def is_new(self, name: str) -> bool:
+        """A learner whose link dropped before they saw their own code is still new."""
+        return name not in self._codes.seats or name in self._codes.unseen
+
+    def is_own_code(self, name: str, code: str) -> bool:
+        own = self.own_code(name)
+        return own is not None and hmac.compare_digest(_bare(code), _bare(own))
+
+    def is_class_code(self, code: str) -> bool:
+        return hmac.compare_digest(_bare(code), _bare(self.class_code))
 
     def seat_folder(self, name: str) -> Path:
         return self.folder / "seats" / name
 
-    def give_new_code(self, name: str) -> str:
-        before, self._codes.seats = self._codes.seats, self._codes.seats | {name: new_code(6)}
+    def give_new_code(self, name: str, is_seen: bool = True) -> str:
+        unseen = self._codes.unseen - {name} if is_seen else self._codes.unseen | {name}
+        self._change(seats=self._codes.seats | {name: new_code(6)}, unseen=unseen)
+        return self._codes.seats[name]
+
+    def note_seen(self, name: str) -> None:
+        if name in self._codes.unseen:
+            self._change(unseen=self._codes.unseen - {name})
+
+    def _change(self, **changes: object) -> None:
+        """Nothing changes unless it can be written."""
+        before, self._codes = self._codes, msgspec.structs.replace(self._codes, **changes)
         try:
             self._write()
         except UserError:
-            self._codes.seats = before
+            self._codes = before
             raise
-        return self._codes.seats[name]
 
     def remove(self, name: str) -> None:
         """Free the name. Its work is moved aside, where no new owner of the name can reach it."""
@@ -131,4 +148,5 @@ class Roll:
                 kept.parent.mkdir(exist_ok=True)
                 shutil.move(seat, kept)
         self._codes.seats.pop(name, None)
+        self._codes.unseen.discard(name)
         self._write()

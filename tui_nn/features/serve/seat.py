@@ -1,5 +1,6 @@
 """One guest's process, from its fork to its end."""
 
+import hashlib
 import os
 import signal
 import socket
@@ -11,10 +12,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from msgspec.structs import replace
+
 from tui_nn import features, files
 from tui_nn.app import resuming
 from tui_nn.app.application import run_live
-from tui_nn.app.board import Board
+from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.context import Context
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError, tell
@@ -23,9 +26,10 @@ from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
 from tui_nn.features.lessons.signpost import Signpost
 from tui_nn.features.lessons.verb import rehearse
 from tui_nn.features.serve import landlock
+from tui_nn.features.serve.bookmark import Bookmark
 from tui_nn.features.serve.confinement import OWN_FOLDERS, Bounds, limit_memory, lower_priority
 from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
-from tui_nn.features.serve.messages import Course, Guest, SeatMessage
+from tui_nn.features.serve.messages import Course, Guest, SeatMessage, line
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.worker import WorkerRunner
 from tui_nn.tables.options import ReadOptions
@@ -75,15 +79,14 @@ def live(
         server = ServerLine(socket.socket(fileno=control))
         server.send(SeatMessage(pid=os.getpid()))
         print(how_to_come_back(guest.name, guest.code), flush=True)  # in case the link drops
-        launch = _launch(course, lessons, guest, server)
+        launch = guests_launch(course, lessons, guest, server)
         offered = [import_module(f"{features.__name__}.{name}").FEATURE for name in FEATURES]
         exit_code = run_live(launch, offered, runner)
     except (UserError, OSError) as error:
         tell(str(error))
     finally:
-        with suppress(OSError):
-            if server is not None:
-                server.send(SeatMessage(exit_code=exit_code))
+        if server is not None:
+            server.send(SeatMessage(exit_code=exit_code))
         os._exit(exit_code)
 
 
@@ -118,16 +121,51 @@ def _take_terminal(terminal: int) -> None:
     sys.stderr = sys.__stderr__ = open(2, "w", closefd=False)  # type: ignore[misc]  # noqa: SIM115
 
 
-def _launch(course: Course, lessons: list[Lesson], guest: Guest, server: ServerLine) -> Launch:
-    """A guest comes back to their own boards, with the teacher's data among them."""
-    boards, notices = resuming.resume()
-    launch = Launch(boards or [Board.of_preset("xor")], is_resumed=bool(boards), is_served=True)
-    if course.data is not None and course.data not in (board.key for board in boards):
-        launch.boards, launch.is_resumed = [_board_for(course.data, course), *boards], False
+def _digest_of_data(course: Course) -> str:
+    if course.data is None:
+        return ""
+    digest = hashlib.sha256(line(Course("", data=course.data, columns=course.columns)))
+    if files.is_lasting(path := Path(course.data)):
+        digest.update(files.read_bytes(path, limit_mb=1000))
+    return digest.hexdigest()
+
+
+def _with_course(course: Course, served: str, boards: list[Board]) -> tuple[list[Board], Bookmark]:
+    """A guest comes back to where they were, unless the teacher has set something else since."""
+    bookmark, digest = Bookmark.read(), _digest_of_data(course)
+    stems = list(map(resuming.file_stem, boards))
+    if bookmark.served != served:
+        bookmark = Bookmark(served, current=served, summons=bookmark.summons)
+    if course.data is None or (bookmark.data == digest and bookmark.data_board in stems):
+        return boards, bookmark
+    fresh = _board_for(course.data, course)
+    bookmark = replace(bookmark, data_board=resuming.file_stem(fresh))
+    if bookmark.data_board in stems:
+        earlier = boards[stems.index(bookmark.data_board)]
+        if not bookmark.data and _is_read_alike(earlier, fresh):  # version 0.3.0 kept no digest
+            return boards, replace(bookmark, data=digest)
+        fresh.take_notices()  # they would crowd this one out
+        fresh.tell(
+            Notice(f"Your teacher has changed {fresh.data.name}; yours is kept.", Remedy.OPEN)
+        )
+    return [fresh, *boards], replace(bookmark, current="", visit=None, data=digest)
+
+
+def _is_read_alike(a: Board, b: Board) -> bool:
+    return (a.source.fingerprint, a.data.label) == (b.source.fingerprint, b.data.label)
+
+
+def guests_launch(
+    course: Course, lessons: list[Lesson], guest: Guest, server: ServerLine
+) -> Launch:
+    resumed, notices = resuming.resume()
+    boards, bookmark = _with_course(course, lessons[0].key if lessons else "", resumed)
+    is_resumed = bool(resumed) and boards is resumed
+    launch = Launch(boards or [Board.of_preset("xor")], is_resumed=is_resumed, is_served=True)
     for notice in notices:
         launch.boards[0].tell(notice)
     launch.disk = GuestDisk()
-    launch.extensions.append(partial(GuestCommands, guest=guest, server=server))
+    launch.extensions.append(partial(GuestCommands, guest=guest, server=server, bookmark=bookmark))
 
     def begin(context: Context) -> None:
         taking = context.extension(Signpost).lessons
@@ -135,7 +173,7 @@ def _launch(course: Course, lessons: list[Lesson], guest: Guest, server: ServerL
         own = [Path(lesson.key) for lesson in lessons if lesson.key not in BUILT_IN]
         shared = [path.resolve() for path in files.entries(Path("shared"))]
         taking.files = [*dict.fromkeys(own + [path for path in shared if path.suffix == ".toml"])]
-        context.extension(GuestCommands).greet(next(iter(lessons), None))
+        context.extension(GuestCommands).greet()
 
     launch.openings.append(begin)
     return launch

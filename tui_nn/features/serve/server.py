@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -18,9 +19,10 @@ from tui_nn.errors import UserError
 from tui_nn.features.lessons.tutor import Hold
 from tui_nn.features.serve import landlock
 from tui_nn.features.serve.door import Door, Throttle
-from tui_nn.features.serve.messages import Course, Guest, Orders, SeatMessage, line
+from tui_nn.features.serve.messages import Course, Guest, Orders, SeatMessage, Summons, line
 from tui_nn.features.serve.relay import Relay
 from tui_nn.features.serve.roll import Roll, host_key
+from tui_nn.text import some_of
 
 _FOR_PYTHON = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "HOME")
 _ALWAYS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUTF8": "1"}
@@ -30,7 +32,7 @@ class Zygote:
     """The server's end of the process that forks the seats. It is started again if it dies."""
 
     def __init__(self, course: Course) -> None:
-        self._course = course
+        self.course = course
         self._start()
 
     def _start(self) -> None:
@@ -46,7 +48,7 @@ class Zygote:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # out of reach of the terminal's signals
             )
-        self._socket.sendall(line(self._course))
+        self._socket.sendall(line(self.course))
         with self._socket.makefile("rb") as replies:
             reply = replies.readline()
         reply = reply or line(SeatMessage(error="The seats could not be prepared."))
@@ -104,11 +106,13 @@ class Server:
     def __init__(self, roll: Roll, zygote: Zygote, most_seats: int, idle_seconds: float) -> None:
         self.roll, self.throttle, self.idle_seconds = roll, Throttle(), idle_seconds
         self.connected: dict[str, Relay] = {}
+        self.unkept: dict[str, str] = {}  # why a learner's latest work is not on the disk, by name
         self.hold: Hold | None = None
+        self.summons: Summons | None = None
         self.watched: str | None = None
         self.on_log: Callable[[str], object] = lambda sentence: None
         self.on_change: Callable[[], object] = lambda: None
-        self._zygote, self.most_seats = zygote, most_seats
+        self._zygote, self.most_seats, self.course = zygote, most_seats, zygote.course
         self._listeners: list[asyncssh.SSHAcceptor] = []
         self._is_stopping = False
 
@@ -121,14 +125,13 @@ class Server:
                 config=None,
                 encoding=None,
                 line_editor=False,
-                kbdint_auth=False,
                 public_key_auth=False,
                 gss_host=None,
                 agent_forwarding=False,
                 x11_forwarding=False,
                 accept_env=["*"],  # of which the relay passes on a few
                 compression_algs=["none"],
-                max_auth_tries=4,
+                max_auth_tries=100,  # a client may offer each of its keys; the door counts codes
                 max_sessions=1,
                 max_startups=400,  # a whole class may be at the prompt
                 per_source_max_startups=200,
@@ -141,13 +144,19 @@ class Server:
         )
 
     async def stop(self) -> None:
-        """Every seat keeps its work before it goes."""
+        """Every seat is given time to keep its work."""
         self._is_stopping = True
         for listener in self._listeners:
             listener.close()
-        words = "The server is stopping. Your work is kept."
+        words = "The server is stopping."
         await asyncio.gather(*(self._send_away(name, words) for name in list(self.connected)))
         await asyncio.sleep(0.1)  # for those words to go out
+
+    @property
+    def work_in_words(self) -> str:
+        if not self.unkept:
+            return f"Every seat's work is kept in {self.roll.folder}."
+        return f"The latest work of {some_of(sorted(self.unkept), 6)} is not kept."
 
     def log(self, sentence: str) -> None:
         self.on_log(sentence)
@@ -155,43 +164,62 @@ class Server:
 
     # For the relays.
 
-    async def seat(self, relay: Relay, code: str, terminal: int, control: socket.socket) -> None:
-        """The code is checked again, since the name may have been taken or reset meanwhile."""
+    def opens(self, name: str, code: str) -> bool:
+        """The class code opens only a new name, which nobody is using."""
+        is_in_use = name in self.connected and not self.connected[name].is_gone
+        is_free = self.roll.is_new(name) and not is_in_use
+        return self.roll.is_own_code(name, code) or (is_free and self.roll.is_class_code(code))
+
+    async def seat(self, relay: Relay, terminal: int, control: socket.socket) -> str:
+        """Return the guest's own code.
+
+        The one that they gave is checked again, since the name may have been taken or reset since.
+        """
         roll, name = self.roll, relay.name
-        if roll.opens(name, code):
-            await self._send_away(name, "You have joined from somewhere else.")
+        while self.opens(name, relay.code) and (earlier := self.connected.get(name)):
+            await earlier.send_away("You have joined from somewhere else.")
         if self._is_stopping:
             raise UserError("The server is stopping.")
-        if not roll.opens(name, code):
+        if not self.opens(name, relay.code):
             raise UserError(f"The name {name} has just been taken; choose another.")
-        own_code = roll.own_code(name)
-        if own_code is None and len(roll.names) >= self.most_seats:
+        if name not in roll.names and len(roll.names) >= self.most_seats:
             self.log(f"There was no seat for {name}.")
             raise UserError("Every seat is taken; ask your teacher for one.")
-        folder, is_new = str(roll.seat_folder(name)), own_code is None
-        guest = Guest(name, folder, own_code or roll.give_new_code(name), is_new, relay.environment)
+        if not roll.is_own_code(name, relay.code):
+            roll.give_new_code(name, is_seen=False)
+        code, is_new = roll.own_code(name) or "", roll.is_new(name)
+        guest = Guest(name, str(roll.seat_folder(name)), code, is_new, relay.environment)
         self._zygote.fork(guest, terminal, control)
         self.connected[name] = relay
         relay.order(self._orders_for(name))
         self.log(f"{name} joined." if is_new else f"{name} came back.")
+        return code
+
+    def hear(self, relay: Relay, message: SeatMessage) -> None:
+        if message.has_seen_code:
+            with suppress(UserError):  # they are shown it again next time
+                self.roll.note_seen(relay.name)
+        if message.problem:
+            self.unkept[relay.name] = message.problem
+            self.log(f"The work of {relay.name} is not being kept. {message.problem}")
+        elif message.problem is not None and relay.name in self.unkept:
+            del self.unkept[relay.name]
+            self.log(f"The work of {relay.name} is being kept again.")
+        self.on_change()
 
     def left(self, relay: Relay) -> None:
         if self.connected.get(relay.name) is relay:
             del self.connected[relay.name]
             self.log(f"{relay.name} left.")
 
-    def saw_screen(self) -> None:
-        self.on_change()
-
     async def _send_away(self, name: str, last_words: str) -> None:
         while relay := self.connected.get(name):
-            relay.end(last_words)
-            await relay.has_ended.wait()
+            await relay.send_away(last_words)
 
     # For the teacher.
 
     def _orders_for(self, name: str) -> Orders:
-        return Orders(self.roll.own_code(name) or "", self.hold, is_watched=name == self.watched)
+        return Orders(self.roll.own_code(name) or "", self.hold, name == self.watched, self.summons)
 
     def _give_orders(self) -> None:
         for name, relay in self.connected.items():
@@ -199,6 +227,11 @@ class Server:
 
     def hold_at(self, place: Hold | None) -> None:
         self.hold = place
+        self._give_orders()
+
+    def bring_to(self, lesson: str, step: int) -> None:
+        """Those who are away are brought there when they come."""
+        self.summons = Summons(lesson, step, secrets.token_hex(8))
         self._give_orders()
 
     def watch(self, name: str | None) -> None:
@@ -217,4 +250,5 @@ class Server:
             self.roll.give_new_code(name)
         await self._send_away(name, "Your teacher has removed this seat, and its code with it.")
         self.roll.remove(name)
+        self.unkept.pop(name, None)
         self.log(f"{name} was removed; their work is in {self.roll.folder / 'removed'}.")

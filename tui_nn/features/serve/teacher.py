@@ -4,9 +4,13 @@ import asyncio
 import socket
 import threading
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from tui_nn import files
+from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.keymap import DIRECTIONS, Command, Commands, command
 from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten
@@ -15,12 +19,30 @@ from tui_nn.errors import UserError, tell
 from tui_nn.features.classroom.app import ClassApp
 from tui_nn.features.classroom.screen import ClassScreen
 from tui_nn.features.lessons.hand_in import Collected, Collector
+from tui_nn.features.lessons.lesson import Lesson
+from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, following, load_lesson
+from tui_nn.features.lessons.record import outline_of
 from tui_nn.features.lessons.tutor import Hold
+from tui_nn.features.serve.messages import Course
 from tui_nn.features.serve.server import Invitation, Server
 from tui_nn.terminal.events import Event, Key
 from tui_nn.text import count
 
 NAME_WIDTH = 24
+
+
+def offered_lessons(course: Course) -> list[Lesson]:
+    """List those that seats may open: the teacher's own, the shared ones, and then ours."""
+    lessons: dict[str, Lesson] = {}
+    shared = [] if course.share is None else files.entries(Path(course.share))
+    paths = [path for path in shared if path.suffix == ".toml" and not path.name.startswith(".")]
+    for name in filter(None, [course.lesson, *map(str, paths)]):
+        with suppress(UserError):  # a shared file need not be a lesson
+            lesson: Lesson | None = load_lesson(name)
+            while lesson and lesson.key not in (*lessons, *BUILT_IN):
+                lessons[lesson.key] = lesson
+                lesson = following(lesson) if name == course.lesson else None
+    return [*lessons.values(), *built_in_lessons()]
 
 
 class Seats(Commands):
@@ -83,7 +105,9 @@ class Seats(Commands):
             row.text(0, 0, "▶" * (name == self.chosen), theme.accent)
             row.text(2, 0, shorten(name, NAME_WIDTH), theme.text)
             state = ("here", theme.good) if name in server.connected else ("away", theme.muted)
-            row.spans(NAME_WIDTH + 4, 0, [state, (f"   {places.get(name, '')}", theme.muted)])
+            warning = "   work not kept" if name in server.unkept else ""
+            place = f"   {places.get(name, '')}"
+            row.spans(NAME_WIDTH + 4, 0, [state, (warning, theme.bad), (place, theme.muted)])
             row.on_click(partial(self._choose, name))
 
     def is_larger_than(self, width: int, height: int) -> bool:
@@ -120,7 +144,9 @@ class ServingScreen(ClassScreen):
 
     @property
     def notice(self) -> str:
-        return self._notice or super().notice
+        unkept = next(iter(self._server.unkept.values()), "")
+        warning = unkept and f"{self._server.work_in_words} {unkept}"
+        return self._notice or warning or super().notice
 
     def update(self, collected: Collected) -> bool:
         """The server knows who has left, so it need not be guessed from their silence."""
@@ -160,7 +186,10 @@ class ServingScreen(ClassScreen):
     def commands(self) -> list[Command]:
         if not self._shows_seats:
             return super().commands()
-        return [*self._seats.commands(), *(c for c in super().commands() if "q" in c.declared.keys)]
+        return [
+            *self._seats.commands(),
+            *(c for c in super().commands() if c.declared.keys[0] in "q?"),
+        ]
 
     def _hold_word(self) -> str:
         return "release" if self._server.hold else "hold"
@@ -176,6 +205,36 @@ class ServingScreen(ClassScreen):
             outline, index = self.chosen_step
             self._server.hold_at(Hold(outline.digest, index))
             self._follows_class = False
+
+    @command("b", "Bring everyone to a lesson and a step...", hint="bring", rank=3)
+    def choose_lesson(self) -> None:
+        lessons = offered_lessons(self._server.course)
+        outline, step = self.chosen_step or (None, 0)
+        outlines = list(map(outline_of, lessons))
+        choices = [
+            Choice(
+                f"{lesson.name:<12} {lesson.title}",
+                partial(self._choose_place, lesson, step if own == outline else 0),
+            )
+            for lesson, own in zip(lessons, outlines, strict=True)
+        ]
+        start = outlines.index(outline) if outline in outlines else 0
+        self.dialog = Chooser("Bring everyone to which lesson?", choices, start=start)
+
+    def _choose_place(self, lesson: Lesson, start: int) -> None:
+        def bring(index: int) -> None:
+            self._server.bring_to(lesson.key, index)
+            self._follows_class = True
+            self.say(f"Everyone is brought to step {index + 1} of {lesson.name}.")
+
+        lesson.require_extras()
+        choices = [
+            Choice(f"{index + 1:>2} {step.title}", partial(bring, index))
+            for index, step in enumerate(lesson.steps)
+        ]
+        self.dialog = Chooser(
+            f"Bring everyone to which step of {lesson.name}?", choices, start=start
+        )
 
     @command("s", "List the seats", hint="seats", rank=2)
     def toggle_seats(self) -> None:
@@ -264,5 +323,5 @@ class ServingApp(ClassApp):
 def serve_with_screen(server: Server, listener: socket.socket, invitation: Invitation) -> int:
     app = ServingApp(server, listener, invitation)
     exit_code = app.run_and_tidy(keep_work=partial(app.has_stopped.wait, 20))
-    tell(f"Stopped. Every seat's work is kept in {server.roll.folder}.")
+    tell(f"Stopped. {server.work_in_words}")
     return exit_code

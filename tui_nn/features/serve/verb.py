@@ -84,7 +84,10 @@ def _course(folder: Path, values: flags.Values) -> Course:
 def _listener(address: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        return socket.create_server((address, port), family=family, backlog=256)
+        takes_both = address == "::" and socket.has_dualstack_ipv6()
+        return socket.create_server(
+            (address, port), family=family, backlog=256, dualstack_ipv6=takes_both
+        )
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "there is no such address"
@@ -103,5 +106,5 @@ async def _serve_plainly(server: "Server", listener: socket.socket) -> int:
     await server.listen(listener)
     await is_told_to_stop.wait()
     await server.stop()
-    log("Stopped. Every seat's work is kept.")
+    log(f"Stopped. {server.work_in_words}")
     return 0
