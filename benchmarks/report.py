@@ -18,6 +18,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from benchmarks.common import report
 from tui_nn import api
+from tui_nn.data.dataset import forget_old_versions
 from tui_nn.evaluation import importance, linear
 
 # Rows, columns, classes (0 for values) and timings.
@@ -68,7 +69,7 @@ def measure(rows: int, columns: int, classes: int, timings: int) -> None:
 
     ours, theirs = [], []
     for _ in range(timings):
-        linear._fit.cache_clear()
+        forget_old_versions()
         started = time.perf_counter()
         score = run.report()["verdict"]["linear"]
         between = time.perf_counter()

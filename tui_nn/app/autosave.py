@@ -7,7 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from tui_nn import files
 from tui_nn.app import state_folder
 from tui_nn.app.board import Board
 from tui_nn.app.resuming import file_stem
@@ -17,6 +19,7 @@ from tui_nn.runs import run_file
 from tui_nn.runs.own_work import OwnWork
 from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import differing
+from tui_nn.settings.sources import Source
 from tui_nn.training.state import Position
 
 PROGRESS_SECONDS = 5.0  # the gap between saves during training; ten times that for a large run
@@ -50,6 +53,7 @@ class Autosaver:
         }
         self._numbers: dict[Slot, int] = {}
         self._written: dict[Slot, Path] = {}
+        self._tables: WeakKeyDictionary[Source, Path] = WeakKeyDictionary()
         self._progress_due = 0.0
         self._pending: dict[Slot, _Pending] = {}
         self._wake = threading.Condition()
@@ -118,8 +122,21 @@ class Autosaver:
         if pending.work:
             copy += f"_{pending.work.digest()}"
         path = state_folder.state_folder() / "boards" / f"{pending.stem}.{copy}.{pending.kind}.json"
-        state_folder.write_private(path, run_file.encode(pending.saved))
+        table = self._keep_table(pending.saved.source)
+        state_folder.write_private(path, run_file.encode(pending.saved, table))
         previous, self._written[slot] = self._written.get(slot, path), path
         if previous != path:
             with suppress(OSError):
                 previous.unlink()
+
+    def _keep_table(self, source: Source) -> str:
+        """Write a large table once, and return its file's name. A small one stays in its run."""
+        if not run_file.has_large_table(source):
+            return ""
+        if source not in self._tables or not files.is_lasting(self._tables[source]):
+            name, content = run_file.encode_table(source)
+            path = state_folder.tables_folder() / name
+            if not files.is_lasting(path):
+                state_folder.write_private(path, content)
+            self._tables[source] = path
+        return self._tables[source].name

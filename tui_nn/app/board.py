@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tui_nn import files
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import edits
-from tui_nn.data.dataset import Dataset
+from tui_nn.data.dataset import Dataset, forget_old_versions
+from tui_nn.data.patches import Patch
 from tui_nn.errors import UserError
 from tui_nn.nn.weights import RANDOM_SCHEMES
 from tui_nn.runs.opening import Opened, start_run
@@ -51,7 +52,7 @@ class Notice(NamedTuple):
 class PointsEdit(NamedTuple):
     """Take these points, and the settings that go with them."""
 
-    data: Dataset
+    data: Dataset | Patch  # a patch is to the source's points
     settings: dict[str, Any]
 
 
@@ -83,8 +84,10 @@ def drop_weight_edits(stack: list[Edit]) -> None:
     stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
 
 
-def _weight(data: Dataset) -> int:
+def _weight(data: Dataset | Patch) -> int:
     """Count it as so many points of two inputs."""
+    if isinstance(data, Patch):
+        return data.rows_changed
     return len(data) * max(data.width // 2, 1)
 
 
@@ -329,7 +332,8 @@ class Board:
             return
         if isinstance(reverse, DraftEdit) or not (continuing and self._undo):
             self._undo.append(reverse)
-        affordable = max(UNDO_POINTS // max(_weight(self.run.data), 500), 3)
+        held = reverse.data if isinstance(reverse, PointsEdit) else self.run.data
+        affordable = max(UNDO_POINTS // max(_weight(held), 500), 3)
         self._undo, self._redo = self._undo[-affordable:], []
 
     def _travel(self, source: list[Edit], target: list[Edit], way_back: Remedy) -> bool:
@@ -364,6 +368,8 @@ class Board:
         reverse = action()
 
         drawing = before.changes[-1].data
+        if drawing is not self.latest_data:
+            forget_old_versions()
         lost_points = had_drawing and drawing not in (self.latest_data, made_from)
         dropped = before.changes
         if self.run is run:  # only a future that was rewound from can have gone
@@ -395,26 +401,30 @@ class Board:
 
     def _apply_points(self, edit: PointsEdit) -> PointsEdit:
         run, before, data = self.run, self.run.settings, self.latest_data
-        settings = replace(before, **edit.settings)
-        if settings.loss not in losses_for(edit.data):
-            settings = replace(settings, loss=losses_for(edit.data)[0])
+        settings, points = replace(before, **edit.settings), edit.data
+        if isinstance(points, Patch):
+            assert self.source.points is not None
+            points = points.applied_to(self.source.points)
+        if settings.loss not in losses_for(points):
+            settings = replace(settings, loss=losses_for(points)[0])
             self.tell(
                 Notice(f"{before.loss} needs two classes, so the loss is now {settings.loss}.")
             )
-        is_same_network = settings.network(edit.data) == before.network(data)
+        is_same_network = settings.network(points) == before.network(data)
         if is_same_network and not edit.settings and self._can_train_through():
-            run.alter("points edited", data=edit.data)
+            run.alter("points edited", data=points)
             run.train_on()
         else:
             try:
-                self._begin(settings, edit.data)
+                self._begin(settings, points)
             except UserError:  # undo has brought back given weights, but the network has changed
-                self._begin(replace(settings, init="spread"), edit.data)
+                self._begin(replace(settings, init="spread"), points)
         return self._way_back(before, data)
 
     def _way_back(self, before: Settings, data: Dataset) -> PointsEdit:
         changed = differing(before, self.run.settings)
-        return PointsEdit(data, {o.field: getattr(before, o.field) for o in changed})
+        points = Patch.between(self.source.points, data) or data
+        return PointsEdit(points, {o.field: getattr(before, o.field) for o in changed})
 
     def _can_train_through(self) -> bool:
         """A run keeps every version of its points, for rewinding, so there has to be a limit."""

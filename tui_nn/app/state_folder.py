@@ -1,7 +1,8 @@
 """The folder that lasts between sessions: where it is, and what is kept in it.
 
 Boards are ordinary saved runs, named BOARD.SESSION-NUMBER.KIND.json. Where one holds the user's
-own work, its NUMBER is followed by an underscore and that work's digest.
+own work, its NUMBER is followed by an underscore and that work's digest. A large table's
+points are written once, in boards/tables, and its boards name that file.
 """
 
 import os
@@ -57,10 +58,15 @@ def state_folder() -> Path:
     return files.PrivatePath(user_state_path("tui-nn"))
 
 
+def tables_folder() -> Path:
+    return state_folder() / "boards" / run_file.TABLES_FOLDER
+
+
 def write_private(path: Path, content: bytes) -> None:
     """Write a file in the state folder, where no other account can read it or see its name."""
     with files.checked_access("write", path.parent):
-        for folder in (*(f for f in path.parents[1:] if f == state_folder()), path.parent):
+        outer = (f for f in reversed(path.parents[1:]) if f.is_relative_to(state_folder()))
+        for folder in (*outer, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.chmod(0o700)
         files.write_atomically(path, content, is_private=True)
@@ -101,7 +107,7 @@ def prune(session: str) -> None:
         if kept.kind is not Worth.EDITED or kept.session == session:
             seen.add((kept.board, kept.kind, kept.digest))
     with suppress(OSError):
-        for path in (state_folder() / "boards").glob(".*.tmp"):
+        for path in (state_folder() / "boards").rglob(".*.tmp"):
             if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                 unwanted.append(path)
     doomed, only_copy = {*unwanted, *remakeable[REMAKEABLE_KEPT:]}, cache(run_file.only_copy)
@@ -114,6 +120,18 @@ def prune(session: str) -> None:
         with suppress(OSError):
             if not run_file.lacks_plug_in(path):
                 path.unlink()
+    _prune_tables()
+
+
+def _prune_tables() -> None:
+    """Keep those that a board names, or may be about to. In any doubt, keep them all."""
+    with suppress(OSError, msgspec.DecodeError, RecursionError):
+        if tables := list(tables_folder().glob("*.json")):
+            named = {run_file.table_named_by(kept.path) for kept in kept_boards()}
+            for path in tables:
+                is_abandoned = time.time() - path.stat().st_mtime > ABANDONED_SECONDS
+                if is_abandoned and path.name not in named:
+                    path.unlink()
 
 
 class _Remembered(msgspec.Struct):

@@ -1,8 +1,9 @@
 """A dataset is a frozen value: rows of inputs, each with a class or a number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, Protocol
+from functools import cached_property, lru_cache
+from typing import NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,8 @@ MAX_CLASSES = 20
 MAX_NUMBERS = 40_000_000  # in all the rows: 320 MB
 MAX_MAGNITUDE = 1e100  # its square, summed over every point, still fits in a float
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _FOR_EACH_POINT = ("rows", "labels", "test", "values", "lines", "ids", "keys")
 
@@ -238,3 +241,22 @@ class Predictor(Protocol):
 def threshold_of(predictor: Predictor) -> float:
     """A predictor of two classes may say what probability the second needs to be its answer."""
     return getattr(predictor, "threshold", EVEN_ODDS)
+
+
+_cache_emptiers: list[Callable[[], None]] = []
+
+
+def cached_until_edit(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Use this for `lru_cache` where the cache would keep old versions of a large table alive."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        cached = lru_cache(size)(function)
+        _cache_emptiers.append(cached.cache_clear)
+        return cast(Callable[P, T], cached)
+
+    return decorate
+
+
+def forget_old_versions() -> None:
+    for empty in _cache_emptiers:
+        empty()

@@ -1,13 +1,12 @@
 """Columns that tell the training rows' labels outright, by themselves or a few together."""
 
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import MAX_CLASSES, Dataset
+from tui_nn.data.dataset import MAX_CLASSES, Dataset, cached_until_edit
 from tui_nn.text import some_of
 
 SAMPLE, FEWEST_ROWS = 2000, 30  # with fewer, a column may fit the label by chance
@@ -31,7 +30,7 @@ class Giveaways(NamedTuple):
         return f"{some_of(self.columns, 6)} {self.verb} the label away"
 
 
-@lru_cache(maxsize=2)
+@cached_until_edit(2)
 def giveaways(data: Dataset) -> Giveaways:
     rows = np.random.default_rng(0).permutation(data.training_rows)[:SAMPLE]
     names = data.inputs.names

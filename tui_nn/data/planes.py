@@ -2,13 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, Spread
+from tui_nn.data.dataset import Dataset, Predictor, Spread, cached_until_edit
 from tui_nn.data.inputs import Input
 from tui_nn.data.names import coordinate_pair
 
@@ -211,7 +211,7 @@ class LeastSquares(NamedTuple):
         return np.asarray((given - self.given_mean) @ self.slopes + self.mean)
 
 
-@lru_cache(maxsize=8)
+@cached_until_edit(8)
 def sample_rows(data: Dataset) -> Ints:
     return np.random.default_rng(0).permutation(data.training_rows)[:SAMPLE]
 
@@ -224,7 +224,7 @@ def plane_of(subject: Dataset | Predictor) -> Plane:
     return plane
 
 
-@lru_cache(maxsize=8)
+@cached_until_edit(8)
 def _first_columns(data: Dataset) -> Plane:
     if data.is_wide:
         return TwoColumns(data, 0, min(len(data.inputs.columns) - 1, 1))
@@ -234,7 +234,7 @@ def _first_columns(data: Dataset) -> Plane:
 POOR_AGREEMENT = 0.7  # below this, shading would mislead more than it tells
 
 
-@lru_cache(maxsize=8)
+@cached_until_edit(8)
 def agreement(predictor: Predictor) -> float:
     """Say how often the answer at a point's spot is that for its row. For values, it is R²."""
     plane, rows = plane_of(predictor), sample_rows(predictor.data)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Bools, Ints
-from tui_nn.data.dataset import MAX_CLASSES, Dataset
+from tui_nn.data.dataset import MAX_CLASSES, Dataset, cached_until_edit
 from tui_nn.data.planes import plane_of
 from tui_nn.draw import palettes, shading
 from tui_nn.draw.canvas import Cell, Pen
@@ -42,7 +42,7 @@ def marked(theme: Theme, class_index: int, is_test: bool) -> Cell:
     return theme.mark(class_index, is_test), pen
 
 
-@lru_cache(maxsize=4)
+@cached_until_edit(4)
 def point_classes(data: Dataset) -> Ints:
     """Choose each point's glyph and colour. On a shaded plane, values are either low or high."""
     if not data.is_regression:

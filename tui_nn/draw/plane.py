@@ -1,13 +1,12 @@
 """The plane: the prediction as shading, any lines over that, and the points on top."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
 from tui_nn.data.planes import Plane, plane_of, would_mislead
 from tui_nn.draw import lines, marks, shading
 from tui_nn.draw.canvas import Pen, Rows
@@ -93,7 +92,7 @@ def decorate(
     return rows
 
 
-@lru_cache(maxsize=4)
+@cached_until_edit(4)
 def cells_of(plane: Plane, viewport: Viewport) -> Ints:
     return viewport.flat_cells_of(plane.spots)
 

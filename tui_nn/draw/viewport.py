@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, Spread
+from tui_nn.data.dataset import Dataset, Predictor, Spread, cached_until_edit
 from tui_nn.data.inputs import as_date
 from tui_nn.data.planes import Plane, Ticks, plane_of
 from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
@@ -90,7 +90,7 @@ class Camera:
         return cls._over(plane_of(subject))
 
     @classmethod
-    @lru_cache(maxsize=4)
+    @cached_until_edit(4)
     def _over(cls, plane: Plane) -> "Camera":
         x, y = plane.spreads
         width, height = _extent(x), _extent(y)

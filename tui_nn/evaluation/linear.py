@@ -6,12 +6,11 @@ Both are fitted to the standardized training rows, with scikit-learn's usual pen
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset
+from tui_nn.data.dataset import Dataset, cached_until_edit
 from tui_nn.nn.losses import cross_entropy
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, softmax
 from tui_nn.settings.settings import Settings
@@ -52,7 +51,7 @@ def _standardized(data: Dataset, rows: Floats) -> Floats:
     return Encoding(Settings(features=("x", "y")[: data.width]), data).inputs(rows)
 
 
-@lru_cache(maxsize=4)
+@cached_until_edit(4)
 def _fit(data: Dataset) -> Floats:
     """Return a row for each output: its weights, then its bias."""
     rows = fitted_rows(data)

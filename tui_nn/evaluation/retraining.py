@@ -2,11 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
 from tui_nn.data.splits import By
 from tui_nn.evaluation.scores import Scores, positive_class
 from tui_nn.nn.metrics import Answers, Metric
@@ -51,7 +50,7 @@ def random_split_score(predictor: Predictor, metric: Metric, chooses_penalty: bo
     return metric.of(Scores(replace(model, settings=predictor.settings), of_test=True).answers)
 
 
-@lru_cache(maxsize=1)
+@cached_until_edit(1)
 def _on_random_split(settings: Settings, data: Dataset, chooses_penalty: bool) -> Model | None:
     shuffled = replace(data, grouping=None, keys=None)
     shuffled = shuffled.hold_out(settings.test_fraction or 0, settings.data_seed)
@@ -70,7 +69,7 @@ def fold_answers(predictor: Predictor) -> Answers | None:
     return None if settings is None else _fold_answers(settings, predictor.data)
 
 
-@lru_cache(maxsize=1)
+@cached_until_edit(1)
 def _fold_answers(settings: Settings, data: Dataset) -> Answers | None:
     folds = Folds(data, FOLDS, settings.data_seed)
     affordable = max(USUAL_WORK // estimated_work(settings, data, settings.epochs), 1)

@@ -1,12 +1,12 @@
 """How well a predictor does on some rows, and which measure suits them."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints, finite
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
 from tui_nn.nn.metrics import ACCURACY, AUC, METRICS, R2, Answers, Metric, of_true_class
 
 TRAINING, TEST = "training", "test"
@@ -65,7 +65,7 @@ def _always(answer: float, data: Dataset, rows: Ints) -> Answers:
     )
 
 
-@lru_cache(maxsize=4)
+@cached_until_edit(4)
 def _best_guess(data: Dataset, metric: Metric) -> float:
     """Find the one answer that does best on the training rows, such as their commonest class."""
     rows, labels = data.training_rows, data.labels[data.training_rows]

@@ -7,13 +7,12 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from tui_nn.data.dataset import Dataset
+from tui_nn.data.dataset import Dataset, cached_until_edit
 from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import EngineError
@@ -79,7 +78,7 @@ class Progress:
     waypoints: list[Waypoint] = field(default_factory=list)
 
 
-@lru_cache(maxsize=4)  # one for each lane of a race
+@cached_until_edit(4)  # one for each lane of a race
 def _prepared(settings: Settings, data: Dataset) -> tuple[Trainer, Evaluator]:
     trainer = Trainer(settings, data)
     return trainer, Evaluator(trainer, data)

@@ -68,7 +68,8 @@ class OwnWork:
         """A short name that is the same for the same work, however far its run has trained."""
         content = hashlib.sha256(repr(sorted(self.weights)).encode())
         if self.drawing is not None:
-            content.update(self.drawing.rows.tobytes() + self.drawing.labels.tobytes())
+            for numbers in (self.drawing.rows, self.drawing.labels):
+                content.update(np.ascontiguousarray(numbers).ravel().data)
         return content.hexdigest()[:16]
 
 
@@ -101,7 +102,7 @@ _original = lru_cache(maxsize=4)(Source.dataset)
 
 
 def same_points(a: Dataset, b: Dataset) -> bool:
-    if a is b:
-        return True
-    same_inputs = np.array_equal(a.table_values, b.table_values, equal_nan=True)
-    return same_inputs and np.array_equal(a.labels, b.labels)
+    if not np.array_equal(a.labels, b.labels):
+        return False
+    ours, theirs = a.table_values, b.table_values
+    return ours is theirs or np.array_equal(ours, theirs, equal_nan=True)

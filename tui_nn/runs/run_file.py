@@ -4,6 +4,7 @@ import hashlib
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, cast
@@ -14,6 +15,7 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
 from tui_nn.data.dataset import MAX_MAGNITUDE, Dataset
+from tui_nn.data.patches import LARGE, Patch, is_large
 from tui_nn.errors import UserError
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Memory
@@ -27,6 +29,7 @@ from tui_nn.runs.run import Run, RunRecord
 from tui_nn.runs.saved_points import (
     Count,
     Points,
+    SavedPatch,
     as_raw,
     as_utf8,
     decode_points,
@@ -47,7 +50,12 @@ SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 SAVED_CHECKPOINTS = 15
 CHECKPOINT_PARAMETERS = 500_000  # the most in all saved checkpoints: about 30 MB of text
 
+TABLES_FOLDER = "tables"  # beside the runs that name them
+
 Amount = Annotated[float, Meta(ge=0)]
+TableName = Annotated[str, Meta(pattern=r"^([0-9a-f]{16}\.json)?$")]
+
+_encode_points = lru_cache(maxsize=2)(encode_points)  # autosave writes them again and again
 
 
 class _Header(Struct):
@@ -108,6 +116,19 @@ class _File(_Header):
     fingerprint: files.Fingerprint | None = None
     plug_ins: dict[str, str] = {}
     account: Account | None = None
+    patches: dict[Count, SavedPatch] = {}
+    table: TableName = ""  # of a file that holds the source's points in this one's place
+
+
+class _Table(Struct):
+    """A large source's points, which autosave writes once for all of their runs."""
+
+    points: Raw
+    unprojected: list[list[float]] | None = None
+
+
+class _TableReference(Struct):
+    table: TableName = ""
 
 
 class SavedRun(NamedTuple):
@@ -122,7 +143,25 @@ def save(saved: SavedRun, path: Path) -> None:
     files.write_atomically(path, encode(saved))
 
 
-def encode(saved: SavedRun) -> bytes:
+def has_large_table(source: Source) -> bool:
+    if source.unprojected is not None:
+        return source.unprojected.size > LARGE
+    return source.points is not None and is_large(source.points)
+
+
+def encode_table(source: Source) -> tuple[str, bytes]:
+    """Return a name and the content for a file of the source's points alone."""
+    assert source.points is not None
+    content = msgspec.json.encode(_Table(encode_points(source.points), _unprojected(source)))
+    return f"{hashlib.sha256(content).hexdigest()[:16]}.json", content
+
+
+def table_named_by(path: Path) -> str:
+    return msgspec.json.decode(path.read_bytes(), type=_TableReference).table
+
+
+def encode(saved: SavedRun, table: str = "") -> bytes:
+    """If a `table` is named, the source's points are left to that file."""
     source, run, trains_through_edits = saved
     network = run.model.network
     datasets = list(dict.fromkeys(change.data for change in run.changes))
@@ -144,12 +183,22 @@ def encode(saved: SavedRun) -> bytes:
             note, options, points, *c.position, c.typed, c.resets_optimizer, jump, stored
         )
 
+    points, patches = [], {}
+    for place, data in enumerate(datasets):
+        if data is source.points:
+            points.append(as_raw(None) if table else _encode_points(data))
+        elif patch := Patch.between(source.points, data):
+            points.append(encode_points(patch.empty))
+            patches[place] = SavedPatch.of(patch)
+        else:
+            points.append(_encode_points(data))
+
     content = _File(
         format=FORMAT,
         version=VERSION,
         source=as_utf8(source.name),
         source_points=None if source.points is None else datasets.index(source.points),
-        points=[encode_points(data) for data in datasets],
+        points=points,
         start=to_layers(network, run.start),
         changes=[as_raw(change(c)) for c in run.changes],
         state=as_raw(state(run.state)),
@@ -169,9 +218,15 @@ def encode(saved: SavedRun) -> bytes:
         account=source.account,
         given_classes=_given_classes(source),
         own_test=None if source.own_test is None else np.flatnonzero(source.own_test).tolist(),
-        unprojected=None if source.unprojected is None else source.unprojected.tolist(),
+        unprojected=None if table else _unprojected(source),
+        patches=patches,
+        table=table,
     )
     return msgspec.json.encode(content) + b"\n"
+
+
+def _unprojected(source: Source) -> list[list[float]] | None:
+    return None if source.unprojected is None else source.unprojected.tolist()
 
 
 def _given_classes(source: Source) -> list[bool | int | float | str]:
@@ -208,7 +263,7 @@ def load(path: Path) -> SavedRun:
         header = msgspec.json.decode(content, type=_Header)
         require(header.format == FORMAT and header.version >= 1, "it is in another format")
         if header.version <= VERSION:
-            return _decode(msgspec.json.decode(content, type=_File))
+            return _decode(_whole_file(path, content))
     except MissingPluginError as error:
         raise PluginError(
             f"{path.name} needs {error.needed}; name its file with --plugin, "
@@ -220,6 +275,15 @@ def load(path: Path) -> SavedRun:
         cause = str(error).rstrip(".")
         raise UserError(f"{path.name} is damaged, or is not a saved run ({cause}).") from None
     raise UserError(f"{path.name} was saved by a newer tui-nn; upgrade tui-nn to open it.")
+
+
+def _whole_file(path: Path, content: bytes) -> _File:
+    file = msgspec.json.decode(content, type=_File)
+    if file.table and file.source_points is not None:
+        beside = path.parent / TABLES_FOLDER / file.table
+        table = msgspec.json.decode(files.read_bytes(beside, limit_mb=1000), type=_Table)
+        file.points[file.source_points], file.unprojected = table.points, table.unprojected
+    return file
 
 
 def lacks_plug_in(path: Path) -> bool:
@@ -239,6 +303,8 @@ def only_copy(path: Path) -> bytes | None:
     with suppress(OSError, msgspec.DecodeError, ValueError, RecursionError, IndexError):
         file = msgspec.json.decode(path.read_bytes(), type=_File)
         if file.source_points is not None and not Source(file.source).file_exists:
+            if file.table:
+                return file.table.encode()
             points = msgspec.json.decode(file.points[file.source_points], type=Points)
             content = (
                 points.classes,
@@ -251,6 +317,10 @@ def only_copy(path: Path) -> bytes | None:
 
 def _decode(file: _File) -> SavedRun:
     datasets = [decode_points(raw) for raw in file.points]
+    for place, patch in file.patches.items():
+        if file.source_points is None:
+            raise ValueError("an edit has no table")
+        datasets[place] = patch.applied_to(datasets[file.source_points], empty=datasets[place])
     changes = [_decode_change(raw, datasets) for raw in file.changes]
     network = changes[0].settings.network(changes[0].data)
     for change in changes:

@@ -1,18 +1,20 @@
 """A dataset as a saved run holds it, and the checks that it is whole."""
 
-from functools import lru_cache
 from typing import Annotated
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Raw, Struct
 
+from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
 from tui_nn.data.inputs import GAP, Inputs
+from tui_nn.data.patches import Patch
 from tui_nn.data.planes import plane_of
 from tui_nn.data.splits import Grouping
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
+_LARGEST = 1e6 * MAX_MAGNITUDE
 
 
 class Points(Struct, omit_defaults=True):
@@ -34,7 +36,29 @@ class Points(Struct, omit_defaults=True):
     keys: list[float | None] | None = None
 
 
-@lru_cache(maxsize=2)  # autosave writes the same points again and again
+class SavedPatch(Struct):
+    """A patch as the file holds it. Its empty dataset has the version's place among the points."""
+
+    removed: list[Count]
+    relabelled: list[Count]
+    labels: list[Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]]
+    switched: list[Count]
+
+    @classmethod
+    def of(cls, patch: Patch) -> "SavedPatch":
+        _, *arrays = patch
+        return cls(*(array.tolist() for array in arrays))
+
+    def applied_to(self, table: Dataset, empty: Dataset) -> Dataset:
+        require(empty.inputs.names == table.inputs.names, "an edit does not fit its table")
+        removed, relabelled, switched = (
+            np.array(rows, np.int64) for rows in (self.removed, self.relabelled, self.switched)
+        )
+        data = Patch(empty, removed, relabelled, np.array(self.labels), switched).applied_to(table)
+        _check_labels(data.labels, data.classes)
+        return data
+
+
 def encode_points(data: Dataset) -> Raw:
     """A wide dataset has its table's values, in place of an x and a y."""
     columns, spreads = (*data.inputs.names, data.label), (*data.spreads, data.label_spread)
@@ -67,11 +91,11 @@ def decode_points(raw: Raw) -> Dataset:
     p = msgspec.json.decode(raw, type=Points)
     inputs = p.inputs or Inputs.named(*p.columns[:2])
     _check_inputs(inputs)
-    columns = [msgspec.json.decode(raw, type=list[float | None]) for raw in p.values or ()]
+    columns = [_numbers(raw) for raw in p.values or ()]
     given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids, p.keys]
     lengths = {len(column) for column in given if column is not None}
     require(lengths == {len(p.labels)}, "its columns differ in length")
-    values = None if p.values is None else np.ascontiguousarray(np.array(columns, float).T)
+    values = None if p.values is None else np.column_stack(columns)
     require(values is None or values.shape[1] == len(inputs.columns), "a column is missing")
     width = len(inputs.encoded_names)  # with one input, y only repeats the labels
     rows = np.column_stack([p.x, p.y])[:, :width] if values is None else inputs.as_rows(values)
@@ -83,13 +107,10 @@ def decode_points(raw: Raw) -> Dataset:
     labels, test = np.array(p.labels), np.zeros(len(rows), bool)
     test[p.test] = True
     largest = max(np.abs(part).max(initial=0) for part in (np.ravel(p.spreads), labels, rows))
-    require(
-        bool(np.isfinite(rows).all() and largest <= 1e6 * MAX_MAGNITUDE), "a number is too large"
-    )
+    require(bool(np.isfinite(rows).all() and largest <= _LARGEST), "a number is too large")
     require(all(s.deviation > 0 and s.low <= s.high for s in p.spreads), "a spread is impossible")
     require((p.grouping is None) == (p.keys is None), "its groups are missing")
-    if p.classes:
-        require(set(p.labels) <= set(range(len(p.classes))), "a point has no class")
+    _check_labels(labels, p.classes)
     return Dataset(
         p.name, rows, labels, p.classes, test, p.columns[-1], p.spreads[:width], p.spreads[-1],
         inputs, None if rows is values else values,
@@ -97,6 +118,15 @@ def decode_points(raw: Raw) -> Dataset:
         None if p.ids is None else np.array(p.ids, object),
         p.grouping, None if p.keys is None else np.array(p.keys, float),
     )  # fmt: skip
+
+
+def _numbers(column: Raw) -> Floats:
+    return np.array(msgspec.json.decode(column, type=list[float | None]), float)
+
+
+def _check_labels(labels: Floats, classes: tuple[str, ...]) -> None:
+    if classes:
+        require(bool(np.isin(labels, range(len(classes))).all()), "a point has no class")
 
 
 def _check_inputs(inputs: Inputs) -> None:

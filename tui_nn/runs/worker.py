@@ -18,7 +18,8 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from tui_nn.data.dataset import Dataset
+from tui_nn.data.dataset import Dataset, forget_old_versions
+from tui_nn.data.patches import Patch
 from tui_nn.plugins import loading
 from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER
 from tui_nn.plugins.loading import PluginFile
@@ -33,7 +34,7 @@ class Request(NamedTuple):
     """A job as it is sent to the worker. The reply carries the same ticket."""
 
     ticket: int
-    data: Dataset | None  # None: the same as last time, which spares sending a large file again
+    data: Dataset | Patch | None  # a patch is to the last whole one, and None changes nothing
     segments: list[Segment]
     errands: Sequence[Errand] = ()
     plug_ins: tuple[PluginFile, ...] = ()  # as the app read them
@@ -104,6 +105,7 @@ class WorkerRunner:
         with theirs:
             self._process = start(theirs)
         self._data_sent: Dataset | None = None
+        self._whole_sent: Dataset | None = None
         self._is_lost = False
         threading.Thread(target=self._listen, args=[self._connection], daemon=True).start()
         return self._process
@@ -126,16 +128,24 @@ class WorkerRunner:
             self._process, is_listening = self._start(_spawn), False
         request = Request(self._ticket, None, [])
         if job is not None:
-            # A copy, as other threads may add to the original's cache while it is being pickled.
-            data = None if job.data is self._data_sent else replace(job.data)
+            data = self._news_of(job.data)
             request = Request(self._ticket, data, job.segments, job.errands, tuple(loading.LOADED))
-            self._data_sent = job.data
         size = sum(len(segment.state.parameters) for segment in request.segments)
         is_small = size <= SMALL_JOB and not (request.errands or request.plug_ins)
         if is_listening and is_small and request.data is None:
             _send(self._connection, request)  # it fits in the empty socket
         else:
             self._sender.submit(_send, self._connection, request)
+
+    def _news_of(self, data: Dataset) -> Dataset | Patch | None:
+        """Return as little as the worker needs in order to have these points."""
+        if data is self._data_sent:
+            return None
+        self._data_sent = data
+        if patch := Patch.between(self._whole_sent, data):
+            return patch
+        self._whole_sent = data
+        return replace(data)  # other threads may add to the original's cache while it is pickled
 
     def poll(self) -> Outcome | None:
         job, reply = self._job, self._reply
@@ -217,7 +227,12 @@ def _serve(connection: Connection) -> None:
     data: Dataset | None = None
     while True:
         request: Request = connection.recv()
-        data = data if request.data is None else request.data
+        if request.data is not None:
+            forget_old_versions()
+        if isinstance(request.data, Dataset):
+            data = whole = request.data
+        elif request.data is not None:
+            data = request.data.applied_to(whole)
         if data is None or not (request.segments or request.errands) or connection.poll():
             continue
         job = Job(data, request.segments, errands=request.errands)

@@ -1,12 +1,12 @@
 """A model is a network with its parameters, ready to predict in the data's own units."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
-from tui_nn.data.dataset import Dataset, Spread
+from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
 from tui_nn.data.planes import Plane, plane_of, sample_rows
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation
@@ -21,7 +21,7 @@ _UNSCALED = Spread(low=-1.0, high=1.0, mean=0.0, deviation=1.0)
 CLIP = 5.0  # deviations; of many inputs, one outlier should not decide the answer
 
 
-@lru_cache(maxsize=8)
+@cached_until_edit(8)
 def _means_and_deviations(data: Dataset, is_standardized: bool) -> Floats:
     return np.array(data.spreads if is_standardized else [_UNSCALED] * data.width).T[2:].copy()
 
@@ -74,7 +74,7 @@ class Encoding:
         return self.inputs(self.data.rows[points]), self.targets(self.data.labels[points])
 
 
-@lru_cache(maxsize=2)
+@cached_until_edit(2)
 def _every_input(data: Dataset, is_standardized: bool) -> Floats:
     return Encoding(Settings(standardize=is_standardized), data).inputs(data.rows)
 

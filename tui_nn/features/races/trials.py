@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.evaluation.intervals import Interval, interval
@@ -57,7 +57,7 @@ class Fold(NamedTuple):
         return _fold(self, data)
 
 
-@lru_cache(maxsize=1)
+@cached_until_edit(1)
 def _fold(fold: Fold, data: Dataset) -> Dataset:
     folds = Folds(data, fold.total, later_seed(fold.seed, fold.repeat))
     if len(folds) < fold.total:
@@ -140,7 +140,7 @@ def _share_of_r_squared(answers: Answers, all_labels: Floats) -> float:
     return max(1 - error / variance, -1e300) if variance else 0.0
 
 
-@lru_cache(maxsize=1)
+@cached_until_edit(1)
 def for_pictures(data: Dataset) -> Dataset:
     """Keep as many points as a small picture can show."""
     if len(data) <= PICTURED_POINTS:

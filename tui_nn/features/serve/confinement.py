@@ -20,7 +20,7 @@ import tui_nn
 from tui_nn.data.generators import SHIPPED_FOLDER
 from tui_nn.files import PrivatePath
 
-QUOTAS_MB = {"files": 50, "state/tui-nn/boards": 100, "state": 10, "hand-in": 10}  # by folder
+QUOTAS_MB = {"files": 50, "state/tui-nn/boards": 150, "state": 10, "hand-in": 10}  # by folder
 OWN_FOLDERS = "files", "state", "hand-in"
 MEMORY_MB = 600  # for the app, and as much for its worker
 NICENESS = 10

@@ -67,10 +67,10 @@ def _with_all_rows(start: Layout, top: list[str], text: str, separator: str) -> 
         return None
 
     schema = Schema([Field(str(at), DataType.string()) for at in range(width)])
-    content = io.BytesIO(plain.encode())
     try:
-        reader = read_csv(content, schema, has_header=False, delimiter=separator, batch_size=count)
-        batch = reader.read_next_batch()
+        with io.BytesIO(plain.encode()) as file:  # closing frees it, as Arrow never lets it go
+            reader = read_csv(file, schema, has_header=False, delimiter=separator, batch_size=count)
+            batch = reader.read_next_batch()
     except Exception:  # Arrow has no narrower error for a row of another width
         return None
     if batch.num_rows != count:  # a line is blank, or a cell runs over several
