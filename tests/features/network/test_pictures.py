@@ -149,8 +149,10 @@ def test_hidden_space_puts_each_point_where_the_named_units_do(activation):
 
 
 def test_hidden_space_shows_a_wide_layer_along_its_principal_components():
-    with app("circles", "--points", 40, "--test-fraction", 0, "--paused", size=LARGE) as ui:
-        ui.press(">", "n", "shift+tab")
+    with app(
+        "circles", "--points", 40, "--test-fraction", 0, "--hidden", "8,8", "--paused", size=LARGE
+    ) as ui:
+        ui.press(">", "n", "shift+tab", *["enter"] * 3)
         oracle = oracle_of(ui)
         values = oracle.values(oracle.rows)[1]
         left, sizes, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
@@ -158,6 +160,26 @@ def test_hidden_space_shows_a_wide_layer_along_its_principal_components():
         for signs in product((1, -1), repeat=2):  # a component's sign is arbitrary
             with suppress(AssertionError):
                 places = left[:, :2] * sizes[:2] * signs
+                Plot(ui).check_marks(places, oracle.labels, partial(class_of, ui))
+                fits += 1
+        assert fits == 1
+
+
+def test_the_last_hidden_layer_has_the_outputs_direction_across():
+    with app("moons", "--points", 40, "--speed", "max", size=LARGE) as ui:
+        ui.see("done")
+        ui.press("n", "shift+tab")
+        oracle = oracle_of(ui)
+        values = oracle.values(oracle.rows)[1]
+        values -= values.mean(axis=0)
+        read = np.diff(oracle.layers[1][:, :-1], axis=0)[0]
+        across = values @ read / np.linalg.norm(read)
+        left, sizes, _ = np.linalg.svd(values - np.outer(across, read) / np.linalg.norm(read))
+        assert across[oracle.labels == 0].max() < across[oracle.labels == 1].min()
+        fits = 0
+        for signs in product((1, -1), repeat=2):
+            with suppress(AssertionError):
+                places = np.column_stack([across, left[:, 0] * sizes[0]]) * signs
                 Plot(ui).check_marks(places, oracle.labels, partial(class_of, ui))
                 fits += 1
         assert fits == 1

@@ -1,11 +1,12 @@
 """The network view's last page: the points as a layer sees them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.arrays import Floats, finite
+from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.draw import shading
 from tui_nn.draw.canvas import Canvas, Rows, Span
 from tui_nn.draw.plane import PlaneStyle, mark_points
@@ -16,9 +17,11 @@ from tui_nn.runs.health import sample_of
 from tui_nn.runs.neurons import Unit, layer_name, layer_values, unit_name, unit_values
 from tui_nn.training.model import Model
 
+SHADE_STRENGTH = 0.4  # enough to show the boundary, and to leave the points clear
+
 
 class HiddenSpacePage(Page):
-    """A layer of more than two units is seen along its two main directions, until the arrows
+    """A layer of more than two units is seen along two directions, until the arrows
     ask for units. Then the chosen neuron goes across, and another of its layer goes up.
     """
 
@@ -76,6 +79,8 @@ class HiddenSpacePage(Page):
         if not self._shows_units:
             column = self.selection.unit.column
             name = f"the {model.network.sizes[column]} units of {layer_name(model, column)}"
+            if _is_last_hidden(model, column):
+                return [(_what_the_output_reads(model, name), theme.muted)]
             return [(f"The two directions in which {name} spread the points most.", theme.muted)]
         across, up = (unit_name(model, unit) for unit in self._axes)
         if across == up:
@@ -111,44 +116,93 @@ def _most_heeded(model: Model, besides: Unit) -> int:
     return int(heed.argmax())
 
 
-def _along_main_directions(model: Model, column: int) -> Floats:
-    """Place the points, as (2, points), on the principal components of this layer's values."""
+def _is_last_hidden(model: Model, column: int) -> bool:
+    return column == len(model.network.sizes) - 2
 
-    def values_at(rows: Floats) -> Iterator[Floats]:
-        return (finite(values[column]).clip(-1e50, 1e50) for values in layer_values(model, rows))
 
+def _what_the_output_reads(model: Model, units: str) -> str:
+    if len(model.data.classes) > 2:
+        return f"The two main directions that the outputs read from {units}."
+    return f"Across is the direction that the output reads from {units}."
+
+
+class _Axes(NamedTuple):
+    """Two directions at right angles among a layer's values, and the place where they cross."""
+
+    centre: Floats  # (units, 1)
+    directions: Floats  # (2, units)
+
+
+def _values_at(model: Model, column: int, rows: Floats) -> Iterator[Floats]:
+    return (finite(values[column]).clip(-1e50, 1e50) for values in layer_values(model, rows))
+
+
+def _widest_directions(vectors: Floats) -> Floats:
+    """For (units, any) vectors, find the two principal directions, as (2, units)."""
+    return np.linalg.eigh(vectors @ vectors.T)[1].T[:-3:-1]
+
+
+def _axes_of(model: Model, column: int) -> _Axes:
+    """Follow what the outputs read, if they read this layer, and then the points' spread."""
     sample = sample_of(model.data)
     if not len(sample):
-        return np.zeros((2, len(model.data)))
-    values = np.hstack(list(values_at(sample.rows)))
-    mean = values.mean(axis=1, keepdims=True)
-    directions = np.linalg.eigh((values - mean) @ (values - mean).T)[1].T[:-3:-1]
+        units = model.network.sizes[column]
+        return _Axes(np.zeros((units, 1)), np.eye(2, units))
+    values = np.hstack(list(_values_at(model, column, sample.rows)))
+    centre = values.mean(axis=1, keepdims=True)
+    values = values - centre
+    directions = _widest_directions(values)
+    if _is_last_hidden(model, column):
+        read = model.network.layers(model.parameters)[-1][:, :-1].clip(-1e50, 1e50)
+        if len(read) > 1:  # only the differences between the classes' outputs decide
+            read = read - read.mean(axis=0)
+        directions = _widest_directions(read.T)
+        if len(read) <= 2:  # they read one direction, so the points' spread gives the other
+            across = directions[:1]
+            directions[1] = _widest_directions(values - across.T @ (across @ values))[0]
     # A direction's sign is arbitrary. Tying it to the data keeps the picture from flipping.
     guides = np.column_stack([sample.rows, sample.labels])
     guide = (guides / (guides.std(axis=0) + 1e-300)).sum(axis=1)
-    directions *= np.where(directions @ (values - mean) @ guide < 0, -1, 1)[:, None]
-    return np.hstack([directions @ (part - mean) for part in values_at(model.data.rows)])
+    directions *= np.where(directions @ values @ guide < 0, -1, 1)[:, None]
+    return _Axes(centre, directions)
+
+
+def _class_shades(model: Model, axes: _Axes, spots: Floats, theme: Theme) -> Ints:
+    """Shade each spot among the last hidden layer's values by the class that it would be given."""
+    output_layer = model.network.layers(model.parameters)[-1]
+    with np.errstate(all="ignore"):
+        values = axes.centre + axes.directions.T @ spots.T
+        z = finite(output_layer[:, :-1] @ values + output_layer[:, -1:])
+    classes = model.answers(z).astype(np.int64)
+    return shading.shade(classes, np.full(len(spots), SHADE_STRENGTH), theme.palette.levels)
 
 
 def _scatter(
     model: Model,
     column: int,
-    axes: tuple[Unit, Unit] | None,
+    units: tuple[Unit, Unit] | None,
     size: tuple[int, int],
     theme: Theme,
     style: PlaneStyle,
 ) -> Rows:
-    values = (
-        unit_values(model, model.data.rows, axes) if axes else _along_main_directions(model, column)
-    )
-    if axes and 0 < column < len(model.network.sizes) - 1 and model.activation.is_bounded:
+    if units:
+        values = unit_values(model, model.data.rows, units)
+    else:
+        axes, parts = _axes_of(model, column), _values_at(model, column, model.data.rows)
+        values = np.hstack([axes.directions @ (part - axes.centre) for part in parts])
+    if units and 0 < column < len(model.network.sizes) - 1 and model.activation.is_bounded:
         low, high = (np.full(2, end) for end in model.activation.bounds)
     else:
         low, high = values.min(axis=1, initial=0.0), values.max(axis=1, initial=1e-3)
     canvas = Canvas(*size, theme.text)
     camera = Camera(tuple((low + high) / 2), tuple((high - low) * MARGIN), is_round=False)
     plane, viewport = draw_axes(canvas, camera, theme)
-    rows = shading.half_blocks(np.zeros((2 * plane.height, plane.width), dtype=np.int64), theme)
+    shades = np.zeros(2 * plane.height * plane.width, dtype=np.int64)
+    # With more classes, the answer depends on directions that the picture does not show.
+    is_exact = not units and _is_last_hidden(model, column) and len(model.data.classes) in (2, 3)
+    if is_exact and style.shaded:
+        shades = _class_shades(model, axes, viewport.grid(), theme)
+    rows = shading.half_blocks(shades.reshape(2 * plane.height, plane.width), theme)
     mark_points(rows, model.data, model, viewport.flat_cells_of(values.T), theme, style)
     plane.paste(rows)
     return canvas.rows
