@@ -90,7 +90,7 @@ def _stall(evidence: _Evidence) -> str:
     """Take the first cause that fits. One that would bring on another comes before it."""
     causes = (
         _unscaled_data, symmetry, _large_start, _small_start, _heavy_penalty, stuck_units,
-        _high_rate, vanishing_gradient, _low_rate, _no_bend, _unfinished,
+        _high_rate, vanishing_gradient, _fading_values, _low_rate, _no_bend, _unfinished,
     )  # fmt: skip
     for cause in causes:
         if words := cause(evidence):
@@ -180,6 +180,12 @@ def vanishing_gradient(evidence: LayerEvidence) -> str:
             f"{health.brief(health.gradient_ratio(evidence.at_start) or 0)} of the last layer's; "
             "try tanh, or fewer layers"
         )
+    return ""
+
+
+def _fading_values(evidence: _Evidence) -> str:
+    if len(evidence.now) > 2 and all(map(health.values_fade, (evidence.at_start, evidence.now))):
+        return "the values fade from layer to layer; try tanh, or larger starting weights"
     return ""
 
 

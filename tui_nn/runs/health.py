@@ -18,7 +18,8 @@ from tui_nn.training.model import Encoding, Model
 SAMPLE = 1000  # training points that are measured at most
 NEARLY_ALWAYS = 0.9  # a unit counts as saturated if it is so at this share of the points
 VANISHING = 0.01  # the first layer's gradient, as a share of the last layer's
-HUGE_SPREAD, TINY_SPREAD = 30.0, 0.001
+FADING = 0.1  # the last hidden layer's spread, as a share of the first one's
+HUGE_SPREAD, SMALL_SPREAD, TINY_SPREAD = 30.0, 0.05, 0.001
 HUGE_GRADIENT = 100.0
 MOST = 0.7  # of a layer's units
 
@@ -86,6 +87,13 @@ def gradient_vanishes(layers: list[LayerHealth]) -> bool:
     return len(layers) > 2 and ratio is not None and ratio < VANISHING
 
 
+def values_fade(layers: list[LayerHealth]) -> bool:
+    """Say whether the output hardly varies, or varies little because the layers shrink it."""
+    output = layers[-1].spread
+    is_shrunk = len(layers) > 2 and layers[-2].spread < FADING * layers[0].spread
+    return output < TINY_SPREAD or (is_shrunk and output < SMALL_SPREAD)
+
+
 def symptom(layers: list[LayerHealth]) -> str:
     """Say in a line what is most amiss with the layers as they are now, if anything is."""
     for number, layer in enumerate(layers, 1):
@@ -101,7 +109,7 @@ def symptom(layers: list[LayerHealth]) -> str:
     if gradient_vanishes(layers):
         ratio = brief(gradient_ratio(layers) or 0)
         return f"Vanishing gradient: the first layer gets {ratio} times the last layer's."
-    if layers[-1].spread < TINY_SPREAD:
+    if values_fade(layers):
         return f"Fading values: their spread is only {brief(layers[-1].spread)} at the output."
     return ""
 

@@ -15,6 +15,8 @@ from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
 from tui_nn.runs.health import layer_health
 from tui_nn.runs.neurons import training_gradient
 
+FINAL_TEST = "f", "down", "enter"
+
 
 def type_weights(ui, *values):
     """Open the chosen neuron, type its weights from the top, and close it. None leaves one be."""
@@ -31,12 +33,12 @@ def choose_neuron(ui, *keys, name):
     assert f"{name} = " in ui.text
 
 
-def solve_xor(ui, learner):
+def solve_xor(ui, learner, second=(1, 1, None), output=(3, -2, 1.5)):
     type_weights(ui, 1, 1, -1)
     choose_neuron(ui, "down", name="h2")
-    type_weights(ui, -1, -1, -1)
+    type_weights(ui, *second)
     choose_neuron(ui, "right", name="out")
-    type_weights(ui, 1, 1, 1)
+    type_weights(ui, *output)
 
 
 def solve_loop(ui, learner):
@@ -54,15 +56,18 @@ def solve_tables(ui, learner):
     ui.press("space")
     learner.rest()
     assert min(ui.run.metrics.score, ui.run.metrics.test_score) >= 0.95
-    ui.press("f")
+    ui.press(*FINAL_TEST)
 
 
-def solve_models(ui, learner):
+def solve_models(ui, learner, flips=True):
     ui.press("tab")
     size = ui.context.view._plane_size
-    for point, keys in (((-0.1, -0.3), ["c", "enter"]), ((0.1, 0.35), ["c", "enter"])):
-        learner.move_to(point, size)
-        ui.press(*keys)
+    learner.move_to((-0.3, 0.2), size)
+    ui.press("c", "enter")
+    if flips:
+        learner.move_to(tuple(ui.run.data.rows[1]), size)
+        ui.press("f")
+    assert ui.run.data.labels.tolist() == [0, 0 if flips else 1, 1]
 
 
 def by_dials(*keys, **dials):
@@ -82,10 +87,10 @@ SOLUTIONS = {
     "moons": by_dials("space", units=8),
     "landscape": by_dials("space", rate=0.7, momentum=0.2),
     "optimizers": by_dials("space", optimizer="adamw", rate=0.3),
-    "depth": by_dials("space", activation="tanh", weights="he", their_scale=1),
+    "depth": by_dials("space", activation="tanh", weights="xavier", their_scale=1),
     "curves": by_dials("space", units=4, activation="tanh"),
-    "overfitting": by_dials("space", "f", L2=0.01),
-    "noise": by_dials("f", threshold=0.9),
+    "overfitting": by_dials("space", "*", *FINAL_TEST),
+    "noise": by_dials(*FINAL_TEST, threshold=0.9),
     "tables": solve_tables,
     "models": solve_models,
 }
@@ -106,7 +111,8 @@ def test_it_can_be_solved_at_par(name):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_pressing_space_does_not_solve_it_and_every_hint_fits(name):
     with challenge(name) as (ui, learner):
-        for key in ("space", "space", "f"):
+        is_tested = learner.progress.step.challenge.unseen
+        for key in ("space", "space", *(FINAL_TEST if is_tested else ())):
             ui.press(key)
             learner.rest()
         assert learner.progress.mark.score is None
@@ -122,6 +128,7 @@ def test_pressing_space_does_not_solve_it_and_every_hint_fits(name):
     ("name", "dials", "score"),
     [
         ("landscape", {"rate": 0.8}, 6),
+        ("depth", {"activation": "tanh", "weights": "he", "their_scale": 1}, 41),
         ("moons", {"layers": "2", "units": "4,4", "activation": "tanh"}, 42),
     ],
 )
@@ -129,6 +136,50 @@ def test_the_other_figures_in_the_hints(name, dials, score):
     with challenge(name) as (ui, learner):
         by_dials("space", **dials)(ui, learner)
         assert learner.progress.mark.score == score
+
+
+def test_setting_every_weight_solves_xor_but_misses_the_par():
+    with challenge("xor") as (ui, learner):
+        solve_xor(ui, learner, second=(-1, -1, -1), output=(1, 1, 1))
+        learner.told("Solved with 9 weights, short of par")
+
+
+@pytest.mark.parametrize(
+    ("dials", "is_solved"),
+    [
+        ({"L2": 0.01}, True),
+        ({"dropout": 0.5}, True),
+        ({"L2": 0.1}, False),
+    ],
+)
+def test_a_cure_for_overfitting_is_accepted_and_a_straight_line_is_not(dials, is_solved):
+    with challenge("overfitting") as (ui, learner):
+        by_dials("space", *FINAL_TEST, **dials)(ui, learner)
+        assert learner.progress.mark.tries == 1
+        assert (learner.progress.mark.score is not None) == is_solved
+
+
+def test_no_hidden_layer_fails_the_final_test():
+    with challenge("overfitting") as (ui, learner):
+        by_dials("up", "left", "left", "space", *FINAL_TEST)(ui, learner)
+        assert not ui.run.settings.hidden
+        learner.told("falls short")
+
+
+def test_a_final_test_asks_first_and_names_the_epoch():
+    with challenge("overfitting") as (ui, learner):
+        by_dials("space", "*", "f")(ui, learner)
+        assert ui.run.epoch == ui.run.history.best_test_epoch() < 600
+        assert f"Test the network at epoch {ui.run.epoch}" in ui.text
+        ui.press("enter", "f", "escape")
+        assert learner.progress.mark.tries == 0
+
+
+def test_a_point_that_one_cut_can_part_does_not_fool_the_tree():
+    with challenge("models") as (ui, learner):
+        solve_models(ui, learner, flips=False)
+        learner.rest()
+        assert learner.progress.mark.score is None
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -216,12 +267,12 @@ def test_a_point_added_outside_the_lesson_does_not_come_along():
 def test_the_leaking_column_wins_the_validation_and_fails_the_final_test():
     with challenge("tables") as (ui, learner):
         ui.press("right", "up", "enter", "up", "up", "enter", "escape", "f")
-        assert "has finished its training" in ui.text
+        assert "has trained, and then stopped" in ui.text
         ui.press("space")
         learner.rest()
         learner.told("‹treated›")
         assert ui.run.metrics.test_score == 1
-        ui.press("f")
+        ui.press(*FINAL_TEST)
         learner.told("On 200 new points", "falls short", "no tries left", "it leaked")
 
 
@@ -270,13 +321,13 @@ def test_only_so_many_final_tests_count_even_after_a_restart(tui_nn, tries):
     with student(*flags) as ui:
         ui.press("i", "space")
         ui.see("done")
-        ui.press("f", "f")
+        ui.press(*FINAL_TEST, "f")
     assert rows(tui_nn)[0]["step 1"] == "unsolved; 1 try; 1 hint"
     with student(*flags) as ui:
         Learner(ui).dial("rate", 0.1)
         ui.press("space")
         ui.see("done")
-        ui.press("f")
+        ui.press(*(FINAL_TEST if tries == 2 else ["f"]))  # practice asks nothing
         share = float(re.search(r"accuracy (\d+\.\d)%\. Solved", ui.text)[1])
     (row,) = rows(tui_nn)
     assert [float(row[key]) for key in ("par", "tries", "hints", "met")] == [

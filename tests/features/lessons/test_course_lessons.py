@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,14 @@ def path_of(run):
     return np.array(path)
 
 
+def best_of_two_ramps(x, y):
+    """Try every pair of kinks on a grid, with the best output weights for each. Return R²."""
+    kinks = np.linspace(x.min(), x.max(), 60)
+    ramps = [np.maximum(side * (x - kink), 0) for kink in kinks for side in (1, -1)]
+    fits = (np.column_stack([*pair, np.ones_like(x)]) for pair in combinations(ramps, 2))
+    return max(1 - np.var(y - fit @ np.linalg.lstsq(fit, y)[0]) / y.var() for fit in fits)
+
+
 def test_curves():
     with lesson("curves") as (ui, learner):
         learner.answer("A nearly flat")
@@ -60,8 +68,9 @@ def test_curves():
         at_a_kink = (sides[:, :-2] != sides[:, 2:]).any(axis=0)
         bent = bends(ui.run.model.predict(ALONG_X[:, :1]))
         assert len(sides) == 2 and bent.any() and at_a_kink[bent].all()
-        assert ui.run.metrics.score < 0.3
-        learner.go_on("down, up, down", "no weights could draw that shape")
+        assert round(ui.run.metrics.score, 2) == 0.06
+        assert round(best_of_two_ramps(x, y), 2) == 0.41
+        learner.go_on("only 0.06", "best weights give only 0.41", "down, up, down")
 
         learner.rest()
         assert (len(ui.run.data.training_rows), ui.run.data.test.sum()) == (16, 144)
@@ -167,6 +176,14 @@ def test_depth():
         ui.press("space")
         learner.rest()
         learner.told("did not reach 0.1", "only one line")
+        learner.dial("activation", "gelu")
+        assert "Fading values" in ui.text
+        ui.press("space")
+        learner.rest()
+        spreads = [layer.spread for layer in layer_health(ui.run.model)[:-1]]
+        assert ui.run.metrics.loss > 0.6 and rises(spreads[::-1])
+        assert "Fading values" in ui.text and "Healthy" not in ui.text
+        learner.told("Through GELU, the signal fades")
         learner.dial("activation", "relu")
         assert ui.run.settings == replace(sick, activation="relu")
         gradients = [layer.gradient for layer in layer_health(ui.run.model)]

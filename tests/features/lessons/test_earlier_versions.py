@@ -46,13 +46,14 @@ def test_a_lesson_file_of_0_2_0_runs_and_gets_the_new_form(name):
 @pytest.mark.parametrize("name", ["xor", "optimizers", "overfitting"])
 def test_a_lessons_digest_is_what_it_was(name):
     old = load_lesson(str(SAMPLES / f"lessons-0.2.0/old-{name}.toml"))
-    assert outline_of(old).digest == EARLIER[name].digest
-    assert len(old.steps) == len(EARLIER[name].places)
+    assert outline_of(old).digest == EARLIER[name][0].digest
+    assert len(old.steps) == len(EARLIER[name][0].places)
 
 
 def test_every_earlier_place_leads_to_a_step_before_the_challenge_or_to_it():
-    for name, (_, places) in EARLIER.items():
-        assert list(places) == sorted(places) and places[-1] < len(load_lesson(name).steps)
+    for name, editions in EARLIER.items():
+        for _, places in editions:
+            assert list(places) == sorted(places) and places[-1] < len(load_lesson(name).steps)
 
 
 def title_at(*flags, lesson):
@@ -111,3 +112,11 @@ def test_hand_ins_of_format_1_keep_their_meaning_and_go_on(tui_nn):
         assert "You said: Green. Answer: Blue." in ui.text
     assert [steps(row) for row in rows(tui_nn)[1:]] == [["1 wrong", "goal met", "1 right"]]
     assert json.loads(next(Path("box").glob("bob-*")).read_text())["format"] == 2
+
+
+def test_a_record_of_0_3_0_keeps_its_place_and_is_handed_in(tui_nn):
+    set_up()
+    shutil.copytree(SAMPLES / "saved/state-3", state_folder())
+    assert title_at("--name", "Ada", lesson="xor") == "Watch it fail"
+    assert tui_nn("lesson", "xor", "--hand-in", "box", "--name", "Ada", "--write-only")[0] == 0
+    assert sorted(steps(row)[1] for row in rows(tui_nn)) == ["not recorded", "wrong: 14"]

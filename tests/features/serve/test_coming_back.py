@@ -63,7 +63,7 @@ def settle(ui):
 
 MOVES = [
     ["g"], ["g"], ["g"], ["G"], ["1", "enter"], ["2", "enter"], ["space"], ["space"], ["r"], ["."],
-    ["right"], ["down", "left"], ["l", "k", "enter"], ["i"], ["f", "f"],
+    ["right"], ["down", "left"], ["l", "k", "enter"], ["i"], ["f", "down", "enter"],
 ]  # fmt: skip
 
 

@@ -113,7 +113,11 @@ class Referee:
     @property
     def _try_in_hand(self) -> object:
         run = self._session.run
-        return run.settings, run.data, self._trains or run.model
+        if not self._trains:
+            return run.settings, run.data, run.model
+        if self.challenge.unseen:  # each epoch is another network to test
+            return run.settings, run.data, run.state.position
+        return run.settings, run.data
 
     @property
     def is_spent(self) -> bool:
@@ -145,12 +149,19 @@ class Referee:
         score = self._score_of_race() if self.challenge.winner else self._score_of_run()
         return mark if score is None else self._award(mark, score)
 
+    def require_ready(self) -> None:
+        if not self._is_ready:
+            raise UserError("The final test is for a network that has trained, and then stopped.")
+
+    def would_spend_a_try(self, mark: Mark) -> bool:
+        tries = self.challenge.tries
+        return not self._is_tested and tries is not None and mark.tries < tries
+
     def final_test(self, mark: Mark) -> Mark:
-        """Judge the network once, on points that had no part in any choice."""
+        """Judge the network on screen once, on points that had no part in any choice."""
         challenge, board = self.challenge, self._session.board
         assert challenge.unseen
-        if not self._is_ready:
-            raise UserError("The final test is for a network that has finished its training.")
+        self.require_ready()
         if self._is_tested:
             return mark
         rows, labels = unseen_points(challenge.unseen, board, self._folder)
@@ -172,7 +183,7 @@ class Referee:
     def _is_ready(self) -> bool:
         run = self._session.run
         is_still = run.destination is None and not (run.has_diverged or run.is_empty)
-        return is_still and (self.is_spent or (not self._trains and run.epoch > 0))
+        return is_still and run.epoch > 0 and not (self._trains and run.status == "training")
 
     def _keep_to_budget(self) -> None:
         """A jump can overshoot it."""

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tui_nn import files
 from tui_nn.app.state_folder import Preferences, write_private
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.earlier import EARLIER, moved_place
+from tui_nn.features.lessons.earlier import EARLIER, Earlier
 from tui_nn.features.lessons.hand_in import account_name
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.progress import LessonProgress
@@ -65,7 +65,7 @@ class Logbook:
 
     def is_shared_with_others(self, lesson: Lesson) -> bool:
         """Say whether the account has a record of this lesson under another name, or under none."""
-        earlier = [EARLIER[lesson.key].digest] if lesson.key in EARLIER else []
+        earlier = [edition.digest for edition in EARLIER.get(lesson.key, [])]
         for digest in (outline_of(lesson).digest, *earlier):
             with suppress(OSError):
                 own = self._path(digest)
@@ -106,17 +106,19 @@ class Logbook:
             )
         if not (record.revision or earlier):
             record = self._keep(record)
-        found = [each for each in (earlier, record) if each and each.revision]
+        found = [each for each in (*earlier.values(), record) if each.revision]
         return [replace(each, format=FORMAT, has_left=True) for each in found]
 
     def _accounts_place(self, lesson: Lesson) -> int:
         if self._preferences.has_begun(lesson.key):
             return self._preferences.steps_done(lesson.key)
-        return moved_place(lesson, self._preferences.earlier_steps_done(lesson.key))
+        done = self._preferences.earlier_steps_done(lesson.key)
+        return EARLIER[lesson.key][0].moved_place(done, lesson) if lesson.key in EARLIER else done
 
-    def _earlier(self, lesson: Lesson) -> Record | None:
-        """Find the record of a built-in lesson as it was before its steps changed."""
-        return self._stored(EARLIER[lesson.key].digest) if lesson.key in EARLIER else None
+    def _earlier(self, lesson: Lesson) -> dict[Earlier, Record]:
+        """Find the records of a built-in lesson's earlier editions, oldest first."""
+        stored = {edition: self._stored(edition.digest) for edition in EARLIER.get(lesson.key, [])}
+        return {edition: record for edition, record in stored.items() if record}
 
     def _record(self, lesson: Lesson) -> Record:
         outline = outline_of(lesson)
@@ -128,7 +130,8 @@ class Logbook:
         # A place without a record is from before records were kept, or before the lesson changed.
         done = min(self._accounts_place(lesson), len(outline.steps))
         if self._given_name is not None and (earlier := self._earlier(lesson)):
-            done = moved_place(lesson, earlier.steps_done)
+            edition, latest = earlier.popitem()
+            done = edition.moved_place(latest.steps_done, lesson)
         elif self._given_name is not None and self.is_shared_with_others(lesson):
             done = 0  # that place is someone else's
         marks = tuple(

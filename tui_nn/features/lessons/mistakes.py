@@ -89,7 +89,9 @@ def _in_challenge(step: LessonStep, challenge: Challenge) -> Mistakes:
         yield "challenge", "it starts from a fresh board, so name its data in this step"
     if step.goal or step.asks or step.play or not step.shading:
         yield "challenge", "it cannot share a step with a goal, a question, play or no shading"
-    if set(step.controls or ()) - {"play", "restart", "edit"}:
+    if "rewind" in (step.controls or ()) and not challenge.unseen:
+        yield "controls", "rewind is for stopping early before a final test, so give unseen"
+    if set(step.controls or ()) - {"play", "restart", "edit", "rewind"}:
         yield "controls", "a challenge offers only play, restart and edit; make settings dials"
     for name in step.dials:
         if name == "epochs" or (name in OPTIONS and OPTIONS[name].group is Group.DATA):

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Guide
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.dialogs.dialog import do_nothing
 from tui_nn.app.keymap import Command, command
 from tui_nn.draw.canvas import Canvas, Size, Span
 from tui_nn.draw.theme import Theme
@@ -220,7 +222,18 @@ class Tutor(Guide):
         return bool(challenge and challenge.unseen) and not self.progress.is_over
 
     @command("f", "In a challenge, take the final test on new points", when=_has_final_test)
-    def take_final_test(self) -> None:
+    def ask_for_final_test(self) -> None:
+        referee = self.progress.referee
+        assert referee is not None
+        referee.require_ready()
+        if not referee.would_spend_a_try(self.progress.mark):
+            self._take_final_test()
+            return
+        take = Choice(f"Test the network at epoch {self._context.run.epoch}", self._take_final_test)
+        choices = [Choice("Not yet", do_nothing), take]
+        self._context.prompts.open(Chooser("This final test counts", choices, hint=""))
+
+    def _take_final_test(self) -> None:
         self.progress.take_final_test()
         self._hint = 0
 
