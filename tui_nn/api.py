@@ -14,10 +14,7 @@ from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError, tell, tell_lines
 from tui_nn.evaluation.scores import plain_metric
-from tui_nn.features.exports import formats
-from tui_nn.features.exports.pictures import run_html
 from tui_nn.features.exports.predictions import notes_on
-from tui_nn.features.report.report import Report
 from tui_nn.plugins import load_plugin
 from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
@@ -37,6 +34,7 @@ from tui_nn.tables.reading import Reading, read
 from tui_nn.text import fixed, listing, plain
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
+from tui_nn.views.report.report import Report
 
 if TYPE_CHECKING:
     from tui_nn.features.monitor.monitor import Monitor
@@ -159,6 +157,8 @@ class Trained:
         return f"  {name:<8}  loss {fixed(loss)}  {shown}  on {count} points"
 
     def _repr_html_(self) -> str:
+        from tui_nn.features.exports.pictures import run_html
+
         return run_html(self._saved.run, repr(self))
 
     def _place(self, points: ArrayLike) -> Floats:
@@ -192,6 +192,8 @@ class Trained:
         curve: bool = False,
     ) -> None:
         """Write what `tui-nn export` does. The file's ending says what that is."""
+        from tui_nn.features.exports import formats
+
         source, run, _ = self._saved
         kind = {"torch": torch, "mark_test": mark_test, "float64": float64, "curve": curve}
         tell(formats.export(source, run, Path(path), force, "force=True", **kind))

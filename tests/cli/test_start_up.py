@@ -68,7 +68,7 @@ def test_the_first_frame_waits_for_nothing_that_it_does_not_show():
         terminal.send("q")
         assert terminal.exit_code() == 0
     loaded = Path("loaded").read_text().split()
-    assert "tui_nn.features.plane.view" in loaded
+    assert "tui_nn.views.plane.view" in loaded
     later = ("exports.formats", "network.view", "lessons.lesson", "races.race", "serve.verb")
     for module in ("tables.cells", *(f"features.{name}" for name in later)):
         assert find_spec(f"tui_nn.{module}") and f"tui_nn.{module}" not in loaded

@@ -16,8 +16,8 @@ from tui_nn import api
 from tui_nn.evaluation.effects import effect_of
 from tui_nn.evaluation.retraining import fold_answers
 from tui_nn.features.races.classics import KINDS, Classic
-from tui_nn.features.report.report import Report
 from tui_nn.nn.metrics import METRICS
+from tui_nn.views.report.report import Report
 
 QUICK = "--l2", 0.01, "--epochs", 30
 

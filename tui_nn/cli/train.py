@@ -13,7 +13,6 @@ from tui_nn import flags
 from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
 from tui_nn.errors import UserError, complain, tell, tell_lines
-from tui_nn.features.report.report import Report
 from tui_nn.flags import GroupedCommand
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs import run_file
@@ -28,6 +27,7 @@ from tui_nn.terminal.progress import ProgressBar
 from tui_nn.text import duration
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
+from tui_nn.views.report.report import Report
 
 SLICE_SECONDS = 0.2  # the time between updates of the progress bar
 

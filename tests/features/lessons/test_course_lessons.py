@@ -18,10 +18,10 @@ from tui_nn.features.lessons.lesson import Challenge, Goal, LessonStep
 from tui_nn.features.lessons.reading import lesson_views
 from tui_nn.features.races.classics import NO_SKLEARN
 from tui_nn.features.races.results import measures
-from tui_nn.features.report.report import Report
 from tui_nn.runs.health import layer_health
 from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position
+from tui_nn.views.report.report import Report
 
 MANUAL = (ROOT / "docs/lessons.md").read_text()
 ALONG_X = np.column_stack([np.linspace(-1, 1, 401), np.zeros(401)])

@@ -9,13 +9,13 @@ from tui_nn.evaluation.leaders import leader_on_rows
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.races.classics import Classic
-from tui_nn.features.report.report import Report
 from tui_nn.nn.metrics import ACCURACY
 from tui_nn.runs.health import gradient_ratio, layer_health
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.sources import Source
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.training.state import Position
+from tui_nn.views.report.report import Report
 
 
 def ends(runs):

@@ -16,15 +16,15 @@ from tui_nn.features.exports.pictures import (
     trade_svgs,
 )
 from tui_nn.features.exports.repeating import repeating_command, shortfalls
-from tui_nn.features.report import tables
-from tui_nn.features.report.report import Report
-from tui_nn.features.report.sentences import on_sides
-from tui_nn.features.report.tables import Table
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.runs.run import Run
 from tui_nn.settings.sources import Source
 from tui_nn.tables.options import Account
 from tui_nn.text import listing, plain
+from tui_nn.views.report import tables
+from tui_nn.views.report.report import Report
+from tui_nn.views.report.sentences import on_sides
+from tui_nn.views.report.tables import Table
 
 _PAGE = """\
 <!DOCTYPE html>

@@ -18,11 +18,11 @@ from tui_nn.evaluation.effects import Effect
 from tui_nn.evaluation.scores import Scores, plain_metric
 from tui_nn.evaluation.thresholds import trade
 from tui_nn.features.exports.plane_picture import plane_svg
-from tui_nn.features.report.plots import value_range
 from tui_nn.nn.metrics import Answers
 from tui_nn.runs.run import Run
 from tui_nn.text import percent, plain
 from tui_nn.training.model import Model
+from tui_nn.views.report.plots import value_range
 
 MOST_POINTS = 2000
 LEFT, TOP, WIDTH, HEIGHT = 50, 30, 300, 220

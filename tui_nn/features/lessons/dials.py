@@ -12,10 +12,10 @@ from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.lesson import COLUMNS, Lesson, LessonStep
-from tui_nn.features.plane.settings import Row, settings_rows
 from tui_nn.runs.revision import UNLOGGED
 from tui_nn.settings.overrides import OPTIONS, differing
 from tui_nn.training.state import Position
+from tui_nn.views.plane.settings import Row, settings_rows
 
 
 class Dials(Commands):

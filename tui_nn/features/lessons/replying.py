@@ -7,8 +7,8 @@ from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.record import step_outline
-from tui_nn.features.plane.view import PlaneView
 from tui_nn.settings import parsers
+from tui_nn.views.plane.view import PlaneView
 
 RIGHT, WRONG = 1, 2  # the outcomes of a number or a spot
 LONGEST_NUMBER = 12

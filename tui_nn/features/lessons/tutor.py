@@ -27,7 +27,7 @@ from tui_nn.features.lessons.recap import RecapView
 from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.step_text import StepText
 from tui_nn.features.lessons.wording import is_right
-from tui_nn.features.plane.view import PlaneView
+from tui_nn.views.plane.view import PlaneView
 
 
 class Hold(NamedTuple):

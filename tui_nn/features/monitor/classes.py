@@ -7,7 +7,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.monitor.replay import replay_of
-from tui_nn.features.report.matrix import Matrix, explain_shares
+from tui_nn.views.report.matrix import Matrix, explain_shares
 
 
 class ClassesView(View):

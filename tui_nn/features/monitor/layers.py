@@ -7,8 +7,8 @@ from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.features.monitor.records import Layer, Picture
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
-from tui_nn.features.network.health import draw_columns, draw_key, health_status
 from tui_nn.runs.health import SHORTFALL, symptom
+from tui_nn.views.network.health import draw_columns, draw_key, health_status
 
 NAME_WIDTH = 26  # at most
 KEY_ROWS = 6

@@ -17,8 +17,8 @@ from tui_nn.features.monitor.curves import SCORE, draw_named_chart, draw_small_c
 from tui_nn.features.monitor.reader import Log
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.monitor.side_by_side import draw_side_by_side, race_status
-from tui_nn.features.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 from tui_nn.text import percent
+from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 
 FEWEST_SPARKLINE_ROWS = 7
 KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "?", "q")

@@ -16,8 +16,6 @@ from tui_nn.app.session import Session
 from tui_nn.data.dataset import Predictor
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.errors import UserError
-from tui_nn.features.plane.commands import PointCommands
-from tui_nn.features.plane.cursor import draw_cursor, pen_of
 from tui_nn.features.races.chart import draw_charts
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.comparison_view import ComparisonView
@@ -27,6 +25,8 @@ from tui_nn.features.races.race import Judgement, Lane, Race
 from tui_nn.features.races.results import race_verdict
 from tui_nn.features.races.table import draw_race_table, star
 from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane, tile
+from tui_nn.views.plane.commands import PointCommands
+from tui_nn.views.plane.cursor import draw_cursor, pen_of
 
 REPEATS = 10
 EDITING_KEYS = ("escape", "enter", "c", "x", "u", "f", "m", "a", "?", "q")

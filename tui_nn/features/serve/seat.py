@@ -8,7 +8,6 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -80,8 +79,7 @@ def live(
         server.send(SeatMessage(pid=os.getpid()))
         print(how_to_come_back(guest.name, guest.code), flush=True)  # in case the link drops
         launch = guests_launch(course, lessons, guest, server)
-        offered = [import_module(f"{features.__name__}.{name}").FEATURE for name in FEATURES]
-        exit_code = run_live(launch, offered, runner)
+        exit_code = run_live(launch, features.installed(FEATURES), runner)
     except (UserError, OSError) as error:
         tell(str(error))
     finally:

@@ -43,7 +43,7 @@ def _leave_out_plug_ins() -> None:
 
 
 def _import_everything() -> None:
-    packages = ["app", "tables", "runs", *(f"features.{name}" for name in seat.FEATURES)]
+    packages = ["app", "tables", "runs", "views", *(f"features.{name}" for name in seat.FEATURES)]
     for package in (import_module(f"tui_nn.{name}") for name in packages):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.endswith(("onnx", "sheet_reader")):  # heavy, and rare

@@ -5,9 +5,9 @@ from itertools import product
 from tui_nn.app.panels.parts import draw_heading, window
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
-from tui_nn.features.network.edges import draw_links
 from tui_nn.runs.neurons import Unit, unit_name
 from tui_nn.training.model import Model
+from tui_nn.views.network.edges import draw_links
 
 COLUMN_WIDTH = 8  # the least for a name and its wires
 _REMARKS = {

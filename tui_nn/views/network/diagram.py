@@ -1,0 +1,205 @@
+"""The network as a diagram: its layers side by side, with a live picture of each unit."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.arrays import Floats
+from tui_nn.data.planes import plane_of
+from tui_nn.draw.canvas import Canvas, Pen, Rows, shorten
+from tui_nn.draw.colours import blend
+from tui_nn.draw.theme import Theme
+from tui_nn.runs.neurons import Unit, dropped_units, layer_name, unit_name
+from tui_nn.training.model import Model
+from tui_nn.views.network.edges import draw_edges
+from tui_nn.views.network.layout import Block
+from tui_nn.views.network.pictures import thumbnails
+from tui_nn.views.network.weights import (
+    draw_grid,
+    has_grid,
+    has_half_rows,
+    shares_of,
+    weight_stroke,
+)
+
+FEW_CELLS = 120  # Pictures that cover no more than this follow every frame of training.
+MANY_CELLS = 650  # Pictures that cover this many are renewed as often as a chart.
+
+
+def draw_diagram(
+    scene: Scene,
+    canvas: Canvas,
+    blocks: list[Block],
+    chosen: Unit | None = None,
+    dead: Collection[Unit] = (),
+) -> None:
+    theme, lagging = scene.theme, _model_to_show(scene, blocks)
+    pictures = scene.pictures.latest(
+        ("thumbnails", lagging.network),
+        (lagging, scene.camera, blocks, theme),
+        lambda: _pictures(scene, lagging, blocks),
+        is_heavy(lagging, 2 * blocks[0].picture[0] * blocks[0].picture[1], with_data=False),
+    )
+    background = scene.pictures.get(
+        "edges",
+        (lagging, blocks, chosen, theme, canvas.size),
+        lambda: _edges_and_frames(lagging, blocks, chosen, theme, canvas),
+    )
+    canvas.paste(background)
+    dropped = dropped_now(scene)
+    for block in blocks:
+        weights = _weights_with(chosen, block, scene.model)
+        for row in block.shown:
+            unit, box = Unit(block.column, row), canvas.part(*block.box(row))
+            box.paste((pictures or {}).get(unit, []))
+            if unit in dropped:
+                _draw_dropped(box, theme)
+            if not theme.has_colour:  # a pale picture would have no edge
+                for edge in (0, box.width - 1):
+                    box.paste([[("│", theme.faint)]] * box.height, edge)
+            name = canvas.part(*block.name_box(row))
+            if name.width:
+                _draw_name(scene, name, unit, unit == chosen, unit in dead, weights)
+            elif unit == chosen:
+                box.text(0, 0, "off" if unit in dropped else str(row + 1), theme.selected)
+            elif unit in dead and unit not in dropped:
+                box.text(0, 0, "✗", theme.bad)
+
+
+def dropped_now(scene: Scene) -> set[Unit]:
+    """While training, the masks change far faster than an eye can follow, so a few are shown."""
+    position, period = scene.snapshot.position, 2 * scene.refresh_period
+    place = "dropped", scene.snapshot.identity, scene.model.settings
+    return scene.pictures.get(
+        place, position, partial(dropped_units, scene.model, position), period
+    )
+
+
+def _edges_and_frames(
+    model: Model, blocks: list[Block], chosen: Unit | None, theme: Theme, room: Canvas
+) -> Rows:
+    canvas, layers = Canvas(*room.size, theme.text), model.network.layers(model.parameters)
+    for left, right in pairwise(blocks):
+        start, weights = left.left + left.width, layers[left.column][:, :-1]
+        gap = canvas.part(start, 0, right.left - start)
+        if has_grid(left, right):
+            draw_grid(gap, left.column, weights, chosen, theme)
+        else:
+            draw_edges(gap, left, right, weights, chosen, theme)
+    for block in blocks:
+        column = canvas.part(block.left, block.top - 1, block.width, block.bottom - block.top + 2)
+        if block.is_wide:
+            _draw_frame(column, theme)
+        _draw_out_of_sight(column, block, theme)
+    _draw_headings(canvas, blocks, model, theme)
+    return canvas.rows
+
+
+def _draw_name(
+    scene: Scene, canvas: Canvas, unit: Unit, is_chosen: bool, is_dead: bool, weights: Floats | None
+) -> None:
+    """After the name comes its state, or else its weight with the chosen neuron."""
+    theme, model = scene.theme, scene.model
+    name, last = unit_name(model, unit), len(model.network.sizes) - 1
+    if 0 < unit.column < last and canvas.width < 8 and ("." in name or len(name) >= canvas.width):
+        name = str(unit.row + 1)  # The heading tells the layer.
+    has_class = unit.column == last and model.loss.readout.has_output_per_class
+    if has_class and canvas.width < len(name) + 2:
+        name = str(unit.row + 1)
+    end = canvas.text(
+        0, 0, shorten(name, canvas.width), theme.selected if is_chosen else theme.muted
+    )
+    if has_class:
+        end = canvas.text(end + 1, 0, theme.mark(unit.row), theme.swatch(unit.row)[1])
+    room = canvas.width - end
+    if is_dead:
+        canvas.text(end, 0, " dead" if room > 4 else "✗", theme.bad)
+    elif weights is not None and room > len(number := f"{weights[unit.row]:+.2f}"):
+        canvas.text_before(canvas.width, 0, number, theme.class_pen(int(weights[unit.row] > 0)))
+    elif weights is not None and room > 1:
+        share = shares_of(weights)[unit.row]
+        canvas.text(end, 0, *weight_stroke(share, round(abs(share) * room), theme))
+
+
+def _weights_with(chosen: Unit | None, block: Block, model: Model) -> Floats | None:
+    """Return the weights between this layer and the chosen neuron, if the two are joined."""
+    layers = model.network.layers(model.parameters)
+    if chosen and block.column == chosen.column - 1:
+        return layers[block.column][chosen.row, :-1]
+    if chosen and block.column == chosen.column + 1:
+        return layers[chosen.column][:, chosen.row]
+    return None
+
+
+def _draw_dropped(canvas: Canvas, theme: Theme) -> None:
+    canvas.fill(theme.banner)
+    word = "dropped" if canvas.width >= len("dropped") else "off"
+    canvas.text((canvas.width - len(word)) // 2, (canvas.height - 1) // 2, word, theme.banner)
+
+
+def _model_to_show(scene: Scene, blocks: list[Block]) -> Model:
+    """While training, many pictures are renewed less often than a few, to spare the link."""
+    model = scene.model
+    cells = sum(len(block.shown) * block.picture[0] * block.picture[1] for block in blocks)
+    period = 0 if cells <= FEW_CELLS else scene.refresh_period * min(cells / MANY_CELLS, 2.5)
+    place = "model shown", scene.snapshot.identity, model.network, model.data, model.settings
+    return scene.pictures.get(place, model, lambda: model, period)
+
+
+def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Rows]:
+    """Pictures that touch are parted by half a row or, failing that, by a rule or by stripes."""
+    theme, (width, height), pictures = scene.theme, blocks[0].picture, {}
+    is_curve = plane_of(model).height_is_label
+    has_halves = has_half_rows(theme) and not is_curve
+    stripe = blend(theme.palette.shades[0], theme.palette.faint_line, 0.2)
+    for is_cut in (False, True):
+        group = [block for block in blocks if (block.is_tight and has_halves) == is_cut]
+        units = [Unit(block.column, row) for block in group for row in block.shown]
+        viewport = scene.camera.viewport(width, height)
+        if is_cut:
+            tall = scene.camera.viewport(2 * width, 2 * height - 1)
+            cell = {"cell_width": 2 * tall.cell_width, "cell_height": 2 * tall.cell_height}
+            viewport = replace(tall, columns=width, rows=height, **cell)
+        for unit, rows in thumbnails(model, viewport, units, theme).items() if units else ():
+            is_tight = blocks[unit.column - blocks[0].column].is_tight
+            if is_cut:
+                rows[-1] = [("▀", Pen(pen.ink, theme.text.paper)) for _, pen in rows[-1]]
+            elif is_tight and not is_curve:
+                rows[-1] = [("_", pen._replace(ink=theme.palette.line)) for _, pen in rows[-1]]
+            elif is_tight and unit.row % 2:
+                rows = [[(glyph, pen._replace(paper=stripe)) for glyph, pen in row] for row in rows]
+            pictures[unit] = rows
+    return pictures
+
+
+def _draw_frame(canvas: Canvas, theme: Theme) -> None:
+    rule = "─" * (canvas.width - 2)
+    canvas.text(0, 0, f"╭{rule}╮", theme.muted)
+    for edge in (0, canvas.width - 1):
+        canvas.paste([[("│", theme.muted)]] * (canvas.height - 2), edge, 1)
+    canvas.text(0, canvas.height - 1, f"╰{rule}╯", theme.muted)
+
+
+def _draw_headings(canvas: Canvas, blocks: list[Block], model: Model, theme: Theme) -> None:
+    """A tall grid's heading is in its frame. An arrow says that more layers are out of sight."""
+    last = len(model.network.sizes) - 1
+    ends = [block.left - 1 for block in blocks[1:]] + [canvas.width]
+    for block, end in zip(blocks, ends, strict=True):
+        column = block.column
+        names = layer_name(model, column), {0: "in", last: "out"}.get(column, f"#{column}")
+        before = "← " if block is blocks[0] and column > 0 else ""
+        after = " →" if block is blocks[-1] and column < last else ""
+        room = canvas.part(block.left, 0, end - block.left)
+        if block.is_wide:
+            room = canvas.part(block.left + 1, 0, block.width - 2)
+        long, short = (f"{before}{name}{after}" for name in names)
+        room.text(0, 0, long if len(long) <= room.width else short, theme.strong)
+
+
+def _draw_out_of_sight(canvas: Canvas, block: Block, theme: Theme) -> None:
+    counts = {"↑": block.shown.start, "↓": block.count - block.shown.stop}
+    if text := " ".join(f"{arrow}{count}" for arrow, count in counts.items() if count):
+        text = f"{text} more" if len(text) + 7 <= canvas.width else text
+        canvas.text(block.is_wide, canvas.height - 1, text, theme.accent)

@@ -1,0 +1,155 @@
+"""The health page: a row for each layer, with its gradient, its spread and its stuck units."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+from tui_nn.app.panels.parts import window
+from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.draw.canvas import Canvas, Pen, Span
+from tui_nn.draw.theme import Theme
+from tui_nn.runs import health
+from tui_nn.runs.health import LayerHealth, brief, gradient_ratio, layer_health, symptom
+from tui_nn.runs.neurons import Unit, layer_name
+from tui_nn.views.network.histograms import draw_histograms
+from tui_nn.views.network.layers import LayersPage
+from tui_nn.views.network.page import Page
+
+NAME_WIDTH, NUMBER_WIDTH, SHARE_WIDTH = 9, 6, 5
+KEY_ROWS = 4
+
+
+class LogScale(NamedTuple):
+    """The ends of a bar, as powers of ten. They are fixed, so that bars compare between runs."""
+
+    low: int
+    high: int
+
+    def length(self, value: float, width: int) -> int:
+        """Count the cells of a bar. Only zero has none."""
+        if value <= 0:
+            return 0
+        share = (math.log10(value) - self.low) / (self.high - self.low)
+        return max(1, round(min(share, 1) * width))
+
+
+GRADIENTS, SPREADS = LogScale(-7, 3), LogScale(-5, 3)
+
+
+class HealthPage(Page):
+    """Shows whether values get forward through the layers, and gradients back."""
+
+    name, arrows_word, enter_word = "health", "layer", "its units"
+
+    def steer(self, dx: int, dy: int) -> None:
+        self._choose(self.selection.unit.column + dx + dy)
+
+    def _choose(self, column: int) -> None:
+        self.selection.choose(Unit(max(column, 1), 0))
+
+    def activate(self) -> str:
+        return LayersPage.name
+
+    def status(self, scene: Scene) -> list[Span]:
+        return health_status(_layers(scene), scene.theme)
+
+    def draw(self, canvas: Canvas, scene: Scene) -> None:
+        theme, layers = scene.theme, _layers(scene)
+        if not layers:
+            words = "There are no training points." if scene.snapshot.is_empty else "Measuring…"
+            canvas.text(1, 1, words, theme.muted)
+            return
+        if canvas.height >= len(layers) + 4 + KEY_ROWS:
+            canvas = canvas.part(0, 1)
+        shown = window(len(layers), self.selection.unit.column - 1, canvas.height - 2)
+        pitch = 2 if 2 * len(layers) + 2 + KEY_ROWS <= canvas.height else 1
+        rows = {1 + pitch * place: index for place, index in enumerate(shown)}
+        table = canvas.part(height=max(rows, default=0) + 2)
+        for y, index in rows.items():
+            is_chosen = index + 1 == self.selection.unit.column
+            name = layer_name(scene.model, index + 1)
+            table.text(0, y, name, theme.selected if is_chosen else theme.text)
+            table.part(0, y, height=1).on_click(partial(self._choose, index + 1))
+        stuck = ("dead", "units that are zero at every point")
+        if scene.model.activation.is_bounded:
+            stuck = ("saturated", "units nearly always at a bound")
+        draw_columns(table.part(NAME_WIDTH), theme, layers, rows, stuck[0])
+        canvas = canvas.part(0, table.height + 1)
+        is_sampled = len(scene.data.training_rows) > health.SAMPLE
+        sample = f"on {health.SAMPLE:,} of the training points" * is_sampled
+        canvas = canvas.part(0, draw_key(canvas, theme, stuck, sample) + 1)
+        draw_histograms(scene, canvas, self.selection.unit.column)
+
+
+def _layers(scene: Scene) -> list[LayerHealth]:
+    model = scene.model
+    if scene.snapshot.is_empty:
+        return []
+    heavy = is_heavy(model, 4 * min(len(model.data), health.SAMPLE), with_data=False)
+    make = partial(layer_health, model)
+    return scene.pictures.latest(("health", model.network), model, make, heavy) or []
+
+
+def health_status(layers: list[LayerHealth], theme: Theme) -> list[Span]:
+    if not layers:
+        return []
+    if words := symptom(layers):
+        return [(words, theme.bad)]
+    ratio = gradient_ratio(layers)
+    if len(layers) == 1 or ratio is None:
+        return [("No layer looks unwell.", theme.muted)]
+    words = f"the first gets {brief(ratio)} times the last one's gradient."
+    return [("Healthy layers: ", theme.good), (words, theme.muted)]
+
+
+def draw_columns(
+    canvas: Canvas, theme: Theme, layers: list[LayerHealth], rows: dict[int, int], heading: str
+) -> None:
+    """`rows` says which layer goes on each row, and `heading` is that of the stuck units."""
+    bars = canvas.width - SHARE_WIDTH - 2 * NUMBER_WIDTH - 2
+    left = canvas.part(width=NUMBER_WIDTH + bars * 5 // 9)
+    right = canvas.part(left.width + 1, 0, NUMBER_WIDTH + bars - bars * 5 // 9)
+    _draw_scale(left, "gradient", GRADIENTS, theme)
+    _draw_scale(right, "spread", SPREADS, theme)
+    canvas.text_before(canvas.width, 0, heading, theme.strong)
+    for y, index in rows.items():
+        layer = layers[index]
+        is_faint = layer.gradient < health.VANISHING * layers[-1].gradient
+        pen = theme.bad if is_faint or layer.gradient > health.HUGE_GRADIENT else theme.accent
+        _draw_bar(left.part(0, y), layer.gradient, GRADIENTS, pen, theme)
+        is_sound = health.TINY_SPREAD <= layer.spread <= health.HUGE_SPREAD
+        pen = theme.class_pen(0) if is_sound else theme.bad
+        _draw_bar(right.part(0, y), layer.spread, SPREADS, pen, theme)
+        if index < len(layers) - 1:
+            stuck = layer.dead + layer.saturated
+            pen = theme.bad if stuck >= health.MOST else theme.text if stuck else theme.muted
+            canvas.text_before(canvas.width, y, f"{stuck:.0%}", pen)
+
+
+def _draw_scale(canvas: Canvas, title: str, scale: LogScale, theme: Theme) -> None:
+    canvas.text(NUMBER_WIDTH - 5, 0, title, theme.strong)
+    canvas.text(NUMBER_WIDTH, canvas.height - 1, f"1e{scale.low}", theme.muted)
+    canvas.text_before(canvas.width, canvas.height - 1, f"1e{scale.high}", theme.muted)
+
+
+def _draw_bar(canvas: Canvas, value: float, scale: LogScale, pen: Pen, theme: Theme) -> None:
+    width = canvas.width - NUMBER_WIDTH
+    length = scale.length(value, width)
+    canvas.text_before(NUMBER_WIDTH - 1, 0, brief(value), pen if pen is theme.bad else theme.text)
+    canvas.text(NUMBER_WIDTH, 0, "·" * width, theme.faint)
+    canvas.text(NUMBER_WIDTH, 0, ("#" if theme.ascii_only else "▆") * length, pen)
+
+
+def draw_key(canvas: Canvas, theme: Theme, stuck: tuple[str, str], measured: str) -> int:
+    """Explain the columns, as far as there is room. Return the rows that it takes."""
+    lines = [
+        ("gradient", "how hard its weights are pulled"),
+        ("spread", "how much values vary between points"),
+        stuck,
+        ("bars", "are on a log scale"),
+    ]
+    if measured:
+        lines.append(("measured", measured))
+    for y, (term, meaning) in enumerate(lines):
+        canvas.spans(0, y, [(f"{term:<10}", theme.text), (meaning, theme.muted)])
+    return len(lines)

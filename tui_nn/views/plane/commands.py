@@ -1,0 +1,198 @@
+"""Editing the points, and moving about the plane."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tui_nn.app.context import Context
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.editor import Editor
+from tui_nn.app.feature import Needs
+from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, Commands, command
+from tui_nn.draw.canvas import Size
+from tui_nn.views.plane.row import RowView
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PointCommands(Commands):
+    """The editor's commands, for a plane of this size."""
+
+    context: Context
+    size: Size
+
+    heading = "Points and the plane"
+
+    @property
+    def editor(self) -> Editor:
+        return self.context.plane.editor
+
+    def _steer_word(self) -> str:
+        if self.editor.data.is_wide:
+            return "rows"
+        return "edit" if self.context.offers("edit") else ""
+
+    def _enter_word(self) -> str:
+        if self.editor.data.is_wide:
+            return "open"
+        if self.editor.carried_row is not None:
+            return "drop"
+        return "spray" if self.editor.is_brushing else "add"
+
+    def _pen_word(self) -> str:
+        data = self.editor.data
+        return (
+            ""
+            if data.is_wide or self.editor.plane.height_is_label
+            else "value"
+            if data.is_regression
+            else "class"
+        )
+
+    def _brush_word(self) -> str:
+        return "brush off" if self.editor.is_brushing else "" if self._is_wide() else "brush"
+
+    def _zoom_word(self) -> str:
+        return "zoom" if self.context.offers("edit") or not self.context.guide else ""
+
+    def _is_wide(self) -> bool:
+        return self.editor.data.is_wide and self.context.has(Needs.NETWORK)
+
+    @command(
+        " ".join(ARROWS | LETTERS), "Move the cursor; so do h, j, k and l",
+        label="arrows", hint=_steer_word, rank=42,
+    )  # fmt: skip
+    def steer(self, key: str) -> None:
+        self.editor.steer(self.size, *DIRECTIONS[key])
+
+    @command(" ".join(STRIDES), "Move it further", label="HJKL")
+    def stride(self, key: str) -> None:
+        self.steer(key)
+
+    @command(
+        "enter",
+        "Add a point; with many columns, open a row",
+        control="edit",
+        hint=_enter_word,
+        rank=90,
+    )
+    def press(self) -> None:
+        editor = self.editor
+        if editor.data.is_wide and editor.is_in_use and editor.marked_row(self.size) is not None:
+            RowView.open(self.context)
+        else:
+            editor.press(self.size)
+
+    @command("c", "Change the pen's class", control="edit", hint=_pen_word, rank=91)
+    def next_pen(self) -> None:
+        self.editor.next_pen()
+
+    @command(
+        "x delete backspace", "Delete the marked point", control="edit", hint="delete", rank=92
+    )
+    def delete(self) -> None:
+        self.editor.delete(self.size)
+
+    @command("f", "Flip the marked point", control="edit", hint="flip", rank=94)
+    def flip(self) -> None:
+        self.editor.flip(self.size)
+
+    @command(
+        "m",
+        "Move the marked point",
+        control="edit",
+        hint=lambda self: "" if self._is_wide() else "move",
+        rank=95,
+    )
+    def carry(self) -> None:
+        self.editor.carry(self.size)
+
+    @command("a", "Brush on or off: spray points", control="edit", hint=_brush_word, rank=93)
+    def toggle_brush(self) -> None:
+        self.editor.toggle_brush()
+
+    @command(
+        "escape", "Put down the brush or the point, then the cursor",
+        hint=lambda self: "done" if self.editor.is_in_use else "",
+    )  # fmt: skip
+    def put_down(self) -> None:
+        if self.editor.holds_tool:
+            self.editor.drop_tools()
+        else:
+            self.editor.put_away()
+
+    @command("", "Add a class", control="edit")
+    def new_class(self) -> None:
+        self.editor.new_class()
+        self.context.prompts.say("The pen holds a new class; enter adds its first point.")
+
+    @command("X", "Clear the board of points", control="edit")
+    def clear(self) -> None:
+        self.context.board.clear()
+
+    @command("", "Restore the preset's or the file's points", control="edit")
+    def restore(self) -> None:
+        self.context.board.restore()
+        self.editor.reset_view()
+
+    @command("", "Train on through edits, or restart at each", control="edit")
+    def toggle_through_edits(self) -> None:
+        board, say = self.context.board, self.context.prompts.say
+        board.toggle_training_through_edits()
+        if board.trains_through_edits:
+            say("Training now goes on through edits, with the weights it has.")
+        else:
+            say("Each edit now retrains the network from its starting weights.")
+
+    @command(
+        "P",
+        "Axes: the network's own, or two columns...",
+        control="views",
+        hint="axes",
+        rank=41,
+        when=_is_wide,
+    )
+    def choose_axes(self) -> None:
+        axes, names = self.editor.axes, self.editor.data.inputs.names
+
+        def ask(
+            title: str, pick: Callable[[int], None], first: list[Choice], taken: int = -1
+        ) -> None:
+            columns = [Choice(n, partial(pick, at)) for at, n in enumerate(names) if at != taken]
+            self.context.prompts.open(Chooser(title, [*first, *columns * (len(names) > 1)]))
+
+        def choose_second(across: int) -> None:
+            ask("Up the plane", partial(axes.choose, across), [], taken=across)
+
+        own = [
+            Choice("the network's own plane", axes.follow_network, "turns as it learns"),
+            Choice("hold that plane still", axes.hold),
+        ]
+        ask("Across the plane", choose_second, own * (len(names) != 2))
+
+    @command("z", "Zoom in; the cursor then pans at the edges", hint=_zoom_word, rank=85)
+    def zoom_in(self) -> None:
+        self.editor.zoom(self.size, +1)
+
+    @command("Z", "Zoom out")
+    def zoom_out(self) -> None:
+        self.editor.zoom(self.size, -1)
+
+    @command("p", "Pan to the cursor")
+    def centre(self) -> None:
+        self.editor.centre(self.size)
+
+    @command("0", "Show all the data again")
+    def reset_view(self) -> None:
+        self.editor.reset_view()
+
+    @command("w", "Lines: the boundary, each unit's, none", control="views")
+    def cycle_lines(self) -> None:
+        self.context.plane.cycle_lines(+1)
+
+    @command("T", "Show or hide the test points", control="views")
+    def toggle_test_points(self) -> None:
+        self.context.plane.toggle_test_points()
+
+    @command("", "Hard or soft shading", control="views")
+    def toggle_shading(self) -> None:
+        self.context.plane.restyle(hard=not self.context.plane.style.hard)

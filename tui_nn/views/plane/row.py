@@ -1,0 +1,238 @@
+"""One row: its values, its answer, and the answers that other values would get."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tui_nn.app.context import Context, View
+from tui_nn.app.dialogs.dialog import Question, draw_scrollbar
+from tui_nn.app.keymap import DIRECTIONS, command
+from tui_nn.app.panels.parts import draw_heading, draw_plane, row_name, window
+from tui_nn.app.panels.scores import draw_facts, side_width
+from tui_nn.app.scene import Scene, is_heavy
+from tui_nn.arrays import Floats
+from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.planes import TwoColumns, plane_of
+from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.draw.plane import PlaneStyle
+from tui_nn.draw.viewport import Camera, coordinate, draw_axes, ticks
+from tui_nn.errors import UserError
+from tui_nn.training.model import Model
+from tui_nn.views.plane.influence import pulls
+
+NAME_WIDTH, VALUE_WIDTH = 18, 14
+
+
+def answer_for(scene: Scene, rows: Floats) -> list[Span]:
+    """Give the answer for the first of these rows."""
+    theme, model = scene.theme, scene.snapshot.predictor
+    if model.data.is_regression:
+        return [(_as_label(scene, model.predict(rows)[0]), theme.text)]
+    p = model.probabilities(rows)[:, 0]
+    best = int(model.predict(rows)[0])
+    name = f" {shorten(model.data.classes[best], 12)}" * model.data.is_wide
+    return [theme.swatch(best), (f"{name} {p[best]:.0%}", theme.text)]
+
+
+def label_of(scene: Scene, row: int) -> list[Span]:
+    theme, data = scene.theme, scene.data
+    if data.is_regression:
+        return [(_as_label(scene, data.labels[row]), theme.text)]
+    index = data.class_indices[row]
+    return [theme.swatch(index), (f" {shorten(data.classes[index], 12)}", theme.text)]
+
+
+def _as_label(scene: Scene, value: float) -> str:
+    low, high = scene.data.label_spread[:2]
+    return coordinate(value, (high - low or 1.0) / 200)
+
+
+class RowView(View):
+    """The values that are tried here are a copy. The data never changes."""
+
+    name = "row"
+    heading = "A row"
+
+    def __init__(
+        self,
+        context: Context,
+        page: str | None = None,
+        row: int | None = None,
+        opener: View | None = None,
+    ) -> None:
+        """With no `row`, it opens the one by the cursor."""
+        super().__init__(context, page)
+        self._opener = opener
+        editor, size = context.plane.editor, getattr(context.home, "plane_size", (1, 1))
+        self._data = data = editor.data
+        if not len(data.training_rows):
+            raise UserError("There is no row to open; add a point first.")
+        marked = editor.marked_row(size) if row is None else row
+        self._row = editor.nearest(size, data.training_rows) if marked is None else marked
+        self._inputs = Inputs.named(*data.columns) if data.inputs.projection else data.inputs
+        self._values = data.table_values[self._row].copy()
+        first_pulls = pulls(editor.predictor, data.rows[self._row], self._inputs.spans)
+        self._order: list[int] = np.argsort(-np.abs(first_pulls), kind="stable").tolist()
+        self._place = 0  # in that order
+
+    def way_back(self) -> View | None:
+        return self._opener
+
+    def still_applies(self) -> bool:
+        return self.context.session.data is self._data
+
+    @property
+    def _column(self) -> int:
+        return self._order[self._place]
+
+    @property
+    def _tried(self) -> Floats:
+        """The row as it now stands, as (1, width)."""
+        return self._inputs.as_rows(self._values[None].copy())
+
+    @property
+    def _axes(self) -> tuple[int, int]:
+        """The chosen column goes across, and the other that matters most goes up."""
+        return self._column, next((c for c in self._order if c != self._column), self._column)
+
+    @command("up down k j K J", "Choose a column", label="↑↓", hint="column", rank=1)
+    def choose(self, key: str) -> None:
+        self._choose(self._place + DIRECTIONS[key][1])
+
+    def _choose(self, place: int) -> None:
+        self._place = min(max(place, 0), len(self._order) - 1)
+
+    @command(
+        "left right h l",
+        "Try a lower or higher value, or another word",
+        label="←→",
+        hint="try",
+        rank=2,
+    )
+    def nudge(self, key: str) -> None:
+        column, direction = self._inputs.columns[self._column], DIRECTIONS[key][0]
+        value = np.nan_to_num(self._values[self._column], nan=column.fill or 0)
+        if column.words:
+            self._values[self._column] = (round(value) + direction) % len(column.words)
+            return
+        known = self._data.table_values[:, self._column]
+        if len(options := np.unique(known[~np.isnan(known)])) == 2:  # as for no and yes
+            self._values[self._column] = options[int(direction > 0)]
+            return
+        low, high = self._data.spreads[self._inputs.spans[self._column].start][:2]
+        step = ticks(0, high - low or 1, 25)[1]
+        is_whole = bool((np.nan_to_num(known) % 1 == 0).all())
+        self._values[self._column] = float(f"{value + direction * max(step, is_whole):.12g}")
+
+    @command("enter", "Type a value", hint="type", rank=3)
+    def ask(self) -> None:
+        at, column = self._column, self._inputs.columns[self._column]
+
+        def submit(text: str) -> None:
+            from tui_nn.tables.new_rows import typed_value  # too slow for start-up
+
+            self._values[at] = typed_value(text, column)
+
+        hint = ", ".join((column.words or ())[:12]) or "The data stays as it is"
+        now = _spelt(column, self._values[at]) if self._values[at] == self._values[at] else ""
+        self.context.prompts.open(Question(column.name, submit, now, hint))
+
+    @command("0", "Back to the row's own values", hint="reset", rank=4)
+    def reset(self) -> None:
+        self._values = self._data.table_values[self._row].copy()
+
+    def _is_wide(self) -> bool:
+        return self._data.is_wide
+
+    @command("p", "Make the plane this slice through the row", hint="slice", rank=5, when=_is_wide)
+    def slice_plane(self) -> None:
+        self.context.plane.editor.axes.choose(*self._axes, self._values.copy())
+        self.context.show()
+        name = row_name(self._data, self._row)
+        self.context.prompts.say(f"The other columns are held as in {name}; P changes the axes.")
+
+    def status(self, scene: Scene) -> list[Span]:
+        effects = "+ speaks for the answer, and - against it"
+        if self._data.is_regression:
+            effects = "+ raises the answer, and - lowers it"
+        return [(f"Beside an average value, {effects}.", scene.theme.muted)]
+
+    def draw(self, canvas: Canvas, scene: Scene) -> None:
+        side = max(side_width(canvas.width), canvas.width - 64)
+        self._draw_values(scene, canvas.part(1, 0, canvas.width - side - 4))
+        canvas, theme = canvas.part(canvas.width - side - 1, 0, side), scene.theme
+        original, tried = self._data.rows[[self._row]], self._tried
+        canvas = draw_heading(canvas, self._data.label, theme)
+        facts = [("is", label_of(scene, self._row)), ("predicts", answer_for(scene, tried))]
+        facts.append(
+            ("before", answer_for(scene, original)) if (tried != original).any() else ("", [])
+        )
+        self._draw_slice(scene, canvas.part(0, draw_facts(scene, canvas, facts)), tried[0])
+
+    def _draw_values(self, scene: Scene, canvas: Canvas) -> None:
+        theme, model, tried = scene.theme, scene.snapshot.predictor, self._tried[0]
+        remark = "test row" if self._data.test[self._row] else "training row"
+        canvas = draw_heading(
+            canvas, row_name(self._data, self._row), theme, [(remark, theme.muted)]
+        )
+        sizes = scene.pictures.latest(
+            ("pulls", self._data),
+            (model, tried.tobytes()),
+            partial(pulls, model, tried, self._inputs.spans),
+            is_heavy(model, len(self._order), with_data=False),
+        )
+        shown = window(len(self._order), self._place, canvas.height)
+        canvas.on_mouse(wheel=lambda direction: self._choose(self._place - direction))
+        names = max(NAME_WIDTH, canvas.width // 3)
+        for y, place in enumerate(shown):
+            at, line = self._order[place], canvas.part(0, y, canvas.width - 1, 1)
+            column, value = self._inputs.columns[at], self._values[at]
+            is_own = np.array_equal(value, self._data.table_values[self._row, at], equal_nan=True)
+            pen = theme.selected if place == self._place else theme.text if is_own else theme.accent
+            line.text(0, 0, shorten(column.name, names - 1), theme.muted)
+            line.text(names, 0, shorten(_spelt(column, value), VALUE_WIDTH - 1), pen)
+            if sizes is not None:
+                bar, share = line.part(names + VALUE_WIDTH), sizes[at] / (np.abs(sizes).max() or 1)
+                length = round(abs(share) * (bar.width - 1))
+                sign, pen = ("+", theme.good) if share > 0 else ("-", theme.bad)
+                bar.text(0, 0, sign * bool(length) + "▆" * length, pen)
+            line.on_click(partial(self._choose, place))
+        draw_scrollbar(canvas, shown, len(self._order), theme)
+
+    def _draw_slice(self, scene: Scene, canvas: Canvas, tried: Floats) -> None:
+        """Every other column is held as in this row, so the shading is exact where the row is."""
+        model, theme = scene.snapshot.predictor, scene.theme
+        if self._data.is_wide and isinstance(model, Model):
+            plane = scene.pictures.get(
+                "slice",
+                (self._data, self._axes, tried.tobytes()),
+                partial(TwoColumns, self._data, *self._axes, tried),
+            )
+            model = scene.pictures.get(
+                "sliced", (model, plane), partial(replace, model, chosen_plane=plane)
+            )
+        plane_of_row, camera = plane_of(model), Camera.on(model)
+        canvas = canvas.part(height=canvas.width * 3 // 5)
+        picture, viewport = draw_axes(canvas.part(height=canvas.height - 1), camera, theme)
+        draw_plane(replace(scene, camera=camera), picture, model, PlaneStyle(points=False))
+        label = self._data.labels[self._row]
+        picture.text(*viewport.cell_of(plane_of_row.place(tried, label)), "+", theme.cursor)
+        (across, up), room = plane_of_row.names, canvas.width // 2 - 3
+        canvas.text(0, canvas.height - 1, f"↑ {shorten(up, room)}", theme.muted)
+        canvas.text_before(
+            canvas.width, canvas.height - 1, f"{shorten(across, room)} →", theme.muted
+        )
+
+
+def _spelt(column: Input, value: float) -> str:
+    given = column.as_given(value)
+    if given is None:
+        return "(gap)"
+    return (
+        given
+        if isinstance(given, str)
+        else "(other)"
+        if column.words and value < 0
+        else f"{given:.10g}"
+    )

@@ -1,0 +1,93 @@
+"""The report on screen: a row of tabs, over the one that is chosen."""
+
+from typing import Any
+
+from tui_nn.app.context import Context, View
+from tui_nn.app.keymap import Command, command
+from tui_nn.app.panels.parts import draw_tabs
+from tui_nn.app.scene import Scene
+from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.evaluation.scores import TEST, TRAINING
+from tui_nn.evaluation.verdict import can_be_judged
+from tui_nn.views.report.lists import ColumnsSheet, WorstSheet
+from tui_nn.views.report.sheets import ClassesSheet, ErrorsSheet, Sheet
+
+
+class ReportView(View):
+    """Classes open on the training rows, so that nobody chooses a threshold by the test rows."""
+
+    name = "classes"
+    heading, pages = "Report", (TRAINING, TEST)
+    tools = (ClassesSheet, WorstSheet)
+
+    def __init__(self, context: Context, page: str | None = None) -> None:
+        self._is_regression = context.session.data.is_regression
+        super().__init__(context, page or (TEST if self._is_regression else TRAINING))
+        first = (ErrorsSheet if self._is_regression else ClassesSheet)(context, self.page == TEST)
+        sheets = first, ColumnsSheet(context), WorstSheet(context)
+        self._sheets = {f"{number} {sheet.title}": sheet for number, sheet in enumerate(sheets, 1)}
+        self._tab = next(iter(self._sheets))
+
+    @property
+    def _sheet(self) -> Sheet:
+        return self._sheets[self._tab]
+
+    def still_applies(self) -> bool:
+        return self.context.session.data.is_regression == self._is_regression
+
+    def commands(self) -> list[Command]:
+        return [*self._sheet.commands(), *super().commands()]
+
+    @command(
+        "1 2 3", "Scores, columns or worst rows", label="1-3", hint="page", rank=1, control="views"
+    )
+    def choose_tab(self, key: str) -> None:
+        self._show(list(self._sheets)[int(key) - 1])
+
+    def _click_tab(self, tab: str) -> None:
+        self.context.require("views")
+        self._show(tab)
+
+    def _show(self, tab: str) -> None:
+        self._tab = tab
+        self.turn_to(TEST if self._sheet.wants_test else TRAINING)
+
+    def _has_both_sides(self) -> bool:
+        return self._sheet.has_both_sides and can_be_judged(self.context.session.data)
+
+    def _other_points(self) -> str:
+        return "training set" if self._sheet.of_test else "test set"
+
+    @command("tab", "Training or test points", hint=_other_points, rank=2, when=_has_both_sides)
+    def swap(self) -> None:
+        self.turn_to(TRAINING if self._sheet.of_test else TEST)
+
+    def turn_to(self, page: str) -> None:
+        super().turn_to(page)
+        self._sheet.turn_to(page == TEST)
+
+    def arrange(self, wishes: Any) -> None:
+        if wishes.test_points and wishes.view != TRAINING:
+            self.turn_to(TEST)
+        if wishes.tab is not None:
+            self._show(next(tab for tab in self._sheets if tab.endswith(wishes.tab)))
+
+    @property
+    def shows_test_points(self) -> bool:
+        return super().shows_test_points or self._sheet.of_test
+
+    def status(self, scene: Scene) -> list[Span]:
+        return self._sheet.status(scene)
+
+    def draw(self, canvas: Canvas, scene: Scene) -> None:
+        """A matrix of many classes may need the tabs' row too."""
+        canvas, sheet = canvas.part(1, 0, canvas.width - 2), self._sheet
+        if not isinstance(sheet, ClassesSheet) or canvas.height >= len(scene.data.classes) + 2:
+            end = draw_tabs(canvas, list(self._sheets), self._tab, scene.theme, self._click_tab)
+            sides = canvas.part(max(canvas.width - len(f" {TRAINING}   {TEST} "), end))
+            if self._has_both_sides():
+                draw_tabs(sides, self.pages, self.page, scene.theme, self.turn_to)
+            elif not scene.data.test.any():
+                sides.text_before(sides.width, 0, "no test rows", scene.theme.muted)
+            canvas = canvas.part(0, 1)
+        sheet.draw(canvas, scene)
