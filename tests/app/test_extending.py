@@ -132,7 +132,7 @@ def test_a_feature_is_a_folder_and_a_line(source_copy):
     recipes = (ROOT / "docs/architecture.md").read_text()
     for name, code in re.findall(r"```python\n# (features/count/\S+)\n(.*?)```", recipes, re.S):
         (source_copy / name).write_text(code)
-    edit(source_copy / "features/__init__.py", '"plane",', '"count", "plane",')
+    edit(source_copy / "features/__init__.py", '"steps",', '"count", "steps",')
     with Terminal([*TUI_NN, "--paused"]) as terminal:
         terminal.see("paused")
         terminal.send("#" + ARROWS["up"])

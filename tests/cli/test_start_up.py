@@ -69,7 +69,7 @@ def test_the_first_frame_waits_for_nothing_that_it_does_not_show():
         assert terminal.exit_code() == 0
     loaded = Path("loaded").read_text().split()
     assert "tui_nn.views.plane.view" in loaded
-    later = ("exports.formats", "network.view", "lessons.lesson", "races.race", "serve.verb")
-    for module in ("tables.cells", *(f"features.{name}" for name in later)):
+    later = ("exports.formats", "lessons.lesson", "races.race", "serve.verb")
+    for module in ("tables.cells", "views.network.view", *(f"features.{name}" for name in later)):
         assert find_spec(f"tui_nn.{module}") and f"tui_nn.{module}" not in loaded
     assert not {"asyncssh", "pygments", "pyte", "PIL", "sklearn"} & {*loaded}

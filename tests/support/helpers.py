@@ -222,6 +222,6 @@ def use_threads(ui):
 def wait_for_pictures(ui):
     for _ in range(2):  # One picture may wait for another.
         painted = threading.Event()
-        ui.context.background.paint(painted.set, lambda _: None)
+        ui.context.background.start(painted.set, lambda _: None, ui.context.background.painter)
         assert painted.wait(60)
         ui.advance(0.25)

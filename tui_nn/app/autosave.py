@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from tui_nn import files
 from tui_nn.app import state_folder
+from tui_nn.app.background import WorkQueue
 from tui_nn.app.board import Board
 from tui_nn.app.resuming import file_stem
 from tui_nn.app.state_folder import Worth
@@ -55,11 +56,9 @@ class Autosaver:
         self._written: dict[Slot, Path] = {}
         self._tables: WeakKeyDictionary[Source, Path] = WeakKeyDictionary()
         self._progress_due = 0.0
-        self._pending: dict[Slot, _Pending] = {}
-        self._wake = threading.Condition()
-        self._is_closing = False
-        self._thread = threading.Thread(target=self._write_pending, daemon=True)
-        self._thread.start()
+        self._pending: dict[Slot, _Pending] = {}  # what fails stays here, to be tried again
+        self._pending_lock = threading.Lock()
+        self._writer = WorkQueue(rest_seconds=0.1)  # of a held key's edits, the last is enough
 
     def note(self, boards: list[Board]) -> None:
         """Queue whatever has changed. The run on screen goes last, so that it is the newest."""
@@ -76,10 +75,8 @@ class Autosaver:
     def close(self, boards: list[Board]) -> None:
         self._progress_due = 0.0
         self.note(boards)
-        with self._wake:
-            self._is_closing = True
-            self._wake.notify()
-        self._thread.join()
+        self._writer.put(self._write_pending, key=self)
+        self._writer.finish()
         state_folder.prune(self._session)
 
     def _queue(self, board: Board, draft: int, run: Run) -> None:
@@ -89,33 +86,28 @@ class Autosaver:
         changed -= {"engine", "l2", "input-l1"} if run.chooses_penalty else {"engine"}
         kind = Worth.EDITED if work else Worth.CHANGED if changed else Worth.WATCHED
         pending = _Pending(file_stem(board), kind, work, board.to_save(run))
-        with self._wake:
-            self._pending.pop((board, draft), None)
+        with self._pending_lock:
+            self._pending.pop((board, draft), None)  # so that it goes last
             self._pending[board, draft] = pending
-            self._wake.notify()
+        self._writer.put(self._write_pending, key=self)
 
     def _write_pending(self) -> None:
-        unwritten: dict[Slot, _Pending] = {}  # failures are tried again later
-        is_last_round = False
-        while not is_last_round:
-            with self._wake:
-                self._wake.wait_for(lambda: self._pending or self._is_closing)
-                unwritten, self._pending = unwritten | self._pending, {}
-                is_last_round = self._is_closing
-            problem = None
-            for slot, pending in list(unwritten.items()):
-                try:
-                    self._write(slot, pending)
-                    del unwritten[slot]
-                except UserError as error:
-                    problem = str(error)
-                except MemoryError:
-                    problem = "There is too little memory to save this board."
-            if problem != self.problem:
-                self.problem = problem
-                self.on_problem(problem or "")
-            with self._wake:  # a held key makes many edits; only the last need be written
-                self._wake.wait_for(lambda: self._is_closing, timeout=0.1)
+        with self._pending_lock:
+            due, self._pending = self._pending, {}
+        problem = None
+        for slot, pending in list(due.items()):
+            try:
+                self._write(slot, pending)
+                del due[slot]
+            except UserError as error:
+                problem = str(error)
+            except MemoryError:
+                problem = "There is too little memory to save this board."
+        with self._pending_lock:
+            self._pending = due | self._pending
+        if problem != self.problem:
+            self.problem = problem
+            self.on_problem(problem or "")
 
     def _write(self, slot: Slot, pending: _Pending) -> None:
         copy = f"{self._session}-{self._numbers.setdefault(slot, len(self._numbers))}"

@@ -7,8 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeVar
 
 from tui_nn.app import frame
-from tui_nn.app.adviser import Adviser
-from tui_nn.app.background import Background
+from tui_nn.app.background import Background, Latest
 from tui_nn.app.board import Board
 from tui_nn.app.dialogs.chooser import Choice
 from tui_nn.app.dialogs.dialog import Prompts
@@ -24,6 +23,8 @@ from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Point
 from tui_nn.errors import UserError
+from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.health import may_have_stalled
 from tui_nn.runs.run import Run
 from tui_nn.training.state import Position
 
@@ -175,7 +176,7 @@ class Context:
         self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
         self.guide: Guide | None = None
         self.has_user_acted = False
-        self._adviser = Adviser(background)
+        self._advice: Latest[str] = Latest(background, background.painter)
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]
         (home,) = (entry for entry in entries if not entry.key)
@@ -266,9 +267,8 @@ class Context:
     @property
     def advice(self) -> str:
         """Why the run exploded or stalled. The cause may take a moment to find."""
-        if self.run.has_diverged:
-            return self._adviser.words or "The loss exploded."
-        return self._adviser.words
+        words = self._advice.value_for(_case_for_advice(self.run)) or ""
+        return "The loss exploded." if self.run.has_diverged and not words else words
 
     # Time.
 
@@ -281,11 +281,31 @@ class Context:
             self.prompts.dismiss_notice()
             done(result())
 
-        self.background.read(read, lambda result: release(partial(finish, result)))
+        self.background.start(read, lambda result: release(partial(finish, result)))
 
     def tick(self) -> bool:
-        """Leave a view that no longer applies. Say whether the advice or a guide has news."""
+        """Leave a view that no longer applies. Say whether it or a guide has news."""
         if not self.view.still_applies():
             self.show()
         has_news = self.view.tick() | (self.guide is not None and self.guide.tick())
-        return self._adviser.follow(self.run) or has_news
+        if (case := _case_for_advice(self.run)) is not None:
+            self._advice.ask(case, partial(_advice_or_fault, self.run.copy()))
+        return has_news
+
+
+def _case_for_advice(run: Run) -> object:
+    """A flat run that goes on training is judged once, and again when it ends."""
+    if run.has_diverged or (run.status == "done" and may_have_stalled(run)):
+        return run.model
+    if may_have_stalled(run):
+        return run, run.settings, run.data
+    return None
+
+
+def _advice_or_fault(run: Run) -> str:
+    from tui_nn.runs.advice import advice
+
+    try:
+        return advice(run)
+    except PluginError as error:
+        return str(error)

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
-from tui_nn.app.background import Background
+from tui_nn.app.background import Background, Latest
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.data.planes import Plane, plane_of
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
-from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.snapshot import Insides, Snapshot
 from tui_nn.training.model import Model
 
 T = TypeVar("T")
-Starter = Callable[[Callable[[], Any], Callable[[Any], object]], None]  # of work, and who gets it
+S = TypeVar("S")
 HEAVY_WORK = 50_000_000  # multiplications: about 10 ms
 
 
@@ -30,11 +28,10 @@ def is_heavy(model: Predictor, samples: int, with_data: bool = True) -> bool:
 
 
 @dataclass(eq=False, repr=False)
-class _Slot:
+class _Kept:
     subject: object = None
     picture: Any = None
     made_at: float = float("-inf")
-    is_busy: bool = False
 
 
 class Pictures:
@@ -42,8 +39,8 @@ class Pictures:
 
     def __init__(self, background: Background, clock: Callable[[], float]) -> None:
         self._background, self._clock = background, clock
-        self._slots: dict[Hashable, _Slot] = {}
-        self._previous: dict[Hashable, _Slot] = {}
+        self._slots: dict[Hashable, Any] = {}
+        self._previous: dict[Hashable, Any] = {}
 
     def begin_frame(self) -> None:
         """Whatever the last frame did not ask for is dropped."""
@@ -51,7 +48,7 @@ class Pictures:
 
     def get(self, place: Hashable, subject: object, make: Callable[[], T], every: float = 0) -> T:
         """The picture of `subject` for this place on screen, remade at most `every` seconds."""
-        slot = self._slot(place)
+        slot = self._slot(place, _Kept)
         if slot.subject != subject and self._clock() - slot.made_at >= every:
             slot.subject, slot.picture, slot.made_at = subject, make(), self._clock()
         picture: T = slot.picture
@@ -61,45 +58,21 @@ class Pictures:
         self, place: Hashable, subject: object, make: Callable[[], T], heavy: bool
     ) -> T | None:
         """Like `get`, but a heavy picture lags behind: until it is ready, the last one serves."""
-        return self._lagging(place, subject, make, self._background.paint if heavy else _at_once)
+        background = self._background
+        slot: Latest[T] = self._slot(place, lambda: Latest(background, background.painter))
+        slot.ask(subject, make, at_once=not heavy)
+        return slot.value
 
     def aside(self, place: Hashable, subject: object, make: Callable[[], T]) -> T | None:
         """Like `latest`, for work so long that other pictures should not queue behind it."""
+        slot: Latest[T] = self._slot(place, lambda: Latest(self._background))
+        slot.ask(subject, make)
+        return slot.value
 
-        def start(work: Callable[[], Any], keep: Callable[[Any], object]) -> None:
-            self._background.read(work, lambda result: keep(result()))
-
-        return self._lagging(place, subject, make, start)
-
-    def _lagging(
-        self, place: Hashable, subject: object, make: Callable[[], T], start: Starter
-    ) -> T | None:
-        slot = self._slot(place)
-        if slot.subject != subject and not slot.is_busy:
-
-            def keep(picture: T | PluginError) -> None:
-                slot.subject, slot.picture, slot.is_busy = subject, picture, False
-
-            slot.is_busy = True
-            start(partial(_picture_or_fault, make), keep)
-        if isinstance(slot.picture, PluginError):
-            raise slot.picture.with_traceback(None)
-        picture: T | None = slot.picture
-        return picture
-
-    def _slot(self, place: Hashable) -> _Slot:
-        return self._slots.setdefault(place, self._previous.get(place) or _Slot())
-
-
-def _at_once(work: Callable[[], T], keep: Callable[[T], object]) -> None:
-    keep(work())
-
-
-def _picture_or_fault(make: Callable[[], T]) -> T | PluginError:
-    try:
-        return make()
-    except PluginError as error:
-        return error
+    def _slot(self, place: Hashable, new: Callable[[], S]) -> S:
+        slot: S = self._slots.get(place) or self._previous.get(place) or new()
+        self._slots[place] = slot
+        return slot
 
 
 CHART_SECONDS = 0.4  # between redraws of a chart while training; plotext is slow

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tui_nn.app import frame
+from tui_nn.app.background import Latest
 from tui_nn.app.commands.training import PlayCommands, RunCommands
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.keymap import Command, Declaration
@@ -33,7 +34,8 @@ class Workbench:
         self._play, self._run = PlayCommands(context), RunCommands(context)
         self._pictures = Pictures(context.background, self.session.clock)
         self._held: Hotspot | None = None  # where the mouse button went down
-        self._cannot_autosave = self._is_choosing_penalty = False
+        self._penalty: Latest[Penalty] = Latest(context.background)
+        self._cannot_autosave = False
         self._key_shown = context.subtitles.key
         context.queue.feed(self)
 
@@ -171,22 +173,18 @@ class Workbench:
 
     def _choose_penalty(self) -> None:
         """Cross-validate in the background, for one waiting run at a time. Keys work meanwhile."""
-        if self._is_choosing_penalty or (run := self.session.awaiting_penalty) is None:
-            return
-        self._is_choosing_penalty, settings = True, run.settings
-
-        def finish(result: Callable[[], Penalty]) -> None:
-            self._is_choosing_penalty = False
+        while (run := self.session.awaiting_penalty) is not None:
+            subject = run, run.settings, run.data
+            self._penalty.ask(subject, partial(penalty_for, run.settings, run.data))
             try:
-                penalty = result()
+                penalty = self._penalty.value_for(subject)
             except PluginError:  # training will meet it too, and say so
-                penalty = Penalty(settings.l2, settings.input_l1)
-            if run.awaits_penalty and run.settings == settings:
-                run.take_penalty(penalty)
-                if penalty.notice and run is self.session.live:
-                    self.prompts.say_next(penalty.notice)
-
-        self.context.background.read(partial(penalty_for, settings, run.data), finish)
+                penalty = Penalty(run.settings.l2, run.settings.input_l1)
+            if penalty is None:
+                return
+            run.take_penalty(penalty)
+            if penalty.notice and run is self.session.live:
+                self.prompts.say_next(penalty.notice)
 
     def note_autosave(self, problem: str | None) -> bool:
         """Warn once when autosave fails on a board with work. Say whether that is news."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tui_nn import files
-from tui_nn.app.background import Background
+from tui_nn.app.background import Latest
 from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.chooser import Choice, Chooser
@@ -36,45 +36,12 @@ PREVIEW_BYTES = 150_000
 Preview = Callable[[Canvas, Theme], None]
 
 
-class Previews:
-    """Keeps the picture on show. Files are read in the background, so that no key waits."""
-
-    def __init__(self, background: Background) -> None:
-        self._background = background
-        self._is_busy = False
-        self._shown: tuple[object, Rows] = None, []
-
-    def of_file(self, path: Path, load: Callable[[], Board]) -> Preview:
-        def draw(canvas: Canvas, theme: Theme) -> None:
-            def keep(rows: Callable[[], Rows]) -> None:
-                self._is_busy, self._shown = False, (subject, rows())
-
-            subject = load, theme
-            if self._shown[0] == subject:
-                canvas.paste(self._shown[1])
-            elif not self._is_busy:
-                self._is_busy = True
-                self._background.read(partial(_file_picture, path, load, canvas.size, theme), keep)
-
-        return draw
-
-    def of_board(self, load: Callable[[], Board], summary: str = "") -> Preview:
-        """A preset or an open board is at hand, so it is drawn at once."""
-
-        def draw(canvas: Canvas, theme: Theme) -> None:
-            if self._shown[0] != (load, theme):
-                self._shown = (load, theme), _picture(load(), summary, canvas.size, theme)
-            canvas.paste(self._shown[1])
-
-        return draw
-
-
 def _file_picture(path: Path, load: Callable[[], Board], size: Size, theme: Theme) -> Rows:
     words = "Too large to preview; enter opens it."
     try:
         with suppress(OSError):
             if path.stat().st_size <= PREVIEW_BYTES:
-                return _picture(load(), "", size, theme)
+                return _picture(load, "", size, theme)
     except ChooseColumns:
         words = "It has several columns; enter lets you choose."
     except UserError as error:
@@ -84,8 +51,8 @@ def _file_picture(path: Path, load: Callable[[], Board], size: Size, theme: Them
     return canvas.rows
 
 
-def _picture(board: Board, summary: str, size: Size, theme: Theme) -> Rows:
-    run, canvas = board.run, Canvas(*size, theme.text)
+def _picture(load: Callable[[], Board], summary: str, size: Size, theme: Theme) -> Rows:
+    run, canvas = load().run, Canvas(*size, theme.text)
     viewport = Camera.on(run.model).viewport(canvas.width, canvas.height - 1)
     style = PlaneStyle(shaded=run.epoch > 0 and run.is_light)
     with suppress(PluginError):
@@ -107,17 +74,29 @@ class OpenCommands(Extension):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.disk, self.previews = context.launch.disk, Previews(context.background)
+        self.disk = context.launch.disk
+        self._picture: Latest[Rows] = Latest(context.background)
+
+    def _preview(self, paint: Callable[[Size, Theme], Rows], at_once: bool = False) -> Preview:
+        """A file is read in the background, but a preset or an open board is at hand."""
+
+        def draw(canvas: Canvas, theme: Theme) -> None:
+            self._picture.ask((paint, theme), partial(paint, canvas.size, theme), at_once)
+            canvas.paste(self._picture.value_for((paint, theme)) or [])
+
+        return draw
 
     @command("o", "Open a preset, a file or earlier work...", when=Extension.is_unguided)
     def choose_data(self, query: str = "") -> None:
         session, choices = self.context.session, []
         for number, (name, preset) in enumerate(PRESETS.items(), 1):
-            preview = self.previews.of_board(partial(_new_board, name), preset.summary)
+            preview = self._preview(
+                partial(_picture, partial(_new_board, name), preset.summary), at_once=True
+            )
             key = str(number) if number < 10 else ""
             choices.append(Choice(name, partial(session.show_preset, name), key, preview))
         for board in (board for board in session.boards if board.key not in PRESETS):
-            preview = self.previews.of_board(partial(copy, board))
+            preview = self._preview(partial(_picture, partial(copy, board), ""), at_once=True)
             choices.append(Choice(board.data.name, partial(session.show, board), "open", preview))
         kept = [kept for kept in self.disk.kept_boards() if not kept.is_plain_preset]
         choices += [*self._files_in(""), *map(self._earlier_work, kept[:LISTED_AT_MOST])]
@@ -158,7 +137,7 @@ class OpenCommands(Extension):
         if not self.disk.is_file(str(path)):
             return Choice(f"{path.name}/", partial(self.choose_data, f"{folder}{path.name}/"))
         name = str(path.absolute())
-        preview = self.previews.of_file(path, partial(_new_board, name))
+        preview = self._preview(partial(_file_picture, path, partial(_new_board, name)))
         return Choice(path.name, partial(self.open_file, name), "file", preview)
 
     def _earlier_work(self, kept: Autosave) -> Choice:
@@ -167,7 +146,7 @@ class OpenCommands(Extension):
             kept.name,
             partial(self.context.wait_for_file, kept.name, load, self.context.session.show),
             time.strftime("%d %b %H:%M", time.localtime(kept.modified)),
-            self.previews.of_file(kept.path, load),
+            self._preview(partial(_file_picture, kept.path, load)),
         )
 
     def open_file(self, name: str) -> None:

@@ -55,7 +55,7 @@ class ClassApp(FrugalApp):
             self.draw_soon()
 
     def _poll(self) -> None:
-        self._background.read(self._collector.collect, partial(self._take, time.monotonic()))
+        self._background.start(self._collector.collect, partial(self._take, time.monotonic()))
 
     def _take(self, started: float, result: Callable[[], Collected]) -> None:
         try:

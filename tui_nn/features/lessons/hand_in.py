@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 import stat
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tui_nn import files
-from tui_nn.app.background import Background
+from tui_nn.app.background import Background, WorkQueue
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.record import Record, decode, encode
 from tui_nn.text import listing
@@ -161,12 +160,12 @@ class Sender:
         self._has_complained = False
         self._latest: dict[str, Record] = {}  # by id
         self._delivered: dict[str, Record] = {}
-        self._one_at_a_time = threading.Lock()
+        self._queue = WorkQueue()
 
     def send(self, record: Record) -> None:
         if record != self._latest.get(record.id):
             self.hold(record)
-            self._background.read(self._deliver, self._report)
+            self._background.start(self._deliver, self._report, self._queue, key=self)
 
     def hold(self, record: Record) -> None:
         """Keep it for the next delivery."""
@@ -174,9 +173,8 @@ class Sender:
 
     def close(self, patience: float = PARTING_SECONDS) -> str:
         """Try once more, and return the parting words."""
-        last_try = threading.Thread(target=self._deliver, daemon=True)
-        last_try.start()
-        last_try.join(min(patience, PARTING_SECONDS))
+        self._queue.put(self._deliver, key=self)
+        self._queue.finish(min(patience, PARTING_SECONDS))
         missing = [r.lesson for r in self._latest.values() if r != self._delivered.get(r.id)]
         if not missing:
             receiver = self.reader or self.folder
@@ -186,15 +184,14 @@ class Sender:
         return f"{cause} To hand in {listing(missing, 'and')} later, {how}."
 
     def _deliver(self) -> None:
-        with self._one_at_a_time:
-            try:
-                for record in self._latest.values():
-                    if record != self._delivered.get(record.id):
-                        hand_in(record, self.folder)
-                        self._delivered[record.id] = record
-                self.problem = ""
-            except UserError as error:
-                self.problem = str(error)
+        try:
+            for record in self._latest.values():
+                if record != self._delivered.get(record.id):
+                    hand_in(record, self.folder)
+                    self._delivered[record.id] = record
+            self.problem = ""
+        except UserError as error:
+            self.problem = str(error)
 
     def _report(self, result: Callable[[], None]) -> None:
         result()

@@ -2,9 +2,9 @@
 
 import socket
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from tui_nn.app.background import WorkQueue
 from tui_nn.app.board import Notice
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.dialog import TextPage
@@ -47,8 +48,7 @@ class ServerLine:
 
     def __init__(self, connection: socket.socket) -> None:
         self._connection, self._orders = connection, connection.makefile("rb")
-        self._sending, self._has_screen = threading.Lock(), threading.Event()
-        self._screen: Rows | None = None
+        self._sending, self._screens = threading.Lock(), WorkQueue(rest_seconds=SCREEN_SECONDS)
 
     def send(self, message: SeatMessage) -> None:
         with self._sending, suppress(OSError):  # the seat ends by itself once the server has gone
@@ -62,23 +62,14 @@ class ServerLine:
 
     def show(self, screen: Rows) -> None:
         """Have a thread send it, unless a newer one comes first."""
-        is_first, self._screen = self._screen is None, screen
-        self._has_screen.set()
-        if is_first:
-            threading.Thread(target=self._send_screens, daemon=True).start()
+        self._screens.put(partial(self._send_screen, screen), key="screen")
 
-    def _send_screens(self) -> None:
-        while self._has_screen.wait():
-            self._has_screen.clear()
-            runs = [
-                [
-                    ("".join(map(itemgetter(0), run)), pen)
-                    for pen, run in groupby(row, itemgetter(1))
-                ]
-                for row in self._screen or []
-            ]
-            self.send(SeatMessage(screen=runs))
-            time.sleep(SCREEN_SECONDS)
+    def _send_screen(self, screen: Rows) -> None:
+        runs = [
+            [("".join(map(itemgetter(0), run)), pen) for pen, run in groupby(row, itemgetter(1))]
+            for row in screen
+        ]
+        self.send(SeatMessage(screen=runs))
 
 
 class GuestCommands(Extension):
@@ -153,7 +144,7 @@ class GuestCommands(Extension):
         self._lessons.hold_at(orders.hold)
         if orders.summons and orders.summons.id != self._bookmark.summons:
             self._come_to(orders.summons)
-        self.context.background.read(self._server.next_orders, self._obey)
+        self.context.background.start(self._server.next_orders, self._obey)
 
     def _come_to(self, summons: Summons) -> None:
         self._bookmark, guide = replace(self._bookmark, summons=summons.id), self.context.guide
