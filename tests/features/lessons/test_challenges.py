@@ -328,7 +328,8 @@ def test_only_so_many_final_tests_count_even_after_a_restart(tui_nn, tries):
         ui.press("space")
         ui.see("done")
         ui.press(*(FINAL_TEST if tries == 2 else ["f"]))  # practice asks nothing
-        share = float(re.search(r"accuracy (\d+\.\d)%\. Solved", ui.text)[1])
+        share = float(re.search(r"accuracy (\d+\.\d)%\. (Solved|This is practice)", ui.text)[1])
+        assert ("Solved" in ui.text) == (tries == 2)
     (row,) = rows(tui_nn)
     assert [float(row[key]) for key in ("par", "tries", "hints", "met")] == [
         0.95,

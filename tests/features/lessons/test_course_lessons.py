@@ -189,6 +189,11 @@ def test_depth():
         gradients = [layer.gradient for layer in layer_health(ui.run.model)]
         assert max(gradients) < 10 * min(gradients)
         learner.reach_goal("space")
+        learner.dial("activation", "sigmoid")
+        assert "reaches every layer" not in learner.card
+        learner.dial("activation", "relu")
+        ui.press("space")
+        learner.rest()
         assert re.search(r"[1-9]\d*/128 dead", ui.text) and "400/400" in ui.text
         learner.go_on("reaches every layer", "is called dead")
 

@@ -201,10 +201,34 @@ def test_the_teacher_brings_everyone_to_a_step_once_and_their_work_is_kept():
         ada.see("21 points")
 
 
+def test_a_try_outlasts_a_summons_and_the_teacher_looks_where_the_class_was_brought():
+    with teaching() as server:
+        teacher, ada = server.teacher, server.join("ada")
+
+        def bring(number):
+            teacher.send("b")
+            teacher.see("which lesson")
+            teacher.send("depth\r")
+            teacher.see("which step of depth")
+            teacher.send(f"{number}\r")
+            ada.see(f" {number}/11 ")
+
+        bring(11)
+        ada.send(ARROWS["right"] + ".")
+        ada.see("epoch 1/200[\\s\\S]*2 tries left")
+        bring(1)
+        bring(11)
+        ada.see("epoch 1/200[\\s\\S]*2 tries left")
+        teacher.see("Best scores")
+        teacher.send(" ")
+        teacher.see("depth held at step 11")
+
+
 def test_a_question_mark_lists_the_class_screens_keys():
     with teaching() as server:
         server.teacher.send("?")
         server.teacher.see("b +Bring everyone[\\s\\S]*q +Stop the server")
+        assert "Quit" not in server.teacher.text
         server.teacher.send("q")
         server.teacher.until(lambda: "Stop the server" not in server.teacher.text)
         server.teacher.see("q stop")

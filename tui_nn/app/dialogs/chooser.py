@@ -119,7 +119,7 @@ class Chooser(Dialog):
 
 def _rank(query: str, label: str) -> float:
     """The lower, the better the match: a beginning, then whole words, then scattered letters."""
-    query, label = query.lower(), label.lower()
+    query, label = query.lower(), label.lower().strip()
     if label.startswith(query):
         return 0
     if all(word in label for word in query.split()):

@@ -31,6 +31,7 @@ class ClassScreen(Commands):
         self._lesson: Outline | None = None
         self._step = self._page = 0
         self._follows_class = True  # until the teacher chooses what to look at
+        self._awaits_lesson = False  # one that was chosen before anyone had begun it
         self._shows_names = self._reveals = False
         self.dialog: Dialog | None = None
 
@@ -40,10 +41,17 @@ class ClassScreen(Commands):
             return False
         self._collected, self._problem = collected, ""
         self._groups = by_lesson(collected.papers)
-        if self._groups and (self._follows_class or self._group is None):
+        if self._group is not None:
+            self._awaits_lesson = False
+        if self._groups and not self._awaits_lesson and (self._follows_class or not self._group):
             busiest = max(self._groups, key=_busyness)
             self._lesson, self._step, self._reveals = busiest.outline, busiest.likeliest_step, False
         return True
+
+    def look_at(self, lesson: Outline, step: int) -> None:
+        self._lesson, self._step, self._page = lesson, step, 0
+        self._reveals = self._follows_class = False
+        self._awaits_lesson = self._group is None
 
     def complain(self, problem: str) -> bool:
         """Keep what was last read on show. Say whether the problem is news."""
@@ -88,7 +96,7 @@ class ClassScreen(Commands):
         return bool(self._groups)
 
     def _has_lessons(self) -> bool:
-        return len(self._groups) > 1
+        return any(group is not self._group for group in self._groups)
 
     def _is_at_question(self) -> bool:
         return self._group is not None and bool(self._group.outline.steps[self._step].answers)
@@ -105,7 +113,7 @@ class ClassScreen(Commands):
 
     @command("left right h l", "Choose a lesson", label="←→", hint="lesson", when=_has_lessons)
     def turn(self, key: str) -> None:
-        at = next(i for i, group in enumerate(self._groups) if group.outline == self._lesson)
+        at = next((i for i, group in enumerate(self._groups) if group is self._group), 0)
         self._choose_lesson(self._groups[(at + DIRECTIONS[key][0]) % len(self._groups)])
 
     @command("n", "Show or hide names", hint=_names_hint, when=_has_learners)
@@ -122,8 +130,10 @@ class ClassScreen(Commands):
 
     @command("? f1", "List the keys", hint="help", rank=98)
     def show_help(self) -> None:
-        rows = [(c.declared.shown_keys, c.declared.title) for c in self.commands()]
-        self.dialog = TextPage("Keys", [("", rows)])
+        titles: dict[str, str] = {}
+        for declared, _ in self.commands():  # of two with one key, the first has it
+            titles.setdefault(declared.shown_keys, declared.title)
+        self.dialog = TextPage("Keys", [("", list(titles.items()))])
 
     @command("q ctrl+c", "Quit", hint="quit")
     def quit(self) -> None:
@@ -135,8 +145,7 @@ class ClassScreen(Commands):
             self._step, self._follows_class = index, False
 
     def _choose_lesson(self, group: Cohort) -> None:
-        self._lesson, self._step, self._page = group.outline, group.likeliest_step, 0
-        self._reveals = self._follows_class = False
+        self.look_at(group.outline, group.likeliest_step)
 
     # Drawing, which changes nothing.
 

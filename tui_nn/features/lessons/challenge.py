@@ -177,6 +177,9 @@ class Referee:
         if any(round(shares[name], 3) < (aim or 0) for name, aim in aims.items()):
             self.remark = Remark(f"{told} That falls short.", False)
             return mark
+        if self._is_practice:
+            self.remark = Remark(f"{told} This is practice: an earlier test may have guided you.")
+            return mark
         return self._award(mark, shares.get(challenge.score) or self._size(), told)
 
     @property

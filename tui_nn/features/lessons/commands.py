@@ -117,7 +117,7 @@ class Lessons:
         context.show()
         if visit is not None and visit.lesson != outline_of(lesson).digest:
             visit = None
-        if visit is not None:
+        if visit is not None and step is None:
             index, marks = visit.index, visit.marks
         else:
             done = self._logbook.steps_done(lesson) if step is None else step

@@ -131,7 +131,17 @@ class LessonProgress:
         if self.referee is not None:
             return self.referee.remark.is_good is False
         has_ended = self._session.status in ("done", "diverged")
-        return has_ended and self.step.goal is not None and not self.goal_is_met
+        return has_ended and self.step.goal is not None and not self.shows_success
+
+    @property
+    def shows_success(self) -> bool:
+        """Say whether the step's `then` is true of the screen. A dial may have undone it."""
+        if self.referee is not None:
+            return bool(self.referee.remark.is_good)
+        goal = self.step.goal
+        if self.goal_is_met and goal and goal.has_score and self.step.dials:
+            return goal.is_met(self._session, self._points_before, goal.stage)
+        return self.goal_is_met
 
     @property
     def is_arriving(self) -> bool:

@@ -44,8 +44,11 @@ class StepText:
             hints = step.challenge.hints
             words = f"Hint {self.hint} of {len(hints)}: {' '.join(hints[self.hint - 1].split())}"
             return [prose(words, theme.text, width, theme)]
-        is_done = progress.goal_is_met or (progress.referee and progress.referee.remark.is_good)
-        outcome = step.then if is_done else step.otherwise if progress.has_fallen_short else ""
+        outcome = ""
+        if progress.shows_success:
+            outcome = step.then
+        elif progress.has_fallen_short:
+            outcome = step.otherwise
         if outcome and not progress.is_asking:
             return [prose(text, theme.text, width, theme) for text in paragraphs(outcome)]
         *lead_in, last = paragraphs(step.text)

@@ -18,6 +18,7 @@ class Bookmark(Struct, frozen=True):
     served: str = ""  # the lesson that the teacher had set
     current: str = ""  # the lesson that was open
     visit: Visit | None = None  # to its step
+    interrupted: Visit | None = None  # to a challenge that the teacher called the guest away from
     data: str = ""  # a digest of the teacher's data, and of the flags that it was read with
     data_board: str = ""  # the name under which its board is autosaved
     summons: str = ""  # the id of the last one that was obeyed

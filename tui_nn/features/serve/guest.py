@@ -153,7 +153,11 @@ class GuestCommands(Extension):
         if place != (summons.lesson, summons.step, False):
             if (dialog := self.context.prompts.dialog) and dialog is not self._unseen_page:
                 self.context.prompts.close(dialog)  # it belongs to the place that is left
-            self._open_lesson(summons.lesson, step=summons.step)
+            earlier = self._bookmark.interrupted
+            if isinstance(guide, Tutor) and guide.progress.referee and not guide.progress.is_over:
+                self._bookmark = replace(self._bookmark, interrupted=guide.visit)
+            visit = earlier if earlier and earlier.index == summons.step else None
+            self._open_lesson(summons.lesson, summons.step, visit)
             self.context.board.tell(Notice("Your teacher has brought the class here."))
 
     def close(self, patience: float) -> str:

@@ -224,7 +224,7 @@ class ServingScreen(ClassScreen):
     def _choose_place(self, lesson: Lesson, start: int) -> None:
         def bring(index: int) -> None:
             self._server.bring_to(lesson.key, index)
-            self._follows_class = True
+            self.look_at(outline_of(lesson), index)
             self.say(f"Everyone is brought to step {index + 1} of {lesson.name}.")
 
         lesson.require_extras()
@@ -272,7 +272,10 @@ class ServingScreen(ClassScreen):
 
     def _who_is_here(self, width: int) -> list[Span]:
         theme, server = self._theme, self._server
-        held = f"‖ held at step {server.hold.step + 1}  " if server.hold else ""
+        held = ""
+        if hold := server.hold:
+            lesson = next((g.label for g in self._groups if g.outline.digest == hold.digest), "")
+            held = f"‖ {lesson} held at step {hold.step + 1}  "
         here = f"{len(server.connected)} connected  "
         names = shorten(", ".join(sorted(server.connected)), width - len(held + here))
         return [(held, theme.accent), (here, theme.good), (names, theme.muted)]
