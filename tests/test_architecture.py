@@ -1,8 +1,12 @@
 """Rules of the design that import-linter cannot hold."""
 
 import ast
+import sys
+
+import pytest
 
 from tests.support.helpers import ROOT, app
+from tui_nn.app.context import Context
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import OPTIMIZERS
@@ -34,3 +38,23 @@ def test_nothing_else_compares_the_names_of_the_records():
         if any(getattr(part, "value", None) in names for part in ast.walk(node))
     ]
     assert comparisons == []
+
+
+@pytest.mark.parametrize("data", ["moons", "wave", "wine"])
+def test_drawing_a_view_reads_the_snapshot_and_not_the_live_run(data, monkeypatch):
+    """Commands, and the panels of the app itself, may ask for the run. No view's drawing does."""
+    reaches, find = set(), Context.__getattribute__
+
+    def spy(context, name):
+        if name in ("run", "board", "session") and find(context, "_frozen") is not None:
+            caller = sys._getframe(1)
+            if not caller.f_globals["__name__"].startswith("tui_nn.app."):
+                reaches.add(caller.f_code.co_qualname)
+        return find(context, name)
+
+    monkeypatch.setattr(Context, "__getattribute__", spy)
+    with app(data, "--paused", size=(120, 40)) as ui:
+        ui.press(".", "right", "tab", "down", "escape", "I", "escape")
+        for key in (entry.key for entry in ui.context.other_views):
+            ui.press(key, "enter", "right", *["tab"] * 4, "2", "3", "i", "M", *["escape"] * 4)
+    assert reaches == set()

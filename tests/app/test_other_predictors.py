@@ -4,8 +4,8 @@ import numpy as np
 
 from tests.support.helpers import board, running
 from tests.support.pictures import LARGE, Plot
-from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.launch import Launch
+from tui_nn.runs.playback import Still
 from tui_nn.runs.snapshot import Snapshot
 
 
@@ -22,7 +22,7 @@ class NearestNeighbour:
 
 
 def showing(predictor):
-    return running(Launch([board()], exhibit=Exhibit(Snapshot(predictor))), LARGE)
+    return running(Launch([board()], subject=Still(Snapshot(predictor))), LARGE)
 
 
 def test_a_nearest_neighbour_is_drawn_on_the_plane_and_in_the_confusion_matrix():

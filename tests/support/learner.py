@@ -23,7 +23,7 @@ class Learner:
 
     @property
     def lanes(self):
-        return self.ui.bench.session.stand_in.lanes
+        return self.ui.bench.session.front.lanes
 
     @property
     def card(self):

@@ -222,7 +222,7 @@ def test_equal_settings_give_equal_results_everywhere(report):
     assert [lane["loss"] == loss for lane in report(*race)["lanes"]] == [True, False]
     with app(*race) as ui:
         ui.see("done")
-        assert ui.bench.session.stand_in.lanes[0].run.metrics.loss == loss
+        assert ui.bench.session.front.lanes[0].run.metrics.loss == loss
     with app(NOISY, "--epochs=40") as ui:
         ui.advance(1)
         ui.set("units", "1", "enter")

@@ -53,7 +53,7 @@ class TuiNN(FrugalApp):
         self._frame_due = 0.0
         self._frame_timer: asyncio.TimerHandle | None = None
         self._rows_of_interest: list[int] = []  # in the last frame
-        session.exhibit = launch.exhibit
+        session.put_in_front(launch.subject)
         background = Background(partial(self.call_later, self._call_back), self._is_stepped)
         self.state = Context(launch, session, background, Theme(display.depth, display.ascii_only))
         self.terminal_commands = TerminalCommands(self.state, self)
@@ -146,7 +146,7 @@ class TuiNN(FrugalApp):
         self.show_cells(canvas.rows, urgent)
 
     def _autosave(self) -> None:
-        if (autosaver := self._autosaver) is not None and self.bench.session.exhibit is None:
+        if (autosaver := self._autosaver) is not None and self.state.launch.subject is None:
             autosaver.note(self.bench.session.boards)
             self._is_stale |= self.bench.note_autosave(autosaver.problem)
 
@@ -184,7 +184,7 @@ def run_live(
         def keep_work() -> None:
             worker.close()
             launch.boards = session.boards
-            autosaver.close([] if session.exhibit else session.boards)
+            autosaver.close([] if launch.subject else session.boards)
 
         def goodbye(patience: float) -> Iterator[str]:
             if any(not board.is_disposable for board in session.boards):

@@ -1,7 +1,8 @@
 """What is on screen, and the three kinds of thing that a feature can put there."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, ClassVar, TypeVar
@@ -25,7 +26,9 @@ from tui_nn.draw.viewport import Point
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.health import may_have_stalled
+from tui_nn.runs.playback import Subject
 from tui_nn.runs.run import Run
+from tui_nn.runs.snapshot import Snapshot
 from tui_nn.training.state import Position
 
 T = TypeVar("T")
@@ -41,9 +44,13 @@ class View(Commands, ABC):
     pages: ClassVar[tuple[str, ...]] = ("",)
     panels: ClassVar[HelpGroup] = ()  # that can have the keys
     tools: ClassVar[HelpGroup] = ()  # whose commands it offers with its own
+    subject: Subject | None = None  # that it shows in place of the board's run
+    needs_trail = False  # the path that the run's parameters took
 
-    def __init__(self, context: "Context", page: str | None = None) -> None:
-        self.context = context
+    def __init__(
+        self, context: "Context", page: str | None = None, opener: "View | None" = None
+    ) -> None:
+        self.context, self._opener = context, opener
         self.page = page or self.pages[0]
 
     @classmethod
@@ -78,7 +85,7 @@ class View(Commands, ABC):
 
     def way_back(self) -> "View | None":
         """Return the view that closing this one leads to, if that is not the first."""
-        return None
+        return self._opener
 
     def still_applies(self) -> bool:
         return True
@@ -172,10 +179,11 @@ class Context:
         self.prompts, self.plane = Prompts(session.clock), PlaneState(session)
         self.subtitles = Subtitles(session.clock)
         self.queue = InputQueue(self.prompts, session.clock, REPEAT_SECONDS * (not launch.is_tape))
-        self.theme = theme
+        self.theme, self.pace = theme, session.pace
         self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
         self.guide: Guide | None = None
         self.has_user_acted = False
+        self._frozen: Snapshot | None = None
         self._advice: Latest[str] = Latest(background, background.painter)
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]
@@ -193,13 +201,34 @@ class Context:
     def run(self) -> Run:
         return self.session.run
 
+    @property
+    def snapshot(self) -> Snapshot:
+        """What is on screen, for reading. Throughout a frame it is the scene's."""
+        return self._frozen or self.session.snapshot()
+
+    @contextmanager
+    def freeze(self) -> Iterator[None]:
+        self._frozen = self.session.snapshot()
+        try:
+            yield
+        finally:
+            self._frozen = None
+
     def extension(self, kind: type[E]) -> E:
         return next(extension for extension in self.extensions if isinstance(extension, kind))
 
     # What is offered.
 
     def has(self, needs: Needs) -> bool:
-        return self.session.exhibit is None or self.session.exhibit.has(needs)
+        if self.session.trains:
+            return True
+        snapshot = self.snapshot
+        return {
+            Needs.ANSWERS: snapshot.has_answers,
+            Needs.PREDICTOR: not snapshot.is_picture,
+            Needs.HISTORY: bool(snapshot.history.rows) and not snapshot.is_picture,
+            Needs.NETWORK: False,
+        }[needs]
 
     def is_possible(self, control: str | None) -> bool:
         """A predictor from elsewhere can only be looked at."""
@@ -237,8 +266,9 @@ class Context:
         """Change the view; by default, back to the first."""
         self.view.leave()
         self.plane.editor.put_away()
-        self.view = view or self.home
-        self.view.enter()
+        self.view = view = view or self.home
+        self.session.put_in_front(view.subject or self.launch.subject, view.needs_trail)
+        view.enter()
 
     @property
     def box(self) -> Box:
@@ -256,9 +286,9 @@ class Context:
         lines = self.subtitles.caption_lines(width, theme)
         if self.prompts.notice:
             return lines + frame.notice_lines(self.prompts.notice, width, theme.banner)
-        if session.exhibit is not None:
-            lines += frame.notice_lines(session.exhibit.notice, width, theme.banner)
-        elif self.guide is None and session.shows_own_run:
+        if session.front is not None:
+            lines += frame.notice_lines(session.front.notice, width, theme.banner)
+        elif self.guide is None:
             standing = frame.standing_notice(session.run, self.advice, self.view is self.home)
             pen = theme.wrong if session.run.has_diverged else theme.banner
             lines += frame.notice_lines(standing, width, pen)
@@ -285,7 +315,8 @@ class Context:
 
     def tick(self) -> bool:
         """Leave a view that no longer applies. Say whether it or a guide has news."""
-        if not self.view.still_applies():
+        has_lost_subject = self.view.subject not in (None, self.session.front)
+        if has_lost_subject or not self.view.still_applies():
             self.show()
         has_news = self.view.tick() | (self.guide is not None and self.guide.tick())
         if (case := _case_for_advice(self.run)) is not None:

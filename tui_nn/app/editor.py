@@ -8,7 +8,6 @@ import numpy as np
 
 from tui_nn.app.axes import Axes
 from tui_nn.app.board import Board, Notice
-from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
@@ -18,6 +17,7 @@ from tui_nn.draw.canvas import Size
 from tui_nn.draw.plane import LINES, PlaneStyle, cells_of
 from tui_nn.draw.viewport import Camera, Point, Viewport
 from tui_nn.errors import UserError
+from tui_nn.runs.playback import Subject
 from tui_nn.text import count, shortened
 
 NO_TEST_POINTS = "There are no test points; set a test share in the settings (tab)."
@@ -30,7 +30,7 @@ ZOOM_STEP = 2**0.5
 class Editor:
     """Cells mean nothing without the plane's size, so whatever works in cells is given that."""
 
-    def __init__(self, subject: Board | Exhibit, sees_test_points: Callable[[], bool]) -> None:
+    def __init__(self, subject: Board | Subject, sees_test_points: Callable[[], bool]) -> None:
         self.axes = Axes()
         self._subject, self._sees_test_points = subject, sees_test_points
         self._pen = 0
@@ -44,13 +44,14 @@ class Editor:
 
     @property
     def data(self) -> Dataset:
-        return (self._subject if isinstance(self._subject, Board) else self._subject.snapshot).data
+        subject = self._subject
+        return subject.data if isinstance(subject, Board) else subject.snapshot().data
 
     @property
     def predictor(self) -> Predictor:
         """What is drawn, which knows the plane that it is drawn on."""
-        if isinstance(self._subject, Exhibit):
-            return self._subject.snapshot.predictor
+        if isinstance(self._subject, Subject):
+            return self._subject.snapshot().predictor
         run = self._subject.run
         return self.axes.shown(run.model, run.status == "training")
 
@@ -283,13 +284,14 @@ class PlaneState:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._editors: dict[Board | Exhibit, Editor] = {}
+        self._editors: dict[Board | Subject, Editor] = {}
         self.style = PlaneStyle()
 
     @property
     def editor(self) -> Editor:
-        subject = self._session.exhibit or self._session.board
+        subject = self._session.board if self._session.trains else self._session.subject
         if subject not in self._editors:
+            self._editors = {key: e for key, e in self._editors.items() if isinstance(key, Board)}
             self._editors[subject] = Editor(subject, lambda: self.style.test_points)
         return self._editors[subject]
 

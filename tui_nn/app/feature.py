@@ -8,7 +8,8 @@ from typing import NamedTuple
 class Needs(Enum):
     """What a view cannot be shown without."""
 
-    PREDICTOR = auto()
+    ANSWERS = auto()  # for the points, at least
+    PREDICTOR = auto()  # which answers for any row
     HISTORY = auto()
     NETWORK = auto()  # ours, with its insides
 

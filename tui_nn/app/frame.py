@@ -6,16 +6,27 @@ from typing import NamedTuple
 
 from tui_nn.app.board import Notice, Remedy
 from tui_nn.app.keymap import Command, Declaration
-from tui_nn.app.session import Session
+from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
+from tui_nn.runs.playback import Headline
 from tui_nn.runs.run import Run
 from tui_nn.text import count
 
 MIN_WIDTH, MIN_HEIGHT = 80, 24
 STATUS_BAR_ROWS = 2  # that tmux or screen may take from those
 MOST_NOTICE_ROWS = 6
-STATUS_GLYPHS = {"training": "▶", "paused": "‖", "done": "✓", "diverged": "✗"}
+STATE_GLYPHS = {
+    "training": "▶",
+    "paused": "‖",
+    "done": "✓",
+    "diverged": "✗",  # of a run
+    "running": "▶",
+    "interrupted": "‖",
+    "finished": "✓",
+    "failed": "✗",
+    "dead": "✗",  # a log
+}
 _REMEDIES = {
     Remedy.UNDO: "u undoes it",
     Remedy.REDO: "U redoes it",
@@ -77,34 +88,27 @@ def draw_too_small(canvas: Canvas, theme: Theme) -> None:
     canvas.paragraph(row, "Enlarge the window, or press q to quit.", theme.muted)
 
 
+def count_of_points(data: Dataset, with_test: bool) -> str:
+    points, shown = count(len(data), "point"), len(data.training_rows)
+    return f"{shown} of {points}" if shown < len(data) and not with_test else points
+
+
+def state_span(state: str, theme: Theme) -> Span:
+    glyph = STATE_GLYPHS[state]
+    pen = {"‖": theme.accent, "✗": theme.bad}.get(glyph, theme.good)
+    return f"{glyph} {state}", pen
+
+
 def draw_header(
-    canvas: Canvas, session: Session, theme: Theme, warnings: Sequence[str], with_test: bool
+    canvas: Canvas, headline: Headline, points: str, warnings: Sequence[str], theme: Theme
 ) -> int:
     """Return the column after it."""
-    data = session.data
-    name, facts = (
-        session.exhibit.headline(theme)
-        if session.exhibit
-        else (data.name, _progress(session, theme))
-    )
-    points, shown = count(len(data), "point"), len(data.training_rows)
-    if shown < len(data) and not with_test:
-        points = f"{shown} of {points}"
-    facts += [(f"  {points}", theme.muted), *((f"  {warning}", theme.bad) for warning in warnings)]
-    name = shorten(name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))
+    facts = [state_span(headline.state, theme)] if headline.state else []
+    facts += [(headline.progress, theme.text), (headline.remark, theme.accent)]
+    facts += [(points, theme.muted), *((warning, theme.bad) for warning in warnings)]
+    facts = [(f"  {text}", pen) for text, pen in facts if text]
+    name = shorten(headline.name, canvas.width - 9 - sum(width_of(text) for text, _ in facts))
     return canvas.spans(1, 0, [("tui-nn ", theme.accent), (f" {name}", theme.strong), *facts])
-
-
-def _progress(session: Session, theme: Theme) -> list[Span]:
-    live, status = session.live, session.status
-    pens = {"training": theme.good, "done": theme.good, "diverged": theme.bad}
-    epoch = f"  {live.unit} {live.epoch}/{live.goal}" if live.goal or session.shows_own_run else ""
-    if session.shows_own_run and (offset := session.run.state.position.offset):
-        epoch += f" +{offset}"
-    return [
-        (f"  {STATUS_GLYPHS[status]} {status}", pens.get(status, theme.accent)),
-        (epoch, theme.text),
-    ]
 
 
 def draw_status(

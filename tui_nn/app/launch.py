@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tui_nn.app.board import Board
-from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.feature import Feature
 from tui_nn.app.resuming import EmptyDisk
 from tui_nn.app.state_folder import Preferences
+from tui_nn.runs.playback import Subject
 
 
 @dataclass(eq=False, repr=False)
@@ -16,7 +16,7 @@ class Launch:
     """A verb fills in what was asked for, and whoever runs the app adds its surroundings."""
 
     boards: list[Board]
-    exhibit: Exhibit | None = None
+    subject: Subject | None = None  # to show throughout, in place of the boards
     home: Callable[..., Any] | None = None  # makes the first view, if that is not the usual one
     extensions: list[Callable[..., Any]] = field(default_factory=list)  # besides the features'
     openings: list[Callable[..., object]] = field(default_factory=list)  # each is given the Context

@@ -108,7 +108,7 @@ class Menus(Extension):
         others = [owner for owner in self.everywhere if [type(owner)] not in groups]
         lists.append((False, "Everywhere", [d for owner in others for d in owner.declarations]))
         working = {command.declared for command in self._bench.available()}
-        possible = (  # of the many commands that are for a board, an exhibit has few
+        possible = (  # of the many commands that are for a board, a log has few
             (heading, [d for d in declared if self.has_network() or d in working])
             for _, heading, declared in sorted(lists, key=lambda entry: entry[0])
         )

@@ -6,17 +6,17 @@ It knows nothing of screens. Whoever shows it changes a board, then calls `tick`
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import NamedTuple
 
 from tui_nn.app.board import Board, Notice, Remedy
-from tui_nn.app.exhibit import Exhibit
 from tui_nn.data.dataset import Dataset
 from tui_nn.errors import UserError
 from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.jobs import Failure, Job, Progress, Runner
-from tui_nn.runs.playback import Playback
-from tui_nn.runs.run import Run, StandIn
+from tui_nn.runs.jobs import Failure, Job, Progress, Purpose, Runner
+from tui_nn.runs.playback import Playback, Subject
+from tui_nn.runs.run import Contest, Run
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.option import Option
 from tui_nn.settings.settings import Settings, losses_for, metrics_for
@@ -92,23 +92,12 @@ MAX_JOB_EPOCHS = 2000
 FRAME_WAIT_SECONDS = 0.2  # training waits at least this long for its last result to be shown
 
 
-class SideTask(Protocol):
-    """Work for the runner that comes before any more training."""
-
-    def plan(self) -> Job | None: ...
-    def absorb(self, job: Job, results: list[Progress]) -> None: ...
-
-    def give_up(self, job: Job, reason: str) -> str:
-        """A plug-in has failed. Return a sentence about what that means."""
-
-
 class _InFlight(NamedTuple):
     """The job in progress, with what was on screen and its version then."""
 
     job: Job
     owner: Playback
     version: int
-    side_task: SideTask | None  # if the job is its
 
 
 class Session:
@@ -118,9 +107,8 @@ class Session:
         self, boards: list[Board], runner: Runner, clock: Callable[[], float], pace: Pace
     ) -> None:
         self.boards = boards  # the one on screen first, then by how recently each was
-        self.stand_in: StandIn | None = None  # it trains in the run's place, as a race does
-        self.exhibit: Exhibit | None = None  # in front of them all
-        self.side_task: SideTask | None = None
+        self.front: Subject | None = None  # on screen in place of the run, as a race or a log is
+        self.needs_trail = False  # so the run must find its path again, if that is not known
         self.pace = pace
         self.clock = clock
         self._runner = runner
@@ -141,28 +129,35 @@ class Session:
         return self.board.run
 
     @property
-    def live(self) -> Playback:
-        return self.stand_in or self.run
+    def subject(self) -> Subject:
+        """What is on screen."""
+        return self.front or self.run
 
     @property
-    def shows_own_run(self) -> bool:
-        return self.stand_in is None and self.exhibit is None
+    def live(self) -> Playback:
+        """What playing and pausing act on."""
+        return self.front if isinstance(self.front, Playback) else self.run
+
+    @property
+    def trains(self) -> bool:
+        return self.live is self.subject
 
     @property
     def data(self) -> Dataset:
-        return self.exhibit.snapshot.data if self.exhibit else self.run.data
+        return self.run.data if self.trains else self.subject.snapshot().data
 
     @property
     def status(self) -> str:
-        return (self.exhibit or self.live).status
+        return self.subject.status
 
     def snapshot(self) -> Snapshot:
-        return self.exhibit.snapshot if self.exhibit else Snapshot.of(self.run)
+        snapshot = self.subject.snapshot()
+        return replace(snapshot, source=self.board.source) if self.trains else snapshot
 
     @property
     def awaiting_penalty(self) -> Run | None:
         """A run on screen that cannot train until its L2 has been chosen."""
-        runs = self.stand_in.runs if self.stand_in else [self.run]
+        runs = self.front.runs if isinstance(self.front, Contest) else [self.run]
         return next((run for run in runs if run.awaits_penalty), None)
 
     @property
@@ -185,13 +180,10 @@ class Session:
         """Bring a board to the front. An older version of it stays open if it has other work."""
         others = [b for b in self.boards if b.key != board.key or not b.adds_nothing_to(board)]
         self.boards = [board, *(other for other in others if other is not board)]
-        self.stand_in = self.exhibit = None
+        self.front = None
 
-    def set_stand_in(self, stand_in: StandIn | None) -> None:
-        self.stand_in = stand_in
-
-    def set_side_task(self, side_task: SideTask | None) -> None:
-        self.side_task = side_task
+    def put_in_front(self, subject: Subject | None, needs_trail: bool = False) -> None:
+        self.front, self.needs_trail = subject, needs_trail
 
     def show_preset(self, name: str) -> None:
         known = next((board for board in self.boards if board.key == name), None)
@@ -229,8 +221,8 @@ class Session:
 
     def tick(self) -> bool:
         """Take in finished work and start what is due. Say whether anything came in."""
-        if self.exhibit is not None:
-            return self.exhibit.tick(self.clock())
+        if not self.trains:
+            return self.subject.tick(self.clock())
         advanced = False
         if self.live is self.run and self.run.needs_measuring and self.run.is_light:
             with suppress(PluginError):  # the job that measures instead will report it
@@ -240,27 +232,32 @@ class Session:
             assert self._in_flight is not None
             flight, self._in_flight = self._in_flight, None
             if isinstance(outcome, Failure):
-                self._recover(flight, outcome)
+                self._recover(flight.job, outcome)
             else:
-                (flight.side_task or self.live).absorb(flight.job, outcome)
+                self.live.absorb(flight.job, outcome)
                 self._has_just_failed = False
             advanced = True
         return advanced
 
     def _keep_or_start_job(self) -> bool:
         live, flight = self.live, self._in_flight
-        is_wanted = flight and flight.side_task in (None, self.side_task)
-        if flight and flight.owner is live and flight.version == live.version and is_wanted:
+        if flight is not None and self._is_wanted(flight):
             return True
-        job = task_job = None
-        if self._halted != (live, live.version):
-            task_job = self.side_task.plan() if self.side_task else None
-            job = task_job or live.plan(self._epochs_due())
+        job = None if self._halted == (live, live.version) else self._plan()
         if job or flight:
             self._runner.submit(job)
-        side_task = self.side_task if task_job else None
-        self._in_flight = _InFlight(job, live, live.version, side_task) if job else None
+        self._in_flight = _InFlight(job, live, live.version) if job else None
         return job is not None
+
+    def _is_wanted(self, flight: _InFlight) -> bool:
+        if flight.job.purpose is Purpose.RETRACING and not self.needs_trail:
+            return False
+        return flight.owner is self.live and flight.version == self.live.version
+
+    def _plan(self) -> Job | None:
+        if self.needs_trail and (job := self.run.plan_retracing()):
+            return job
+        return self.live.plan(self._epochs_due())
 
     def _epochs_due(self) -> int:
         live = self.live
@@ -277,9 +274,9 @@ class Session:
             self._waits_until = now + self._frame_wait
         return epochs
 
-    def _recover(self, flight: _InFlight, failure: Failure) -> None:
+    def _recover(self, job: Job, failure: Failure) -> None:
         """Deal with a failed job. A switch of engine is logged like any other change."""
-        job, run, tell = flight.job, self.run, self.board.tell
+        run, tell = self.run, self.board.tell
         if failure.culprit is None:  # the worker was killed; a new one gets one more try
             if self._has_just_failed:
                 run.halt()
@@ -287,10 +284,12 @@ class Session:
                 tell(Notice(f"{failure.message} Nothing is lost.", Remedy.PLAY))
                 self._halted = self.live, self.live.version
             self._has_just_failed = True
-        elif flight.side_task is not None:
-            tell(Notice(flight.side_task.give_up(job, failure.message)))
-        elif self.stand_in is not None:
-            tell(Notice(self.stand_in.drop(failure.culprit, failure.message)))
+        elif job.purpose is Purpose.RETRACING:
+            origin = job.segments[0].state
+            run.absorb(job, [Progress(origin)])
+            tell(Notice(f"The path stops at epoch {origin.position.epoch}. {failure.message}"))
+        elif isinstance(self.front, Contest):
+            tell(Notice(self.front.drop(failure.culprit, failure.message)))
         elif not failure.is_engine:
             run.halt()
             tell(Notice(f"{failure.message} Stopped at epoch {run.epoch}; nothing is lost."))
@@ -300,9 +299,10 @@ class Session:
 
     def _go_on_without_engine(self, job: Job, failure: Failure) -> None:
         run, tell, origin = self.run, self.board.tell, job.segments[0].state
-        if not run.is_rewound and (job.is_trial or origin.position == run.state.position):
+        is_timing = job.purpose is Purpose.TIMING
+        if not run.is_rewound and (is_timing or origin.position == run.state.position):
             tell(Notice(f"{failure.message} Switched to {self._replace_engine()}."))
-        elif job.is_trial:  # the cost of an epoch stays unknown
+        elif is_timing:  # the cost of an epoch stays unknown
             run.absorb(job, [Progress(origin)])
         else:  # another engine would replay to other weights than the run had
             run.seek(origin.position)
@@ -312,7 +312,7 @@ class Session:
         """Go on with the next engine that has not failed, and return its name."""
         broken, names = self.run.settings.engine, self.engines
         following = names[names.index(broken) + 1 :] if broken in names else []
-        stand_in = following[0] if following else "numpy"
+        successor = following[0] if following else "numpy"
         self._broken_engines.add(broken)
-        self.board.configure({"engine": stand_in})
-        return stand_in
+        self.board.configure({"engine": successor})
+        return successor

@@ -44,14 +44,14 @@ class Workbench:
     def commands(self) -> list[Command]:
         """List those that apply now. Where two have the same key, the first has it."""
         view, guide = self.context.view, self.context.guide
-        training = [self._run, self._play] if self.session.shows_own_run else [self._play]
-        if self.session.exhibit is not None:
-            training = []
+        training: list[Extension] = [self._run] if self.session.front is None else []
+        if self.session.trains:
+            training.append(self._play)
         owners = [*([guide] if guide else []), view, *training, *self.menus.everywhere]
         return [*view.focused_commands(), *(c for owner in owners for c in owner.commands())]
 
     def available(self) -> list[Command]:
-        if self.context.guide is None and self.session.exhibit is None:
+        if self.context.guide is None and self.session.trains:
             return self.commands()
         return [c for c in self.commands() if self.context.offers(c.declared.control)]
 
@@ -197,6 +197,10 @@ class Workbench:
     # Drawing, which changes nothing.
 
     def draw(self) -> Canvas:
+        with self.context.freeze():
+            return self._draw()
+
+    def _draw(self) -> Canvas:
         theme, commands = self.context.theme, self.available()
         canvas = Canvas(*self.context.screen_size, theme.text)
         if not frame.fits(*canvas.size):
@@ -222,7 +226,7 @@ class Workbench:
     def _scene(self) -> Scene:
         session, context = self.session, self.context
         return Scene(
-            snapshot=replace(session.snapshot(), predictor=context.plane.editor.predictor),
+            snapshot=replace(context.snapshot, predictor=context.plane.editor.predictor),
             status=session.status,
             speed=str(session.pace),
             shows_engine=session.engine_is_chosen,
@@ -245,12 +249,12 @@ class Workbench:
     def _draw_header(self, canvas: Canvas, is_for_viewers: bool = False) -> None:
         context = self.context
         others = [extension.warning for extension in context.extensions if extension.warning]
-        warnings = ["no autosave"] * self._cannot_autosave + others * (not is_for_viewers)
-        rest = canvas.part(
-            frame.draw_header(
-                canvas, self.session, context.theme, warnings, context.view.shows_test_points
-            )
-        )
+        warnings = ["no autosave"] if self._cannot_autosave else []
+        if not is_for_viewers:
+            warnings += others
+        points = frame.count_of_points(self.session.data, context.view.shows_test_points)
+        headline = self.session.subject.headline
+        rest = canvas.part(frame.draw_header(canvas, headline, points, warnings, context.theme))
         if context.subtitles.key:
             context.subtitles.draw_key(rest, context.theme)
         elif context.guide is None:

@@ -7,6 +7,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
@@ -44,12 +45,20 @@ class Errand(NamedTuple):
     is_one_long_call: bool = False  # to a library, so that only ending its process stops it
 
 
+class Purpose(Enum):
+    """What is wanted of a job."""
+
+    TRAINING = auto()
+    TIMING = auto()  # only its duration
+    RETRACING = auto()  # only the path of its parameters
+
+
 class Job(NamedTuple):
     """Work on one dataset: a segment for a run, one for each lane of a race, or errands."""
 
     data: Dataset
     segments: list[Segment]
-    is_trial: bool = False  # only its duration is wanted
+    purpose: Purpose = Purpose.TRAINING
     errands: Sequence[Errand] = ()
 
     @property

@@ -1,19 +1,70 @@
-"""Play and pause, which work the same for a run and for a race."""
+"""The screen shows one subject, such as a run, a race or a log, by asking it for a snapshot."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 from tui_nn.runs.jobs import Job
+from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.settings import Settings
 
 
-class Playback(ABC):
-    """Something that trains towards a goal. It plans each job, and absorbs the result.
+class Headline(NamedTuple):
+    """What the header says of a subject."""
+
+    name: str
+    state: str = ""  # such as "training"
+    progress: str = ""
+    remark: str = ""
+
+
+class Subject(ABC):
+    """Whatever the screen can show."""
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot: ...
+
+    @property
+    @abstractmethod
+    def headline(self) -> Headline: ...
+
+    @property
+    @abstractmethod
+    def status(self) -> str:
+        """It is "training" while the screen changes, or else "paused", "done" or "diverged"."""
+
+    @property
+    def notice(self) -> str:
+        """Whatever the user should know, for as long as it is so."""
+        return ""
+
+    def tick(self, now: float) -> bool:
+        """Follow whatever changes by itself, and say whether there is something new to show."""
+        return False
+
+
+class Still(Subject):
+    """A model that no longer changes, such as a fitted tree."""
+
+    def __init__(self, snapshot: Snapshot, name: str = "") -> None:
+        self._snapshot, self._name = snapshot, name or snapshot.data.name
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    @property
+    def headline(self) -> Headline:
+        return Headline(self._name)
+
+    @property
+    def status(self) -> str:
+        return "done"
+
+
+class Playback(Subject):
+    """A subject that trains towards a goal. It plans each job, and absorbs the result.
 
     Its attributes are for reading. Only its own methods change them.
     """
-
-    unit = "epoch"  # what the header calls the things that it counts
 
     def __init__(self, goal: int) -> None:
         self.goal = goal  # the epoch to stop at
@@ -27,11 +78,6 @@ class Playback(ABC):
     @property
     @abstractmethod
     def settings(self) -> Settings: ...
-
-    @property
-    @abstractmethod
-    def status(self) -> str:
-        """The status is "training", "paused", "done" or "diverged"."""
 
     @property
     @abstractmethod

@@ -15,8 +15,9 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.changes import Change
 from tui_nn.runs.history import BatchLoss, History, batch_losses_before, extend_batch_losses
-from tui_nn.runs.jobs import Job, Progress, Segment, train
-from tui_nn.runs.playback import Playback
+from tui_nn.runs.jobs import Job, Progress, Purpose, Segment, train
+from tui_nn.runs.playback import Headline, Playback
+from tui_nn.runs.snapshot import Insides, Snapshot
 from tui_nn.runs.trail import Checkpoints, Trail
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
@@ -112,14 +113,46 @@ class Run(Playback):
             self._model = Model(self.settings, self.data, parameters)
         return self._model
 
+    def snapshot(self) -> Snapshot:
+        position = self.state.position
+        return Snapshot(
+            self.model,
+            History(self.history.rows),
+            self.metrics,
+            position,
+            self.furthest.position,
+            self.goal,
+            self.ghost,
+            self.batch_losses_so_far(),
+            [change.position.epoch for change in self.changes[1:]],
+            self.change_at(position).note,
+            self.insides,
+            self.identity,
+            self.version,
+        )
+
+    @property
+    def insides(self) -> Insides:
+        return Insides(
+            self.model, self.state, self.start, self.trail, self.epoch_seconds, self.chooses_penalty
+        )
+
+    @property
+    def headline(self) -> Headline:
+        progress = f"epoch {self.epoch}/{self.goal}"
+        if offset := self.state.position.offset:
+            progress += f" +{offset}"
+        return Headline(self.data.name, self.status, progress)
+
     @property
     def description(self) -> str:
         settings, network = self.settings, self.model.network
         shape = f"{network} {settings.activation}" if settings.hidden else str(network)
-        return (
+        words = (
             f"{self.data.name} at epoch {self.epoch}: a {shape} network of "
             f"{network.parameter_count} parameters, {settings.optimizer} at {settings.lr:g}"
-        ) + ", which then diverged" * self.has_diverged
+        )
+        return f"{words}, which then diverged" if self.has_diverged else words
 
     @property
     def is_rewound(self) -> bool:
@@ -231,7 +264,7 @@ class Run(Playback):
         if not self._was_timed and self.is_light:
             start = self.state._replace(position=Position(0))
             trial = Segment(self.settings, start, Position(1), charted=False)
-            return Job(self.data, [trial], is_trial=True)
+            return Job(self.data, [trial], purpose=Purpose.TIMING)
         return None
 
     def job_towards(self, stop: Position) -> Job:
@@ -251,7 +284,18 @@ class Run(Playback):
         )
         return Job(change.data, [segment])
 
-    def extend_trail(self, segment: Segment, progress: Progress) -> None:
+    def plan_retracing(self) -> Job | None:
+        """A run's path is not saved, so after reopening, a replay has to find it again."""
+        origin = self.trail.end
+        if origin.position >= self.furthest.position or self.destination or self.needs_measuring:
+            return None
+        change, epoch = self.change_at(origin.position), origin.position.epoch
+        stops = [self.furthest.position, Position(epoch + 1 + epoch // 2)]
+        stops += [c.position for c in self.changes if c.position > origin.position]
+        segment = Segment(change.settings, origin, min(stops), charted=False, since=change.position)
+        return Job(change.data, [segment], purpose=Purpose.RETRACING)
+
+    def _extend_trail(self, segment: Segment, progress: Progress) -> None:
         """Add the way that this segment came, if it leads on from the trail's end."""
         end, change = progress.state, self.change_at(progress.state.position)
         if segment.state.position <= self.trail.end.position < end.position:
@@ -261,15 +305,19 @@ class Run(Playback):
 
     def absorb(self, job: Job, results: list[Progress]) -> None:
         (segment,), (progress,) = job.segments, results
+        if job.purpose is Purpose.RETRACING:
+            is_stuck = progress.state.position <= segment.state.position  # the rest stays blank
+            self._extend_trail(segment, Progress(self.furthest) if is_stuck else progress)
+            return
         self._time(segment, progress)
-        if job.is_trial:
+        if job.purpose is Purpose.TIMING:
             self._was_timed = True
             return
         state, change = progress.state, self.change_at(progress.state.position)
         has_met_change = segment.state.position < change.position
         if has_met_change:
             state = change.applied_to(state)
-        self.extend_trail(segment, progress)
+        self._extend_trail(segment, progress)
         self.checkpoints.offer(state, progress.seconds)
         if has_met_change and self.destination and state.position < self.destination:
             self._seek_state = state
@@ -407,8 +455,23 @@ class Run(Playback):
         return run
 
 
-class StandIn(Playback):
-    """Several runs that train together in place of the board's own, as a race's do."""
+class Contest(Playback):
+    """Variations on a run, which train in its place, as a race's lanes do."""
+
+    unit = "epoch"  # what the header calls the things that it counts
+
+    def __init__(self, base: Run, goal: int) -> None:
+        super().__init__(goal)
+        self._base = base
+
+    def snapshot(self) -> Snapshot:
+        """It is of the run that they vary. Each lane has a snapshot of its own."""
+        return self._base.snapshot()
+
+    @property
+    def headline(self) -> Headline:
+        progress = f"{self.unit} {self.epoch}/{self.goal}" if self.goal else ""
+        return Headline(self._base.data.name, self.status, progress)
 
     @property
     @abstractmethod

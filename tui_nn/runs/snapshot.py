@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset, Predictor
 from tui_nn.runs.history import BatchLoss, History
-from tui_nn.runs.run import Run
 from tui_nn.runs.trail import Trail
+from tui_nn.settings.sources import Source
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
 from tui_nn.training.state import Position, State
@@ -23,12 +23,6 @@ class Insides(NamedTuple):
     trail: Trail
     epoch_seconds: float | None
     chooses_penalty: bool
-
-    @classmethod
-    def of(cls, run: Run) -> "Insides":
-        return cls(
-            run.model, run.state, run.start, run.trail, run.epoch_seconds, run.chooses_penalty
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,29 +43,19 @@ class Snapshot:
     identity: object = None  # the same in all the snapshots of one run
     version: int = 0  # it differs once anything but training has changed that run
     unit: str = "epoch"  # what its positions count
-
-    @classmethod
-    def of(cls, run: Run) -> "Snapshot":
-        position = run.state.position
-        return cls(
-            run.model,
-            History(run.history.rows),
-            run.metrics,
-            position,
-            run.furthest.position,
-            run.goal,
-            run.ghost,
-            run.batch_losses_so_far(),
-            [change.position.epoch for change in run.changes[1:]],
-            run.change_at(position).note,
-            Insides.of(run),
-            run.identity,
-            run.version,
-        )
+    source: Source | None = None  # of its points, if they are a board's
+    is_picture: bool = False  # of a model elsewhere, so it has answers only for its own points
+    has_answers: bool = True  # a picture may be missing, or not finite
 
     @property
     def data(self) -> Dataset:
         return self.predictor.data
+
+    @property
+    def model(self) -> Model:
+        """Only a view that says that it needs the network may ask."""
+        assert self.insides is not None
+        return self.insides.model
 
     @property
     def epoch(self) -> int:

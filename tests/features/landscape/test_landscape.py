@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from tui_nn.draw.colours import Depth
 from tui_nn.draw.theme import Theme
 from tui_nn.features.landscape.contours import Track, draw_tracks, paint_contours
 from tui_nn.features.landscape.loss_grid import loss_grid
-from tui_nn.features.landscape.map import Retracer
 from tui_nn.features.landscape.slices import (
     Window,
     find_parameter,
@@ -70,9 +68,8 @@ def test_a_change_cuts_the_trail_and_a_reopened_run_retraces_it():
     save(b, "run.json")
     run = load("run.json").run
     run.measure_here()
-    retracer = Retracer(SimpleNamespace(run=run))
-    while job := retracer.plan():
-        retracer.absorb(job, [train(job.data, job.segments[0])])
+    while job := run.plan_retracing():
+        run.absorb(job, [train(job.data, job.segments[0])])
     assert run.epoch == 50 and np.array_equal(path_of(run), path_of(b.run))
 
 
@@ -211,11 +208,11 @@ def test_a_reopened_run_shows_the_same_map():
 @pytest.mark.parametrize("key", ["M", "escape"])
 def test_a_race_goes_on_under_the_map(key):
     with app("race", "xor", "--lane", "--hidden 3", "--lane", "--lr 1", "--lane", "--lr 0.1") as ui:
-        race = ui.bench.session.stand_in
+        race = ui.bench.session.front
         ui.press("M")
         ui.see(r"of the paths[\s\S]*1 hidden 3 +other network")
         ui.press(key)
-        assert ui.bench.session.stand_in is race and ui.context.view.name == "race"
+        assert ui.bench.session.front is race and ui.context.view.name == "race"
 
 
 @pytest.mark.parametrize("flags", ["xor", "wave --hidden none --optimizer sgd --lr 50"])

@@ -334,7 +334,7 @@ def test_models():
         learner.answer("Level and upright")
         learner.watch()
         scores = [measures(lane)[3] for lane in learner.lanes]
-        assert np.ptp(scores) < 0.05 and ui.bench.session.stand_in.epoch == 200
+        assert np.ptp(scores) < 0.05 and ui.bench.session.front.epoch == 200
         learner.go_on("within five points")
         learner.answer("One neighbour")
         ui.press("tab")

@@ -16,6 +16,9 @@ from tests.support.helpers import ROOT, app, board
 from tests.support.pty_terminal import TUI_NN
 from tui_nn.features.races import classics, menu
 from tui_nn.features.races.classics import Classic
+from tui_nn.features.races.entries import parse_lane
+from tui_nn.features.races.race import Race
+from tui_nn.features.races.view import RaceView
 from tui_nn.runs.jobs import Errand, Job
 from tui_nn.runs.worker import WorkerRunner
 from tui_nn.settings.settings import Settings
@@ -90,10 +93,10 @@ def test_every_boundary_follows_an_edit_and_its_undoing():
     with app("moons", "--points", 60, "--epochs", 20) as ui:
         ui.press("v", *"kinds", "enter")
         ui.see(r"done[\s\S]*3 tree .* 100.0% +fitted[\s\S]*No test points, so no winner")
-        race, before = ui.context.session.stand_in, lane_picture(ui, "3 tree")
+        race, before = ui.context.session.front, lane_picture(ui, "3 tree")
         ui.press("tab", "c", "H", "H", "K", "enter")
         ui.see("done")
-        edited, outlier = ui.context.session.stand_in, ui.run.data.rows[-1:]
+        edited, outlier = ui.context.session.front, ui.run.data.rows[-1:]
         assert "61 points" in ui.text
         assert [lane.predictor.predict(outlier)[0] for lane in race.classics] == [0, 0, 0]
         assert [lane.predictor.predict(outlier)[0] for lane in edited.classics] == [0, 1, 0]
@@ -180,3 +183,20 @@ def test_the_ready_race_of_optimizers_has_the_loaded_plug_ins():
     command = [*TUI_NN, "race", "moons", "--plugin", plug_in, "--epochs", "5"]
     names = re.findall(r"\d (\w+ rate \S+)", subprocess.check_output(command, text=True))
     assert names == ["adamw rate 0.01", "momentum rate 0.1", "sgd rate 0.1", "nesterov rate 0.1"]
+
+
+def test_a_tree_opens_the_report_and_escape_leads_back_to_its_race():
+    with app("wine", "--paused") as ui:
+        lanes = [{}, parse_lane({"model": "tree", "depth": 1})]
+        race = Race(ui.board.source, ui.run, lanes)
+        ui.context.show(RaceView(ui.context, race=race))
+        ui.press("down", "i", "tab")
+        tree, data = race.lanes[1].predictor, race.data
+        right = (tree.predict(data.rows) == data.labels)[data.test]
+        assert f"accuracy {right.sum()}/{len(right)}" in ui.text and "wine, tree" in ui.text
+        ui.press("2")
+        ui.see("Columns that matter")
+        ui.press("3", "enter")
+        assert ui.context.snapshot.predictor is tree and "test row" in ui.text
+        ui.press("escape", "escape")
+        assert ui.context.session.front is race and "▶ 2" in ui.text

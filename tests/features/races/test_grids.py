@@ -184,7 +184,7 @@ def test_cells_too_small_for_pictures_are_shaded_by_their_scores():
     flags = "--try", "lr=1e-5/1e-4/0.001/0.003/0.01/0.1", "--try", "hidden=1/8", "--epochs", 40
     with app("race", "circles", *flags) as ui:
         ui.see("done")
-        cells, papers = ui.context.session.stand_in.cells, []
+        cells, papers = ui.context.session.front.cells, []
         for y in range(2, 14, 2):
             for match in re.finditer("%", ui.text.split("\n")[y]):
                 papers.append(ui.cells[y + 1][match.start()][1].paper)

@@ -55,7 +55,7 @@ def standing(ui):
 def settle(ui):
     """Stop the clock where it matters, so that two sessions can be compared."""
     session = ui.bench.session
-    if session.stand_in is None:
+    if session.front is None:
         ui.run.pause()
     Learner(ui).rest()
     ui.advance(0.25)

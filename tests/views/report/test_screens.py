@@ -10,12 +10,12 @@ from sklearn import metrics
 from tests.support.helpers import app, board, clusters, running, use_threads, write_points
 from tests.support.reports import Given, houses, patients
 from tui_nn import api
-from tui_nn.app.exhibit import Exhibit
 from tui_nn.app.launch import Launch
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import as_text
 from tui_nn.draw.theme import Theme
 from tui_nn.evaluation.scores import Scores
+from tui_nn.runs.playback import Still
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.views.report import panels, plots
 from tui_nn.views.report.report import Report
@@ -165,7 +165,7 @@ def test_a_predictor_from_elsewhere_gets_the_whole_report():
         board("moons", test_fraction=0.2).data, lambda rows: (rows[:, 1] < 0.25).astype(float)
     )
     report = Report(predictor)
-    with running(Launch([board()], exhibit=Exhibit(Snapshot(predictor)))) as ui:
+    with running(Launch([board()], subject=Still(Snapshot(predictor)))) as ui:
         assert f"test {report.verdict.score:.1%}" in ui.text
         ui.press("i", "2")
         assert re.search(r" y +[\d.]+ +▆+ *\n +x +0\.0+ ", ui.text)

@@ -113,7 +113,7 @@ class OpenCommands(Extension):
         self.context.show()
 
     def _is_drawing(self) -> bool:
-        return self.context.session.shows_own_run and self.context.board.source.is_blank
+        return self.context.session.front is None and self.context.board.source.is_blank
 
     @command("", "Name this board...", when=_is_drawing)
     def ask_name(self) -> None:

@@ -3,17 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from operator import itemgetter
 
 from tui_nn.app.dialogs import dialog
 from tui_nn.app.dialogs.dialog import Action, Dialog
+from tui_nn.app.panels.lists import (
+    DIALOG_KEYS,
+    list_lines,
+    moved,
+)
 from tui_nn.draw.canvas import Canvas, shorten, width_of
 from tui_nn.draw.theme import Theme
 
 ROWS = 15
 PREVIEW_WIDTH = 40
-_STEPS = {"up": -1, "down": 1, "tab": 1, "shift+tab": -1, "pageup": -10, "pagedown": 10}
+_STEPS = {**DIALOG_KEYS, "tab": 1, "shift+tab": -1}
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,14 @@ class Chooser(Dialog):
         self._has_previews = any(choice.preview for choice in choices)
         self._rows = ROWS if self._has_previews else min(max(len(choices), 1), ROWS)
         self._matches: Sequence[Choice] = ()
-        self._index = self._top = 0
+        self._index = 0
         self._search(start)
 
     def press(self, key: str, screen_height: int) -> None:
         if key == "enter":
             self._pick(self._index)
         elif key in _STEPS:
-            self._highlight((self._index + _STEPS[key]) % max(len(self._matches), 1))
+            self._highlight(moved(self._index, _STEPS[key], len(self._matches), wraps=True))
         elif self._hint:
             query = self._field.value
             self._field.press(key)
@@ -82,8 +86,7 @@ class Chooser(Dialog):
         self._highlight(start)
 
     def _highlight(self, index: int) -> None:
-        self._index = max(0, min(index, len(self._matches) - 1))
-        self._top = max(min(self._top, self._index), self._index - self._rows + 1)
+        self._index = moved(index, 0, len(self._matches))
         if self._matches:
             self._matches[self._index].highlight()
 
@@ -91,7 +94,6 @@ class Chooser(Dialog):
         keys = "↑↓ enter esc" if self._matches else "nothing matches"
         field_rows = 1 if self._hint else 0
         box = self.draw_box(screen, theme, self._title, keys, field_rows + self._rows)
-        box.on_mouse(wheel=lambda direction: self._highlight(self._index - direction))
         if self._hint:
             dialog.draw_field(box.part(height=1), self._field, theme, self._hint)
         listing = box.part(0, field_rows)
@@ -101,10 +103,9 @@ class Chooser(Dialog):
             listing = listing.part(width=listing.width - PREVIEW_WIDTH - 1)
         if not self._matches:
             listing.text(1, 0, "Nothing matches.", theme.muted)
-        shown = range(self._top, min(self._top + self._rows, len(self._matches)))
-        for y, index in enumerate(shown):
-            self._draw_row(listing.part(0, y, listing.width - 1, 1), index, theme)
-        dialog.draw_scrollbar(listing, shown, len(self._matches), theme)
+        count = len(self._matches)
+        for at, line in list_lines(listing, theme, count, self._index, self._highlight, self._pick):
+            self._draw_row(line.part(width=line.width - 1), at, theme)
 
     def _draw_row(self, row: Canvas, index: int, theme: Theme) -> None:
         choice, is_highlighted = self._matches[index], index == self._index
@@ -114,7 +115,6 @@ class Chooser(Dialog):
         row.fill(pen)
         row.text(0, 0, f"›{label}" if is_highlighted else f" {label}", pen)
         row.text_before(row.width - 1, 0, detail, pen if is_highlighted else theme.muted)
-        row.on_click(partial(self._pick, index))
 
 
 def _rank(query: str, label: str) -> float:

@@ -5,8 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from tui_nn.app.dialogs.dialog import Dialog, draw_scrollbar
-from tui_nn.app.panels.parts import draw_tabs, window
+from tui_nn.app.dialogs.dialog import Dialog
+from tui_nn.app.panels.lists import (
+    DIALOG_KEYS,
+    list_lines,
+    moved,
+)
+from tui_nn.app.panels.parts import draw_tabs
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of
 from tui_nn.draw.theme import Theme
@@ -27,7 +32,6 @@ _QUESTIONS = {
     TYPES: "Are any numbers only codes, or classes?",
 }
 _KEYS = {LABEL: "↑↓ choose", INPUTS: "↑↓ space tick", TYPES: "↑↓ space switch"}
-_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _TURNS = {"tab": 1, "right": 1, "shift+tab": -1, "left": -1}
 _LONGEST_NAME, _NAME_AND_EXAMPLES = 17, 27
 _ROWS_AROUND_LIST = 7
@@ -128,15 +132,21 @@ class ColumnPicker(Dialog):
             self._change()
         elif key in _TURNS:
             self._turn_to(PAGES[(PAGES.index(self._page) + _TURNS[key]) % len(PAGES)])
-        elif key in _STEPS:
-            self._go_to(stops[(here + _STEPS[key]) % len(stops)])
+        elif key in DIALOG_KEYS:
+            self._go_to(stops[moved(here, DIALOG_KEYS[key], len(stops), wraps=True)])
         elif len(key) == 1:  # a letter goes to the next name that starts with it
             for at in stops[here + 1 :] + stops[:here]:
                 if self._table.columns[at].name[0].lower() == key.lower():
                     self._go_to(at)
                     break
 
-    def _click(self, position: int) -> None:
+    def _roll(self, place: int) -> None:
+        """The wheel passes over what cannot be the label, as the arrows do."""
+        if self._shown[place] != self._cursor:
+            self.press("up" if self._shown[place] < self._cursor else "down", 0)
+
+    def _click(self, place: int) -> None:
+        position = self._shown[place]
         if self._page != LABEL:
             self._cursor = position
             self._change()
@@ -180,21 +190,20 @@ class ColumnPicker(Dialog):
         self._draw_entry(
             canvas.part(4, 0, canvas.width - 5, 1), HEADINGS, theme.muted, theme.muted, theme
         )
-        lines = canvas.part(0, 1)
-        visible = window(len(self._shown), self._shown.index(self._cursor), lines.height)
-        lines.on_mouse(wheel=lambda direction: self.press("up" if direction > 0 else "down", 0))
+        chosen = self._shown.index(self._cursor)
+        lines = list_lines(
+            canvas.part(0, 1), theme, len(self._shown), chosen, self._roll, self._click
+        )
         marks = dict.fromkeys(self._roles.inputs if self._roles else (), ("[✓]", theme.good))
         marks[self._label] = " → ", theme.accent
-        for y, place in enumerate(visible):
-            position, line = self._shown[place], lines.part(0, y, lines.width - 1, 1)
+        for place, line in lines:
+            position = self._shown[place]
             column = self._table.columns[position]
             entry = self._entry(column)
             line.spans(0, 0, [marks.get(column, ("[ ]", theme.muted))])
             pen = theme.text if column in marks else theme.muted
             name_pen = theme.selected if position == self._cursor else pen
-            self._draw_entry(line.part(4), entry, name_pen, pen, theme)
-            line.on_click(partial(self._click, position))
-        draw_scrollbar(lines, visible, len(self._shown), theme)
+            self._draw_entry(line.part(4, 0, line.width - 5), entry, name_pen, pen, theme)
 
     def _draw_entry(
         self, line: Canvas, entry: Entry, name_pen: Pen, pen: Pen, theme: Theme

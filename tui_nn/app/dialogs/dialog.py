@@ -5,6 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    draw_scrollbar,
+)
 from tui_nn.draw.canvas import Canvas, glyphs, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
@@ -78,15 +82,6 @@ def draw_field(line: Canvas, field: "TextField", theme: Theme, placeholder: str 
         field.cursor_position = first + len("".join(glyphs(text[first:])[: max(x - 1, 0)]))
 
     line.on_mouse(move_cursor)
-
-
-def draw_scrollbar(canvas: Canvas, shown: range, count: int, theme: Theme) -> None:
-    """Along the right edge, mark which part of a longer list is in view."""
-    if len(shown) < count:
-        length = max(1, canvas.height * len(shown) // count)
-        top = round((canvas.height - length) * shown.start / (count - len(shown)))
-        for y in range(top, top + length):
-            canvas.text(canvas.width - 1, y, "┃", theme.muted)
 
 
 class Question(Dialog):
@@ -167,7 +162,7 @@ class TextPage(Dialog):
 
     def press(self, key: str, screen_height: int) -> None:
         page, whole = screen_height - MARGIN_ROWS - 1, len(self._lines)
-        steps = {"up": -1, "k": -1, "down": 1, "j": 1, "home": -whole, "end": whole}
+        steps = {**LIST_KEYS, "home": -whole, "end": whole}
         steps |= {"pageup": -page, "pagedown": page, "space": page}
         if key in steps:
             self._scroll(steps[key], screen_height)

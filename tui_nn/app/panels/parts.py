@@ -1,4 +1,4 @@
-"""What views are made of: a heading, a row of tabs, a window on a long list, and a plane."""
+"""What views are made of: a heading, a row of tabs, and a plane."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -37,12 +37,6 @@ def draw_tabs(
         canvas.part(x, 0, end - x, 1).on_click(partial(pick, name))
         x = end + 1
     return x
-
-
-def window(count: int, chosen: int, size: int) -> range:
-    """Pick `size` of `count` items, with the chosen one near their middle."""
-    first = max(0, min(chosen - (size - 1) // 2, count - size))
-    return range(first, min(count, first + size))
 
 
 def draw_plane(scene: Scene, canvas: Canvas, model: Predictor, style: PlaneStyle) -> None:

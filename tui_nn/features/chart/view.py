@@ -26,7 +26,7 @@ class ChartView(View):
 
     @property
     def _timeline(self) -> Timeline:
-        return timeline_of(self.context.session.snapshot(), self._is_log)
+        return timeline_of(self.context.snapshot, self._is_log)
 
     @property
     def _width(self) -> int:
@@ -35,7 +35,7 @@ class ChartView(View):
     @property
     def _row(self) -> Metrics | None:
         """Return the row of the curve that the cursor is on."""
-        run = self.context.session.snapshot()
+        run = self.context.snapshot
         rows = run.history.at([], run.epoch if self._cursor is None else self._cursor)
         return rows[-1] if rows else None
 
@@ -67,7 +67,7 @@ class ChartView(View):
             self.rewind()
 
     def _score_word(self) -> str:
-        return plain_metric(self.context.session.data).title
+        return plain_metric(self.context.snapshot.data).title
 
     @command("a", "Show or hide the accuracy, or R²", hint=_score_word, rank=3)
     def toggle_scores(self) -> None:

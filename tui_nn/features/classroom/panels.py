@@ -5,7 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.panels.lists import (
+    window,
+)
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.classroom.results import Cohort, effort

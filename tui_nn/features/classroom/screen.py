@@ -6,7 +6,12 @@ from functools import partial
 from tui_nn.app import frame
 from tui_nn.app.dialogs.dialog import Dialog, TextPage
 from tui_nn.app.keymap import DIRECTIONS, Commands, Declaration, command
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    list_command,
+    moved,
+    window,
+)
 from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.features.classroom import panels
@@ -84,8 +89,8 @@ class ClassScreen(Commands):
             case Click(x, y):
                 if spot := next((s for s in reversed(self.draw().hotspots) if s.holds(x, y)), None):
                     spot.click(x - spot.left, y - spot.top)
-            case Wheel(_, _, direction) if not self.dialog:
-                self._choose_step(self._step - direction)
+            case Wheel(_, _, direction):
+                self.handle(Key("up" if direction > 0 else "down"))
         if self.dialog and (result := self.dialog.result):
             self.dialog = None
             result()
@@ -107,9 +112,9 @@ class ClassScreen(Commands):
     def _answer_hint(self) -> str:
         return "hide answer" if self._reveals else "right answer"
 
-    @command("up down k j", "Choose a step", label="↑↓", hint="step", when=_has_learners)
+    @list_command("Choose a step", "step", when=_has_learners)
     def move(self, key: str) -> None:
-        self._choose_step(self._step + DIRECTIONS[key][1])
+        self._choose_step(self._step + LIST_KEYS[key])
 
     @command("left right h l", "Choose a lesson", label="←→", hint="lesson", when=_has_lessons)
     def turn(self, key: str) -> None:
@@ -140,7 +145,8 @@ class ClassScreen(Commands):
         self._leave()
 
     def _choose_step(self, index: int) -> None:
-        if self._group is not None and 0 <= index < len(self._group.outline.steps):
+        if self._group is not None:
+            index = moved(index, 0, len(self._group.outline.steps))
             self._reveals &= index == self._step  # the next question is not given away
             self._step, self._follows_class = index, False
 

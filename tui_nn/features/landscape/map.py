@@ -6,16 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.app.scene import Scene
-from tui_nn.app.session import Session
 from tui_nn.draw.canvas import Rows, Size
 from tui_nn.draw.theme import Theme
 from tui_nn.features.landscape.contours import Contours, Track, draw_tracks, paint_contours
 from tui_nn.features.landscape.loss_grid import LossGrid, loss_grid
 from tui_nn.features.landscape.slices import Axes, Slice, Window, fit_slice, settled
-from tui_nn.runs.jobs import Job, Progress, Segment
 from tui_nn.runs.snapshot import Insides
 from tui_nn.runs.trail import Waypoint
-from tui_nn.training.state import Position
 
 HEAVY_NUMBERS = 200_000  # in the paths
 
@@ -42,34 +39,6 @@ class Map(NamedTuple):
     ground: Ground
     rows: Rows
     share: float | None  # of the paths' variance that the slice holds; None until they move
-
-
-class Retracer:
-    """A run's path is not saved, so after reopening, this replays the run to find it again."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
-    def plan(self) -> Job | None:
-        run = self._session.run
-        origin = run.trail.end
-        if origin.position >= run.furthest.position or run.destination or run.needs_measuring:
-            return None
-        change, epoch = run.change_at(origin.position), origin.position.epoch
-        stops = [run.furthest.position, Position(epoch + 1 + epoch // 2)]
-        stops += [c.position for c in run.changes if c.position > origin.position]
-        segment = Segment(change.settings, origin, min(stops), charted=False, since=change.position)
-        return Job(change.data, [segment])
-
-    def absorb(self, job: Job, results: list[Progress]) -> None:
-        run, (segment,), (progress,) = self._session.run, job.segments, results
-        # If the replay cannot go on, the rest of the way stays blank.
-        is_stuck = progress.state.position <= segment.state.position
-        run.extend_trail(segment, Progress(run.furthest) if is_stuck else progress)
-
-    def give_up(self, job: Job, reason: str) -> str:
-        self.absorb(job, [Progress(job.segments[0].state)])
-        return f"The path stops at epoch {job.segments[0].state.position.epoch}. {reason}"
 
 
 def window_on(plane: Slice, size: Size) -> Window:

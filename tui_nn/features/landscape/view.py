@@ -20,14 +20,12 @@ from tui_nn.draw.plane import thumbnail_style
 from tui_nn.draw.viewport import Viewport, draw_ticks
 from tui_nn.errors import UserError
 from tui_nn.features.landscape import slices
-from tui_nn.features.landscape.map import Map, MappedRun, Retracer, latest_map, window_on
+from tui_nn.features.landscape.map import Map, MappedRun, latest_map, window_on
 from tui_nn.features.landscape.slices import Axes, Slice, Window
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.features.races.view import RaceView, current_race
 from tui_nn.runs.neurons import parameter_name
-from tui_nn.runs.run import Run
-from tui_nn.runs.snapshot import Insides
 from tui_nn.text import fixed, percent
 from tui_nn.training.model import Model
 
@@ -58,44 +56,31 @@ class LandscapeView(View):
 
     def __init__(self, context: Context, page: str | None = None) -> None:
         super().__init__(context, page)
-        self._race = current_race(context.session)
+        self.subject = self._race = current_race(context.session)
+        self.needs_trail = self._race is None
         if self._race and not self._race.networks:
             raise UserError("Only a network has a loss landscape, and this race has none.")
         self._cursor: tuple[float, float] | None = None  # as shares of the map's width and height
         self._names: tuple[str, str] | None = None  # of two chosen parameters
         self._held: PinnedSlice | None = None
 
-    def enter(self) -> None:
-        if self._race:
-            self.context.session.set_stand_in(self._race)
-        else:
-            self.context.session.set_side_task(Retracer(self.context.session))
-
-    def leave(self) -> None:
-        self.context.session.set_stand_in(None)
-        self.context.session.set_side_task(None)
-
     def way_back(self) -> View | None:
-        return RaceView(self.context) if self._race else None
-
-    def still_applies(self) -> bool:
-        return self.context.session.stand_in is self._race
+        return RaceView(self.context, race=self._race) if self._race else None
 
     def arrange(self, wishes: Any) -> None:
         if wishes.axes:
-            slices.find_axes(self._runs[0].model, wishes.axes)
+            slices.find_axes(self._model, wishes.axes)
             self._names = wishes.axes
 
     @property
-    def _runs(self) -> list[Run]:
-        if self._race:
-            return [lane.run for lane in self._race.alike_lanes]
-        return [self.context.run]
+    def _model(self) -> Model:
+        """That of the first run on the map. Any others have the same network."""
+        return self._race.alike_lanes[0].run.model if self._race else self.context.snapshot.model
 
     @property
     def _axes(self) -> Axes | None:
         """The chosen parameters, if the network still has them. With only two, it is those."""
-        model = self._runs[0].model
+        model = self._model
         across, up = (slices.find_parameter(model, name) for name in self._names or ("", ""))
         if across is not None and up is not None:
             return across, up
@@ -103,9 +88,8 @@ class LandscapeView(View):
 
     @property
     def _held_slice(self) -> Slice | None:
-        return (
-            self._held.slice if self._held and self._held.start is self.context.run.start else None
-        )
+        held, insides = self._held, self.context.snapshot.insides
+        return held.slice if held and insides and held.start is insides.start else None
 
     def _cursor_cell(self, size: Size) -> tuple[int, int]:
         across, down = self._cursor or (0.5, 0.5)
@@ -161,7 +145,7 @@ class LandscapeView(View):
         self._ask("Across the map", choose_second, [default])
 
     def _ask(self, title: str, pick: Callable[[str], None], first: list[Choice]) -> None:
-        model = self._runs[0].model
+        model = self._model
 
         def choice(index: int) -> Choice:
             name = parameter_name(model, index)
@@ -175,7 +159,7 @@ class LandscapeView(View):
 
     def _use(self, names: tuple[str, str] | None) -> None:
         if names:
-            slices.find_axes(self._runs[0].model, names)
+            slices.find_axes(self._model, names)
         self._names, self._held = names, None
 
     @command(
@@ -184,8 +168,8 @@ class LandscapeView(View):
     )  # fmt: skip
     def race_again(self) -> None:
         assert self._race is not None
-        self._race = self._race.again(self.context.board.source, self.context.run)
-        self.enter()
+        self.subject = self._race = self._race.again(self.context.board.source, self.context.run)
+        self.context.session.put_in_front(self._race)
 
     def status(self, scene: Scene) -> list[Span]:
         theme, run, axes = scene.theme, self._mapped_runs(scene)[0].run, self._axes
@@ -237,7 +221,7 @@ class LandscapeView(View):
         if self._race is None:
             return [MappedRun(scene.insides, "@" if scene.theme.ascii_only else "●", None)]
         return [
-            MappedRun(Insides.of(lane.run), str(index + 1), scene.theme.lane_pen(index).ink)
+            MappedRun(lane.run.insides, str(index + 1), scene.theme.lane_pen(index).ink)
             for lane in self._race.alike_lanes
             for index in [self._race.lanes.index(lane)]
         ]

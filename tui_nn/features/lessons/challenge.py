@@ -242,7 +242,7 @@ class Referee:
         return None
 
     def _score_of_race(self) -> float | None:
-        race = self._session.stand_in
+        race = self._session.front
         is_current = isinstance(race, Race) and race.data is self._session.run.data
         if not (isinstance(race, Race) and is_current and race.status == "done"):
             return None

@@ -229,7 +229,7 @@ class LessonProgress:
         board = self._session.board
         if step.lanes and not board.run.is_empty:
             lanes = [parse_lane(lane) for lane in step.lanes]
-            self._session.set_stand_in(Race(board.source, board.run, lanes))
+            self._session.put_in_front(Race(board.source, board.run, lanes))
 
     @property
     def steps_on_this_board(self) -> list[LessonStep]:

@@ -150,7 +150,7 @@ class Tutor(Guide):
         progress, context = self.progress, self._context
         if progress.is_over:
             return False
-        has_lost_race = progress.referee and progress.step.lanes and not context.session.stand_in
+        has_lost_race = progress.referee and progress.step.lanes and not context.session.front
         if has_lost_race and not context.run.is_empty:  # it ended when the last point was removed
             progress.start_race(progress.step)
             self._show_view()

@@ -1,8 +1,8 @@
 """The keys that work in every view of a log."""
 
 from tui_nn.app.context import Extension, HelpGroup, View
-from tui_nn.app.keymap import DIRECTIONS, command
-from tui_nn.features.monitor.classes import ClassesView
+from tui_nn.app.keymap import command
+from tui_nn.app.panels.lists import list_command, moved, step_for
 from tui_nn.features.monitor.curves import CurvesView
 from tui_nn.features.monitor.layers import LayersView
 from tui_nn.features.monitor.replay import Replay, replay_of
@@ -80,22 +80,13 @@ class LogCommands(Extension):
     def show_layers(self) -> None:
         self._toggle_view(LayersView)
 
-    def _has_classes(self) -> bool:
-        return not self.replay.shows_all and bool(self.replay.log.data.classes)
-
-    @command("i", "Legend and confusion matrix", when=_has_classes)
-    def show_classes(self) -> None:
-        self._toggle_view(ClassesView)
-
     def _is_choosing(self) -> bool:
         return self.replay.shows_all and self.context.view is self.context.home
 
-    @command(
-        "up down left right k j h l", "Choose a log",
-        label="↑↓", hint="log", rank=11, when=_is_choosing,
-    )  # fmt: skip
+    @list_command("Choose a log", "log", also="left right h l", rank=11, when=_is_choosing)
     def choose(self, key: str) -> None:
-        self.replay.choose(self.replay.chosen + sum(DIRECTIONS[key]))
+        replay = self.replay
+        replay.choose(moved(replay.chosen, step_for(key), len(replay.logs), wraps=True))
 
     @command("enter", "Open this log", hint="open", rank=12, when=_is_choosing)
     def open_log(self) -> None:

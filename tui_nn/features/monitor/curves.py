@@ -6,8 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.app.context import View
-from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import FEWEST_ROWS
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    list_command,
+    moved,
+)
 from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.panels.sparkline import Series
 from tui_nn.app.scene import Scene
@@ -155,9 +159,9 @@ class CurvesView(View):
         across, down = self._layout
         return math.ceil(len(self._names) / across) - down
 
-    @command("up down k j", "Scroll", label="↑↓", hint="more", rank=11, when=_hidden_rows)
+    @list_command("Scroll", "more", rank=11, when=_hidden_rows)
     def scroll(self, key: str) -> None:
-        self._first_row = min(max(self._first_row + DIRECTIONS[key][1], 0), self._hidden_rows())
+        self._first_row = moved(self._first_row, LIST_KEYS[key], self._hidden_rows() + 1)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         across, down = self._layout

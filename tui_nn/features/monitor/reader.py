@@ -232,4 +232,5 @@ def _snapshot(log: Log, step: int, version: int) -> Snapshot:
         _predictor(log, log.data, picture and picture.step, picture.grid if picture else b""),
         _history(log, version), metrics, Position(step), Position(log.step), log.step,
         identity=log, version=version, unit="step",
+        is_picture=True, has_answers=log.has_answers_at(step),
     )  # fmt: skip

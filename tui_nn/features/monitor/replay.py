@@ -5,23 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.app.context import Context
-from tui_nn.app.exhibit import Exhibit
-from tui_nn.app.feature import Needs
-from tui_nn.draw.canvas import Span
-from tui_nn.draw.theme import Theme
 from tui_nn.features.monitor.advice import advice
 from tui_nn.features.monitor.reader import Log
+from tui_nn.runs.playback import Headline, Subject
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.text import count
 
 POLL_SECONDS = 0.1
 PLAY_SECONDS = 8.0  # for the whole of a log, at the usual speed
-_GLYPHS = {"running": "▶", "finished": "✓", "interrupted": "‖", "failed": "✗", "dead": "✗"}
-
-
-def state_span(log: Log, theme: Theme) -> Span:
-    pens = {"running": theme.good, "finished": theme.good, "interrupted": theme.accent}
-    return f"{_GLYPHS[log.state]} {log.state}", pens.get(log.state, theme.bad)
 
 
 def trouble(log: Log, step: int) -> str:
@@ -38,7 +29,7 @@ def trouble(log: Log, step: int) -> str:
     return words.strip()
 
 
-class Replay(Exhibit):
+class Replay(Subject):
     """All the logs are shown at one step, which stays at the newest until the user goes back."""
 
     def __init__(self, logs: Sequence[Log]) -> None:
@@ -70,7 +61,6 @@ class Replay(Exhibit):
     def is_live(self) -> bool:
         return any(log.is_alive for log in self.logs)
 
-    @property
     def snapshot(self) -> Snapshot:
         return self.log.snapshot(self.step)
 
@@ -82,20 +72,18 @@ class Replay(Exhibit):
     def notice(self) -> str:
         return "" if self.shows_all or self.is_playing else trouble(self.log, self.step)
 
-    def has(self, needs: Needs) -> bool:
-        """A picture is not the model, which could answer for any row."""
-        return False
-
-    def headline(self, theme: Theme) -> tuple[str, list[Span]]:
+    @property
+    def headline(self) -> Headline:
         shown = self.logs if self.shows_all else [self.log]
         last = max(log.step for log in shown)
         steps = f"step {last}" if self.step >= last else f"step {self.step}/{last}"
-        state, pen = state_span(next((log for log in shown if log.is_alive), self.log), theme)
-        facts = [(f"  {state}", pen)] if not self.shows_all or self.is_live else []
-        facts.append((f"  {steps}", theme.text))
+        remark = ""
         if not self.is_at_end:
-            facts.append(("  playing back" if self.is_playing else "  rewound", theme.accent))
-        return count(len(shown), "log") if self.shows_all else self.log.path.name, facts
+            remark = "playing back" if self.is_playing else "rewound"
+        if self.shows_all:
+            state = "running" if self.is_live else ""
+            return Headline(count(len(shown), "log"), state, steps, remark)
+        return Headline(self.log.path.name, self.log.state, steps, remark)
 
     def tick(self, now: float) -> bool:
         elapsed, self._now, before = now - self._now, now, self._step
@@ -127,7 +115,8 @@ class Replay(Exhibit):
         """Go to the next picture this way, or over a tenth of them."""
         stops = [stop for stop in self._stops() if (stop - self.step) * direction > 0][::direction]
         if stops:
-            self.seek(stops[min(len(self._stops()) // 10 * is_jump, len(stops) - 1)])
+            skipped = len(self._stops()) // 10 if is_jump else 0
+            self.seek(stops[min(skipped, len(stops) - 1)])
 
     def toggle(self) -> None:
         """Hold a moving picture still, or play on. From the end, that is from the start."""
@@ -145,12 +134,12 @@ class Replay(Exhibit):
         self._speed = min(max(self._speed * 2.0**direction, 1 / 8), 8)
 
     def choose(self, index: int) -> None:
-        self.chosen = index % len(self.logs)
+        self.chosen = index
 
     def show_all(self, is_on: bool) -> None:
         self.shows_all = is_on and len(self.logs) > 1
 
 
 def replay_of(context: Context) -> Replay:
-    assert isinstance(context.session.exhibit, Replay)
-    return context.session.exhibit
+    assert isinstance(context.launch.subject, Replay)
+    return context.launch.subject

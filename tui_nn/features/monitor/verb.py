@@ -36,7 +36,7 @@ def on_logs(launch: Launch, logs: list[Log]) -> Launch:
         click.echo("\n".join(map(summary, logs)))
         return 0
 
-    launch.exhibit, launch.home, launch.without_screen = Replay(logs), LogView, print_summary
+    launch.subject, launch.home, launch.without_screen = Replay(logs), LogView, print_summary
     launch.extensions.append(LogCommands)
     return launch
 

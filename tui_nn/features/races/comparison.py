@@ -21,7 +21,7 @@ from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
 from tui_nn.features.races.trials import Fold, Resplit, Result, penalty_errand, trial_errand
 from tui_nn.runs.jobs import Job
-from tui_nn.runs.run import Run, StandIn
+from tui_nn.runs.run import Contest, Run
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings
@@ -71,7 +71,7 @@ class Task(NamedTuple):
     split: int
 
 
-class Comparison(StandIn):
+class Comparison(Contest):
     """Lanes × splits. Its tasks can be done one by one, or several at once in any order."""
 
     unit = "trial"
@@ -106,7 +106,7 @@ class Comparison(StandIn):
             self.splits = [Resplit(r, share, settings.data_seed) for r in range(repeats)]
         if len(self.data) < 1000:  # a few points may be too few, which is better said at once
             self.splits[0].of(self.data)
-        super().__init__(len(lanes) * len(self.splits))
+        super().__init__(base, len(lanes) * len(self.splits))
         self.is_pictured = False
         self.test: Result | None = None  # of the best lane, after folds
         self.due = [task for cell in self.cells for task in self._first_tasks(cell)]

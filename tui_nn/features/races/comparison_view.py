@@ -27,18 +27,12 @@ class ComparisonView(View):
     ) -> None:
         super().__init__(context)
         self._comparison, self._show, self._grid = comparison, show, Grid(comparison)
+        self.subject = comparison
         self._picked: int | None = None
 
     def enter(self) -> None:
         self._comparison.keep_pictures()
-        self.context.session.set_stand_in(self._comparison)
         LAST_SHOWN[self.context.board] = self._comparison
-
-    def leave(self) -> None:
-        self.context.session.set_stand_in(None)
-
-    def still_applies(self) -> bool:
-        return self.context.session.stand_in is self._comparison
 
     def footer_keys(self) -> Sequence[str]:
         playing = ("space", "+") if self._comparison.due else ()
@@ -107,7 +101,8 @@ class ComparisonView(View):
         self._grid.draw(
             scene, canvas.part(1, 0, width, height), self._chosen.number - 1, self._pick
         )
-        draw_figures(canvas.part(1, height, width), comparison, self._listed(), self._chosen, theme)
+        table = canvas.part(1, height, width, 1 + self._figure_rows)
+        draw_figures(table, theme, comparison, self._listed(), self._chosen, self._pick)
         for y, line in enumerate(results.comparison_verdict(comparison)):
             pen = theme.test if y else theme.good if comparison.leader else theme.accent
             canvas.text(1, canvas.height - self._verdict_rows + y, theme.spell(line), pen)

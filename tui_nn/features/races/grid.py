@@ -6,7 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    TableColumn,
+    TableRow,
+    draw_table,
+    room_for_names,
+    star,
+    window,
+)
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Pen, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
@@ -14,14 +21,13 @@ from tui_nn.evaluation.leaders import Place
 from tui_nn.features.races import results
 from tui_nn.features.races.comparison import Cell, Comparison
 from tui_nn.features.races.entries import LABELS, lane_name, short_names
-from tui_nn.features.races.table import star
-from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane
+from tui_nn.features.races.side_by_side import best_across, draw_thumbnail, on_one_plane
 from tui_nn.settings.overrides import Overrides
 
 SCORE_WIDTH = 9  # of a cell with no picture
 FEWEST_PICTURE_ROWS, LONGEST_LABEL = 2, 22
 _LABEL = re.compile(rf"\b({'|'.join(LABELS)}) ")
-NAME_WIDTH, FIGURE_WIDTHS = 40, (8, 8, 11, 19)
+FIGURE_WIDTHS = 8, 8, 11, 19
 
 
 class Axes(NamedTuple):
@@ -130,24 +136,25 @@ def standing(comparison: Comparison, cell: Cell, theme: Theme) -> tuple[str, Pen
 
 
 def draw_figures(
-    canvas: Canvas, comparison: Comparison, cells: Sequence[Cell], chosen: Cell, theme: Theme
+    canvas: Canvas,
+    theme: Theme,
+    comparison: Comparison,
+    cells: Sequence[Cell],
+    chosen: Cell,
+    pick: Callable[[int], None],
 ) -> None:
     """Give these lanes a row each, under headings."""
-    name_width = min(canvas.width - sum(FIGURE_WIDTHS), NAME_WIDTH)
-
-    def draw_row(y: int, texts: Sequence[str], pen: Pen) -> None:
-        end = name_width
-        for text, width in zip(texts, FIGURE_WIDTHS, strict=True):
-            end += width
-            canvas.text_before(end, y, text, pen)
-
-    draw_row(0, results.COMPARISON_HEADINGS, theme.muted)
-    if comparison.ranking:
-        canvas.text(2, 0, f"guessing {comparison.metric.text(comparison.guessing)}", theme.muted)
-    names = _fitted([f"{cell.number} {cell.entry.name}" for cell in cells], name_width - 2)
-    for y, (cell, name) in enumerate(zip(cells, names, strict=True), 1):
+    headings = zip(results.COMPARISON_HEADINGS, FIGURE_WIDTHS, strict=True)
+    columns = [TableColumn(heading, width, theme.muted) for heading, width in headings]
+    names = [f"{cell.number} {cell.entry.name}" for cell in cells]
+    rows = []
+    for cell, name in zip(
+        cells, _fitted(names, room_for_names(canvas.width, columns)), strict=True
+    ):
         _, pen = standing(comparison, cell, theme)
         pen = theme.muted if pen == theme.faint else pen
-        canvas.text(0, y, "▶" if cell is chosen else " ", theme.accent)
-        canvas.text(2, y, name, pen)
-        draw_row(y, results.comparison_row(comparison, cell), pen)
+        figures = [(text, pen) for text in results.comparison_row(comparison, cell)]
+        rows.append(TableRow((name, pen), figures))
+    corner = f"guessing {comparison.metric.text(comparison.guessing)}" if comparison.ranking else ""
+    place = cells.index(chosen)
+    draw_table(canvas, theme, columns, rows, place, lambda at: pick(cells[at].number - 1), corner)

@@ -22,7 +22,7 @@ def race_menu(context: Context, show: Callable[[Race | Comparison], None]) -> Ch
 
     run, say, choices = context.run, context.prompts.say, []
     last = LAST_SHOWN.get(context.board)
-    if last is not None and last.data is run.data and last is not context.session.stand_in:
+    if last is not None and last.data is run.data and last is not context.session.front:
         choices.append(Choice("back to the grid", partial(show, last), f"{len(last.cells)} lanes"))
     for name, lanes in ready_races(run.settings, run.data).items():
         if name == CURES and not run.data.test.any():

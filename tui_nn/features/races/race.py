@@ -14,7 +14,8 @@ from tui_nn.features.races.classics import Classic, Fit, Fitted
 from tui_nn.features.races.entries import enter, short_names
 from tui_nn.nn.metrics import Answers
 from tui_nn.runs.jobs import Job, TimeToTarget
-from tui_nn.runs.run import Run, StandIn
+from tui_nn.runs.run import Contest, Run
+from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
@@ -40,6 +41,9 @@ class Lane:
     def predictor(self) -> Predictor:
         return self.run.model
 
+    def snapshot(self) -> Snapshot:
+        return self.run.snapshot()
+
     @property
     def is_out(self) -> bool:
         return self.run.has_diverged or bool(self.failure)
@@ -62,6 +66,9 @@ class ClassicLane:
     def is_out(self) -> bool:
         return bool(self.failure)
 
+    def snapshot(self) -> Snapshot | None:
+        return None if self.predictor is None else Snapshot(self.predictor)
+
     def take(self, fit: Fit, data: Dataset) -> None:
         self.predictor = Fitted(self.classic.settings, data, fit.estimator)
         self.fit, self.seconds = fit, fit.seconds
@@ -83,7 +90,7 @@ class Judgement(NamedTuple):
     leader: Lane | ClassicLane | None = None
 
 
-class Race(StandIn):
+class Race(Contest):
     """Variations on a run, each with some settings of its own, trained side by side."""
 
     def __init__(
@@ -101,7 +108,7 @@ class Race(StandIn):
         ]
         self.networks = [lane for lane in self.lanes if isinstance(lane, Lane)]
         self.classics = [lane for lane in self.lanes if isinstance(lane, ClassicLane)]
-        super().__init__(base.settings.epochs if self.networks else 0)
+        super().__init__(base, base.settings.epochs if self.networks else 0)
         self.lane_settings, self.target, self.data = lanes, target, base.data
         self.short_names = short_names([entry.changes for entry in entries])
         self._settings = entries[0].run.settings
@@ -216,7 +223,8 @@ class Race(StandIn):
 
     def step(self) -> None:
         self.pause()
-        self._steps += bool(self.running)
+        if self.running:
+            self._steps += 1
         self.goal = max(self.goal, self.epoch + self._steps)
 
     def plan(self, epochs: int) -> Job | None:

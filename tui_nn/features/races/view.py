@@ -1,7 +1,7 @@
 """The race view: a plane for each lane, one chart for all, and a table."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -9,31 +9,33 @@ import numpy as np
 
 from tui_nn.app.commands.training import RunCommands
 from tui_nn.app.context import Context, View
-from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, Command, command
-from tui_nn.app.panels.chart import FEWEST_ROWS
+from tui_nn.app.keymap import Command, command
+from tui_nn.app.panels.lists import TableColumn, list_command, moved, star, step_for
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.app.session import Session
-from tui_nn.data.dataset import Predictor
-from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
+from tui_nn.draw.canvas import Canvas, Size, Span, shorten
+from tui_nn.draw.scales import Timeline
+from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
-from tui_nn.features.races.chart import draw_charts
+from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.comparison_view import ComparisonView
-from tui_nn.features.races.entries import bare
 from tui_nn.features.races.menu import race_menu
-from tui_nn.features.races.race import Judgement, Lane, Race
-from tui_nn.features.races.results import race_verdict
-from tui_nn.features.races.table import draw_race_table, star
-from tui_nn.features.races.tiles import best_across, draw_thumbnail, on_one_plane, tile
+from tui_nn.features.races.race import ClassicLane, Judgement, Lane, Race
+from tui_nn.features.races.results import measure_texts, race_verdict, score_titles, target_words
+from tui_nn.features.races.side_by_side import Contender, SideBySide, tile_boxes
+from tui_nn.runs.playback import Still
 from tui_nn.views.plane.commands import PointCommands
 from tui_nn.views.plane.cursor import draw_cursor, pen_of
+from tui_nn.views.report.view import ReportView
 
 REPEATS = 10
+_SHORT_TITLES = {"accuracy": "acc.", "balanced accuracy": "b.acc.", "log loss": "log l."}
 EDITING_KEYS = ("escape", "enter", "c", "x", "u", "f", "m", "a", "?", "q")
 
 
 def current_race(session: Session) -> Race | None:
-    return session.stand_in if isinstance(session.stand_in, Race) else None
+    return session.front if isinstance(session.front, Race) else None
 
 
 def show_contest(context: Context, contest: Race | Comparison) -> None:
@@ -55,20 +57,12 @@ class RaceView(View):
         race = race or current_race(context.session)
         if race is None:
             raise UserError("There is nothing to race on; add some points first.")
-        self._race, self._chosen = race, 0
+        self.subject = self._race = race
+        self._chosen = 0
 
     @classmethod
     def open(cls, context: Context) -> None:
         context.prompts.open(race_menu(context, partial(show_contest, context)))
-
-    def enter(self) -> None:
-        self.context.session.set_stand_in(self._race)
-
-    def leave(self) -> None:
-        self.context.session.set_stand_in(None)
-
-    def still_applies(self) -> bool:
-        return self.context.session.stand_in is self._race
 
     def tick(self) -> bool:
         """Every lane starts again on points that have been edited."""
@@ -83,9 +77,9 @@ class RaceView(View):
             self.context.show()
         return True
 
-    @command(" ".join(ARROWS | LETTERS), "Choose a lane", label="↑↓", hint="lane", rank=11)
+    @list_command("Choose a lane", "lane", also="left right h l", rank=11)
     def choose(self, key: str) -> None:
-        self._chosen = (self._chosen + sum(DIRECTIONS[key])) % len(self._race.lanes)
+        self._chosen = moved(self._chosen, step_for(key), len(self._race.lanes), wraps=True)
 
     def _keep_word(self) -> str:
         return "keep" if isinstance(self._race.lanes[self._chosen], Lane) else ""
@@ -97,13 +91,22 @@ class RaceView(View):
             raise UserError("Only a network can be the main run; choose another lane.")
         lane.run.pause(self._race.paused)
         self.context.board.adopt(lane.run)
-        self.context.session.set_stand_in(None)
+        self.context.show()
         self.context.prompts.say(f"The lane {lane.name} is now the main run.")
 
     @command("r", "Run the race again", control="restart", hint="again", rank=15)
     def restart(self) -> None:
-        self._race = self._race.again(self.context.board.source, self.context.run)
-        self.enter()
+        self.subject = self._race = self._race.again(self.context.board.source, self.context.run)
+        self.context.session.put_in_front(self._race)
+
+    @command("i", "The report on the chosen lane", control="views")
+    def open_report(self) -> None:
+        lane = self._race.lanes[self._chosen]
+        if (snapshot := lane.snapshot()) is None or snapshot.data is not self._race.data:
+            raise UserError("This lane has no answers yet.")
+        snapshot = replace(snapshot, source=self.context.board.source)
+        still = Still(snapshot, f"{snapshot.data.name}, {lane.name}")
+        self.context.show(ReportView(self.context, subject=still, opener=self))
 
     @command(
         "R", f"Repeat it on {REPEATS} splits, to measure the noise",
@@ -148,23 +151,10 @@ class RaceView(View):
 
     # Drawing.
 
-    def _tiles(self) -> list[Box]:
-        """Networks share the room with a chart. Their planes go in two rows, so that it is tall."""
-        count, (width, height) = len(self._race.lanes), self.context.view_size
-        room = height - count - 1
-        if self._race.classics:
-            width -= 2
-            across = best_across(count, (width, room))
-        else:
-            down = 2 if room >= 2 * FEWEST_ROWS else 1
-            across = math.ceil(count / down)
-            each = min(width * (9 if down == 2 else 12) // 20 // across, room * 3 // down)
-            width = across * each - 1
-        return [tile(index, count, across, (width, room)) for index in range(count)]
-
     @property
     def _plane_size(self) -> Size:
-        box = self._tiles()[0]
+        race = self._race
+        box = tile_boxes(len(race.lanes), self.context.view_size, has_chart=not race.classics)[0]
         return box.width, box.height - 1
 
     def _judgement(self, scene: Scene) -> Judgement:
@@ -194,37 +184,21 @@ class RaceView(View):
         return [*spans, (_describe_starts(race), theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
-        race, judgement, tiles = self._race, self._judgement(scene), self._tiles()
-        canvas, room = canvas.part(1, 0, canvas.width - 2), canvas.height - len(tiles) - 1
-        own = [lane.predictor for lane in race.lanes]
-        period = scene.refresh_period if race.classics and race.data.is_wide else 0
-        predictors = scene.pictures.get(("planes", race), own, partial(on_one_plane, own), period)
-        for index, (box, predictor) in enumerate(zip(tiles, predictors, strict=True)):
-            leads = race.lanes[index] is judgement.leader
-            self._draw_lane(scene, canvas.part(*box), index, predictor, leads)
-        if not race.classics:
-            left = max(box.left + box.width for box in tiles) + 1
-            draw_charts(scene, canvas.part(left, 0, height=room), race, self._chosen)
-        chosen = None if self._is_editing else self._chosen
-        draw_race_table(scene, canvas.part(0, room), race, judgement, chosen, self._pick)
-
-    def _draw_lane(
-        self, scene: Scene, canvas: Canvas, index: int, predictor: Predictor | None, leads: bool
-    ) -> None:
-        theme, picture = scene.theme, canvas.part(0, 1)
-        pen = theme.lane_pen(index)._replace(reverse=index == self._chosen and not self._is_editing)
-        label, name = f"{index + 1}{star(theme) if leads else ' '}", self._race.short_names[index]
-        if len(label + name) > canvas.width:
-            name = bare(name)
-        canvas.text(0, 0, shorten(label + name, canvas.width), pen)
-        if predictor is not None:
-            draw_thumbnail(scene, picture, predictor)
-        if self._is_editing:
-            editor, size = self.context.plane.editor, picture.size
-            draw_cursor(scene, picture, editor)
-            picture.on_mouse(partial(editor.click, size), partial(editor.drag_to, size))
-        else:
-            canvas.on_click(partial(self._pick, index))
+        race, editor = self._race, self.context.plane.editor
+        screen = SideBySide(
+            scene,
+            _contenders(scene, race, self._judgement(scene)),
+            _columns(scene.theme, race, canvas.width - 2),
+            timeline=None if race.classics else Timeline.up_to(race.epoch, race.goal),
+            chosen=None if self._is_editing else self._chosen,
+            choose=self._pick,
+            corner=f"guessing {race.metric.text(race.guessing)}" if race.can_be_judged else "",
+        )
+        for plane in screen.draw(canvas):
+            if self._is_editing:
+                draw_cursor(scene, plane, editor)
+                size = plane.size
+                plane.on_mouse(partial(editor.click, size), partial(editor.drag_to, size))
 
     def _pick(self, index: int) -> None:
         self._chosen = index
@@ -237,3 +211,68 @@ def _describe_starts(race: Race) -> str:
     if all(alike):
         return "Same starting weights"
     return "Some starting weights differ" if any(alike) else "Different starting weights"
+
+
+def _contenders(scene: Scene, race: Race, judgement: Judgement) -> list[Contender]:
+    theme, contenders = scene.theme, []
+    for lane, short_name in zip(race.lanes, race.short_names, strict=True):
+        size = str(len(lane.run.start)) if isinstance(lane, Lane) else "-"
+        pens = theme.text, theme.text, theme.test, theme.test
+        figures = zip(measure_texts(race, lane, judgement), pens, strict=False)
+        cells = [(size, theme.muted), *figures, _outcome(scene, race, lane)]
+        name = short_name if "plain" in race.short_names else lane.name
+        would_flatten_the_rest = isinstance(lane, Lane) and lane.run.has_diverged and race.running
+        contenders.append(
+            Contender(
+                name,
+                short_name,
+                lane.snapshot(),
+                cells,
+                leads=lane is judgement.leader,
+                is_charted=not would_flatten_the_rest,
+            )
+        )
+    return contenders
+
+
+def _columns(theme: Theme, race: Race, width: int) -> list[TableColumn]:
+    score_width = 7 if race.has_test_points and width < 90 else 10
+    score, *test_score = (
+        title if len(title) < score_width else _SHORT_TITLES.get(title, title)
+        for title in score_titles(race)
+    )
+    columns = [TableColumn("params", 7, theme.muted), TableColumn("loss", 9, theme.muted)]
+    columns.append(TableColumn(score, score_width, theme.muted))
+    if race.has_test_points:
+        columns.append(TableColumn("test loss", 10, theme.test))
+        columns.append(TableColumn(test_score[0], score_width, theme.test))
+    pen = theme.test if race.has_test_points else theme.muted
+    arrivals = [bool(lane.time_to_target) for lane in race.networks]
+    outcome = f"epochs to {target_words(race)}" if any(arrivals) else "so far"
+    if any(arrivals) and not all(arrivals):
+        outcome = f"to {target_words(race)}, or best"
+    return [*columns, TableColumn(outcome, 19 if score_width == 7 else 22, pen)]
+
+
+def _outcome(scene: Scene, race: Race, lane: Lane | ClassicLane) -> Span:
+    """Say when the lane reached the target, or else how near it came."""
+    theme = scene.theme
+    if isinstance(lane, ClassicLane):
+        if lane.failure:
+            return "failed", theme.bad
+        seconds = scene.duration(lane.seconds)
+        done = f"fitted in {seconds}" if seconds else "fitted"
+        return "fitting…" if lane.fit is None else done, theme.muted
+    if lane.failure:
+        names = [plug_in.rpartition(" ")[0] for plug_in in lane.run.settings.plug_ins]
+        culprit = names[0] if len(names) == 1 else "plug-in"
+        return f"{shorten(culprit, 11)} failed", theme.bad
+    if lane.run.has_diverged:
+        return f"diverged at {lane.run.epoch}", theme.bad
+    if reached := lane.time_to_target:
+        seconds = scene.duration(reached.seconds)
+        return f"{reached.epoch} in {seconds}" if seconds else str(reached.epoch), theme.good
+    if lane.best is None or not race.epoch:
+        return "not yet", theme.muted
+    best = plain_metric(race.data).text(lane.best.judged_score)
+    return f"best {best} at {lane.best.epoch}", theme.muted

@@ -11,8 +11,14 @@ from typing import Any
 
 from tui_nn import files
 from tui_nn.app.dialogs.chooser import Choice, Chooser
-from tui_nn.app.keymap import DIRECTIONS, Command, Commands, command
-from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.keymap import Command, Commands, command
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    list_command,
+    list_lines,
+    moved,
+)
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError, tell
@@ -65,13 +71,13 @@ class Seats(Commands):
             self._screen.toggle_seats()
         self._server.watch(None)
 
-    @command("up down k j", "Choose a seat", label="↑↓", hint="seat", when=lambda self: self.chosen)
+    @list_command("Choose a seat", "seat", when=lambda self: self.chosen)
     def move(self, key: str) -> None:
         names = self._server.roll.names
-        self._choose(names[(names.index(self.chosen or "") + DIRECTIONS[key][1]) % len(names)])
+        self._choose(moved(names.index(self.chosen or ""), LIST_KEYS[key], len(names), wraps=True))
 
-    def _choose(self, name: str) -> None:
-        self._name = name
+    def _choose(self, place: int) -> None:
+        self._name = name = self._server.roll.names[place]
         if self._server.watched is not None:
             self._server.watch(name)
 
@@ -100,15 +106,15 @@ class Seats(Commands):
         if self.chosen is None:
             canvas.text(2, 1, "No one has joined yet.", theme.muted)
             return
-        for y, at in enumerate(window(len(names), names.index(self.chosen), canvas.height)):
-            name, row = names[at], canvas.part(0, y, height=1)
-            row.text(0, 0, "▶" * (name == self.chosen), theme.accent)
+        chosen = names.index(self.chosen)
+        for at, row in list_lines(canvas, theme, len(names), chosen, self._choose):
+            name = names[at]
+            row.text(0, 0, "▶" if at == chosen else " ", theme.accent)
             row.text(2, 0, shorten(name, NAME_WIDTH), theme.text)
             state = ("here", theme.good) if name in server.connected else ("away", theme.muted)
             warning = "   work not kept" if name in server.unkept else ""
             place = f"   {places.get(name, '')}"
             row.spans(NAME_WIDTH + 4, 0, [state, (warning, theme.bad), (place, theme.muted)])
-            row.on_click(partial(self._choose, name))
 
     def is_larger_than(self, width: int, height: int) -> bool:
         """Say whether the screen that is watched has more rows or columns than these."""

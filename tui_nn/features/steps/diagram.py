@@ -2,7 +2,10 @@
 
 from itertools import product
 
-from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.panels.lists import (
+    window,
+)
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Canvas, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.runs.neurons import Unit, unit_name

@@ -58,7 +58,7 @@ class StepsView(View):
         """Follow the first weight of the neuron that a lesson names, so that its sum is shown."""
         self._last_stage = wishes.last_stage
         if wishes.neuron is not None:
-            model = self.context.run.model
+            model = self.context.snapshot.model
             column, row = find_unit(model, wishes.neuron)
             if column == 0:
                 raise UserError(f"{wishes.neuron} is an input, so it has no sum; name a neuron.")
@@ -70,7 +70,7 @@ class StepsView(View):
     @property
     def _chosen_row(self) -> int | None:
         data, row = self._chosen or (None, None)
-        return row if data is self.context.run.data else None
+        return row if data is self.context.snapshot.data else None
 
     def _row(self) -> int:
         """Return the chosen point, or else the next in line."""
@@ -89,7 +89,7 @@ class StepsView(View):
         return network.index(len(network.shapes) - 1, 0, int((inputs != 0).argmax()))
 
     def _layer_word(self) -> str:
-        return "layer" if len(self.context.run.settings.hidden) > 1 else ""
+        return "layer" if len(self.context.snapshot.model.settings.hidden) > 1 else ""
 
     def turn_to(self, page: str) -> None:
         if self.context.guide and STAGES.index(page) > STAGES.index(self._last_stage):
@@ -103,7 +103,7 @@ class StepsView(View):
 
     @command("up down", "Follow another weight", label="↑↓", hint="weight", rank=2)
     def follow(self, key: str) -> None:
-        model = self.context.run.model
+        model = self.context.snapshot.model
         weight = self._weight(model, self._row()) + ARROWS[key][1]
         self._followed = model.network, weight % model.network.parameter_count
 
@@ -112,7 +112,7 @@ class StepsView(View):
         label="pgup pgdn", hint=_layer_word, rank=4,
     )  # fmt: skip
     def follow_layer(self, key: str) -> None:
-        model = self.context.run.model
+        model = self.context.snapshot.model
         network, direction = model.network, 1 if key == "pagedown" else -1
         layer = network.locate(self._weight(model, self._row()))[0] + direction
         self._followed = network, network.index(layer % len(network.shapes), 0, 0)

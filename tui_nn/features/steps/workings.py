@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    window,
+)
 from tui_nn.draw.canvas import Pen, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.steps.worked_step import WorkedStep

@@ -1,12 +1,15 @@
 """The health page: a row for each layer, with its gradient, its spread and its stuck units."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    window,
+)
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.draw.canvas import Canvas, Pen, Span
+from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.runs import health
 from tui_nn.runs.health import LayerHealth, brief, gradient_ratio, layer_health, symptom
@@ -15,7 +18,8 @@ from tui_nn.views.network.histograms import draw_histograms
 from tui_nn.views.network.layers import LayersPage
 from tui_nn.views.network.page import Page
 
-NAME_WIDTH, NUMBER_WIDTH, SHARE_WIDTH = 9, 6, 5
+NARROWEST_NAME, WIDEST_NAME = 9, 26
+NUMBER_WIDTH, SHARE_WIDTH = 6, 5
 KEY_ROWS = 4
 
 
@@ -61,24 +65,17 @@ class HealthPage(Page):
             return
         if canvas.height >= len(layers) + 4 + KEY_ROWS:
             canvas = canvas.part(0, 1)
-        shown = window(len(layers), self.selection.unit.column - 1, canvas.height - 2)
-        pitch = 2 if 2 * len(layers) + 2 + KEY_ROWS <= canvas.height else 1
-        rows = {1 + pitch * place: index for place, index in enumerate(shown)}
-        table = canvas.part(height=max(rows, default=0) + 2)
-        for y, index in rows.items():
-            is_chosen = index + 1 == self.selection.unit.column
-            name = layer_name(scene.model, index + 1)
-            table.text(0, y, name, theme.selected if is_chosen else theme.text)
-            table.part(0, y, height=1).on_click(partial(self._choose, index + 1))
-        stuck = ("dead", "units that are zero at every point")
+        stuck = "dead", "units that are zero at every point"
         if scene.model.activation.is_bounded:
-            stuck = ("saturated", "units nearly always at a bound")
-        draw_columns(table.part(NAME_WIDTH), theme, layers, rows, stuck[0])
-        canvas = canvas.part(0, table.height + 1)
+            stuck = "saturated", "units nearly always at a bound"
+        names = [layer_name(scene.model, index + 1) for index in range(len(layers))]
+        column = self.selection.unit.column
+        canvas = draw_layers(
+            canvas, theme, names, layers, stuck[0], column - 1, lambda at: self._choose(at + 1)
+        )
         is_sampled = len(scene.data.training_rows) > health.SAMPLE
-        sample = f"on {health.SAMPLE:,} of the training points" * is_sampled
-        canvas = canvas.part(0, draw_key(canvas, theme, stuck, sample) + 1)
-        draw_histograms(scene, canvas, self.selection.unit.column)
+        sample = f"on {health.SAMPLE:,} of the training points" if is_sampled else ""
+        draw_histograms(scene, canvas.part(0, draw_key(canvas, theme, stuck, sample) + 1), column)
 
 
 def _layers(scene: Scene) -> list[LayerHealth]:
@@ -102,7 +99,30 @@ def health_status(layers: list[LayerHealth], theme: Theme) -> list[Span]:
     return [("Healthy layers: ", theme.good), (words, theme.muted)]
 
 
-def draw_columns(
+def draw_layers(
+    canvas: Canvas,
+    theme: Theme,
+    names: list[str],
+    layers: list[LayerHealth],
+    stuck_heading: str,
+    chosen: int,
+    choose: Callable[[int], object],
+) -> Canvas:
+    """Draw a row for each layer that fits around the chosen one. Return the room beneath."""
+    shown = window(len(layers), chosen, canvas.height - 2)
+    pitch = 2 if 2 * len(layers) + 2 + KEY_ROWS <= canvas.height else 1
+    rows = {1 + pitch * place: index for place, index in enumerate(shown)}
+    table = canvas.part(height=max(rows, default=0) + 2)
+    width = min(max(NARROWEST_NAME, *(width_of(name) + 1 for name in names)), WIDEST_NAME)
+    for y, index in rows.items():
+        pen = theme.selected if index == chosen else theme.text
+        table.text(0, y, shorten(names[index], width - 1), pen)
+        table.part(0, y, height=1).on_click(partial(choose, index))
+    _draw_columns(table.part(width), theme, layers, rows, stuck_heading)
+    return canvas.part(0, table.height + 1)
+
+
+def _draw_columns(
     canvas: Canvas, theme: Theme, layers: list[LayerHealth], rows: dict[int, int], heading: str
 ) -> None:
     """`rows` says which layer goes on each row, and `heading` is that of the stuck units."""

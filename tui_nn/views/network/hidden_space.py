@@ -31,25 +31,25 @@ class HiddenSpacePage(Page):
 
     def enter(self) -> None:
         """Open on the last hidden layer, where the classes have come furthest apart."""
-        model = self.context.run.model
+        model = self.context.snapshot.model
         last = len(model.network.sizes) - 2
         if self.selection.unit.column != last:
             self.selection.choose(Unit(last, _most_heeded(model, Unit(last, -1))))
         self._choose_up()
 
     def _choose_up(self) -> None:
-        self._up = _most_heeded(self.context.run.model, self.selection.unit)
+        self._up = _most_heeded(self.context.snapshot.model, self.selection.unit)
         self._wants_units = False
 
     @property
     def _shows_units(self) -> bool:
-        size = self.context.run.model.network.sizes[self.selection.unit.column]
+        size = self.context.snapshot.model.network.sizes[self.selection.unit.column]
         return self._wants_units or size <= 2
 
     @property
     def _axes(self) -> tuple[Unit, Unit]:
         across = self.selection.unit
-        size = self.context.run.model.network.sizes[across.column]
+        size = self.context.snapshot.model.network.sizes[across.column]
         row = self._up % size
         return across, Unit(across.column, (row + 1) % size if row == across.row else row)
 
@@ -58,7 +58,7 @@ class HiddenSpacePage(Page):
             self._wants_units = True
             return
         across, up = self._axes
-        size = self.context.run.model.network.sizes[across.column]
+        size = self.context.snapshot.model.network.sizes[across.column]
 
         def shifted(row: int, step: int, taken: int) -> int:
             row = (row + step) % size
@@ -68,7 +68,7 @@ class HiddenSpacePage(Page):
         self._up = shifted(up.row, -dy, across.row)
 
     def activate(self) -> None:
-        columns = len(self.context.run.model.network.sizes)
+        columns = len(self.context.snapshot.model.network.sizes)
         self.selection.choose(Unit((self.selection.unit.column + 1) % columns, 0))
         self._choose_up()
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.panels.lists import (
+    window,
+)
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats, finite
 from tui_nn.draw.bars import draw_bars, round_top

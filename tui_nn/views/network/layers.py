@@ -18,7 +18,9 @@ class LayersPage(Page):
     def _blocks(self, column: int, size: Size | None = None) -> dict[int, Block]:
         """Return the layers that are in sight while this one is chosen."""
         size = size or page_box(self.context.view_size).size
-        blocks = lay_out(self.context.run.model.network.sizes, size, column, self.selection.row_in)
+        blocks = lay_out(
+            self.context.snapshot.model.network.sizes, size, column, self.selection.row_in
+        )
         return {block.column: block for block in blocks}
 
     def steer(self, dx: int, dy: int) -> None:

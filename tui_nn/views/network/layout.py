@@ -6,7 +6,9 @@ from functools import lru_cache
 from itertools import pairwise, product
 from math import ceil
 
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    window,
+)
 from tui_nn.draw.canvas import Box, Size
 
 PICTURES = ((24, 9), (19, 7), (16, 6), (13, 5), (11, 4), (8, 3), (6, 2), (4, 2))

@@ -33,12 +33,12 @@ class NeuronPage(Page):
             raise UserError("An input has no weights of its own; tab goes back to the layers.")
         if not self.context.offers("edit"):
             raise UserError("This step of the lesson leaves the weights alone.")
-        return self.context.run.model.network.index(
+        return self.context.snapshot.model.network.index(
             unit.column - 1, unit.row, self.selection.source
         )
 
     def _weight(self) -> float:
-        return float(self.context.run.model.parameters[self._index()])
+        return float(self.context.snapshot.model.parameters[self._index()])
 
     def _set(self, value: float) -> None:
         done = f"Changed a weight from {self._weight():.4g} to {value:.4g}."
@@ -61,7 +61,7 @@ class NeuronPage(Page):
         self.context.prompts.open(question)
 
     def _title(self) -> str:
-        name = parameter_name(self.context.run.model, self._index())
+        name = parameter_name(self.context.snapshot.model, self._index())
         return name.replace("b", "B", 1) if name.startswith("bias of ") else f"Weight from {name}"
 
     def status(self, scene: Scene) -> list[Span]:

@@ -27,7 +27,7 @@ class Selection:
 
     @property
     def _sizes(self) -> tuple[int, ...]:
-        return self._context.run.model.network.sizes
+        return self._context.snapshot.model.network.sizes
 
     @property
     def unit(self) -> Unit:

@@ -8,7 +8,10 @@ import numpy as np
 from tui_nn.app.context import Context, View
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import draw_chart
-from tui_nn.app.panels.parts import draw_heading, draw_plane, draw_tabs, window
+from tui_nn.app.panels.lists import (
+    window,
+)
+from tui_nn.app.panels.parts import draw_heading, draw_plane, draw_tabs
 from tui_nn.app.panels.scores import draw_scores, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
@@ -49,7 +52,7 @@ class NetworkView(View):
 
     def arrange(self, wishes: Any) -> None:
         if wishes.neuron is not None:
-            self.selection.choose(find_unit(self.context.run.model, wishes.neuron))
+            self.selection.choose(find_unit(self.context.snapshot.model, wishes.neuron))
 
     def turn_to(self, page: str) -> None:
         self.page = page
@@ -80,7 +83,7 @@ class NetworkView(View):
 
     @command("x", "Zero the neuron's outgoing weights", control="edit", hint="zero", rank=8)
     def silence(self) -> None:
-        model, unit = self.context.run.model, self.selection.unit
+        model, unit = self.context.snapshot.model, self.selection.unit
         if unit.column == len(model.network.sizes) - 1:
             raise UserError("An output has no outgoing weights; choose a neuron further left.")
         indices = outgoing(model, unit)

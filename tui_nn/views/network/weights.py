@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tui_nn.app.panels.parts import window
+from tui_nn.app.panels.lists import (
+    window,
+)
 from tui_nn.arrays import Floats
 from tui_nn.draw.canvas import Canvas, Pen, Rows
 from tui_nn.draw.colours import XTERM, Depth, blend

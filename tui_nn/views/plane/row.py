@@ -6,9 +6,15 @@ from functools import partial
 import numpy as np
 
 from tui_nn.app.context import Context, View
-from tui_nn.app.dialogs.dialog import Question, draw_scrollbar
+from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.keymap import DIRECTIONS, command
-from tui_nn.app.panels.parts import draw_heading, draw_plane, row_name, window
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    list_command,
+    list_lines,
+    moved,
+)
+from tui_nn.app.panels.parts import draw_heading, draw_plane, row_name
 from tui_nn.app.panels.scores import draw_facts, side_width
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
@@ -62,8 +68,8 @@ class RowView(View):
         opener: View | None = None,
     ) -> None:
         """With no `row`, it opens the one by the cursor."""
-        super().__init__(context, page)
-        self._opener = opener
+        super().__init__(context, page, opener)
+        self.subject = opener.subject if opener else None
         editor, size = context.plane.editor, getattr(context.home, "plane_size", (1, 1))
         self._data = data = editor.data
         if not len(data.training_rows):
@@ -75,9 +81,6 @@ class RowView(View):
         first_pulls = pulls(editor.predictor, data.rows[self._row], self._inputs.spans)
         self._order: list[int] = np.argsort(-np.abs(first_pulls), kind="stable").tolist()
         self._place = 0  # in that order
-
-    def way_back(self) -> View | None:
-        return self._opener
 
     def still_applies(self) -> bool:
         return self.context.session.data is self._data
@@ -96,12 +99,12 @@ class RowView(View):
         """The chosen column goes across, and the other that matters most goes up."""
         return self._column, next((c for c in self._order if c != self._column), self._column)
 
-    @command("up down k j K J", "Choose a column", label="↑↓", hint="column", rank=1)
+    @list_command("Choose a column", "column", rank=1)
     def choose(self, key: str) -> None:
-        self._choose(self._place + DIRECTIONS[key][1])
+        self._choose(moved(self._place, LIST_KEYS[key], len(self._order)))
 
     def _choose(self, place: int) -> None:
-        self._place = min(max(place, 0), len(self._order) - 1)
+        self._place = place
 
     @command(
         "left right h l",
@@ -182,11 +185,9 @@ class RowView(View):
             partial(pulls, model, tried, self._inputs.spans),
             is_heavy(model, len(self._order), with_data=False),
         )
-        shown = window(len(self._order), self._place, canvas.height)
-        canvas.on_mouse(wheel=lambda direction: self._choose(self._place - direction))
         names = max(NAME_WIDTH, canvas.width // 3)
-        for y, place in enumerate(shown):
-            at, line = self._order[place], canvas.part(0, y, canvas.width - 1, 1)
+        for place, line in list_lines(canvas, theme, len(self._order), self._place, self._choose):
+            at = self._order[place]
             column, value = self._inputs.columns[at], self._values[at]
             is_own = np.array_equal(value, self._data.table_values[self._row, at], equal_nan=True)
             pen = theme.selected if place == self._place else theme.text if is_own else theme.accent
@@ -194,11 +195,10 @@ class RowView(View):
             line.text(names, 0, shorten(_spelt(column, value), VALUE_WIDTH - 1), pen)
             if sizes is not None:
                 bar, share = line.part(names + VALUE_WIDTH), sizes[at] / (np.abs(sizes).max() or 1)
-                length = round(abs(share) * (bar.width - 1))
+                length = round(abs(share) * (bar.width - 2))
                 sign, pen = ("+", theme.good) if share > 0 else ("-", theme.bad)
-                bar.text(0, 0, sign * bool(length) + "▆" * length, pen)
-            line.on_click(partial(self._choose, place))
-        draw_scrollbar(canvas, shown, len(self._order), theme)
+                if length:
+                    bar.text(0, 0, sign + "▆" * length, pen)
 
     def _draw_slice(self, scene: Scene, canvas: Canvas, tried: Floats) -> None:
         """Every other column is held as in this row, so the shading is exact where the row is."""

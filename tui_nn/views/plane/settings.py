@@ -7,9 +7,16 @@ from typing import NamedTuple
 
 from tui_nn import files
 from tui_nn.app.context import Context
-from tui_nn.app.dialogs.dialog import Question, draw_scrollbar
+from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.keymap import DIGITS, DIRECTIONS, Commands, command
-from tui_nn.app.panels.parts import draw_heading, window
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    draw_scrollbar,
+    list_command,
+    moved,
+    window,
+)
+from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.panels.scores import epoch_cost
 from tui_nn.app.scene import Scene
 from tui_nn.app.session import parse_speed
@@ -20,7 +27,7 @@ from tui_nn.nn.features import FEATURES
 from tui_nn.settings.option import Group, Option, next_number
 from tui_nn.settings.overrides import OPTIONS
 from tui_nn.settings.parsers import MAX_LAYERS
-from tui_nn.settings.settings import features_for
+from tui_nn.settings.settings import Settings, features_for
 
 WIDTHS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
@@ -38,11 +45,12 @@ class Row(NamedTuple):
 
 
 def settings_rows(context: Context) -> Iterator[Row]:
-    settings = context.run.settings
+    snapshot = context.snapshot
+    settings, classes = snapshot.model.settings, snapshot.data.classes
     for option in sorted(OPTIONS.values(), key=lambda option: list(Group).index(option.group)):
-        if not context.board.source.offers(option, settings):
+        if not (snapshot.source and snapshot.source.offers(option, settings)):
             continue
-        row, classes = _row(context, option), context.run.data.classes
+        row = _row(context, option, settings)
         if option.name == "threshold":
             if len(classes) != 2:  # a third has been drawn
                 continue
@@ -55,7 +63,7 @@ def settings_rows(context: Context) -> Iterator[Row]:
     yield from _view_rows(context)
 
 
-def _row(context: Context, option: Option) -> Row:
+def _row(context: Context, option: Option, settings: Settings) -> Row:
     def submit(text: str) -> None:
         value = option.parse(text, f"The {option.label}")
         if option.name == "init":
@@ -66,27 +74,28 @@ def _row(context: Context, option: Option) -> Row:
     return Row(
         option.group,
         option.label,
-        option.show(context.run.settings),
+        option.show(settings),
         option.help,
         option.name,
-        partial(context.session.step_setting, option),
+        lambda direction: context.session.step_setting(option, direction),
         submit if is_typed else None,
     )
 
 
 def _view_rows(context: Context) -> Iterator[Row]:
-    session, plane, style = context.session, context.plane, context.plane.style
+    plane, style = context.plane, context.plane.style
 
     def row(label: str, value: str, help: str, nudge: Callable[[int], object]) -> Row:
         return Row("View", label, value, help, "views", nudge)
 
-    speed = row("speed", str(session.pace), "Epochs a second, max or auto", session.shift_speed)
-    yield speed._replace(submit=lambda text: session.pace.choose(parse_speed(text, "The speed")))
+    help = "Epochs a second, max or auto"
+    speed = row("speed", str(context.pace), help, lambda way: context.session.shift_speed(way))
+    yield speed._replace(submit=lambda text: context.pace.choose(parse_speed(text, "The speed")))
     shading, help = "hard" if style.hard else "soft", "Soft shading shows how sure the network is"
     yield row("shading", shading, help, lambda _: plane.restyle(hard=not style.hard))
     help = "The boundary, and where each first-layer unit crosses zero"
     yield row("lines", style.lines, help, plane.cycle_lines)
-    if context.run.data.test.any():
+    if context.snapshot.data.test.any():
         shown, help = "shown" if style.test_points else "hidden", "Draw them too, with hollow marks"
         yield row("test points", shown, help, lambda _: plane.toggle_test_points())
 
@@ -113,8 +122,6 @@ def _units(context: Context, direction: int) -> None:
 
 LABEL_WIDTH = 11
 FEWEST_ROWS_WITH_HEADINGS = 6
-PAGE = 8
-_MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "pageup": -PAGE, "pagedown": PAGE}
 
 
 class SettingsPanel(Commands):
@@ -139,7 +146,7 @@ class SettingsPanel(Commands):
 
     @property
     def _features(self) -> list[str]:
-        return features_for(self._context.run.data)
+        return features_for(self._context.snapshot.data)
 
     def help(self, scene: Scene) -> str:
         if (row := self._row) is None:
@@ -156,14 +163,12 @@ class SettingsPanel(Commands):
             label = OPTIONS["lr"].label
         self.has_focus, self._label = bool(self.rows), label or self._label
 
-    @command(
-        " ".join([*_MOVES, "home", "end"]), "Choose a setting", label="↑↓", hint="choose", rank=1
-    )
+    @list_command("Choose a setting", "choose", also="home end", rank=1)
     def move(self, key: str) -> None:
         labels = [row.label for row in self.rows]
         index = labels.index(self._label) if self._label in labels else 0
-        index = {"home": 0, "end": -1}.get(key, index + _MOVES.get(key, 0))
-        self._label = labels[index % len(labels)] if labels else ""
+        step = {**LIST_KEYS, "home": -len(labels), "end": len(labels)}[key]
+        self._label = labels[moved(index, step, len(labels), wraps=True)] if labels else ""
 
     @command("left right h l", "Change it", label="←→", hint="change", rank=2)
     def nudge(self, key: str) -> None:
@@ -242,7 +247,7 @@ class SettingsPanel(Commands):
     def _draw_features(self, line: Canvas, theme: Theme, is_chosen: bool) -> None:
         x, chosen = 3, self._feature % len(self._features)
         for index, name in enumerate(self._features):
-            is_used = name in self._context.run.settings.features
+            is_used = name in self._context.snapshot.model.settings.features
             pen = theme.good._replace(bold=True) if is_used else theme.muted
             end = line.text(x, 0, name, pen._replace(reverse=is_chosen and index == chosen))
             line.part(x, 0, end - x).on_click(partial(toggle_feature, self._context, name))

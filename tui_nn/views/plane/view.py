@@ -108,7 +108,7 @@ class PlaneView(View):
 
     @property
     def _data(self) -> Dataset:
-        return self.context.session.data
+        return self.context.snapshot.data
 
     @property
     def _has_named_axes(self) -> bool:
@@ -196,7 +196,8 @@ class PlaneView(View):
             return 0
         if scene.data.test.any():
             return verdict_rows(scene, width) if width >= VERDICT_WIDTH else 0
-        return 2 * (self.context.board.source.defaults.test_fraction != 0)
+        source = scene.snapshot.source
+        return 2 if source and source.defaults.test_fraction != 0 else 0
 
     def _draw_verdict(self, scene: Scene, canvas: Canvas) -> None:
         if canvas.height:
@@ -225,10 +226,10 @@ class PlaneView(View):
 
     def _facts(self, scene: Scene) -> list[Fact]:
         """Settings that were left alone are left out, and so are those that a lesson passes by."""
-        if scene.snapshot.insides is None:
+        if (source := scene.snapshot.source) is None or scene.snapshot.insides is None:
             return []
         guide = self.context.guide
-        facts = summary(scene, None if guide else self.context.board.source.defaults)
+        facts = summary(scene, None if guide else source.defaults)
         if guide is not None:
             behind = {"rate": ("lr", "batch"), "optimizer": ("optimizer",)}
             if not scene.style.shaded:  # nothing trains yet

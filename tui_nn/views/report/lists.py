@@ -2,12 +2,16 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from functools import partial
 
 from tui_nn.app.context import Context
-from tui_nn.app.dialogs.dialog import draw_scrollbar
-from tui_nn.app.keymap import DIRECTIONS, command
-from tui_nn.app.panels.parts import draw_heading, draw_plane, window
+from tui_nn.app.keymap import command
+from tui_nn.app.panels.lists import (
+    LIST_KEYS,
+    list_command,
+    list_lines,
+    moved,
+)
+from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Predictor
 from tui_nn.draw.canvas import Canvas, Span, width_of
@@ -32,31 +36,27 @@ class ListSheet(Sheet):
     @abstractmethod
     def _length(self) -> int: ...
 
-    @command("up down k j K J", "Move through a list", label="↑↓", hint="choose", rank=3)
+    @list_command("Move through a list", "choose", rank=3)
     def move(self, key: str) -> None:
-        self._choose(self._place + DIRECTIONS[key][1])
+        self._choose(self._place + LIST_KEYS[key])
 
     def _choose(self, place: int) -> None:
-        self._place = max(min(place, self._length - 1), 0)
+        self._place = moved(place, 0, self._length)
 
     def _click(self, place: int) -> None:
         self._choose(place)
 
     def _draw_table(
         self, canvas: Canvas, scene: Scene, table: tables.Table, longest: int
-    ) -> tuple[Canvas, range]:
+    ) -> tuple[Canvas, list[int]]:
         """Return the room to the right of the lines, and which of them are shown."""
         theme, (headings, *lines) = scene.theme, tables.as_lines(table, longest)
         canvas.text(0, 0, f" {headings}", theme.muted)
         canvas, chosen = canvas.part(0, 1), min(self._place, len(lines) - 1)
-        shown = window(len(lines), chosen, canvas.height)
-        canvas.on_mouse(wheel=lambda direction: self._choose(self._place - direction))
-        for y, place in enumerate(shown):
-            canvas.text(
-                0, y, f" {lines[place]} ", theme.selected if place == chosen else theme.text
-            )
-            canvas.part(0, y, height=1).on_click(partial(self._click, place))
-        draw_scrollbar(canvas, shown, len(lines), theme)
+        shown = []
+        for place, line in list_lines(canvas, theme, len(lines), chosen, self._choose, self._click):
+            line.text(0, 0, f" {lines[place]} ", theme.selected if place == chosen else theme.text)
+            shown.append(place)
         return canvas.part(width_of(headings) + 3), shown
 
 
@@ -82,7 +82,7 @@ class ColumnsSheet(ListSheet):
             return
         period = SHUFFLE_SECONDS * (scene.status == "training")
         held = scene.pictures.get(("held", data), predictor, lambda: predictor, period)
-        report = Report(held, self.context.board.source)
+        report = Report(held, scene.snapshot.source)
         found = scene.pictures.aside(("importance", data), held, lambda: report.importance)
         if found is None:
             canvas.text(1, 1, "Shuffling each column…", theme.muted)
@@ -93,8 +93,9 @@ class ColumnsSheet(ListSheet):
         if (spare := canvas.part(0, end + 1)).height >= LOWEST_PLANE:
             spare = draw_heading(spare, "The plane, with the test rows", theme)
             draw_plane(scene, spare, predictor, replace(scene.style, test_points=True))
-        for y, share in enumerate(found.shares[shown.start : shown.stop]):
-            bars.text(0, y, "▆" * round(share * (bars.width - 2)), theme.train)
+        shares = found.shares
+        for y, place in enumerate(shown):
+            bars.text(0, y, "▆" * round(shares[place] * (bars.width - 2)), theme.train)
 
 
 class WorstSheet(ListSheet):
@@ -117,7 +118,7 @@ class WorstSheet(ListSheet):
     def _listed(self) -> tuple[Predictor, int]:
         if self._held is not None and self._held[0].data is self.data:
             return self._held
-        return self.context.plane.editor.predictor, self.context.session.snapshot().epoch
+        return self.context.plane.editor.predictor, self.context.snapshot.epoch
 
     def _choose(self, place: int) -> None:
         super()._choose(place)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_nn.app.context import Context
 from tui_nn.app.dialogs.dialog import Question
+from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import DIRECTIONS, Commands, command
 from tui_nn.app.panels.chart import draw_chart
 from tui_nn.app.panels.parts import draw_heading, draw_plane
@@ -43,7 +44,7 @@ class Sheet(Commands, ABC):
 
     @property
     def data(self) -> Dataset:
-        return self.context.session.data
+        return self.context.snapshot.data
 
     @property
     def of_test(self) -> bool:
@@ -65,7 +66,8 @@ class ClassesSheet(Sheet):
     title = "classes"
 
     def _has_threshold(self) -> bool:
-        return len(self.data.classes) == 2 and self.context.board.source.has_two_classes
+        source = self.context.snapshot.source
+        return len(self.data.classes) == 2 and source is not None and source.has_two_classes
 
     def _offers_threshold(self) -> bool:
         return self.context.offers(THRESHOLD.name) and self._has_threshold()
@@ -143,7 +145,8 @@ class ClassesSheet(Sheet):
         accuracy = f"{scores.is_right.sum()}/{len(scores.rows)} {scores.text(ACCURACY)}"
         x = canvas.spans(0, count + 2, [("accuracy ", theme.muted), (accuracy, theme.strong)])
         canvas.spans(x, count + 2, [("  AUC ", theme.muted), (AUC.text(scores.auc), theme.strong)])
-        self._draw_rest(canvas.part(0, count + 4), scene)
+        if not scene.snapshot.is_picture:
+            self._draw_rest(canvas.part(0, count + 4), scene)
 
     def _draw_rest(self, canvas: Canvas, scene: Scene) -> None:
         if self.of_test and canvas.height >= (rows := verdict_rows(scene, canvas.width)):
@@ -151,6 +154,8 @@ class ClassesSheet(Sheet):
             canvas = canvas.part(0, rows + 1)
         if self._offers_threshold():
             self._draw_threshold(canvas, scene)
+            return
+        if not self.context.has(Needs.HISTORY):
             return
         loss_rows = canvas.height if canvas.height < 18 else canvas.height // 2
         draw_chart(scene, canvas.part(height=loss_rows), self.context.rewind_to)
@@ -232,5 +237,7 @@ class ErrorsSheet(Sheet):
         facts = [(name, [(text, theme.strong)]) for name, text in texts.items()]
         facts.append(("units of", [(scene.data.label, theme.text)]))
         side = side.part(0, draw_facts(scene, side, facts) + 1)
-        draw_verdict(scene, side)
-        draw_chart(scene, side.part(0, verdict_rows(scene, width) + 1), self.context.rewind_to)
+        if not scene.snapshot.is_picture:
+            draw_verdict(scene, side)
+        if self.context.has(Needs.HISTORY):
+            draw_chart(scene, side.part(0, verdict_rows(scene, width) + 1), self.context.rewind_to)

@@ -3,12 +3,14 @@
 from typing import Any
 
 from tui_nn.app.context import Context, View
+from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.parts import draw_tabs
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.evaluation.scores import TEST, TRAINING
 from tui_nn.evaluation.verdict import can_be_judged
+from tui_nn.runs.playback import Subject
 from tui_nn.views.report.lists import ColumnsSheet, WorstSheet
 from tui_nn.views.report.sheets import ClassesSheet, ErrorsSheet, Sheet
 
@@ -20,11 +22,20 @@ class ReportView(View):
     heading, pages = "Report", (TRAINING, TEST)
     tools = (ClassesSheet, WorstSheet)
 
-    def __init__(self, context: Context, page: str | None = None) -> None:
-        self._is_regression = context.session.data.is_regression
-        super().__init__(context, page or (TEST if self._is_regression else TRAINING))
+    def __init__(
+        self,
+        context: Context,
+        page: str | None = None,
+        subject: Subject | None = None,
+        opener: View | None = None,
+    ) -> None:
+        self.subject = subject
+        self._is_regression = context.snapshot.data.is_regression
+        super().__init__(context, page or (TEST if self._is_regression else TRAINING), opener)
         first = (ErrorsSheet if self._is_regression else ClassesSheet)(context, self.page == TEST)
-        sheets = first, ColumnsSheet(context), WorstSheet(context)
+        sheets: list[Sheet] = [first]
+        if context.has(Needs.PREDICTOR):
+            sheets += [ColumnsSheet(context), WorstSheet(context)]
         self._sheets = {f"{number} {sheet.title}": sheet for number, sheet in enumerate(sheets, 1)}
         self._tab = next(iter(self._sheets))
 
@@ -33,14 +44,18 @@ class ReportView(View):
         return self._sheets[self._tab]
 
     def still_applies(self) -> bool:
-        return self.context.session.data.is_regression == self._is_regression
+        return self.context.snapshot.data.is_regression == self._is_regression
 
     def commands(self) -> list[Command]:
         return [*self._sheet.commands(), *super().commands()]
 
+    def _has_tabs(self) -> bool:
+        return len(self._sheets) > 1
+
     @command(
-        "1 2 3", "Scores, columns or worst rows", label="1-3", hint="page", rank=1, control="views"
-    )
+        "1 2 3", "Scores, columns or worst rows",
+        label="1-3", hint="page", rank=1, control="views", when=_has_tabs,
+    )  # fmt: skip
     def choose_tab(self, key: str) -> None:
         self._show(list(self._sheets)[int(key) - 1])
 
@@ -53,7 +68,7 @@ class ReportView(View):
         self.turn_to(TEST if self._sheet.wants_test else TRAINING)
 
     def _has_both_sides(self) -> bool:
-        return self._sheet.has_both_sides and can_be_judged(self.context.session.data)
+        return self._sheet.has_both_sides and can_be_judged(self.context.snapshot.data)
 
     def _other_points(self) -> str:
         return "training set" if self._sheet.of_test else "test set"
@@ -90,4 +105,5 @@ class ReportView(View):
             elif not scene.data.test.any():
                 sides.text_before(sides.width, 0, "no test rows", scene.theme.muted)
             canvas = canvas.part(0, 1)
-        sheet.draw(canvas, scene)
+        if scene.snapshot.has_answers:
+            sheet.draw(canvas, scene)
