@@ -222,6 +222,8 @@ def test_a_try_outlasts_a_summons_and_the_teacher_looks_where_the_class_was_brou
         teacher.see("Best scores")
         teacher.send(" ")
         teacher.see("depth held at step 11")
+        bring(2)
+        teacher.until(lambda: "held at" not in teacher.text)
 
 
 def test_a_question_mark_lists_the_class_screens_keys():

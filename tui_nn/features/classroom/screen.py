@@ -73,7 +73,7 @@ class ClassScreen(Commands):
 
     @property
     def chosen_step(self) -> tuple[Outline, int] | None:
-        return self._group and (self._group.outline, self._step)
+        return self._lesson and (self._lesson, self._step)
 
     def handle(self, event: Event) -> None:
         match event:

@@ -178,7 +178,7 @@ class Referee:
             self.remark = Remark(f"{told} That falls short.", False)
             return mark
         if self._is_practice:
-            self.remark = Remark(f"{told} This is practice: an earlier test may have guided you.")
+            self.remark = Remark(f"{told} This is practice.")
             return mark
         return self._award(mark, shares.get(challenge.score) or self._size(), told)
 

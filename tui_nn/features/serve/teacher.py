@@ -229,6 +229,7 @@ class ServingScreen(ClassScreen):
 
     def _choose_place(self, lesson: Lesson, start: int) -> None:
         def bring(index: int) -> None:
+            self._server.hold_at(None)
             self._server.bring_to(lesson.key, index)
             self.look_at(outline_of(lesson), index)
             self.say(f"Everyone is brought to step {index + 1} of {lesson.name}.")
@@ -281,7 +282,7 @@ class ServingScreen(ClassScreen):
         held = ""
         if hold := server.hold:
             lesson = next((g.label for g in self._groups if g.outline.digest == hold.digest), "")
-            held = f"‖ {lesson} held at step {hold.step + 1}  "
+            held = f"‖ {lesson or 'class'} held at step {hold.step + 1}  "
         here = f"{len(server.connected)} connected  "
         names = shorten(", ".join(sorted(server.connected)), width - len(held + here))
         return [(held, theme.accent), (here, theme.good), (names, theme.muted)]
