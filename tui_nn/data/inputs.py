@@ -7,7 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from tui_nn.arrays import Floats, is_constant
+from tui_nn.arrays import Floats
+from tui_nn.data.recipe import Projection, Step, apply_steps
 
 OTHER, GAP = -1, -2  # in place of a word's number: a rare or unseen word, and no word at all
 MOST_SLOTS = 50  # for the words of one column
@@ -85,35 +86,15 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Projection:
-    """Many columns, standardized, as their first two principal components."""
+class FillAndOneHot:
+    """The recipe's first step. Each column fills its gaps, or gives its words a number each."""
 
-    means: tuple[float, ...]
-    deviations: tuple[float, ...]
-    axes: tuple[tuple[float, ...], tuple[float, ...]]  # each has a weight for every column
-    variance_kept: float  # from 0 to 1
-
-    @classmethod
-    def fit(cls, rows: Floats) -> "Projection":
-        means, deviations = rows.mean(axis=0), rows.std(axis=0)
-        deviations[(deviations == 0) | [is_constant(column) for column in rows.T]] = 1.0
-        standard = (rows - means) / deviations
-        variances, vectors = np.linalg.eigh(standard.T @ standard)  # the smallest comes first
-        axes = []
-        for axis in (vectors[:, -1], vectors[:, -2]):
-            # Either sign would do, so the heaviest weight is made positive on every machine.
-            heaviest = axis[np.abs(axis).round(9).argmax()]
-            axes.append(tuple((axis * np.sign(heaviest)).tolist()))
-        kept = min(float(variances[-2:].sum() / (variances.sum() or 1.0)), 1.0)
-        return cls(tuple(means.tolist()), tuple(deviations.tolist()), (axes[0], axes[1]), kept)
-
-    def lift(self, xy: Floats) -> Floats:
-        """Return the rows that lie in the plane of the two components, at these places."""
-        return np.asarray(xy @ np.array(self.axes) * self.deviations + self.means)
+    columns: tuple[Input, ...]
 
     def __call__(self, values: Floats) -> Floats:
-        """Turn (points, columns) into (points, 2)."""
-        return np.asarray((values - self.means) / self.deviations @ np.transpose(self.axes))
+        if all(column.slots is None for column in self.columns) and not np.isnan(values).any():
+            return values
+        return np.hstack([c.encoded(own) for c, own in zip(self.columns, values.T, strict=True)])
 
 
 @dataclass(frozen=True)
@@ -135,6 +116,16 @@ class Inputs:
     def named(cls, *names: str) -> "Inputs":
         is_wide = len(names) > 2
         return cls(tuple(map(Input, names)), fills_gaps=is_wide, is_wide=is_wide)
+
+    @property
+    def row_is_place(self) -> bool:
+        """Say whether a row is just an x and any y, so that the plane shows all of it."""
+        return not self.is_wide
+
+    @property
+    def takes_features(self) -> bool:
+        """Features are formulas in x and y. Any other row goes to the first layer whole."""
+        return self.row_is_place
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -160,13 +151,15 @@ class Inputs:
         pairs = zip(self.columns, np.ascontiguousarray(values.T), strict=True)
         return replace(self, columns=tuple(c.fitted(own, self.is_wide) for c, own in pairs))
 
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The first part of the recipe, as far as a dataset's rows."""
+        fill = FillAndOneHot(self.columns)
+        return (fill,) if self.projection is None else (fill, self.projection)
+
     def as_rows(self, values: Floats) -> Floats:
         """Turn (points, columns) into a dataset's rows."""
-        if self.projection is not None:
-            return self.projection(values)
-        if all(column.slots is None for column in self.columns) and not np.isnan(values).any():
-            return values
-        return np.hstack([c.encoded(own) for c, own in zip(self.columns, values.T, strict=True)])
+        return apply_steps(self.steps, values)
 
     def places_among(self, width: int) -> list[int] | None:
         """Find the inputs among columns with no names: alone, or as in training, label or no."""

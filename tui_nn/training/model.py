@@ -8,9 +8,9 @@ import numpy as np
 from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
 from tui_nn.data.planes import Plane, plane_of, sample_rows
+from tui_nn.data.recipe import CLIP, Clip, Features, Standardize, Step, apply_steps
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation
-from tui_nn.nn.features import features
 from tui_nn.nn.losses import LOSSES, Loss
 from tui_nn.nn.network import Network
 from tui_nn.nn.readouts import EVEN_ODDS
@@ -18,12 +18,23 @@ from tui_nn.settings.settings import Settings
 from tui_nn.training.own_plane import OwnPlane, main_directions
 
 _UNSCALED = Spread(low=-1.0, high=1.0, mean=0.0, deviation=1.0)
-CLIP = 5.0  # deviations; of many inputs, one outlier should not decide the answer
 
 
 @cached_until_edit(8)
 def _means_and_deviations(data: Dataset, is_standardized: bool) -> Floats:
     return np.array(data.spreads if is_standardized else [_UNSCALED] * data.width).T[2:].copy()
+
+
+@cached_until_edit(16)
+def _steps(data: Dataset, is_standardized: bool, features: tuple[str, ...]) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    if is_standardized:
+        steps.append(Standardize(*_means_and_deviations(data, is_standardized)))
+    if data.inputs.takes_features:
+        steps.append(Features(features, variables=("x", "y")[: data.width]))
+    elif is_standardized:
+        steps.append(Clip(CLIP))
+    return tuple(steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +62,22 @@ class Encoding:
     def label_scale(self) -> Spread:
         return self.data.label_spread if self.settings.standardize else _UNSCALED
 
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The second part of the recipe, from a dataset's rows to the first layer."""
+        return _steps(self.data, self.settings.standardize, self.settings.features)
+
+    @property
+    def recipe(self) -> tuple[Step, ...]:
+        """Every step from a table's columns to the first layer."""
+        return (*self.data.inputs.steps, *self.steps)
+
     def inputs(self, rows: Floats) -> Floats:
-        """Turn rows into the (points, features) that the first layer is given."""
-        means, deviations = self.means_and_deviations
-        scaled: Floats = rows - means
-        scaled /= deviations
-        if not self.data.is_wide:
-            return features(self.settings.features, scaled)
-        return scaled.clip(-CLIP, CLIP, out=scaled) if self.settings.standardize else scaled
+        """Turn rows into the (points, features) that the first layer is given.
+
+        With no steps to take, those are the rows themselves, and not a copy.
+        """
+        return apply_steps(self.steps, rows)
 
     @property
     def means_and_deviations(self) -> Floats:
@@ -91,7 +110,7 @@ class Model(Encoding):
         """The plane that it is drawn on. With many columns it has its own, unless one is chosen."""
         if self.chosen_plane is not None:
             return self.chosen_plane
-        if not self.data.is_wide or len(self.data.inputs.columns) == 2:
+        if self.data.inputs.row_is_place or len(self.data.inputs.columns) == 2:
             return plane_of(self.data)
         return self.plane_along(self.main_directions())
 

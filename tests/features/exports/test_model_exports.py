@@ -24,6 +24,7 @@ from tui_nn.features.exports.onnx import onnx_bytes
 from tui_nn.features.exports.python import python_source
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.tables.writing import points_csv
+from tui_nn.training.model import Encoding
 
 own_records = export_cases.own_records
 every_case = pytest.mark.parametrize(
@@ -90,6 +91,25 @@ def test_a_formula_that_onnx_lacks_is_refused_by_name(monkeypatch):
     monkeypatch.setitem(ACTIVATIONS, "mine", record)
     with pytest.raises(UserError, match=r"mine has hypot\(z, 1\)"):
         onnx_bytes(run_of(activation="mine").model, np.float32)
+
+
+class Halve:
+    """A step of the recipe that no export has been taught."""
+
+    def __call__(self, values):
+        return values / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "torch", "language"),
+    [("model.py", False, "Python"), ("model.py", True, "PyTorch"), ("model.onnx", False, "ONNX")],
+)
+def test_a_step_that_an_export_cannot_spell_is_refused(monkeypatch, name, torch, language):
+    run = api.train("moons", epochs=1)
+    monkeypatch.setattr(Encoding, "steps", (Halve(),))
+    with pytest.raises(UserError, match=f"The Halve step .* cannot be written in {language};"):
+        run.export(name, torch=torch)
+    assert not Path(name).exists()
 
 
 def test_an_onnx_file_is_replaced_only_while_it_is_unchanged(tui_nn, capsys):

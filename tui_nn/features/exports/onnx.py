@@ -13,12 +13,13 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from tui_nn import checksums
-from tui_nn.data.inputs import GAP, OTHER, Input
+from tui_nn.data.inputs import GAP, OTHER, FillAndOneHot, Input
+from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
 from tui_nn.errors import UserError
 from tui_nn.features.exports.checked_formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
-from tui_nn.training.model import CLIP, Model
+from tui_nn.training.model import Model
 
 _ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.Pow: "Pow"}
 _COMPARISONS = {ast.Gt: "Greater", ast.Lt: "Less", ast.Eq: "Equal"}
@@ -48,6 +49,9 @@ class Graph:
         name = name or f"{operation.lower()}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operation, inputs, [name], **attributes))
         return name
+
+    def columns(self, rows: str, places: list[int]) -> str:
+        return self.add("Gather", rows, self.constant(places, np.int64), axis=1)
 
     def formula(self, owner: str, formula: str, variables: Mapping[str, str]) -> str:
         """Compute the formula of the record called `owner`, for each element of its variables."""
@@ -127,7 +131,10 @@ def _answers_alike(model: Model, content: bytes) -> bool:
 
 def onnx_bytes(model: Model, float_type: type[np.floating[Any]]) -> bytes:
     data, graph = model.data, Graph(float_type)
-    output = _answer(graph, model, _layers(graph, model, _features(graph, model)))
+    inputs = "points"
+    for step in model.recipe:
+        inputs = _spell_step(graph, step, inputs)
+    output = _answer(graph, model, _layers(graph, model, inputs))
     columns, answers = len(data.inputs.columns), len(data.classes) or 1
     outputs = [helper.make_tensor_value_info(output, graph.element_type, ["count", answers])]
     if model.threshold != EVEN_ODDS:  # the likeliest class is then not always the answer
@@ -166,29 +173,50 @@ def _decided(graph: Graph, probabilities: str, threshold: float) -> str:
     return graph.add("Cast", is_second, to=TensorProto.INT64, name="prediction")
 
 
-def _filled(graph: Graph, columns: tuple[Input, ...]) -> str:
+def _spell_step(graph: Graph, step: Step, rows: str) -> str:
+    match step:
+        case FillAndOneHot(columns):
+            return _encoded(graph, columns, _filled(graph, columns, rows))
+        case Projection(means, deviations, axes):
+            rows = _standardized(graph, rows, means, deviations)
+            return graph.add("MatMul", rows, graph.constant(np.transpose(axes)))
+        case Standardize(means, deviations):
+            return _standardized(graph, rows, means, deviations)
+        case Clip(limit):
+            return graph.add("Clip", rows, graph.constant(-limit), graph.constant(limit))
+        case Features(names, variables):
+            place = {name: graph.columns(rows, [at]) for at, name in enumerate(variables)}
+            features = [graph.formula(name, FEATURES[name].formula, place) for name in names]
+            return graph.add("Concat", *features, axis=1)
+    raise cannot_spell(step, "ONNX")
+
+
+def _standardized(graph: Graph, rows: str, means: ArrayLike, deviations: ArrayLike) -> str:
+    centred = graph.add("Sub", rows, graph.constant(means))
+    return graph.add("Div", centred, graph.constant(deviations))
+
+
+def _filled(graph: Graph, columns: tuple[Input, ...], rows: str) -> str:
     """Put each column's stand-in where there is NaN, infinity, or a code such as -999."""
     fills = [GAP if column.slots else column.fill for column in columns]
     if None in fills:
-        return "points"
-    is_gap = graph.add("Or", graph.add("IsNaN", "points"), graph.add("IsInf", "points"))
+        return rows
+    is_gap = graph.add("Or", graph.add("IsNaN", rows), graph.add("IsInf", rows))
     for codes in zip_longest(*(column.codes for column in columns), fillvalue=math.nan):
-        is_gap = graph.add("Or", is_gap, graph.add("Equal", "points", graph.constant(codes)))
-    return graph.add("Where", is_gap, graph.constant(np.array(fills)), "points")
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", rows, graph.constant(codes)))
+    return graph.add("Where", is_gap, graph.constant(np.array(fills)), rows)
 
 
-def _encoded(graph: Graph, columns: tuple[Input, ...], points: str) -> str:
+def _encoded(graph: Graph, columns: tuple[Input, ...], rows: str) -> str:
     """Make each column of words one-hot. Neighbouring columns of numbers pass through together."""
-
-    def gathered(places: list[int]) -> str:
-        return graph.add("Gather", points, graph.constant(places, np.int64), axis=1)
-
+    if not any(column.slots for column in columns):
+        return rows
     parts = []
     for slots, places in groupby(range(len(columns)), lambda at: columns[at].slots):
         if slots:
-            parts += [_one_hot(graph, gathered([at]), slots) for at in places]
+            parts += [_one_hot(graph, graph.columns(rows, [at]), slots) for at in places]
         else:
-            parts.append(gathered(list(places)))
+            parts.append(graph.columns(rows, list(places)))
     return graph.add("Concat", *parts, axis=1)
 
 
@@ -200,30 +228,6 @@ def _one_hot(graph: Graph, words: str, slots: tuple[int, ...]) -> str:
         return hits
     missed = graph.add("Sub", graph.constant(1), graph.add("ReduceMax", hits, axes=[1]))
     return graph.add("Add", hits, graph.add("Mul", missed, graph.constant(np.equal(slots, OTHER))))
-
-
-def _features(graph: Graph, model: Model) -> str:
-    def standardized(values: str, means: object, deviations: object) -> str:
-        centred = graph.add("Sub", values, graph.constant(np.array(means)))
-        return graph.add("Div", centred, graph.constant(np.array(deviations)))
-
-    columns = model.data.inputs.columns
-    points, variables = _filled(graph, columns), {}
-    if model.data.is_wide:
-        points = _encoded(graph, columns, points)
-        if not model.settings.standardize:
-            return points
-        points = standardized(points, *model.means_and_deviations)
-        return graph.add("Clip", points, graph.constant(-CLIP), graph.constant(CLIP))
-    if projection := model.data.inputs.projection:
-        points = standardized(points, projection.means, projection.deviations)
-        points = graph.add("MatMul", points, graph.constant(np.transpose(projection.axes)))
-    for at, name in enumerate("xy"[: model.data.width]):
-        column = graph.add("Gather", points, graph.constant([at], np.int64), axis=1)
-        variables[name] = standardized(column, model.scales[at].mean, model.scales[at].deviation)
-    names = model.settings.features
-    features = [graph.formula(name, FEATURES[name].formula, variables) for name in names]
-    return graph.add("Concat", *features, axis=1)
 
 
 def _layers(graph: Graph, model: Model, h: str) -> str:

@@ -6,6 +6,7 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import OTHER, Inputs
+from tui_nn.data.recipe import CLIP
 from tui_nn.features.exports.held_out import EITHER, sides_of
 from tui_nn.tables.cells import MISSING, UNSAVED, TextCells, to_name
 from tui_nn.tables.new_rows import NewRows, find_inputs, read_new_rows
@@ -15,7 +16,7 @@ from tui_nn.tables.spellings import is_gap
 from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn, find_columns
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields
 from tui_nn.text import count, listing
-from tui_nn.training.model import CLIP, Model
+from tui_nn.training.model import Model
 
 
 def predictions_csv(

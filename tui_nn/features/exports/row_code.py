@@ -6,13 +6,11 @@ tui-nn does. Names and words from the user's data appear only as string literals
 
 import ast
 import inspect
-from textwrap import fill
 
 from tui_nn.data.inputs import GAP, OTHER, Input, Inputs
 from tui_nn.tables import spellings
 from tui_nn.tables.cells import UNSAVED
 from tui_nn.tables.types.gaps import Markers
-from tui_nn.training.model import Model
 
 _MARKERS_ON_A_LINE = 8
 _NUMBER = '''\
@@ -131,15 +129,3 @@ def _words_to_know(column: Input, markers: Markers) -> list[str]:
         for word in words
         if spellings.word_key(word) in keys or spellings.is_gap(word, markers.among_words)
     ]
-
-
-def scales(model: Model) -> str:
-    """Write the constants by which a wide row is standardized."""
-    lines = ["# Of each number that `encoded` gives, measured on the training rows."]
-    for name, numbers in zip(("MEANS", "DEVIATIONS"), model.means_and_deviations, strict=True):
-        text = ", ".join(map(repr, numbers.tolist()))
-        body = fill(
-            text, 96, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False
-        )
-        lines.append(f"{name} = [\n{body},\n]")
-    return "\n".join(lines)

@@ -9,17 +9,19 @@ import numpy as np
 
 from tui_nn import checksums
 from tui_nn.data.dataset import Dataset
+from tui_nn.data.inputs import FillAndOneHot
 from tui_nn.data.planes import plane_of
+from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
 from tui_nn.errors import UserError
 from tui_nn.features.exports import row_code
 from tui_nn.features.exports import torch_parts as spell
-from tui_nn.features.exports.python import class_constants
+from tui_nn.features.exports.python import class_constants, recipe_constants, unpacking
 from tui_nn.features.exports.torch_parts import for_tensors
 from tui_nn.features.exports.torch_replay import Replay, packed
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
 from tui_nn.tables.writing import as_given
-from tui_nn.training.model import CLIP, Model
+from tui_nn.training.model import Model
 
 _MAIN = """\
 def main():
@@ -137,9 +139,7 @@ def torch_source(replay: Replay) -> str:
         more_imports, definitions = row_code.encoder(run.data.inputs)
         imports, code = imports + more_imports, f"{code}\n\n\n{definitions}"
     head = _head(replay, imports)
-    constants = [_names(run.model)]
-    if run.data.is_wide and settings.standardize:
-        constants.append(row_code.scales(run.model))
+    constants = [_names(run.model), *recipe_constants(run.model)]
     points = _table_rows(run.data) if has_rows else _points(run.model)
     numbers = "\n\n".join([*constants, _start(replay), points, *draws])
     return f'{head}\n\n\n{code}\n\n\n{numbers}\n\nif __name__ == "__main__":\n    main()\n'
@@ -148,7 +148,7 @@ def torch_source(replay: Replay) -> str:
 def _holds_table_rows(data: Dataset) -> bool:
     """Say whether a point is more than two numbers, so that the script must encode it."""
     has_dates = not data.inputs.projection and row_code.has_dates_or_times(data.inputs)
-    return data.is_wide or has_dates or bool(np.isnan(data.table_values).any())
+    return not data.inputs.row_is_place or has_dates or bool(np.isnan(data.table_values).any())
 
 
 def _block(lines: list[str], depth: int) -> str:
@@ -214,33 +214,42 @@ def _examples(model: Model) -> str:
             "give it one of tui-nn's readouts."
         )
     lines = ['"""Turn rows of POINTS into what the network is given, and what it should give."""']
-    if data.is_wide:
-        lines.append("inputs, labels = points[:, :-2], points[:, -2]")
-    else:
-        names = "xy"[: data.width] if _holds_table_rows(data) else "xy"
-        lines.append(f"{', '.join(names)}, labels, _ = points.T")
-    if settings.standardize:
-        lines.append("# Standardize, with the mean and the deviation that tui-nn measured.")
-        scales = {} if data.is_wide else dict(zip("xy", model.scales, strict=False))
-        if data.is_wide:
-            lines.append("inputs = (inputs - torch.tensor(MEANS)) / torch.tensor(DEVIATIONS)")
-            lines.append(f"inputs = inputs.clamp(-{CLIP}, {CLIP})  # to tame outliers")
-        if data.is_regression:
-            scales["labels"] = model.label_scale
-        for name, scale in scales.items():
-            shift = f"+ {-scale.mean!r}" if scale.mean < 0 else f"- {scale.mean!r}"
-            lines.append(f"{name} = ({name} {shift}) / {scale.deviation!r}")
-    if not data.is_wide:
-        features = [for_tensors(n, FEATURES[n].formula, {"x", "y"}) for n in settings.features]
-        lines.append(f"inputs = torch.stack([{', '.join(features)}], dim=1)")
+    lines.append(f"inputs, labels = points[:, :{data.width}], points[:, -2]")
+    for step in model.recipe:
+        lines += _spell_step(step)
+    if data.is_regression and settings.standardize:
+        mean, deviation = model.label_scale.mean, model.label_scale.deviation
+        shift = f"+ {-mean!r}" if mean < 0 else f"- {mean!r}"
+        lines.append(f"labels = (labels {shift}) / {deviation!r}  # standardized too")
     lines += [f"targets = {_TARGETS[model.loss.readout]}", "return inputs, targets"]
     return f"def examples(points):\n{_block(lines, 1)}"
 
 
+def _spell_step(step: Step) -> list[str]:
+    """Write the lines that take `inputs`, a tensor of rows, through one step of the recipe."""
+    match step:
+        case FillAndOneHot():
+            return []  # `main` calls `encoded`, since a tensor cannot hold words
+        case Projection():
+            return ["# POINTS holds the first two principal components of the table's columns."]
+        case Standardize():
+            return [
+                "# Standardize, with the mean and the deviation that tui-nn measured.",
+                "inputs = (inputs - torch.tensor(MEANS)) / torch.tensor(DEVIATIONS)",
+            ]
+        case Clip(limit):
+            return [f"inputs = inputs.clamp(-{limit}, {limit})  # to tame outliers"]
+        case Features(names, variables):
+            formulas = [for_tensors(name, FEATURES[name].formula, variables) for name in names]
+            return [
+                f"{unpacking(variables)} = inputs.T",
+                f"inputs = torch.stack([{', '.join(formulas)}], dim=1)",
+            ]
+    raise cannot_spell(step, "PyTorch")
+
+
 def _names(model: Model) -> str:
     data, lines = model.data, []
-    if data.inputs.projection:
-        lines.append("# x and y are the first two principal components of the table's columns.")
     if _holds_table_rows(data):
         lines.append(
             f"COLUMNS = {(*data.inputs.names, data.label)!a}  # the inputs, then the label"
