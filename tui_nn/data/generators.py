@@ -162,4 +162,4 @@ def shipped_dataset(name: str) -> Dataset:
     values = np.array([row[:-1] for row in rows], dtype=float)
     labels = np.array([classes.index(row[-1]) for row in rows], dtype=float)
     data = Dataset.of(name, values, labels, tuple(classes), Inputs.named(*inputs), label)
-    return replace(data, lines=np.arange(len(rows)) + 2) if data.is_wide else data
+    return data if data.inputs.row_is_place else replace(data, lines=np.arange(len(rows)) + 2)

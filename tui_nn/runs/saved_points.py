@@ -60,10 +60,10 @@ class SavedPatch(Struct):
 
 
 def encode_points(data: Dataset) -> Raw:
-    """A wide dataset has its table's values, in place of an x and a y."""
+    """Rows that are places are saved as an x and a y, and any others as their table's values."""
     columns, spreads = (*data.inputs.names, data.label), (*data.spreads, data.label_spread)
     x, y = [], []
-    if not data.is_wide:
+    if data.inputs.row_is_place:
         plane = plane_of(data)
         x, y = plane.spots.T.tolist()
         columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
@@ -79,7 +79,7 @@ def encode_points(data: Dataset) -> Raw:
         np.flatnonzero(data.test).tolist(),
         data.inputs,
     )
-    if data.is_wide or data.values is not None:
+    if not data.inputs.row_is_place or data.values is not None:
         points.values = [as_raw(column.tolist()) for column in data.table_values.T]  # NaN is null
     points.lines = None if data.lines is None else data.lines.tolist()
     points.ids = None if data.ids is None else list(map(as_utf8, data.ids))
@@ -92,14 +92,15 @@ def decode_points(raw: Raw) -> Dataset:
     inputs = p.inputs or Inputs.named(*p.columns[:2])
     _check_inputs(inputs)
     columns = [_numbers(raw) for raw in p.values or ()]
-    given = [*columns, *([] if inputs.is_wide else [p.x, p.y]), p.lines, p.ids, p.keys]
+    places = [p.x, p.y] if inputs.row_is_place else []
+    given = [*columns, *places, p.lines, p.ids, p.keys]
     lengths = {len(column) for column in given if column is not None}
     require(lengths == {len(p.labels)}, "its columns differ in length")
     values = None if p.values is None else np.column_stack(columns)
     require(values is None or values.shape[1] == len(inputs.columns), "a column is missing")
     width = len(inputs.encoded_names)  # with one input, y only repeats the labels
     rows = np.column_stack([p.x, p.y])[:, :width] if values is None else inputs.as_rows(values)
-    spreads = width + 1 if inputs.is_wide else 3
+    spreads = 3 if inputs.row_is_place else width + 1  # the label has one too
     require(
         rows.shape[1] == width and len(p.spreads) == spreads and len(p.columns) > 1,
         "a column is missing",
@@ -136,9 +137,8 @@ def _check_inputs(inputs: Inputs) -> None:
         require(slots.issuperset(column.slots or ()), "a word is missing")
         require(column.decimal in (".", ","), "a decimal mark is unknown")
     if projection is None:
-        require(
-            count in (1, 2) or (count > 2 and inputs.is_wide), "it has too few or too many inputs"
-        )
+        fits = count in (1, 2) if inputs.row_is_place else count > 0
+        require(fits, "it has too few or too many inputs")
         return
     parts = (projection.means, projection.deviations, *projection.axes)
     fits = count >= 2 and all(len(part) == count for part in parts)

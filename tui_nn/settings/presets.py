@@ -86,7 +86,7 @@ def _settings_for_many_inputs(data: Dataset) -> Settings:
 
 def settings_for_file(data: Dataset) -> Settings:
     """Defaults that learn most files well, in seconds, whatever their size."""
-    if data.is_wide:
+    if not data.inputs.takes_features:
         return _settings_for_many_inputs(data)
     width = 16 if len(data.classes) <= 5 else 32
     settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=rough_penalty(data))

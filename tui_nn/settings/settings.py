@@ -183,11 +183,11 @@ class Settings:
 
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1
-        inputs = data.width if data.is_wide else len(self.features)
+        inputs = len(self.features) if data.inputs.takes_features else data.width
         return Network((inputs, *self.hidden, outputs), self.activation, self.loss)
 
     def check_against(self, data: Dataset) -> None:
-        if not (data.is_wide or set(self.features) <= set(features_for(data))):
+        if data.inputs.takes_features and not set(self.features) <= set(features_for(data)):
             usable = listing(features_for(data), "and")
             raise UserError(f"{data.name} has one input, so its features are {usable}.")
         if self.metric not in metrics_for(data):

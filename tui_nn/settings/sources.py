@@ -57,16 +57,15 @@ class Source:
         return self.points is None and self._preset.shape is not None
 
     @cached_property
-    def is_wide(self) -> bool:
-        if self.points is not None:
-            return self.points.is_wide
-        return not (self.is_blank or self.is_generated) and self.dataset(self.defaults).is_wide
+    def takes_features(self) -> bool:
+        return self.is_blank or self.is_generated or self._usual_points().inputs.takes_features
 
     @cached_property
     def has_two_classes(self) -> bool:
-        return (
-            len((self.dataset(self.defaults) if self.points is None else self.points).classes) == 2
-        )
+        return len(self._usual_points().classes) == 2
+
+    def _usual_points(self) -> Dataset:
+        return self.dataset(self.defaults) if self.points is None else self.points
 
     @property
     def file_exists(self) -> bool:
@@ -180,8 +179,8 @@ class Source:
             Prerequisite.GENERATOR: self.is_generated,
             Prerequisite.GENERATED_CLASSES: self.is_generated
             and LOSSES[settings.loss].readout is not VALUE,
-            Prerequisite.FEW_INPUTS: not self.is_wide,
-            Prerequisite.MANY_INPUTS: self.is_wide,
+            Prerequisite.FEW_INPUTS: self.takes_features,
+            Prerequisite.MANY_INPUTS: not self.takes_features,
             Prerequisite.SCHEDULE: settings.has_schedule,
         }
         return is_met[option.needs] and overrides.suits_optimizer(option, settings)

@@ -188,6 +188,6 @@ def _on_encoding(reading: Reading) -> Iterator[Remark]:
         kept = f"PC1 and PC2 keep {projection.variance_kept:.0%}"
         yield Remark(f"{kept} of the variance", kept)
     for column in data.inputs.columns:
-        if column.words and not data.is_wide:
+        if column.words and column.slots is None:
             zero, one = column.words
             yield Remark(f"In {column.name}, {zero} is 0 and {one} is 1", "Two words are 0 and 1")

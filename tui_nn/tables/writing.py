@@ -87,12 +87,14 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
     inputs, values = dataset.inputs.columns, dataset.table_values
     if dataset.inputs.projection:
         inputs, values = tuple(map(Input, dataset.columns)), dataset.rows
-    columns = [_fields(c, own, dataset.is_wide) for c, own in zip(inputs, values.T, strict=True)]
-    columns.append(_fields(Input(dataset.label, dataset.classes), dataset.labels, False))
+    is_place = dataset.inputs.row_is_place
+    pairs = zip(inputs, values.T, strict=True)
+    columns = [_fields(column, own, has_integers=not is_place) for column, own in pairs]
+    columns.append(_fields(Input(dataset.label, dataset.classes), dataset.labels))
     groups = []
     if dataset.grouping and dataset.keys is not None and dataset.by is By.GROUPS:
         groups = [dataset.grouping.column + names.GROUPS_SUFFIX]
-        columns.insert(0, _fields(Input(groups[0], dataset.grouping.names), dataset.keys, False))
+        columns.insert(0, _fields(Input(groups[0], dataset.grouping.names), dataset.keys))
     if mark_test:
         columns.append([TEST if is_test else TRAIN for is_test in dataset.test.tolist()])
     body, split = csv_lines(columns), [names.SPLIT] if mark_test else []
@@ -109,11 +111,8 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
                 if not (changed := _changed_columns(inputs, values, again)):
                     return text, ""
                 nearest = text, f"To read {listing(changed, 'and')} back, give --missing none."
-    doubt = "To read it back with the same columns, give --label and --inputs."
-    return nearest or (
-        csv_text([(*groups, *last_resort, *split)]) + body,
-        doubt if dataset.is_wide else "",
-    )
+    doubt = "" if is_place else "To read it back with the same columns, give --label and --inputs."
+    return nearest or (csv_text([(*groups, *last_resort, *split)]) + body, doubt)
 
 
 def _headers(dataset: Dataset, inputs: Sequence[Input]) -> list[tuple[str, ...]]:
@@ -127,10 +126,11 @@ def _headers(dataset: Dataset, inputs: Sequence[Input]) -> list[tuple[str, ...]]
     label = names.unmarked(dataset.label)
     mark = names.REGRESSION_SUFFIX if dataset.is_regression else names.CLASSES_SUFFIX
     as_they_are = [(*own, label), (*own, label + mark), (*typed(own), label + mark)]
-    if not (dataset.is_wide or np.isnan(dataset.table_values).any()):
+    is_place = dataset.inputs.row_is_place
+    if is_place and not np.isnan(dataset.table_values).any():
         plain = ("x", "y")[: dataset.width]
         return [*as_they_are, (*plain, "label"), (*typed(plain), "label" + mark)]
-    places = ("x", "y") if dataset.is_wide else map(names.stem, names.coordinate_pair(own) or ())
+    places = map(names.stem, names.coordinate_pair(own) or ()) if is_place else ("x", "y")
     taken = {*names.LABEL, names.SPLIT, *places}
     renamed = [
         re.sub(r"(?= *[(\[]|$)", "_input", name, count=1)
@@ -153,7 +153,7 @@ def _changed_columns(inputs: Sequence[Input], values: Floats, again: Dataset) ->
     return [column.name for column, own, copy in trios if outline(column, own) != copy]
 
 
-def _fields(column: Input, values: Floats, has_integers: bool) -> list[str]:
+def _fields(column: Input, values: Floats, has_integers: bool = False) -> list[str]:
     """Write the words that the numbers stand for, unless a point has been put between two."""
     known, words = values[~np.isnan(values)], column.words or ()
     if column.date_format is not None or column.is_time:

@@ -48,14 +48,16 @@ def penalty_for(settings: Settings, data: Dataset) -> Penalty:
     """Weights from a file get no penalty, and a rule of thumb serves where trials cannot tell."""
     if settings.init not in SCHEMES:
         return Penalty(0.0)
-    if data.is_wide:
-        pair = _choose_pair(settings, data)
+    if data.inputs.takes_features:  # those are few, and chosen, so none needs silencing
+        l2 = choose_penalty(settings, data)
+        pair = None if l2 is None else (l2, 0.0)
     else:
-        pair = None if (l2 := choose_penalty(settings, data)) is None else (l2, 0.0)
+        pair = _choose_pair(settings, data)
     if pair is None:
         return Penalty(rough_penalty(data))
-    chosen = f"L2 {pair[0]:g}" + f" and input L1 {pair[1]:g}" * bool(pair[1])
-    return Penalty(*pair, f"Cross-validation on the training points chose {chosen}.")
+    l2, input_l1 = pair
+    chosen = f"L2 {l2:g} and input L1 {input_l1:g}" if input_l1 else f"L2 {l2:g}"
+    return Penalty(l2, input_l1, f"Cross-validation on the training points chose {chosen}.")
 
 
 def trial_settings(settings: Settings) -> Settings:

@@ -93,18 +93,19 @@ def report_html(source: Source, run: Run) -> str:
     marks = "Test points are hollow" + (", and mistakes are ringed." if run.data.classes else ".")
     curves = "".join(f"<div>{_inline(curve_svg(run, kind))}</div>" for kind in (False, True))
     plane = _section("The plane", _inline(plane), f"{marks} {remark}")
+    shows_whole_rows = run.data.inputs.row_is_place  # a plane that only sums them up comes last
     sections = [
         _verdict(report),
         _row(scores, closer) if len(run.data.classes) <= FEW_CLASSES else scores + closer,
         _trade(judged),
-        "" if run.data.is_wide else plane,
+        plane if shows_whole_rows else "",
         _section("Learning", _row(curves), report.note_on_loss or _on_threshold(run)),
         _importance(report.importance) if report.importance else "",
         _effects(report.effects) if report.effects else "",
         _table(tables.worst_table(judged)),
         _reading(report, source.account),
         _repeating(source, run),
-        plane if run.data.is_wide else "",
+        "" if shows_whole_rows else plane,
     ]
     return _PAGE.format(
         checksum=checksums.BLANK,

@@ -61,7 +61,7 @@ def layout_of_points(points: Any, inputs: Inputs) -> Layout:
         if array.ndim < 2:  # with one input, a plain list of values will do
             array = array.reshape((-1, 1) if len(inputs.columns) == 1 else (1, -1))
         order = inputs.places_among(array.shape[1]) if array.ndim == 2 else None
-        may_have_others = inputs.fills_gaps and inputs.is_wide
+        may_have_others = inputs.fills_gaps and not inputs.row_is_place
         if order is None or not (may_have_others or len(order) == array.shape[1]):
             raise UserError(
                 f"Each point needs a value for each of {count(len(inputs.names), 'input')}: "
