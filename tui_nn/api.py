@@ -14,7 +14,6 @@ from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError, tell, tell_lines
 from tui_nn.evaluation.scores import plain_metric
-from tui_nn.features.exports.predictions import notes_on
 from tui_nn.plugins import load_plugin
 from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
@@ -28,7 +27,7 @@ from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.settings import Settings
 from tui_nn.tables.layout.files import read_file
 from tui_nn.tables.layout.frames import layout_of_data, layout_of_points
-from tui_nn.tables.new_rows import read_new_rows
+from tui_nn.tables.new_rows import notes_on, read_new_rows
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.tables.reading import Reading, read
 from tui_nn.text import fixed, listing, plain

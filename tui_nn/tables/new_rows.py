@@ -10,7 +10,8 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.inputs import OTHER, Input, Inputs
+from tui_nn.data.recipe import CLIP
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, quoted
 from tui_nn.tables.options import EVERY_LINE, NONE, ReadOptions, advice
@@ -23,7 +24,7 @@ from tui_nn.tables.types.gaps import Markers
 from tui_nn.tables.types.kinds import read_types
 from tui_nn.tables.types.refusals import refusal
 from tui_nn.tables.types.values import Faults, decimal_mark, read_numbers, read_values
-from tui_nn.text import listing
+from tui_nn.text import count, listing
 
 
 class NewRows(NamedTuple):
@@ -65,6 +66,39 @@ def _read(cells: Cells, known: Input, markers: Markers, decimal: str) -> tuple[F
         problem = "has the day and month the other way round; write dates as 2024-12-31"
         return values, (Fault(faults[0].rows, problem, "swapped dates"),)
     return (values, faults) if other_faults else (other_values, ())
+
+
+def notes_on(data: Dataset, new: NewRows) -> list[str]:
+    """Say where an answer rests on a guess. The command and Python say the same."""
+    inputs, notes = data.inputs, []
+    has_gap = np.isnan(new.values).any(axis=1)
+    if new.gaps and inputs.fills_gaps:
+        notes.append(f"Filled the gaps, {new.gaps}.")
+    elif new.gaps:
+        notes.append(f"No prediction for {count(int(has_gap.sum()), 'row')} with {new.gaps}.")
+    rows = inputs.as_rows(new.values[inputs.fills_gaps | ~has_gap])
+    return notes + _far_values(data, rows) + _new_words(inputs, new.values)
+
+
+def _far_values(data: Dataset, rows: Floats) -> list[str]:
+    """A year of 1980, where training had 70 to 82, gets an answer that means nothing."""
+    far = [
+        name
+        for name, own, (low, high, mean, deviation) in zip(
+            data.inputs.encoded_names, rows.T, data.spreads, strict=False
+        )
+        if (((own < low) | (own > high)) & (np.abs(own - mean) > CLIP * deviation)).any()
+    ]
+    if not far:
+        return []
+    where = "" if data.inputs.projection else f" under {listing(far, 'and')}"
+    return [f"Some values{where} lie far outside the training rows', so doubt those answers."]
+
+
+def _new_words(inputs: Inputs, values: Floats) -> list[str]:
+    pairs = zip(inputs.columns, values.T, strict=True)
+    new = [column.name for column, own in pairs if column.slots and OTHER in own]
+    return [f"Some words under {listing(new, 'and')} are new to the network."] if new else []
 
 
 def read_labels(layout: Layout, data: Dataset) -> Floats | None:

@@ -4,18 +4,15 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import names
-from tui_nn.data.dataset import Dataset
-from tui_nn.data.inputs import OTHER, Inputs
-from tui_nn.data.recipe import CLIP
 from tui_nn.features.exports.held_out import EITHER, sides_of
 from tui_nn.tables.cells import MISSING, UNSAVED, TextCells, to_name
-from tui_nn.tables.new_rows import NewRows, find_inputs, read_new_rows
+from tui_nn.tables.new_rows import NewRows, find_inputs, notes_on, read_new_rows
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.printing import on_passed_over
 from tui_nn.tables.spellings import is_gap
 from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn, find_columns
 from tui_nn.tables.writing import csv_lines, csv_text, number_fields, text_fields
-from tui_nn.text import count, listing
+from tui_nn.text import count
 from tui_nn.training.model import Model
 
 
@@ -56,18 +53,6 @@ def predictions_csv(
         added, answers = [*added, data.label], answers[:1]
     header = _header([column.name for column in kept], added)
     return csv_text([header]) + csv_lines([*given, *answers]), notes + notes_on(data, new)
-
-
-def notes_on(data: Dataset, new: NewRows) -> list[str]:
-    """Say where an answer rests on a guess. The command and Python say the same."""
-    inputs, notes = data.inputs, []
-    has_gap = np.isnan(new.values).any(axis=1)
-    if new.gaps and inputs.fills_gaps:
-        notes.append(f"Filled the gaps, {new.gaps}.")
-    elif new.gaps:
-        notes.append(f"No prediction for {count(int(has_gap.sum()), 'row')} with {new.gaps}.")
-    rows = inputs.as_rows(new.values[inputs.fills_gaps | ~has_gap])
-    return notes + _far_values(data, rows) + _new_words(inputs, new.values)
 
 
 def _places_of_empty_rows(table: Layout) -> Ints:
@@ -117,24 +102,3 @@ def _answers(model: Model, rows: Floats) -> list[list[str]]:
     classes = np.array(text_fields(list(model.data.classes)), object)
     winners = classes[readout.decide_at(outputs, model.threshold).astype(np.int64)].tolist()
     return [winners, *map(number_fields, readout.probabilities(outputs))]
-
-
-def _far_values(data: Dataset, rows: Floats) -> list[str]:
-    """A year of 1980, where training had 70 to 82, gets an answer that means nothing."""
-    far = [
-        name
-        for name, own, (low, high, mean, deviation) in zip(
-            data.inputs.encoded_names, rows.T, data.spreads, strict=False
-        )
-        if (((own < low) | (own > high)) & (np.abs(own - mean) > CLIP * deviation)).any()
-    ]
-    if not far:
-        return []
-    where = "" if data.inputs.projection else f" under {listing(far, 'and')}"
-    return [f"Some values{where} lie far outside the training rows', so doubt those answers."]
-
-
-def _new_words(inputs: Inputs, values: Floats) -> list[str]:
-    pairs = zip(inputs.columns, values.T, strict=True)
-    new = [column.name for column, own in pairs if column.slots and OTHER in own]
-    return [f"Some words under {listing(new, 'and')} are new to the network."] if new else []
