@@ -20,8 +20,8 @@ from tests.support.table_files import read
 from tui_nn import api
 from tui_nn.errors import UserError
 from tui_nn.features.exports import formats
-from tui_nn.features.exports.onnx import onnx_bytes
-from tui_nn.features.exports.python import python_source
+from tui_nn.features.exports.onnx_model import onnx_bytes
+from tui_nn.features.exports.python_script import python_source
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.tables.writing import points_csv
 from tui_nn.training.model import Encoding

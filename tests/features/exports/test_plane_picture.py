@@ -10,8 +10,8 @@ from tests.support.helpers import trained
 from tui_nn.data import planes
 from tui_nn.data.planes import TwoColumns, agreement
 from tui_nn.draw.palettes import MARKS, TEST_MARKS
-from tui_nn.features.exports import pictures, plane_picture
-from tui_nn.features.exports.plane_picture import plane_svg
+from tui_nn.features.exports import pictures
+from tui_nn.features.exports.pictures import plane_svg
 
 
 def found(picture, tag):
@@ -65,7 +65,7 @@ def test_a_notebook_draws_fewer_points_on_the_same_plane(monkeypatch):
 def test_a_crowd_is_thinned_but_keeps_its_shape_and_its_mistakes(monkeypatch):
     model = trained("moons", points=12_000, epochs=3).model
     thinned = plane_svg(model)
-    monkeypatch.setattr(plane_picture, "CROWD", 12_000)
+    monkeypatch.setattr(pictures, "CROWD", 12_000)
     whole = plane_svg(model)
 
     def squares(elements, x, y, size):

@@ -17,8 +17,8 @@ from tests.support.export_cases import SHOP_COLUMNS, TABLES, run_of, shop_rows, 
 from tests.support.reports import houses, patients
 from tests.support.table_files import read
 from tui_nn import api
-from tui_nn.features.exports.onnx import onnx_bytes, onnx_file
-from tui_nn.features.exports.python import python_source
+from tui_nn.features.exports.onnx_model import onnx_bytes, onnx_file
+from tui_nn.features.exports.python_script import python_source
 from tui_nn.tables.new_rows import typed_value
 from tui_nn.tables.writing import checked_points_csv
 

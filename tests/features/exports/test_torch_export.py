@@ -13,7 +13,7 @@ from tests.support import export_cases
 from tests.support.export_cases import DATA, TABLES, run_of
 from tests.support.helpers import app, needs_torch, trained
 from tui_nn.errors import UserError
-from tui_nn.features.exports import torch_replay, torch_script
+from tui_nn.features.exports import torch_rerun, torch_script
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES
 from tui_nn.nn.optimizers import OPTIMIZERS, Optimizer
@@ -42,7 +42,7 @@ CASES = [
 
 
 def torch_source(run):
-    return torch_script.torch_source(torch_replay.Replay(run))
+    return torch_script.torch_source(torch_rerun.Rerun(run))
 
 
 @pytest.fixture
@@ -104,9 +104,9 @@ def test_the_epochs_can_be_raised_past_the_recorded_draws(output_of):
 @needs_torch
 def test_past_the_limit_the_script_draws_its_own_and_says_so(output_of, monkeypatch):
     run, draws = run_of(**BUSY), 6 * (40 + 6 * 7)
-    monkeypatch.setattr(torch_replay, "MAX_DRAWS", draws)
+    monkeypatch.setattr(torch_rerun, "MAX_DRAWS", draws)
     assert "ORDERS" in torch_source(run)
-    monkeypatch.setattr(torch_replay, "MAX_DRAWS", draws - 1)
+    monkeypatch.setattr(torch_rerun, "MAX_DRAWS", draws - 1)
     source = torch_source(run)
     assert "ORDERS" not in source and "MASKS" not in source
     assert "will differ from tui-nn's" in " ".join(output_of(source))
@@ -156,7 +156,7 @@ def test_the_same_loss_is_claimed_only_where_rounding_does_not_grow(output_of, r
     run = trained("spirals", optimizer="sgd", lr=rate, batch=16, epochs=30)
     loss = float(output_of(torch_source(run))[-1].split()[-1])
     is_same = loss == pytest.approx(run.metrics.loss, rel=1e-6)
-    assert ("same loss" in torch_replay.Replay(run).summary) == is_same == (rate < 1)
+    assert ("same loss" in torch_rerun.Rerun(run).summary) == is_same == (rate < 1)
 
 
 def test_a_wide_script_holds_the_table_in_its_own_words():
@@ -167,8 +167,8 @@ def test_a_wide_script_holds_the_table_in_its_own_words():
 
 
 def test_a_run_too_long_to_replay_gets_no_claim(monkeypatch):
-    monkeypatch.setattr(torch_replay, "MAX_CHECKED_WORK", 1000)
-    assert "may differ: the run is too long to check" in torch_replay.Replay(run_of()).summary
+    monkeypatch.setattr(torch_rerun, "MAX_CHECKED_WORK", 1000)
+    assert "may differ: the run is too long to check" in torch_rerun.Rerun(run_of()).summary
 
 
 def test_a_rule_that_leaves_its_formulas_late_on_is_refused(monkeypatch):

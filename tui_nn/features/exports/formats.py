@@ -8,12 +8,10 @@ from pathlib import Path
 
 from tui_nn import checksums, files
 from tui_nn.errors import UserError
-from tui_nn.features.exports.page import report_html
-from tui_nn.features.exports.pictures import curve_svg
-from tui_nn.features.exports.plane_picture import plane_svg
-from tui_nn.features.exports.python import python_source
-from tui_nn.features.exports.repeating import shortfalls
-from tui_nn.features.exports.torch_replay import Replay
+from tui_nn.features.exports.pictures import curve_svg, plane_svg
+from tui_nn.features.exports.python_script import python_source
+from tui_nn.features.exports.report_page import report_html, shortfalls
+from tui_nn.features.exports.torch_rerun import Rerun
 from tui_nn.features.exports.torch_script import torch_source
 from tui_nn.runs.overwriting import check_target
 from tui_nn.runs.run import Run
@@ -30,7 +28,7 @@ Exported = tuple[bytes, str]  # a file's content, and what the user should know 
 
 
 def _onnx(run: Run, float64: bool = False) -> Exported:
-    from tui_nn.features.exports.onnx import onnx_file  # it needs an extra
+    from tui_nn.features.exports.onnx_model import onnx_file  # it needs an extra
 
     return onnx_file(run.model, float64)
 
@@ -49,8 +47,8 @@ def _script(source: Source, run: Run) -> Exported:
 
 
 def _torch_script(run: Run) -> Exported:
-    replay = Replay(run)
-    return checksums.filled_in(torch_source(replay)), replay.summary
+    rerun = Rerun(run)
+    return checksums.filled_in(torch_source(rerun)), rerun.summary
 
 
 def _page(source: Source, run: Run) -> Exported:

@@ -12,14 +12,24 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import FillAndOneHot
 from tui_nn.data.planes import plane_of
 from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
+from tui_nn.engines.torch_spellings import SCHEDULES
 from tui_nn.errors import UserError
-from tui_nn.features.exports import row_code
-from tui_nn.features.exports import torch_parts as spell
-from tui_nn.features.exports.python import class_constants, recipe_constants, unpacking
-from tui_nn.features.exports.torch_parts import for_tensors
-from tui_nn.features.exports.torch_replay import Replay, packed
+from tui_nn.features.exports.formulas import (
+    for_tensors,
+    torch_activation,
+    torch_loss,
+    torch_optimizer,
+)
+from tui_nn.features.exports.python_script import (
+    class_constants,
+    encoder,
+    recipe_constants,
+    unpacking,
+)
+from tui_nn.features.exports.torch_rerun import Rerun, packed
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
+from tui_nn.settings.settings import Settings
 from tui_nn.tables.writing import as_given
 from tui_nn.training.model import Model
 
@@ -95,18 +105,18 @@ _TARGETS = {
 }
 
 
-def torch_source(replay: Replay) -> str:
-    run = replay.run
+def torch_source(rerun: Rerun) -> str:
+    run = rerun.run
     if run.is_empty:
         raise UserError("There are no training points to write a script for; add some.")
     settings = run.settings
-    activation, loss = spell.activation(settings.activation), spell.loss(settings.loss)
-    optimizer = spell.optimizer(settings, replay.steps)
-    (scheduler, epoch_end) = spell.schedule(settings)
+    activation, loss = torch_activation(settings.activation), torch_loss(settings.loss)
+    optimizer = torch_optimizer(settings, rerun.steps)
+    scheduler, epoch_end = _schedule(settings)
     announcement = [
-        f"print({line!r})" for line in fill(replay.summary, 80).split("\n") if not replay.is_exact
+        f"print({line!r})" for line in fill(rerun.summary, 80).split("\n") if not rerun.is_exact
     ]
-    if not replay.is_exact:
+    if not rerun.is_exact:
         announcement.append(f"torch.manual_seed({settings.seed})")
     setup = [f"loss_function = {loss.expression}", f"optimizer = {optimizer.expression}", scheduler]
     has_rows = _holds_table_rows(run.data)
@@ -117,17 +127,17 @@ def torch_source(replay: Replay) -> str:
         accuracy=_ACCURACY if has_threshold else "",
         points=f"\n        {encoded}\n    " if has_rows else "POINTS",
         announcement=_block(announcement, 1),
-        modules=_block(_modules(replay, activation.expression), 2),
+        modules=_block(_modules(rerun, activation.expression), 2),
         setup=_block(setup, 1),
-        epoch=_block([*_epoch(replay), epoch_end], 2),
+        epoch=_block([*_epoch(rerun), epoch_end], 2),
     ).replace("main():\n\n", "main():\n")
     parts = [main, _examples(run.model), activation.definition, loss.definition]
     parts.append(optimizer.definition)
     if has_threshold:
         parts.append(_PREDICT.format(second=_SECOND_PROBABILITY[run.model.loss.readout]))
-    if replay.is_exact and replay.drops_out:
+    if rerun.is_exact and rerun.drops_out:
         parts.append(_DROPOUT)
-    if draws := _draws(replay):
+    if draws := _draws(rerun):
         parts.append(_UNPACK)
     code = "\n\n\n".join(filter(None, parts))
 
@@ -136,18 +146,20 @@ def torch_source(replay: Replay) -> str:
         modules.append("math")
     imports = [f"import {module}" for module in sorted(modules)]
     if has_rows:
-        more_imports, definitions = row_code.encoder(run.data.inputs)
+        more_imports, definitions = encoder(run.data.inputs)
         imports, code = imports + more_imports, f"{code}\n\n\n{definitions}"
-    head = _head(replay, imports)
+    head = _head(rerun, imports)
     constants = [_names(run.model), *recipe_constants(run.model)]
     points = _table_rows(run.data) if has_rows else _points(run.model)
-    numbers = "\n\n".join([*constants, _start(replay), points, *draws])
+    numbers = "\n\n".join([*constants, _start(rerun), points, *draws])
     return f'{head}\n\n\n{code}\n\n\n{numbers}\n\nif __name__ == "__main__":\n    main()\n'
 
 
 def _holds_table_rows(data: Dataset) -> bool:
     """Say whether a point is more than two numbers, so that the script must encode it."""
-    has_dates = not data.inputs.projection and row_code.has_dates_or_times(data.inputs)
+    if data.inputs.projection:
+        return False
+    has_dates = any(c.is_time or c.date_format is not None for c in data.inputs.columns)
     return not data.inputs.row_is_place or has_dates or bool(np.isnan(data.table_values).any())
 
 
@@ -155,9 +167,9 @@ def _block(lines: list[str], depth: int) -> str:
     return indent("\n".join(filter(None, lines)), "    " * depth)
 
 
-def _head(replay: Replay, imports: list[str]) -> str:
-    settings = replay.run.settings
-    lines = [f'"""A run from tui-nn, in PyTorch.\n\n{fill(replay.summary, 96)}\n"""', ""]
+def _head(rerun: Rerun, imports: list[str]) -> str:
+    settings = rerun.run.settings
+    lines = [f'"""A run from tui-nn, in PyTorch.\n\n{fill(rerun.summary, 96)}\n"""', ""]
     lines += [f"# {checksums.BLANK}", ""]
     if imports:
         lines += [*imports, ""]
@@ -165,28 +177,40 @@ def _head(replay: Replay, imports: list[str]) -> str:
     if settings.has_schedule:
         lines.append("from torch.optim import lr_scheduler")
     lines += ["", "torch.set_default_dtype(torch.float64)  # as in tui-nn; float32 is usual", ""]
-    lines += [f"EPOCHS = {replay.epochs}", f"BATCH_SIZE = {replay.batch_size}"]
+    lines += [f"EPOCHS = {rerun.epochs}", f"BATCH_SIZE = {rerun.batch_size}"]
     return "\n".join([*lines, f"RATE = {settings.lr!r}"])
 
 
-def _modules(replay: Replay, activation: str) -> list[str]:
-    share, lines = replay.run.settings.dropout, []
+def _modules(rerun: Rerun, activation: str) -> list[str]:
+    share, lines = rerun.run.settings.dropout, []
     *hidden, last = [
-        f"nn.Linear({columns - 1}, {units})," for units, columns in replay.run.model.network.shapes
+        f"nn.Linear({columns - 1}, {units})," for units, columns in rerun.run.model.network.shapes
     ]
     for number, linear in enumerate(hidden):
         lines += [linear, f"{activation},"]
-        if share and replay.is_exact:
+        if share and rerun.is_exact:
             lines.append(f"ReplayedDropout({share!r}, MASKS[{number}]),")
         elif share:
             lines.append(f"nn.Dropout({share!r}),")
     return [*lines, last]
 
 
-def _epoch(replay: Replay) -> list[str]:
-    settings, stop = replay.run.settings, replay.stop
-    order = "torch.randperm(len(inputs))" if replay.shuffles else "torch.arange(len(inputs))"
-    if replay.shuffles and replay.is_exact:
+def _schedule(settings: Settings) -> tuple[str, str]:
+    """Return the line that makes the scheduler, and the lines that end an epoch."""
+    if not settings.has_schedule:
+        return "", ""
+    if settings.schedule not in SCHEDULES:
+        raise UserError(f"PyTorch has no {settings.schedule} schedule; export a run with another.")
+    scheduler, step = SCHEDULES[settings.schedule]
+    length = settings.schedule_epochs
+    scheduler = scheduler.format(length=length, half=length // 2, three_quarters=3 * length // 4)
+    return f"scheduler = lr_scheduler.{scheduler}", step
+
+
+def _epoch(rerun: Rerun) -> list[str]:
+    settings, stop = rerun.run.settings, rerun.stop
+    order = "torch.randperm(len(inputs))" if rerun.shuffles else "torch.arange(len(inputs))"
+    if rerun.shuffles and rerun.is_exact:
         order = f"torch.tensor(ORDERS[epoch]) if epoch < len(ORDERS) else {order}"
     lines = [f"order = {order}"]
     if stop.offset:
@@ -262,9 +286,9 @@ def _names(model: Model) -> str:
     return "\n".join([*lines, *class_constants(model)])
 
 
-def _start(replay: Replay) -> str:
+def _start(rerun: Rerun) -> str:
     lines = ["# Each layer's weights, with a row for each unit, and then its biases.", "START = ["]
-    for layer in replay.run.model.network.layers(replay.start):
+    for layer in rerun.run.model.network.layers(rerun.start):
         rows = [f"            {row}," for row in layer[:, :-1].tolist()]
         lines += ["    (", "        [", *rows, "        ],", f"        {layer[:, -1].tolist()},"]
         lines.append("    ),")
@@ -292,16 +316,16 @@ def _table_rows(data: Dataset) -> str:
     return "\n".join([*lines, "POINTS = [", *(f"    {row!a}," for row in rows), "]"])
 
 
-def _draws(replay: Replay) -> list[str]:
+def _draws(rerun: Rerun) -> list[str]:
     draws = []
-    if replay.is_exact and replay.shuffles:
+    if rerun.is_exact and rerun.shuffles:
         draws.append(
             "# The order in which tui-nn took the training points in each epoch, compressed.\n"
-            f'ORDERS = unpack("""\n{packed(replay.orders())}""")'
+            f'ORDERS = unpack("""\n{packed(rerun.orders())}""")'
         )
-    if replay.is_exact and replay.drops_out:
+    if rerun.is_exact and rerun.drops_out:
         draws.append(
             "# The units that tui-nn kept, for each hidden layer and each step, compressed.\n"
-            f'MASKS = unpack("""\n{packed(replay.masks())}""")'
+            f'MASKS = unpack("""\n{packed(rerun.masks())}""")'
         )
     return draws

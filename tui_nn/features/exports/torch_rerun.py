@@ -37,7 +37,7 @@ _KNOWN = {
 
 
 @dataclass(frozen=True)
-class Replay:
+class Rerun:
     """A run, as far as the state that it shows."""
 
     run: Run

@@ -16,7 +16,7 @@ from tui_nn import checksums
 from tui_nn.data.inputs import GAP, OTHER, FillAndOneHot, Input
 from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
 from tui_nn.errors import UserError
-from tui_nn.features.exports.checked_formulas import activation_formula
+from tui_nn.features.exports.formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN, VALUE
 from tui_nn.training.model import Model

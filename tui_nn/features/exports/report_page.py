@@ -1,8 +1,12 @@
 """A run's report as one page of HTML, to hand in. It has no script, and asks for nothing else."""
 
 import re
+import shlex
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
+from itertools import pairwise
+from pathlib import Path
 
 from tui_nn import checksums
 from tui_nn.evaluation.effects import Effect
@@ -15,9 +19,11 @@ from tui_nn.features.exports.pictures import (
     scatter_svg,
     trade_svgs,
 )
-from tui_nn.features.exports.repeating import repeating_command, shortfalls
 from tui_nn.nn.readouts import EVEN_ODDS
+from tui_nn.runs.changed_code import changed_plug_ins
+from tui_nn.runs.own_work import OwnWork
 from tui_nn.runs.run import Run
+from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.sources import Source
 from tui_nn.tables.options import Account
 from tui_nn.text import listing, plain
@@ -232,10 +238,42 @@ def _reading(report: Report, account: Account | None) -> str:
 
 
 def _repeating(source: Source, run: Run) -> str:
-    body = f"<pre>{_text(repeating_command(source, run))}</pre>"
+    body = f"<pre>{_text(_repeating_command(source, run))}</pre>"
     if reasons := shortfalls(source, run):
         doubt = f"This command will not repeat the run exactly: {listing(reasons, 'and')}."
         advice = "To hand in the run itself, save it too."
         return _section("The command", f"{body}\n<p class=warning>{_text(doubt)}</p>", advice)
     where = " Run it in the folder that holds the data." * (source.points is not None)
     return _section("The command", body, f"This repeats the run.{where}")
+
+
+def _repeating_command(source: Source, run: Run) -> str:
+    """Train as far as the run has come. Files go by name alone, so no folder is given away."""
+    _, data, *flags = shlex.split(source.command_line(replace(run.settings, epochs=run.epoch)))
+    if source.points is not None:
+        data = Path(data).name
+        data = f"./{data}" if data.lower() in PRESETS or data.startswith("-") else data
+    flags = [
+        Path(word).name if before in ("--plugin", "--init") else word
+        for before, word in pairwise(["", *flags])
+    ]
+    return shlex.join(["tui-nn", "train", data, *flags])
+
+
+def shortfalls(source: Source, run: Run) -> list[str]:
+    """List the reasons why that command may end elsewhere than the run did."""
+    now = run.state.position
+    changes, reasons = [change for change in run.changes if change.position <= now], []
+    if work := OwnWork.of(source, changes):
+        reasons.append(f"it leaves out the {work}")
+    if len(changes) > 1:
+        reasons.append(
+            f"the run was changed on the way, first at epoch {changes[1].position.epoch}"
+        )
+    if now.offset:
+        reasons.append("the run stopped part of the way through an epoch")
+    if source.points is not None and not source.file_is_unchanged:
+        reasons.append("no file holds the rows as they were read")
+    if changed := changed_plug_ins(run):
+        reasons.append(f"the code of the {listing(changed, 'and')} has changed")
+    return reasons
