@@ -55,7 +55,8 @@ class Input:
         commonest = np.argsort(-counts, kind="stable")[:MOST_SLOTS]
         enough = min(max(len(values) // 100, 2), 5)
         slots = sorted(words[commonest[counts[commonest] >= enough]].tolist())
-        slots += [OTHER] * (len(slots) < len(words))
+        if len(slots) < len(words):
+            slots.append(OTHER)
         return replace(self, slots=tuple(slots))
 
     def encoded(self, values: Floats) -> Floats:
@@ -167,7 +168,7 @@ class Inputs:
             return list(range(width))
         if self.table_width - width not in (0, 1):
             return None
-        lacks_label = width < self.table_width
-        return [
-            c.position - (lacks_label and c.position > self.label_position) for c in self.columns
-        ]
+        places = [column.position for column in self.columns]
+        if width < self.table_width:  # the label is missing, so the columns after it move up
+            return [place - 1 if place > self.label_position else place for place in places]
+        return places

@@ -67,7 +67,9 @@ def switch(text: str) -> bool:
 def hidden(text: str) -> tuple[int, ...]:
     if text.lower() == "none":
         return ()
-    sizes = tuple(int(p) if p.isdecimal() and len(p) < 9 else 0 for p in _parts(text))
+    parts = _parts(text)
+    are_numbers = all(part.isdecimal() and len(part) < 9 for part in parts)
+    sizes = tuple(map(int, parts)) if are_numbers else ()
     if not (0 < len(sizes) <= MAX_LAYERS and all(1 <= size <= MAX_UNITS for size in sizes)):
         raise ValueError(f"none, or up to {MAX_LAYERS} sizes from 1 to {MAX_UNITS}, such as 8,8")
     return sizes

@@ -214,11 +214,12 @@ def losses_for(data: Dataset) -> list[str]:
 
 def metrics_for(data: Dataset) -> list[str]:
     """List the metrics that can judge this dataset. A value below zero has no logarithm."""
-    suitable = {name: m for name, m in METRICS.items() if m.is_for_classes == bool(data.classes)}
-    return [
-        Settings.metric,
-        *(n for n, m in suitable.items() if m is not RMSLE or data.label_spread.low >= 0),
-    ]
+    suitable = [Settings.metric]
+    for name, metric in METRICS.items():
+        lacks_logarithm = metric is RMSLE and data.label_spread.low < 0
+        if metric.is_for_classes == bool(data.classes) and not lacks_logarithm:
+            suitable.append(name)
+    return suitable
 
 
 def features_for(data: Dataset) -> list[str]:

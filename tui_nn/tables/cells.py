@@ -152,7 +152,8 @@ def to_name(cell: object) -> str:
     if not isinstance(cell, str):
         return number_name(cell) if isinstance(cell, float) else plain(str(cell))
     rest = cell.removeprefix("'")
-    return plain(rest if _FORMULA.match(cell) or (rest and rest.lower() in MISSING) else cell)
+    is_only_a_mark = _FORMULA.match(cell) or (rest and rest.lower() in MISSING)
+    return plain(rest if is_only_a_mark else cell)
 
 
 def from_name(name: str) -> str:

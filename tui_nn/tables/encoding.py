@@ -124,11 +124,13 @@ def _labels(table: Table, roles: Roles, used: Bools) -> Categories:
 
 def _too_few(table: Table, roles: Roles, used: Bools) -> UserError:
     needed = needed_columns(roles)
-    wanted = listing([quoted(column.name) for column in needed[-3:]], "and")
+    wanted = "every input"
+    if len(needed) <= 3:
+        wanted = listing([quoted(column.name) for column in needed], "and")
     cause = gaps.described((column.raw, column.gaps) for column in needed)
+    others = f", and others with {cause}" if cause else ""
     return UserError(
-        f"{table.name} has {count(int(used.sum()), 'row')} with values for "
-        f"{wanted if len(needed) <= 3 else 'every input'}{cause and f', and others with {cause}'}; "
+        f"{table.name} has {count(int(used.sum()), 'row')} with values for {wanted}{others}; "
         "add more, or choose other columns with --x, --y and --label."
     )
 

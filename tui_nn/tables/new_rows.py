@@ -60,9 +60,8 @@ def _read(cells: Cells, known: Input, markers: Markers, decimal: str) -> tuple[F
         return values, faults
     # A spreadsheet may have saved the dates in another format, which will do if it is plain.
     own, other_values, other_faults = read_dates(cells, known, markers)
-    if {(own.date_format or "")[:3], known.date_format[:3]} in (
-        {f"%d{m}", f"%m{m}"} for m in "/-. "
-    ):
+    starts = {(own.date_format or "")[:3], known.date_format[:3]}
+    if any(starts == {f"%d{mark}", f"%m{mark}"} for mark in "/-. "):
         problem = "has the day and month the other way round; write dates as 2024-12-31"
         return values, (Fault(faults[0].rows, problem, "swapped dates"),)
     return (values, faults) if other_faults else (other_values, ())
@@ -165,14 +164,17 @@ def _find_coordinates(
     def called(name: str) -> Column | None:
         return columns[raw.position] if (raw := by_name(layout.columns, name)) else None
 
+    def is_plausible(column: Column | None, trained: Input) -> bool:
+        if column is None or (trained.is_number and not column.is_numeric):
+            return False
+        return len(columns) <= 2 or not column.counts_up
+
     known, target = list(map(called, inputs.names)), called(label)
     # "column 2" is only a position, which means little in a file of another shape.
-    if layout.columns[0].heading is None and not all(
-        c and (c.is_numeric or not trained.is_number) and not (c.counts_up and len(columns) > 2)
-        for c, trained in zip(known, inputs.columns, strict=True)
-    ):
+    if layout.columns[0].heading is None and not all(map(is_plausible, known, inputs.columns)):
         known, target = [None] * len(known), None
-    found = [c or (k if k not in chosen else None) for c, k in zip(chosen, known, strict=False)]
+    not_chosen = [None if column in chosen else column for column in known]
+    found = [choice or column for choice, column in zip(chosen, not_chosen, strict=False)]
     if len(found) == 2:
         found = list(named_pair([c for c in columns if c is not target], found[0], found[1]))
 

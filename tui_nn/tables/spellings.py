@@ -55,7 +55,8 @@ def to_number(cell: object, decimal: str = ".") -> float:
     digits = SIGN.sub("", text).replace("−", "-")
     if digits.startswith("("):  # as accountants write a loss
         digits = "-" + digits.strip("()")
-    if whole := THOUSANDS["." if "$" in text or "£" in text else decimal].match(digits):
+    mark = "." if "$" in text or "£" in text else decimal
+    if whole := THOUSANDS[mark].match(digits):
         digits = re.sub(r"[^-\d]", "", whole[0]) + digits[whole.end() :]
     if not NUMBER.fullmatch(text) or (decimal == "," and "." in digits):
         raise ValueError(f"{cell!r} is not a number.")

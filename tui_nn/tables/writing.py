@@ -36,7 +36,8 @@ def csv_text(rows: Iterable[Sequence[str | float]]) -> str:
 
 def _field(text: str) -> str:
     text = from_name(text)
-    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
+    needs_quotes = "," in text or '"' in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 def csv_lines(columns: Sequence[Sequence[str]]) -> str:

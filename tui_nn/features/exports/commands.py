@@ -47,7 +47,7 @@ class ExportCommands(Extension):
             return export_for(self.context.board.source, path, **kind)
 
         def export(path: Path) -> None:
-            where = ", in your seat, for your teacher" * self.context.launch.is_served
+            where = ", in your seat, for your teacher" if self.context.launch.is_served else ""
             self.context.background.write(
                 partial(write, kind_for(path), self.context.run.copy(), path),
                 lambda note: self.context.prompts.say(f"Exported {path}{where}. {note}".strip()),

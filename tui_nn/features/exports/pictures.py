@@ -53,7 +53,7 @@ def run_html(run: Run, caption: str) -> str:
 def sampled_plane_svg(model: Model) -> tuple[str, str]:
     """Return the plane at a size that suits a page, and a sentence if points were left out."""
     chosen = np.random.default_rng(0).permutation(len(model.data))[:MOST_POINTS]
-    remark = f"{MOST_POINTS:,} of the points are drawn." * (len(model.data) > MOST_POINTS)
+    remark = f"{MOST_POINTS:,} of the points are drawn." if len(model.data) > MOST_POINTS else ""
     return plane_svg(model, chosen), remark
 
 
@@ -145,8 +145,8 @@ def trade_svgs(scores: Scores) -> list[str]:
 
 def _against_the_rest(answers: Answers, number: int) -> Answers:
     own = answers.probabilities[number]
-    true, predicted = 1.0 * (answers.true == number), 1.0 * (answers.predicted == number)
-    return Answers(true, predicted, np.stack([1 - own, own]))
+    is_true, is_predicted = answers.true == number, answers.predicted == number
+    return Answers(is_true.astype(float), is_predicted.astype(float), np.stack([1 - own, own]))
 
 
 def _every_threshold(probabilities: Floats) -> Floats:
@@ -275,7 +275,9 @@ def _points(model: Predictor, frame: _Frame, theme: Theme, chosen: Ints | None) 
         is_wrong = (answers != shapes) & bool(data.classes)
         colours = answers if would_mislead(model) else shapes
     x, y = frame.x(plane.spots[drawn, 0]), frame.y(plane.spots[drawn, 1])
-    kept = _unhidden(x, y, 2 * shapes + is_test, is_wrong) if len(drawn) > CROWD else slice(None)
+    kept: Ints | slice = slice(None)
+    if len(drawn) > CROWD:
+        kept = _unhidden(x, y, shapes, is_test, is_wrong)
     parts = (part[kept].tolist() for part in (x, y, shapes, colours, is_test, is_wrong))
     for across, down, shape, colour, hollow, ringed in zip(*parts, strict=True):
         if ringed:
@@ -283,12 +285,13 @@ def _points(model: Predictor, frame: _Frame, theme: Theme, chosen: Ints | None) 
         yield svg.text(across, down + 4, theme.mark(shape, hollow), palette.marks[colour], MIDDLE)
 
 
-def _unhidden(x: Floats, y: Floats, marks: Ints, is_wrong: Bools) -> Ints:
+def _unhidden(x: Floats, y: Floats, shapes: Ints, is_test: Bools, is_wrong: Bools) -> Ints:
     """Keep the last of like marks in a square. Mistakes have smaller squares, and go on top."""
     size = np.where(is_wrong, 1, PIXEL)
-    squares = (x // size * 10_000 + y // size).astype(np.int64)
-    keys = 2 * (squares * (marks.max() + 1) + marks) + is_wrong
-    kept = np.sort(len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1])
+    square_and_mark = np.array([x // size, y // size, shapes, is_test, is_wrong], np.int64)
+    kinds = np.ravel_multi_index(tuple(square_and_mark), tuple(square_and_mark.max(axis=1) + 1))
+    last_of_each = len(kinds) - 1 - np.unique(kinds[::-1], return_index=True)[1]
+    kept = np.sort(last_of_each)
     return kept[np.argsort(is_wrong[kept], kind="stable")]
 
 

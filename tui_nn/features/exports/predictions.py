@@ -100,7 +100,9 @@ def _on_unmarked(sides: list[str]) -> list[str]:
 
 def _as_given(cell: str) -> str:
     """An apostrophe before a marker such as NA stays, or the word would read back as a gap."""
-    return "" if cell == UNSAVED else cell if is_gap(cell[1:], MISSING) else to_name(cell)
+    if cell == UNSAVED:
+        return ""
+    return cell if is_gap(cell[1:], MISSING) else to_name(cell)
 
 
 def _answers(model: Model, rows: Floats) -> list[list[str]]:

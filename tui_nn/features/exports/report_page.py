@@ -141,8 +141,9 @@ def _row(*parts: str) -> str:
 
 
 def _on_threshold(run: Run) -> str:
-    is_moved = run.model.threshold != EVEN_ODDS
-    return "Each epoch's accuracy is at the threshold that was in force then." * is_moved
+    if run.model.threshold == EVEN_ODDS:
+        return ""
+    return "Each epoch's accuracy is at the threshold that was in force then."
 
 
 def _verdict(report: Report) -> str:
@@ -180,14 +181,15 @@ def _table(
     """`styles` are for cells, by row and column. `ends` are one more cell of HTML for each row."""
 
     def cell(tag: str, row: int, column: int, text: str) -> str:
-        kind = ' class="word"' * (column < table.word_columns)
+        kind = ' class="word"' if column < table.word_columns else ""
         style = f' style="{styles[row, column]}"' if styles and (row, column) in styles else ""
         return f"<{tag}{kind}{style}>{_text(text)}</{tag}>"
 
-    lines, ends = ["".join(cell("th", -1, *pair) for pair in enumerate(table.headings))], iter(ends)
+    lines = ["".join(cell("th", -1, *pair) for pair in enumerate(table.headings))]
+    ends = iter(ends)
     for at, row in enumerate(table.rows):
         lines.append("".join(cell("td", at, *pair) for pair in enumerate(row)) + next(ends, ""))
-    kind = ' class="crowded"' * (len(table.headings) > MANY_CLASSES + 3)
+    kind = ' class="crowded"' if len(table.headings) > MANY_CLASSES + 3 else ""
     body = "".join(f"<tr>{line}</tr>\n" for line in lines)
     return _section(table.title, f"{opening}<table{kind}>\n{body}</table>", table.note)
 
@@ -225,10 +227,8 @@ def _effects(effects: list[Effect]) -> str:
 
 
 def _reading(report: Report, account: Account | None) -> str:
-    title, split = (
-        "How the table was read and split",
-        on_sides(report.judged, report.split_json()["column"]),
-    )
+    title = "How the table was read and split"
+    split = on_sides(report.judged, report.split_json()["column"])
     if account is None:
         return _section("How the rows were split", f"<p>{_text(split)}</p>")
     headings, rows = ["column", "type", "role", "gaps", "why"], list(map(list, account.columns))
@@ -243,7 +243,7 @@ def _repeating(source: Source, run: Run) -> str:
         doubt = f"This command will not repeat the run exactly: {listing(reasons, 'and')}."
         advice = "To hand in the run itself, save it too."
         return _section("The command", f"{body}\n<p class=warning>{_text(doubt)}</p>", advice)
-    where = " Run it in the folder that holds the data." * (source.points is not None)
+    where = "" if source.points is None else " Run it in the folder that holds the data."
     return _section("The command", body, f"This repeats the run.{where}")
 
 

@@ -3,7 +3,7 @@
 Names from the user's data appear only as string literals.
 """
 
-from textwrap import fill, indent
+from textwrap import fill, indent, wrap
 
 import numpy as np
 
@@ -113,10 +113,9 @@ def torch_source(rerun: Rerun) -> str:
     activation, loss = torch_activation(settings.activation), torch_loss(settings.loss)
     optimizer = torch_optimizer(settings, rerun.steps)
     scheduler, epoch_end = _schedule(settings)
-    announcement = [
-        f"print({line!r})" for line in fill(rerun.summary, 80).split("\n") if not rerun.is_exact
-    ]
+    announcement = []
     if not rerun.is_exact:
+        announcement = [f"print({line!r})" for line in wrap(rerun.summary, 80)]
         announcement.append(f"torch.manual_seed({settings.seed})")
     setup = [f"loss_function = {loss.expression}", f"optimizer = {optimizer.expression}", scheduler]
     has_rows = _holds_table_rows(run.data)

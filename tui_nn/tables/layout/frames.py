@@ -89,7 +89,10 @@ def _named_row(point: Any, inputs: Inputs) -> dict[str, Any] | None:
     if hasattr(point, "_asdict"):
         # pandas gives a name such as _0 to a column whose own is no identifier.
         spare = [name for name in inputs.names if iskeyword(name) or not name.isidentifier()]
-        row = {spare.pop(0) if spare and k[0] == "_" else k: v for k, v in point._asdict().items()}
+        row = {}
+        for name, value in point._asdict().items():
+            is_renamed = spare and name.startswith("_")
+            row[spare.pop(0) if is_renamed else name] = value
     elif hasattr(point, "items") and not hasattr(point, "columns"):
         row = {str(name): value for name, value in point.items()}
     else:

@@ -43,8 +43,10 @@ class Top:
         data = [at for at, cells in enumerate(lines) if self.pattern.is_data(cells)]
         if not data:
             return self.uncommented
-        has_header = any(map(self.pattern.may_be_header, lines[: data[0]]))
-        first = data[0] if has_header else next((at for at in data if at + 1 in data), data[0])
+        first = data[0]
+        if not any(map(self.pattern.may_be_header, lines[:first])):
+            followed_by_data = (at for at in data if at + 1 in data)
+            first = next(followed_by_data, first)
         return self.uncommented[: first + 1]
 
     @cached_property
@@ -68,7 +70,9 @@ def _with_names_above_data(top: Top) -> Row | None:
 
     def merit(row: Row) -> tuple[int, ...]:
         line, cells = row
-        varied = len({cell for cell in cells if not pattern.is_gap(cell)}) + (cells[0] == "")
+        varied = len({cell for cell in cells if not pattern.is_gap(cell)})
+        if cells[0] == "":  # a column of row names often has no name of its own
+            varied += 1
         is_as_wide = abs(len(cells) - pattern.width) <= 1
         has_no_break = line + 1 in filled_lines
         known, annotations = names.count_known(cells), count_annotations(cells)
@@ -192,7 +196,8 @@ def sort_lines(
     examples = [cells for line, cells in rows[: 10 * _TOP_ROWS] if not chosen or line in chosen]
     markers = from_list(options.missing or "")
     pattern = Pattern(examples or [rows[0][1]], markers, separator == BLANKS)
-    top = Top([row for row in rows if row[0] < chosen.start] if chosen else rows, pattern, wanted)
+    top_rows = [row for row in rows if row[0] < chosen.start] if chosen else rows
+    top = Top(top_rows, pattern, wanted)
     header, why = _find_header(name, top, options.header)
 
     rows = [row for row in rows if row is not header]
@@ -201,7 +206,8 @@ def sort_lines(
     else:
         above = _above_data(top, header)
         headers = [cells for line, cells in rows[:_TOP_ROWS] if above.get(line) == SECOND_HEADER]
-        headers += [header[1]] if header else []
+        if header:
+            headers.append(header[1])
         passed_over |= _among_data(rows, headers, pattern) | above
     rows = [row for row in rows if row[0] not in passed_over]
 
@@ -219,7 +225,8 @@ def _chosen_lines(given: str | None) -> range:
     if given is None:
         return range(0)
     ends = re.fullmatch(r"(\d{1,9})-(\d{1,9})?", given.strip())
-    if not (ends and (chosen := range(int(ends[1]), int(ends[2] or 10**9) + 1))):
+    chosen = range(int(ends[1]), int(ends[2] or 10**9) + 1) if ends else None
+    if not chosen:
         raise UserError(f"--lines must be a range, such as 4-120 or 4-, not {quoted(given)}.")
     return chosen
 

@@ -120,12 +120,14 @@ class Pattern:
     def is_second_header(self, line: Line) -> bool:
         """Know a row of units or of questions. One word among the values may be a mere typo."""
         has_words = any(not self.is_gap(c) for at, c in enumerate(line) if at not in self.valued)
-        has_names = self.names_in(line) > (1 if has_words and not count_annotations(line) else 0)
+        possible_typos = 1 if has_words and not count_annotations(line) else 0
+        has_names = self.names_in(line) > possible_typos
         return has_names and not self._is_like_a_row(line) and self.may_be_header(line)
 
     def may_be_header(self, line: Line) -> bool:
         """It has words above the values, and hardly any that the rows have too."""
-        width, filled = len(line) + self.lacks_row_name(line), sum(map(bool, line))
+        width = len(line) + 1 if self.lacks_row_name(line) else len(line)
+        filled = len([cell for cell in line if cell])
         is_wide_enough = width == self.width if self.is_spaced else width >= min(self.width, 3)
         # A lone cell is a title, unless it stands over the last of one or two columns.
         is_title = filled == 1 and not (len(line) == self.width <= 2 and line[-1])

@@ -90,10 +90,12 @@ def _evenness(lines: list[str], separator: str) -> float:
     except csv.Error:
         return 0
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    usual = [row for row in rows if len(row) == max(widths, key=widths.__getitem__, default=-1)]
+    usual_width = max(widths, key=widths.__getitem__, default=-1)
+    usual = [row for row in rows if len(row) == usual_width]
     if 3 * len(usual) <= len(rows) or (separator == BLANKS and not any(map(count_numbers, usual))):
         return 0
-    return sum(0.5 if any(_is_scrap(cell, separator) for cell in row) else 1 for row in usual)
+    with_scraps = [row for row in usual if any(_is_scrap(cell, separator) for cell in row)]
+    return len(usual) - len(with_scraps) / 2
 
 
 def _is_scrap(cell: str, separator: str) -> bool:
@@ -113,7 +115,8 @@ def collect_rows(name: str, rows: Iterable[Row]) -> list[Row]:
     for row in rows:
         check_size(name, filled - _SPARE_ROWS, len(row[1]), cells - len(row[1]))
         collected.append(row)
-        filled += bool(row[1])
+        if row[1]:
+            filled += 1
         cells += len(row[1])
     return collected
 

@@ -32,11 +32,20 @@ def label_choices(table: Table, taken: Sequence[Column] = ()) -> list[Column]:
     def likelihood(column: Column) -> float:
         is_telling = names.stem(column.name) in names.VALUE or names.suggests_amount(column.name)
         is_classes = holds_classes(column)
-        custom = 2 * is_called_label(column) + 0.55 * is_telling
-        custom += 0.4 if column is varied[-1] else 0.2 * (column is varied[0] and is_classes)
+        custom = 0.0
+        if is_called_label(column):
+            custom += 2
+        if is_telling:
+            custom += 0.55
+        if column is varied[-1]:
+            custom += 0.4
+        elif column is varied[0] and is_classes:
+            custom += 0.2
         if not custom:
-            return -1 + is_classes / 2
-        return custom + 0.1 * (column.kinds == 2) + predictability(column, inputs)
+            return -0.5 if is_classes else -1
+        if column.kinds == 2:
+            custom += 0.1
+        return custom + predictability(column, inputs)
 
     return sorted(labels, key=likelihood)[::-1]  # in a tie, the later comes first
 

@@ -13,10 +13,11 @@ _TOP_ROWS = 20  # among which a header may have been taken for a row
 def refusal(layout: Layout, column: RawColumn, fault: Fault, way_out: str = "") -> UserError:
     row = int(fault.rows.argmax())
     cell = "the cell" if column.cells[row] == UNSAVED else quoted(column.cells[row])
-    way_out = "" if fault.brief else f"; correct it{way_out and f', or {way_out}'}"
+    alternative = f", or {way_out}" if way_out else ""
+    remedy = "" if fault.brief else f"; correct it{alternative}"
     return UserError(
         f"On line {layout.lines[row]} of {layout.name}, {cell} "
-        f"under {quoted(column.name)} {fault.problem}{way_out}."
+        f"under {quoted(column.name)} {fault.problem}{remedy}."
     )
 
 

@@ -168,7 +168,9 @@ def _in_odd_units(cells: Cells) -> Faults:
     amounts = [text for text in texts if looks_numeric(text) and text != "0"]
     sign_of = {text: sign[1] if (sign := SIGN.search(text)) else "" for text in amounts}
     signs = Counter(sign_of.values())
-    if len(signs.keys() - {""}) <= 1 and not ("%" in signs and "" in signs):
+    mixes_signs = len(signs.keys() - {""}) > 1
+    mixes_percentages = "%" in signs and "" in signs
+    if not (mixes_signs or mixes_percentages):
         return ()
     rarest = min(signs, key=lambda sign: signs[sign])
     is_odd = np.array([sign_of.get(text) == rarest for text in texts])[places]
