@@ -5,11 +5,12 @@ import numpy as np
 from tests.support.helpers import board, running
 from tests.support.pictures import LARGE, Plot
 from tui_nn.app.launch import Launch
+from tui_nn.data.planes import Predictor
 from tui_nn.runs.playback import Still
 from tui_nn.runs.snapshot import Snapshot
 
 
-class NearestNeighbour:
+class NearestNeighbour(Predictor):
     def __init__(self, data):
         self.data, self.known = data, data.take(data.training_rows)
 

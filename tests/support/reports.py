@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.support.helpers import write_points
+from tui_nn.data.planes import Predictor
 
 
 def patients(path="patients.csv", count=400, seed=0):
@@ -28,11 +29,14 @@ def houses(path="houses.csv", count=200):
     return write_points(path, rows, "area,age,noise,price")
 
 
-class Given:
+class Given(Predictor):
     """A predictor from elsewhere, whose answer is a function of the rows."""
 
     def __init__(self, data, answer):
-        self.data, self.predict = data, answer
+        self.data, self._answer = data, answer
+
+    def predict(self, rows):
+        return self._answer(rows)
 
     def probabilities(self, rows):
         return np.eye(len(self.data.classes))[self.predict(rows).astype(int)].T

@@ -1,7 +1,5 @@
 """Which plane a board with many columns is drawn on."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tui_nn.arrays import Floats
@@ -33,11 +31,11 @@ class Axes:
 
     def shown(self, model: Model, is_training: bool) -> Model:
         """Put the model on its plane. It is the same object for as long as nothing changes."""
-        if not model.data.is_wide:
+        if model.data.inputs.row_is_place:
             return model
         if self._last is None or self._last[:2] != (model, is_training):
             self._plane = self._plane_for(model, is_training)
-            self._last = model, is_training, replace(model, chosen_plane=self._plane)
+            self._last = model, is_training, model.on_plane(self._plane)
         return self._last[2]
 
     def _plane_for(self, model: Model, is_training: bool) -> Plane:

@@ -11,8 +11,8 @@ from tui_nn.app.board import Board, Notice
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
 from tui_nn.data import edits
-from tui_nn.data.dataset import Dataset, Predictor
-from tui_nn.data.planes import Plane, plane_of
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Plane, Predictor
 from tui_nn.draw.canvas import Size
 from tui_nn.draw.plane import LINES, PlaneStyle, cells_of
 from tui_nn.draw.viewport import Camera, Point, Viewport
@@ -57,7 +57,7 @@ class Editor:
 
     @property
     def plane(self) -> Plane:
-        return plane_of(self.predictor)
+        return self.predictor.plane
 
     @property
     def _board(self) -> Board:
@@ -265,7 +265,7 @@ class Editor:
 
 
 def _called(data: Dataset, row: int) -> str:
-    return f"line {data.lines[row]}" if data.is_wide and data.lines is not None else "a point"
+    return "a point" if data.inputs.row_is_place or not data.line_of(row) else data.place_of(row)
 
 
 def _label_of(data: Dataset, row: int) -> str:

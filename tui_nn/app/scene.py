@@ -5,26 +5,28 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tui_nn.app.background import Background, Latest
-from tui_nn.data.dataset import Dataset, Predictor
-from tui_nn.data.planes import Plane, plane_of
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Plane, Predictor
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.runs.snapshot import Insides, Snapshot
-from tui_nn.training.model import Model
+from tui_nn.training.model import Model, as_network
 
 T = TypeVar("T")
 S = TypeVar("S")
 HEAVY_WORK = 50_000_000  # multiplications: about 10 ms
+PLACING_COST = 600  # of one point on the screen
 
 
 def is_heavy(model: Predictor, samples: int, with_data: bool = True) -> bool:
     """Would a forward pass over this many points, and over the data, hold up a key?"""
-    if not isinstance(model, Model):  # there is no telling
+    if model.row_cost is None:  # there is no telling
         return True
-    # A unit's activation costs about as much as 30 multiplications, and placing a point 600.
-    per_point = len(model.parameters) + 30 * sum(model.network.sizes[1:])
-    return samples * per_point + with_data * len(model.data) * (per_point + 600) > HEAVY_WORK
+    work = samples * model.row_cost
+    if with_data:
+        work += len(model.data) * (model.row_cost + PLACING_COST)
+    return work > HEAVY_WORK
 
 
 @dataclass(eq=False, repr=False)
@@ -105,12 +107,14 @@ class Scene:
 
     @property
     def model(self) -> Model:
-        assert isinstance(self.snapshot.predictor, Model)
-        return self.snapshot.predictor
+        """The network, on the plane that is shown."""
+        model = as_network(self.snapshot.predictor)
+        assert model is not None
+        return model
 
     @property
     def plane(self) -> Plane:
-        return plane_of(self.snapshot.predictor)
+        return self.snapshot.predictor.plane
 
     @property
     def refresh_period(self) -> float:

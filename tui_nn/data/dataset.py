@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,6 @@ from tui_nn.data.splits import (
     first_of_each,
 )
 from tui_nn.errors import UserError
-from tui_nn.nn.readouts import EVEN_ODDS
 
 MAX_POINTS = 200_000
 MAX_CLASSES = 20
@@ -110,11 +109,6 @@ class Dataset:
     def columns(self) -> tuple[str, ...]:
         """What each number of a row is called."""
         return self.inputs.encoded_names
-
-    @property
-    def is_wide(self) -> bool:
-        """Say whether a row has more to it than a place on the plane."""
-        return self.inputs.is_wide
 
     @property
     def table_values(self) -> Floats:
@@ -222,26 +216,6 @@ class Dataset:
                 f"{self.name} has {width:,} inputs once each word has its own, over the limit of "
                 f"{most:,} for {len(self):,} rows; --ignore some columns, such as {largest.name}."
             )
-
-
-class Predictor(Protocol):
-    """Whatever has learnt a dataset, and so can be drawn. Our network is one."""
-
-    @property
-    def data(self) -> Dataset: ...
-
-    def __hash__(self) -> int: ...
-
-    def predict(self, rows: Floats) -> Floats:
-        """Return a class number or a value for each row."""
-
-    def probabilities(self, rows: Floats) -> Floats:
-        """Return each class's probability for each row, as (classes, rows)."""
-
-
-def threshold_of(predictor: Predictor) -> float:
-    """A predictor of two classes may say what probability the second needs to be its answer."""
-    return getattr(predictor, "threshold", EVEN_ODDS)
 
 
 _cache_emptiers: list[Callable[[], None]] = []

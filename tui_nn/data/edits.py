@@ -34,7 +34,7 @@ def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
 
 
 def require_places(data: Dataset) -> None:
-    if data.is_wide:
+    if not plane_of(data).takes_points:
         raise UserError(
             f"A spot here is not a whole row of {count_of(len(data.inputs.columns), 'column')}, "
             "so no point can be added or moved."

@@ -1,4 +1,7 @@
-"""A plane is a flat window on a dataset. It places rows as spots, and lifts spots back to rows."""
+"""A plane is a flat window on a dataset, and a predictor is whatever can be drawn on one.
+
+A plane places rows as spots, and lifts spots back to rows.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -8,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, Spread, cached_until_edit
+from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
 from tui_nn.data.inputs import Input
 from tui_nn.data.names import coordinate_pair
+from tui_nn.data.splits import By
+from tui_nn.nn.readouts import EVEN_ODDS
 
 SAMPLE = 1000  # training points, from which a wide dataset's plane is worked out
 
@@ -32,6 +37,7 @@ class Plane(ABC):
     names: tuple[str, str]
     spreads: tuple[Spread, Spread]
     ticks = Ticks(), Ticks()
+    takes_points = True  # a spot is a whole row, so a point can be put there
     is_a_summary = False  # a spot is lifted to a typical row, which need not be any point's
     shares_units = False  # so that a circle should look round
     height_is_label = False  # and not an input, so that a point needs no pen to get its label
@@ -57,9 +63,53 @@ class Plane(ABC):
         """Return the labels of points that are put at these spots with this pen."""
         return np.full(len(spots), pen)
 
-    def curve(self, predictor: Predictor, spots: Floats) -> Floats | None:
+    def curve(self, predictor: "Predictor", spots: Floats) -> Floats | None:
         """Return the height of the answer above each spot, if this plane draws it as a curve."""
         return None
+
+
+class Predictor(ABC):
+    """Whatever has learnt a dataset: our network, a classic model, or a picture in a log."""
+
+    data: Dataset
+    noun = "model"  # what sentences call it
+
+    @abstractmethod
+    def predict(self, rows: Floats) -> Floats:
+        """Return a class number or a value for each row."""
+
+    @abstractmethod
+    def probabilities(self, rows: Floats) -> Floats:
+        """Return each class's probability for each row, as (classes, rows)."""
+
+    @property
+    def threshold(self) -> float:
+        """Of two classes, the probability that the second needs in order to be the answer."""
+        return EVEN_ODDS
+
+    @property
+    def metric_name(self) -> str:
+        """The measure that it is to be judged by, if one has been chosen."""
+        return ""
+
+    @property
+    def split_by(self) -> By:
+        """What its test rows are."""
+        return self.data.by
+
+    @property
+    def row_cost(self) -> int | None:
+        """About how many multiplications an answer takes, if that is known."""
+        return None
+
+    @property
+    def plane(self) -> Plane:
+        """The plane that it is drawn on."""
+        return plane_of(self.data)
+
+    def on_plane(self, plane: Plane) -> "Predictor":
+        """Return it as drawn on another plane, with that plane's points, if it can be."""
+        return self
 
 
 class TwoInputs(Plane):
@@ -149,6 +199,8 @@ class _Axis:
 class TwoColumns(Plane):
     """Two columns of many. The others take the values of a given row, or else their likeliest."""
 
+    takes_points = False
+
     def __init__(self, data: Dataset, across: int, up: int, through: Floats | None = None) -> None:
         super().__init__(data)
         self._axes = x, y = _Axis(data, across), _Axis(data, up)
@@ -216,17 +268,10 @@ def sample_rows(data: Dataset) -> Ints:
     return np.random.default_rng(0).permutation(data.training_rows)[:SAMPLE]
 
 
-def plane_of(subject: Dataset | Predictor) -> Plane:
-    """A predictor may have a plane of its own. Any other is drawn on the first two columns."""
-    if isinstance(subject, Dataset):
-        return _first_columns(subject)
-    plane: Plane = getattr(subject, "plane", None) or _first_columns(subject.data)
-    return plane
-
-
 @cached_until_edit(8)
-def _first_columns(data: Dataset) -> Plane:
-    if data.is_wide:
+def plane_of(data: Dataset) -> Plane:
+    """The plane of the first two columns."""
+    if not data.inputs.row_is_place:
         return TwoColumns(data, 0, min(len(data.inputs.columns) - 1, 1))
     return OneInput(data) if data.width == 1 else TwoInputs(data)
 
@@ -237,7 +282,7 @@ POOR_AGREEMENT = 0.7  # below this, shading would mislead more than it tells
 @cached_until_edit(8)
 def agreement(predictor: Predictor) -> float:
     """Say how often the answer at a point's spot is that for its row. For values, it is R²."""
-    plane, rows = plane_of(predictor), sample_rows(predictor.data)
+    plane, rows = predictor.plane, sample_rows(predictor.data)
     if not len(rows):
         return 1.0
     real, shaded = (
@@ -253,4 +298,4 @@ def agreement(predictor: Predictor) -> float:
 
 
 def would_mislead(predictor: Predictor) -> bool:
-    return plane_of(predictor).is_a_summary and agreement(predictor) < POOR_AGREEMENT
+    return predictor.plane.is_a_summary and agreement(predictor) < POOR_AGREEMENT

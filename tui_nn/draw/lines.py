@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
-from tui_nn.data.dataset import Predictor
-from tui_nn.data.planes import plane_of
+from tui_nn.data.planes import Predictor
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Viewport
 
@@ -54,7 +53,7 @@ def across(viewport: Viewport) -> Floats:
 
 def answer_dots(predictor: Predictor, viewport: Viewport) -> Bools | None:
     """Trace the answer, on a plane that draws it as a curve."""
-    heights = plane_of(predictor).curve(predictor, across(viewport))
+    heights = predictor.plane.curve(predictor, across(viewport))
     return None if heights is None else curve_dots(heights, viewport)
 
 

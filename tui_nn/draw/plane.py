@@ -6,8 +6,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
-from tui_nn.data.planes import Plane, plane_of, would_mislead
+from tui_nn.data.dataset import Dataset, cached_until_edit
+from tui_nn.data.planes import Plane, Predictor, plane_of, would_mislead
 from tui_nn.draw import lines, marks, shading
 from tui_nn.draw.canvas import Pen, Rows
 from tui_nn.draw.theme import Theme
@@ -50,7 +50,7 @@ def paint_plane(predictor: Predictor, viewport: Viewport, theme: Theme, style: P
     shades = np.zeros(2 * viewport.rows * viewport.columns, dtype=np.int64)
     if style.shaded and would_mislead(predictor):
         style = replace(style, shows_answers=True, lines="none")
-    elif style.shaded and len(predictor.data) and plane_of(predictor).is_shaded:
+    elif style.shaded and len(predictor.data) and predictor.plane.is_shaded:
         winners, lead = shading.verdicts(predictor, viewport.grid())
         shades = shading.shade(
             winners, np.ones_like(lead) if style.hard else lead, theme.palette.levels
@@ -69,7 +69,7 @@ def decorate(
     shades: Ints, predictor: Predictor, viewport: Viewport, theme: Theme, style: PlaneStyle
 ) -> Rows:
     """Turn shades into cells, and draw the predictor's lines and the points over them."""
-    data, plane = predictor.data, plane_of(predictor)
+    data, plane = predictor.data, predictor.plane
     rows = shading.half_blocks(shades.reshape(2 * viewport.rows, viewport.columns), theme)
     palette = theme.palette
     if style.shaded and style.lines == "units" and isinstance(predictor, HasUnits):
@@ -99,7 +99,7 @@ def cells_of(plane: Plane, viewport: Viewport) -> Ints:
 
 def boundary(predictor: Predictor, viewport: Viewport) -> Bools:
     """Trace where the answer changes. Where there is only a curve, that is the curve itself."""
-    if not plane_of(predictor).is_shaded:
+    if not predictor.plane.is_shaded:
         return np.asarray(lines.answer_dots(predictor, viewport))
     winners, _ = shading.verdicts(predictor, viewport.grid(lines.ACROSS, lines.DOWN))
     return lines.edges(winners.reshape(viewport.rows * lines.DOWN, -1))

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, threshold_of
-from tui_nn.data.planes import plane_of
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Cell, Pen, Rows
 from tui_nn.draw.palettes import TEXTURES
 from tui_nn.draw.theme import Theme
@@ -31,7 +31,7 @@ def centred(data: Dataset, values: Floats) -> Floats:
 
 def verdicts(predictor: Predictor, spots: Floats) -> tuple[Ints, Floats]:
     """Return each spot's winning class, and its lead over the runner-up from 0 to 1."""
-    return answers(predictor, plane_of(predictor).lift(spots))
+    return answers(predictor, predictor.plane.lift(spots))
 
 
 def answers(predictor: Predictor, rows: Floats) -> tuple[Ints, Floats]:
@@ -42,7 +42,7 @@ def answers(predictor: Predictor, rows: Floats) -> tuple[Ints, Floats]:
     if len(p) == 1:
         return np.zeros(len(rows), dtype=np.int64), p[0]
     if len(p) == 2:
-        threshold = threshold_of(predictor)
+        threshold = predictor.threshold
         first, second = p[0] * threshold, p[1] * (1 - threshold)  # they are equal at the threshold
         return (second > first).astype(np.int64), np.abs(second - first) / (second + first)
     runner_up, best = np.partition(p, -2, axis=0)[-2:]

@@ -10,9 +10,9 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset, Predictor, Spread, cached_until_edit
+from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
 from tui_nn.data.inputs import as_date
-from tui_nn.data.planes import Plane, Ticks, plane_of
+from tui_nn.data.planes import Plane, Predictor, Ticks, plane_of
 from tui_nn.draw.canvas import Canvas, Size, shorten, width_of
 from tui_nn.draw.theme import Theme
 
@@ -87,7 +87,7 @@ class Camera:
 
     @classmethod
     def on(cls, subject: Dataset | Predictor) -> "Camera":
-        return cls._over(plane_of(subject))
+        return cls._over(plane_of(subject) if isinstance(subject, Dataset) else subject.plane)
 
     @classmethod
     @cached_until_edit(4)

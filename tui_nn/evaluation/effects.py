@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Predictor
 from tui_nn.data.inputs import Input
+from tui_nn.data.planes import Predictor
 from tui_nn.evaluation.scores import positive_class
 from tui_nn.text import amount, percent, shortened
 

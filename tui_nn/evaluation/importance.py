@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
+from tui_nn.data.planes import Predictor
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.metrics import LOG_LOSS, RMSE, Answers
-from tui_nn.training.model import Model
+from tui_nn.training.model import Model, as_network
 
 SHARED_CREDIT = (
     "Columns that say the same thing share the credit, so each may seem to matter little."
@@ -49,13 +50,17 @@ def importance(predictor: Predictor, unprojected: Floats | None = None) -> Impor
     if columns.projection and unprojected is None:
         columns = Inputs.named(*data.columns)
     rows = np.flatnonzero(data.test)
-    affordable = BUDGET // (len(columns.columns) * REPEATS * _row_cost(predictor))
+    network = None if data.inputs.takes_features else as_network(predictor)
+    row_cost = predictor.row_cost or 200 * data.width
+    if network is not None:  # its first layer is not repeated
+        row_cost -= data.width * network.network.sizes[1]
+    affordable = BUDGET // (len(columns.columns) * REPEATS * row_cost)
     if len(rows) > (most := min(max(affordable, FEWEST_ROWS), MOST_ROWS)):
         rows = random.choice(rows, most, replace=False)
     orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
 
-    if isinstance(predictor, Model) and data.is_wide:
-        shuffled = _network_shuffler(predictor, data.rows[rows])
+    if network is not None:
+        shuffled = _network_shuffler(network, data.rows[rows])
     elif unprojected is not None:
         shuffled = _shuffler(predictor, unprojected[rows], columns.as_rows)
     else:
@@ -79,16 +84,6 @@ def importance(predictor: Predictor, unprojected: Floats | None = None) -> Impor
 
 def measure_for(data: Dataset) -> str:
     return "rise in log loss" if data.classes else "rise in RMSE"
-
-
-def _row_cost(predictor: Predictor) -> int:
-    """Estimate the multiplications of one shuffled row. An activation costs about 30."""
-    if not isinstance(predictor, Model):
-        return 200 * predictor.data.width
-    first, *others = (units * inputs for units, inputs in predictor.network.shapes)
-    return (
-        sum(others) + 30 * sum(predictor.network.sizes[1:]) + first * (not predictor.data.is_wide)
-    )
 
 
 def _shuffler(

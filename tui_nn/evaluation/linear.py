@@ -11,6 +11,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset, cached_until_edit
+from tui_nn.data.planes import Predictor
 from tui_nn.nn.losses import cross_entropy
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, softmax
 from tui_nn.settings.settings import Settings
@@ -23,7 +24,7 @@ TOLERANCE = 1e-7  # the fit ends when a step promises to lower the mean loss by 
 
 
 @dataclass(frozen=True)
-class LinearModel:
+class LinearModel(Predictor):
     """A predictor that is fitted when it is first asked, and once for each dataset."""
 
     data: Dataset

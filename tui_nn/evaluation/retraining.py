@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
+from tui_nn.data.dataset import Dataset, cached_until_edit
+from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.evaluation.scores import Scores, positive_class
 from tui_nn.nn.metrics import Answers, Metric
@@ -13,24 +14,18 @@ from tui_nn.nn.weights import SCHEMES
 from tui_nn.plugins.faults import PluginError
 from tui_nn.settings.settings import Settings
 from tui_nn.training.cross_validation import Folds, estimated_work, run_trial
-from tui_nn.training.model import Model
+from tui_nn.training.model import Model, as_network
 from tui_nn.training.penalty import penalty_for
 
 FOLDS = 4
 USUAL_WORK, MOST_WORK = 4_000_000_000, 60_000_000_000  # multiplications, for all trials and for one
 
 
-def split_by(predictor: Predictor) -> By:
-    """Say what its test rows are."""
-    is_own = isinstance(predictor, Model) and predictor.settings.test_fraction is None
-    return By.OWN if is_own else predictor.data.by
-
-
 def trial_settings(predictor: Predictor) -> Settings | None:
     """Give what a trial of this network depends on, unless that would take too long to train."""
-    if not isinstance(predictor, Model):
+    if (network := as_network(predictor)) is None:
         return None
-    settings = predictor.settings
+    settings = network.settings
     if not 0 < estimated_work(settings, predictor.data, settings.epochs) <= MOST_WORK:
         return None
     init = settings.init if settings.init in SCHEMES else Settings.init
@@ -42,12 +37,12 @@ def trial_settings(predictor: Predictor) -> Settings | None:
 def random_split_score(predictor: Predictor, metric: Metric, chooses_penalty: bool) -> float | None:
     """Train a network like this on a split that ignores the subjects or the time, and score it."""
     settings = trial_settings(predictor)
-    if settings is None or split_by(predictor) not in (By.GROUPS, By.TIME):
+    if settings is None or predictor.split_by not in (By.GROUPS, By.TIME):
         return None
     if (model := _on_random_split(settings, predictor.data, chooses_penalty)) is None:
         return None
-    assert isinstance(predictor, Model)
-    return metric.of(Scores(replace(model, settings=predictor.settings), of_test=True).answers)
+    model = replace(model, settings=replace(model.settings, threshold=predictor.threshold))
+    return metric.of(Scores(model, of_test=True).answers)
 
 
 @cached_until_edit(1)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from tui_nn.arrays import Bools, Floats, Ints, finite
-from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
+from tui_nn.data.dataset import Dataset, cached_until_edit
+from tui_nn.data.planes import Predictor
 from tui_nn.nn.metrics import ACCURACY, AUC, METRICS, R2, Answers, Metric, of_true_class
 
 TRAINING, TEST = "training", "test"
@@ -41,8 +42,7 @@ def metric_for(choice: str, data: Dataset) -> Metric:
 
 
 def metric_of(predictor: Predictor) -> Metric:
-    settings = getattr(predictor, "settings", None)
-    return metric_for(settings.metric if settings else "", predictor.data)
+    return metric_for(predictor.metric_name, predictor.data)
 
 
 def answers_of(predictor: Predictor, rows: Ints) -> Answers:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_nn.data.dataset import Dataset, Predictor, threshold_of
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.giveaways import giveaways
+from tui_nn.data.planes import Predictor
 from tui_nn.evaluation import intervals
 from tui_nn.evaluation.intervals import Interval
 from tui_nn.evaluation.linear import LinearModel
@@ -21,7 +22,7 @@ def can_be_judged(data: Dataset) -> bool:
 
 def linear_score(predictor: Predictor) -> float | None:
     """Score a linear model on the same test rows, at the same threshold. This can take a second."""
-    linear = Scores(LinearModel(predictor.data, threshold_of(predictor)), of_test=True)
+    linear = Scores(LinearModel(predictor.data, predictor.threshold), of_test=True)
     return metric_of(predictor).of(linear.answers)
 
 
@@ -75,7 +76,7 @@ class Verdict:
 def _is_suspect(test: Scores) -> bool:
     """A table's score is near perfect on many rows, or very good where columns tell the label."""
     data = test.data
-    if not data.is_wide or data.lines is None:
+    if data.inputs.row_is_place or data.lines is None:
         return False
     usual = metric_for("", data)
     if (score := usual.of(test.answers) or 0) < VERY_GOOD:

@@ -25,7 +25,8 @@ def unit_name(model: Model, unit: Unit) -> str:
     """Name a unit, such as `x`, `h3` or `out2`. `h2.3` is unit 3 of the second hidden layer."""
     sizes = model.network.sizes
     if unit.column == 0:
-        return (model.data.columns if model.data.is_wide else model.settings.features)[unit.row]
+        names = model.settings.features if model.data.inputs.takes_features else model.data.columns
+        return names[unit.row]
     if unit.column == len(sizes) - 1:
         return "out" if sizes[-1] == 1 else f"out{unit.row + 1}"
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"

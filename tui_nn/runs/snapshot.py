@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Predictor
 from tui_nn.runs.history import BatchLoss, History
 from tui_nn.runs.trail import Trail
 from tui_nn.settings.sources import Source

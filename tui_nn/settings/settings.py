@@ -181,6 +181,10 @@ class Settings:
         chosen = [(getattr(self, noun), kind) for noun, kind in CATALOGUES.items()]
         return [f"{name} {kind.noun}" for name, kind in chosen if kind.is_plug_in(name)]
 
+    def threshold_for(self, data: Dataset) -> float:
+        """The setting has no effect once a third class has been drawn."""
+        return self.threshold if len(data.classes) == 2 else EVEN_ODDS
+
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1
         inputs = len(self.features) if data.inputs.takes_features else data.width

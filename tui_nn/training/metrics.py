@@ -40,10 +40,8 @@ class Evaluator:
     def __init__(self, trainer: Trainer, data: Dataset) -> None:
         self._trainer, self._is_regression = trainer, data.is_regression
         encoding = Encoding(trainer.settings, data)
-        self._test, self._threshold = (
-            encoding.examples(np.flatnonzero(data.test)),
-            encoding.threshold,
-        )
+        self._test = encoding.examples(np.flatnonzero(data.test))
+        self._threshold = trainer.settings.threshold_for(data)
         self._engine = NumpyEngine(trainer.network)
         self._loss = LOSSES[trainer.network.loss]
         self._answers = self._loss.readout.decide(trainer.targets.T)

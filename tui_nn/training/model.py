@@ -1,19 +1,20 @@
 """A model is a network with its parameters, ready to predict in the data's own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
-from tui_nn.data.planes import Plane, plane_of, sample_rows
+from tui_nn.data.planes import Plane, Predictor, plane_of, sample_rows
 from tui_nn.data.recipe import CLIP, Clip, Features, Standardize, Step, apply_steps
+from tui_nn.data.splits import By
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation
 from tui_nn.nn.losses import LOSSES, Loss
 from tui_nn.nn.network import Network
-from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.settings.settings import Settings
 from tui_nn.training.own_plane import OwnPlane, main_directions
 
@@ -47,16 +48,6 @@ class Encoding:
     @property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
-
-    @property
-    def threshold(self) -> float:
-        """The setting has no effect once a third class has been drawn."""
-        return self.settings.threshold if len(self.data.classes) == 2 else EVEN_ODDS
-
-    @property
-    def scales(self) -> tuple[Spread, ...]:
-        """The spreads by which the inputs are standardized."""
-        return self.data.spreads if self.settings.standardize else (_UNSCALED,) * self.data.width
 
     @property
     def label_scale(self) -> Spread:
@@ -99,17 +90,50 @@ def _every_input(data: Dataset, is_standardized: bool) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Model(Encoding):
+class EncodedPredictor(Encoding, Predictor):
+    """A predictor that is fed by an encoding, and heeds its settings: a network, or a tree."""
+
+    chosen_plane: Plane | None = field(default=None, kw_only=True)
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.threshold_for(self.data)
+
+    @property
+    def metric_name(self) -> str:
+        return self.settings.metric
+
+    @property
+    def split_by(self) -> By:
+        return By.OWN if self.settings.test_fraction is None else self.data.by
+
+    @property
+    def plane(self) -> Plane:
+        return self.chosen_plane or self.own_plane
+
+    @property
+    def own_plane(self) -> Plane:
+        return plane_of(self.data)
+
+    def on_plane(self, plane: Plane) -> Self:
+        return replace(self, data=plane.data, chosen_plane=plane)
+
+
+@dataclass(frozen=True, eq=False)
+class Model(EncodedPredictor):
     """An encoding, and the parameters of the network that it feeds."""
 
     parameters: Floats
-    chosen_plane: Plane | None = None
+    noun = "network"
+
+    @property
+    def row_cost(self) -> int:
+        """A unit's activation costs about as much as 30 multiplications."""
+        return len(self.parameters) + 30 * sum(self.network.sizes[1:])
 
     @cached_property
-    def plane(self) -> Plane:
-        """The plane that it is drawn on. With many columns it has its own, unless one is chosen."""
-        if self.chosen_plane is not None:
-            return self.chosen_plane
+    def own_plane(self) -> Plane:
+        """With many columns, it lies along the directions that the network heeds most."""
         if self.data.inputs.row_is_place or len(self.data.inputs.columns) == 2:
             return plane_of(self.data)
         return self.plane_along(self.main_directions())
@@ -155,3 +179,8 @@ class Model(Encoding):
         layer = self.network.layers(self.parameters)[0][: None if self.settings.hidden else 0]
         with np.errstate(all="ignore"):
             return layer[:, :-1] @ self.inputs(rows).T + layer[:, -1:]
+
+
+def as_network(predictor: Predictor) -> Model | None:
+    """Only our own network can be trained again, or taken apart for speed."""
+    return predictor if isinstance(predictor, Model) else None

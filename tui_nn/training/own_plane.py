@@ -55,7 +55,7 @@ class OwnPlane(Plane):
 
     spreads = (Spread(-1.0, 1.0, 0.0, 1.0),) * 2
     ticks = Ticks(()), Ticks(())
-    is_a_summary = True
+    is_a_summary, takes_points = True, False
 
     def __init__(self, data: Dataset, inputs: Floats, scales: Floats, directions: Floats) -> None:
         """`inputs` are all the rows as the network is given them, by these means and deviations."""
@@ -89,7 +89,9 @@ class OwnPlane(Plane):
         is_minus = {
             at: inputs.columns[at].slots is None and weights[inputs.spans[at]][0] < 0 for at in main
         }
-        return ", ".join("-" * int(is_minus[at]) + inputs.names[at] for at in main)
+        return ", ".join(
+            f"-{inputs.names[at]}" if is_minus[at] else inputs.names[at] for at in main
+        )
 
     @cached_property
     def spots(self) -> Floats:

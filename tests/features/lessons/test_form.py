@@ -172,7 +172,9 @@ def test_every_step_fits_keeps_the_views_size_and_can_be_gone_back_to(name, tui_
                 ui.context.prompts.dismiss_notice()
                 assert ui.context.view_size == VIEWS[size]
                 assert "reads on" not in as_text(ui.bench.draw().rows)
-            if step.view == "plane" and not ui.run.data.is_wide:  # which has no numbers up its side
+            if (
+                step.view == "plane" and ui.run.data.inputs.row_is_place
+            ):  # which has no numbers up its side
                 planes.add(ui.plane_size)
             boards.append((ui.run.settings, len(ui.run.data)))
             ui.press("g")

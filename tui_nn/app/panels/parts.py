@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.plugins.faults import PluginError
-from tui_nn.training.model import Model
 
 
 def draw_heading(
@@ -41,7 +41,7 @@ def draw_tabs(
 
 def draw_plane(scene: Scene, canvas: Canvas, model: Predictor, style: PlaneStyle) -> None:
     theme, camera = scene.theme, scene.camera
-    if model.data.is_wide and isinstance(model, Model) and model.chosen_plane is None:
+    if not (model.plane.takes_points or model.plane is scene.plane):
         camera = Camera.on(model)  # such as a race's lane, which is drawn on its own plane
     view = camera.viewport(*canvas.size)
     samples = view.columns * view.rows * (2 if style.lines == "none" else 10)

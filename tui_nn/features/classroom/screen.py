@@ -73,7 +73,7 @@ class ClassScreen(Commands):
 
     @property
     def chosen_step(self) -> tuple[Outline, int] | None:
-        return self._lesson and (self._lesson, self._step)
+        return None if self._lesson is None else (self._lesson, self._step)
 
     def handle(self, event: Event) -> None:
         match event:

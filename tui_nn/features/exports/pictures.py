@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from tui_nn.app.panels.chart import LOSS, SCORE, points_of
 from tui_nn.arrays import Bools, Floats, Ints
-from tui_nn.data.dataset import Predictor, threshold_of
-from tui_nn.data.planes import agreement, plane_of, would_mislead
+from tui_nn.data.planes import Predictor, agreement, would_mislead
 from tui_nn.draw import lines, shading, svg
 from tui_nn.draw.canvas import shorten, width_of
 from tui_nn.draw.colours import Depth
@@ -137,7 +136,7 @@ def trade_svgs(scores: Scores) -> list[str]:
             y = TOP + HEIGHT - 8 - 14 * (len(sides) - 1 - at)
             roc.append(svg.text(LEFT + WIDTH - 6, y, f"class {shorten(name, 20)}", colour, END))
         if len(classes) == 2:
-            recall, precision, false_alarms = trade(own, np.array([threshold_of(scores.predictor)]))
+            recall, precision, false_alarms = trade(own, np.array([scores.predictor.threshold]))
             roc += [svg.ring(*spot, TRAIN) for spot in _in_square(false_alarms, recall)]
             precise += [svg.ring(*spot, TRAIN) for spot in _in_square(recall, precision)]
     return [svg.document(SIZE[0], SIZE[1] + 14, 12, parts) for parts in (roc, precise) if sides]
@@ -200,7 +199,7 @@ class _Frame:
 
     @classmethod
     def around(cls, model: Predictor) -> "_Frame":
-        view, (x, y) = Camera.on(model).viewport(COLUMNS, ROWS), plane_of(model).ticks
+        view, (x, y) = Camera.on(model).viewport(COLUMNS, ROWS), model.plane.ticks
         right, bottom = view.left + COLUMNS * view.cell_width, view.top - ROWS * view.cell_height
         across = labelled_ticks(x, view.left, right, 6 if x.is_date else 8, LONGEST_TICK)
         up = labelled_ticks(y, bottom, view.top, 8, LONGEST_TICK)
@@ -222,7 +221,7 @@ def plane_svg(model: Predictor, chosen: Ints | None = None) -> str:
     parts = [*_prediction(model, frame, theme), *_points(model, frame, theme, chosen)]
     parts += [*_axes(model, frame), *_legend(model, frame, theme)]
     width, height = frame.left + PLANE_WIDTH + 220, PLANE_HEIGHT + frame.slant + 80
-    if plane_of(model).is_a_summary:
+    if model.plane.is_a_summary:
         parts.append(svg.text(frame.left, height + 6, _trust(model), INK))
         height += 20
     return svg.document(width, height, 12, [svg.rect(0, 0, width, height, WHITE), *parts])
@@ -239,7 +238,7 @@ def _trust(model: Predictor) -> str:
 
 
 def _prediction(model: Predictor, frame: _Frame, theme: Theme) -> Iterator[str]:
-    plane, view, palette = plane_of(model), frame.view, theme.palette
+    plane, view, palette = model.plane, frame.view, theme.palette
     shades = np.zeros(2 * ROWS * COLUMNS, np.int64)
     if plane.is_shaded and not would_mislead(model):
         shades = shading.shade(*shading.verdicts(model, view.grid()), palette.levels)
@@ -259,7 +258,7 @@ def _prediction(model: Predictor, frame: _Frame, theme: Theme) -> Iterator[str]:
 
 def _points(model: Predictor, frame: _Frame, theme: Theme, chosen: Ints | None) -> Iterator[str]:
     """A mark's shape is its label. So is its colour, unless that must stand in for the shading."""
-    data, plane, palette = model.data, plane_of(model), theme.palette
+    data, plane, palette = model.data, model.plane, theme.palette
     drawn = np.flatnonzero(frame.view.flat_cells_of(plane.spots) >= 0)
     drawn = drawn if chosen is None else np.intersect1d(drawn, chosen)
 
@@ -299,7 +298,7 @@ def _axes(model: Predictor, frame: _Frame) -> Iterator[str]:
     bottom, middle, names = (
         PLANE_TOP + PLANE_HEIGHT,
         PLANE_TOP + PLANE_HEIGHT / 2,
-        plane_of(model).names,
+        model.plane.names,
     )
     for x, label in zip(frame.x(np.array([*frame.across])), frame.across.values(), strict=True):
         slanted = END + svg.turned(-45, x, bottom + 18)
@@ -315,7 +314,7 @@ def _axes(model: Predictor, frame: _Frame) -> Iterator[str]:
 
 
 def _legend(model: Predictor, frame: _Frame, theme: Theme) -> Iterator[str]:
-    names = (model.data.classes or ("low", "high")) if plane_of(model).is_shaded else ()
+    names = (model.data.classes or ("low", "high")) if model.plane.is_shaded else ()
     for index, name in enumerate(names):
         x, y = frame.left + PLANE_WIDTH + 16, PLANE_TOP + 24 * index
         yield svg.rect(x, y, 20, 20, theme.palette.strongest(index))

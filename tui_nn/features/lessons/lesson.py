@@ -10,7 +10,6 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
-from tui_nn.data.planes import plane_of
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.places import Places
 from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
@@ -156,7 +155,7 @@ class Spot(Struct, forbid_unknown_fields=True):
     def holds(self, x: float, y: float, model: Model) -> bool:
         if self.predicts is None:
             return any(math.dist((x, y), near) <= self.within for near in self.near)
-        probabilities = model.probabilities(plane_of(model).lift(np.array([[x, y]])))
+        probabilities = model.probabilities(model.plane.lift(np.array([[x, y]])))
         return bool(probabilities[model.data.classes.index(self.predicts), 0] >= SURE)
 
 

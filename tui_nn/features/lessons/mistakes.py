@@ -135,7 +135,7 @@ def misfits(step: LessonStep, board: Board) -> Mistakes:
         yield "goal", "it needs test points; set a test-fraction"
     if step.spot and step.spot.predicts not in (None, *data.classes):
         yield "spot", "predicts must name a class of these points"
-    if step.spot and data.is_wide:
+    if step.spot and not data.inputs.row_is_place:
         yield "spot", "with many columns the plane has no fixed places; choose two columns"
     for name in step.dials:
         is_fixed = name in OPTIONS and not board.source.offers(OPTIONS[name], board.run.settings)

@@ -7,7 +7,7 @@ import numpy as np
 from tui_nn.arrays import Floats, finite
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.data.planes import OneInput, Plane, Ticks, TwoInputs
+from tui_nn.data.planes import OneInput, Plane, Predictor, Ticks, TwoInputs
 from tui_nn.features.monitor import records
 from tui_nn.features.monitor.records import Header, Picture, unpack
 
@@ -38,12 +38,12 @@ def _plane(data: Dataset, is_a_summary: bool) -> Plane:
     return OneInput(data) if data.width == 1 else _PicturedPlane(data, is_a_summary)
 
 
-class Pictured:
+class Pictured(Predictor):
     """The points have the model's own answers. Anywhere else, the grid's are interpolated."""
 
     def __init__(self, header: Header, data: Dataset, picture: Picture | None) -> None:
         """It raises ValueError if the picture does not fit the points."""
-        self.data, self.plane, self._axes = data, _plane(data, header.inputs > 2), header.axes
+        self.data, self._axes, self._plane = data, header.axes, _plane(data, header.inputs > 2)
         count, (across, up) = len(data.classes), picture.size if picture else (1, 1)
         self._unknown = 1 / count if count else sum(data.label_spread[:2]) / 2
         if picture is None:
@@ -60,6 +60,10 @@ class Pictured:
             values = unpack(picture.grid, records.VALUES, up * across)
             self._grid = finite(values).reshape(1, up, across)
             self._answers = finite(unpack(picture.answers, records.VALUES, len(data)))[None]
+
+    @property
+    def plane(self) -> Plane:
+        return self._plane
 
     def predict(self, rows: Floats) -> Floats:
         answers = self._answers_at(rows)

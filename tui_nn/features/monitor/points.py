@@ -89,7 +89,7 @@ class Points:
         is_number = all(column.words is None for column in inputs.columns)
         self._is_unscaled = is_number and bool((np.abs(means) + deviations > 5).any())
         self._lift: Callable[[Floats], Floats] = lambda spots: spots
-        if not inputs.is_wide:
+        if inputs.row_is_place:
             self._axes = [
                 Axis(column.name, places.tolist(), column.words)
                 for column, places in zip(inputs.columns, rows.T, strict=True)

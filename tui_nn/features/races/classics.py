@@ -11,14 +11,13 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_POINTS, Dataset
-from tui_nn.data.planes import Plane
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import Scores
 from tui_nn.nn.metrics import LOG_LOSS, METRICS, Answers
 from tui_nn.nn.readouts import softmax
 from tui_nn.runs.jobs import Errand
 from tui_nn.settings.settings import Settings
-from tui_nn.training.model import Encoding
+from tui_nn.training.model import EncodedPredictor, Encoding
 
 NO_SKLEARN = "Other kinds of model need scikit-learn; get it with pip install 'tui-nn[sklearn]'."
 QUICK_POINTS = 2000  # on so few, any of them is fitted in a moment
@@ -144,16 +143,11 @@ class Classic(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted(Encoding):
+class Fitted(EncodedPredictor):
     """A classic model as a predictor, in the data's own terms."""
 
     estimator: Estimator
     seconds: float = 0.0
-    chosen_plane: Plane | None = None
-
-    @property
-    def plane(self) -> Plane | None:
-        return self.chosen_plane
 
     def predict(self, rows: Floats) -> Floats:
         if len(self.data.classes) == 2:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_nn.data.dataset import Dataset, Predictor
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Predictor
 from tui_nn.errors import UserError
 from tui_nn.evaluation.leaders import leader_on_rows
 from tui_nn.evaluation.scores import answers_of, guesses, metric_for, plain_metric

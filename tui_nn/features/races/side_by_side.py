@@ -11,7 +11,7 @@ from tui_nn.app.panels.lists import TableColumn, TableRow, draw_table, room_for_
 from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import has_test_loss
 from tui_nn.app.scene import Scene
-from tui_nn.data.dataset import Predictor
+from tui_nn.data.planes import Predictor, plane_of
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span, shorten, width_of
 from tui_nn.draw.plane import thumbnail_style
@@ -21,7 +21,7 @@ from tui_nn.features.races.classics import Fitted
 from tui_nn.features.races.entries import bare
 from tui_nn.features.races.trials import for_pictures
 from tui_nn.runs.snapshot import Snapshot
-from tui_nn.training.model import Model
+from tui_nn.training.model import as_network
 
 FEWEST_CELLS = 150  # of a picture in which points would not hide the shading
 TWO_CHARTS = 22  # rows; with fewer, the lanes of each would merge
@@ -93,7 +93,7 @@ class SideBySide:
     def _predictors(self) -> list[Predictor | None]:
         scene, snapshots = self.scene, [each.snapshot for each in self.contenders]
         own = [each.predictor if each and each.has_answers else None for each in snapshots]
-        is_slow = any(isinstance(each, Fitted) for each in own) and scene.data.is_wide
+        is_slow = any(isinstance(each, Fitted) for each in own) and not scene.plane.takes_points
         place, period = ("planes", scene.data, len(own)), scene.refresh_period if is_slow else 0
         return scene.pictures.get(place, own, partial(on_one_plane, own), period)
 
@@ -185,26 +185,17 @@ def on_one_plane(predictors: Sequence[Predictor | None]) -> list[Predictor | Non
     """
     if not any(isinstance(predictor, Fitted) for predictor in predictors):
         return list(predictors)
-    shown: list[Predictor | None] = [
-        replace(p, data=for_pictures(p.data)) if isinstance(p, Model | Fitted) else p
-        for p in predictors
-    ]
-    network = next((p for p in shown if isinstance(p, Model) and p.data.is_wide), None)
-    if network is None:
-        return shown
-    return [
-        replace(p, data=network.data, chosen_plane=network.plane)
-        if isinstance(p, Model | Fitted)
-        else p
-        for p in shown
-    ]
+    drawn = [predictor for predictor in predictors if predictor is not None]
+    network = next(filter(None, map(as_network, drawn)), None)
+    if network is not None and not plane_of(network.data).takes_points:
+        shared = replace(network, data=for_pictures(network.data)).plane
+        return [each and each.on_plane(shared) for each in predictors]
+    return [each and each.on_plane(plane_of(for_pictures(each.data))) for each in predictors]
 
 
 def draw_thumbnail(scene: Scene, canvas: Canvas, predictor: Predictor) -> None:
     cells = canvas.width * canvas.height
     style = thumbnail_style(predictor.data, cells)
-    if cells < FEWEST_CELLS and style.small_marks and not predictor.data.is_wide:
+    if cells < FEWEST_CELLS and style.small_marks and predictor.plane.takes_points:
         style = replace(style, points=False)
-    if predictor.data.is_wide:
-        scene = replace(scene, camera=Camera.on(predictor))
     draw_plane(scene, canvas, predictor, style)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Dataset, Predictor, cached_until_edit
+from tui_nn.data.dataset import Dataset, cached_until_edit
+from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.evaluation.intervals import Interval, interval

@@ -131,7 +131,7 @@ class RaceView(View):
 
     @command(
         "tab", "Edit the points of every lane, or stop",
-        control="edit", hint="edit", rank=13, when=lambda self: not self._race.data.is_wide,
+        control="edit", hint="edit", rank=13, when=lambda self: self._race.data.inputs.row_is_place,
     )  # fmt: skip
     def toggle_editing(self) -> None:
         editor = self.context.plane.editor

@@ -172,7 +172,7 @@ class StepsView(View):
         if step is None:
             return []
         count, offset = len(run.data.training_rows), run.position.offset
-        x, y = plane_of(step.before).spots[step.row]
+        x, y = step.before.plane.spots[step.row]
         if not step.is_next:
             place = "preview only: 0 returns to the next in line"
         elif step.batch_size == 1:
@@ -180,15 +180,8 @@ class StepsView(View):
         else:
             last = offset + step.batch_size
             place = f"batch: points {offset + 1}-{last} of {count} in this epoch"
-        return [
-            (
-                f"{row_name(run.data, step.row)}  "
-                if run.data.is_wide
-                else f"({x:.4g}, {y:.4g})  ",
-                theme.text,
-            ),
-            (place, theme.muted if step.is_next else theme.accent),
-        ]
+        name = f"({x:.4g}, {y:.4g})" if scene.plane.takes_points else row_name(run.data, step.row)
+        return [(f"{name}  ", theme.text), (place, theme.muted if step.is_next else theme.accent)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         theme, step = scene.theme, self._worked_step(scene)
@@ -220,7 +213,7 @@ class StepsView(View):
         if self._chosen_row is not None:
             canvas.text(*self.context.plane.editor.cell(canvas.size), "+", theme.cursor)
         data = step.before.data
-        column, row = viewport.cell_of(tuple(plane_of(step.before).spots[step.row]))
+        column, row = viewport.cell_of(tuple(step.before.plane.spots[step.row]))
         glyph = theme.mark(0 if data.is_regression else data.class_indices[step.row])
         canvas.text(column - 1, row, f"[{glyph}]", theme.cursor)
 
@@ -254,7 +247,7 @@ def _layout(size: Size) -> tuple[Box, Box, Box]:
 
 
 def _picture(step: WorkedStep, viewport: Viewport, theme: Theme, previews: bool) -> Rows:
-    data, plane = step.before.data, plane_of(step.before)
+    data, plane = step.before.data, step.before.plane
     is_shaded = plane.is_shaded or not previews  # the preview draws both curves
     rows = paint_plane(step.before, viewport, theme, PlaneStyle(is_shaded, points=False))
     if previews:

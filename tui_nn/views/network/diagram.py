@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
-from tui_nn.data.planes import plane_of
 from tui_nn.draw.canvas import Canvas, Pen, Rows, shorten
 from tui_nn.draw.colours import blend
 from tui_nn.draw.theme import Theme
@@ -151,7 +150,7 @@ def _model_to_show(scene: Scene, blocks: list[Block]) -> Model:
 def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Rows]:
     """Pictures that touch are parted by half a row or, failing that, by a rule or by stripes."""
     theme, (width, height), pictures = scene.theme, blocks[0].picture, {}
-    is_curve = plane_of(model).height_is_label
+    is_curve = model.plane.height_is_label
     has_halves = has_half_rows(theme) and not is_curve
     stripe = blend(theme.palette.shades[0], theme.palette.faint_line, 0.2)
     for is_cut in (False, True):

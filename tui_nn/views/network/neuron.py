@@ -7,7 +7,6 @@ import numpy as np
 from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
-from tui_nn.data.planes import plane_of
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Canvas, Rows, Span
 from tui_nn.draw.plane import decorate
@@ -76,7 +75,7 @@ class NeuronPage(Page):
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         theme, unit = scene.theme, self.selection.unit
         model, style = scene.model, replace(scene.style, lines="boundary")
-        if plane_of(model).height_is_label:
+        if model.plane.height_is_label:
             self._draw_curve(canvas, scene)
             return
         plane, viewport = draw_axes(canvas, scene.camera, theme)
@@ -94,7 +93,7 @@ class NeuronPage(Page):
         model, unit, theme = scene.model, self.selection.unit, scene.theme
 
         def values_across(viewport: Viewport) -> Floats:
-            rows = plane_of(model).lift(lines.across(viewport))
+            rows = model.plane.lift(lines.across(viewport))
             return np.asarray(unit_values(model, rows, [unit])[0])
 
         frame = curve_camera(model, unit, values_across(scene.camera.viewport(*canvas.size)))

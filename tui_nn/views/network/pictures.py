@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.planes import plane_of
 from tui_nn.draw import lines, shading
 from tui_nn.draw.canvas import Rows
 from tui_nn.draw.plane import overlay
@@ -19,7 +18,7 @@ def unit_shades(
     model: Model, viewport: Viewport, units: Sequence[Unit], theme: Theme
 ) -> list[Ints]:
     """Blue is negative and amber positive. An output is shaded as the class it speaks for."""
-    rows = plane_of(model).lift(viewport.grid())
+    rows = model.plane.lift(viewport.grid())
     levels = theme.palette.levels
     network = model.network
     shades = []
@@ -42,7 +41,7 @@ def unit_shades(
 def thumbnails(
     model: Model, viewport: Viewport, units: Sequence[Unit], theme: Theme
 ) -> dict[Unit, Rows]:
-    if (plane := plane_of(model)).height_is_label:
+    if (plane := model.plane).height_is_label:
         values = unit_values(model, plane.lift(lines.across(viewport)), units)
         return {
             unit: unit_curve(row, curve_camera(model, unit, row), viewport, theme)

@@ -130,11 +130,9 @@ class NetworkView(View):
         model, unit = scene.model, self.selection.unit
         name, network = unit_name(model, unit), model.network
         if unit.column == 0:
-            formula = (
-                f"input {name}"
-                if model.data.is_wide
-                else f"input {name} = {FEATURES[name].formula}"
-            )
+            formula = f"input {name}"
+            if model.data.inputs.takes_features:
+                formula += f" = {FEATURES[name].formula}"
             return f"{formula}, standardized" if model.settings.standardize else formula
         if unit.column < len(network.sizes) - 1:
             return f"{name} = {network.activation}(Σ w·in + bias)"
@@ -148,9 +146,10 @@ class NetworkView(View):
         theme, model, unit = scene.theme, scene.model, self.selection.unit
         count = model.network.sizes[unit.column - 1]
         shown = window(count + 1, self.selection.source, max(canvas.height - 1, 1))
-        more = "↑" * (shown[0] > 0) + "↓" * (shown[-1] < count)
-        canvas.text(0, 0, f"from {more}".strip(), theme.muted)
-        middle, is_named = canvas.width - 12, model.data.is_wide and unit.column == 1
+        above, below = "↑" if shown[0] > 0 else "", "↓" if shown[-1] < count else ""
+        canvas.text(0, 0, f"from {above}{below}".strip(), theme.muted)
+        middle = canvas.width - 12
+        is_named = unit.column == 1 and not model.data.inputs.takes_features
         canvas.text_before(middle, 0, "weight", theme.muted)
         canvas.text_before(canvas.width, 0, "gradient", theme.muted)
         shares = shares_of(model.network.layers(model.parameters)[unit.column - 1][unit.row])

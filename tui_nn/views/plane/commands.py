@@ -27,35 +27,35 @@ class PointCommands(Commands):
         return self.context.plane.editor
 
     def _steer_word(self) -> str:
-        if self.editor.data.is_wide:
+        if not self.editor.plane.takes_points:
             return "rows"
         return "edit" if self.context.offers("edit") else ""
 
     def _enter_word(self) -> str:
-        if self.editor.data.is_wide:
+        if not self.editor.plane.takes_points:
             return "open"
         if self.editor.carried_row is not None:
             return "drop"
         return "spray" if self.editor.is_brushing else "add"
 
     def _pen_word(self) -> str:
-        data = self.editor.data
-        return (
-            ""
-            if data.is_wide or self.editor.plane.height_is_label
-            else "value"
-            if data.is_regression
-            else "class"
-        )
+        if not self.editor.plane.takes_points or self.editor.plane.height_is_label:
+            return ""
+        return "value" if self.editor.data.is_regression else "class"
+
+    def _move_word(self) -> str:
+        return "move" if self.editor.plane.takes_points else ""
 
     def _brush_word(self) -> str:
-        return "brush off" if self.editor.is_brushing else "" if self._is_wide() else "brush"
+        if not self.editor.plane.takes_points:
+            return ""
+        return "brush off" if self.editor.is_brushing else "brush"
 
     def _zoom_word(self) -> str:
         return "zoom" if self.context.offers("edit") or not self.context.guide else ""
 
-    def _is_wide(self) -> bool:
-        return self.editor.data.is_wide and self.context.has(Needs.NETWORK)
+    def _has_other_axes(self) -> bool:
+        return not self.editor.plane.takes_points and self.context.has(Needs.NETWORK)
 
     @command(
         " ".join(ARROWS | LETTERS), "Move the cursor; so do h, j, k and l",
@@ -77,7 +77,8 @@ class PointCommands(Commands):
     )
     def press(self) -> None:
         editor = self.editor
-        if editor.data.is_wide and editor.is_in_use and editor.marked_row(self.size) is not None:
+        has_row = editor.is_in_use and editor.marked_row(self.size) is not None
+        if has_row and not editor.plane.takes_points:
             RowView.open(self.context)
         else:
             editor.press(self.size)
@@ -96,13 +97,7 @@ class PointCommands(Commands):
     def flip(self) -> None:
         self.editor.flip(self.size)
 
-    @command(
-        "m",
-        "Move the marked point",
-        control="edit",
-        hint=lambda self: "" if self._is_wide() else "move",
-        rank=95,
-    )
+    @command("m", "Move the marked point", control="edit", hint=_move_word, rank=95)
     def carry(self) -> None:
         self.editor.carry(self.size)
 
@@ -149,7 +144,7 @@ class PointCommands(Commands):
         control="views",
         hint="axes",
         rank=41,
-        when=_is_wide,
+        when=_has_other_axes,
     )
     def choose_axes(self) -> None:
         axes, names = self.editor.axes, self.editor.data.inputs.names
@@ -158,7 +153,7 @@ class PointCommands(Commands):
             title: str, pick: Callable[[int], None], first: list[Choice], taken: int = -1
         ) -> None:
             columns = [Choice(n, partial(pick, at)) for at, n in enumerate(names) if at != taken]
-            self.context.prompts.open(Chooser(title, [*first, *columns * (len(names) > 1)]))
+            self.context.prompts.open(Chooser(title, first + columns if len(names) > 1 else first))
 
         def choose_second(across: int) -> None:
             ask("Up the plane", partial(axes.choose, across), [], taken=across)
@@ -167,7 +162,7 @@ class PointCommands(Commands):
             Choice("the network's own plane", axes.follow_network, "turns as it learns"),
             Choice("hold that plane still", axes.hold),
         ]
-        ask("Across the plane", choose_second, own * (len(names) != 2))
+        ask("Across the plane", choose_second, [] if len(names) == 2 else own)
 
     @command("z", "Zoom in; the cursor then pans at the edges", hint=_zoom_word, rank=85)
     def zoom_in(self) -> None:

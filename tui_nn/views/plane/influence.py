@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Predictor
+from tui_nn.data.planes import Predictor
 
 
 def pulls(predictor: Predictor, row: Floats, spans: list[slice]) -> Floats:

@@ -16,10 +16,10 @@ def introduction(scene: Scene) -> str:
     """Say what one is watching, in a line of the smallest screen."""
     if scene.snapshot.is_empty:
         return "Nothing to learn yet. Click to add points, or use arrows and enter; a sprays."
-    learner = "network" if scene.snapshot.insides else "model"
+    learner = scene.snapshot.predictor.noun
     if not plane_of(scene.data).is_shaded:
         return f"The curve is the {learner}'s guess, which it learns to bring near the points."
-    if scene.data.is_wide:
+    if not scene.plane.takes_points:
         return f"Each mark is a row, placed by what the {learner} heeds; colours are its guesses."
     shading = "colours" if scene.theme.has_colour else "textures"
     return f"The {shading} are the {learner}'s guesses, which it learns to match to the points."
@@ -74,7 +74,7 @@ def _explanations(scene: Scene) -> list[list[Span]]:
     if not plane_of(data).is_shaded:
         glyph, pen = marks.plain(theme, 0, palette.shades[0], is_test=False, is_small=False)
         line = "***" if theme.ascii_only else "⠶⠶⠶"
-        name = "network" if scene.snapshot.insides else "model"
+        name = scene.snapshot.predictor.noun
         return [
             [(f" {glyph} ", pen), (" data", theme.muted)],
             [(line, pen._replace(ink=palette.curves[1])), (f" {name}", theme.muted)],

@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_nn.app.context import Context, View
 from tui_nn.app.dialogs.dialog import Question
+from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.lists import (
     LIST_KEYS,
@@ -19,12 +20,11 @@ from tui_nn.app.panels.scores import draw_facts, side_width
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.data.planes import TwoColumns, plane_of
+from tui_nn.data.planes import TwoColumns
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.draw.viewport import Camera, coordinate, draw_axes, ticks
 from tui_nn.errors import UserError
-from tui_nn.training.model import Model
 from tui_nn.views.plane.influence import pulls
 
 NAME_WIDTH, VALUE_WIDTH = 18, 14
@@ -37,7 +37,7 @@ def answer_for(scene: Scene, rows: Floats) -> list[Span]:
         return [(_as_label(scene, model.predict(rows)[0]), theme.text)]
     p = model.probabilities(rows)[:, 0]
     best = int(model.predict(rows)[0])
-    name = f" {shorten(model.data.classes[best], 12)}" * model.data.is_wide
+    name = "" if scene.plane.takes_points else f" {shorten(model.data.classes[best], 12)}"
     return [theme.swatch(best), (f"{name} {p[best]:.0%}", theme.text)]
 
 
@@ -145,10 +145,12 @@ class RowView(View):
     def reset(self) -> None:
         self._values = self._data.table_values[self._row].copy()
 
-    def _is_wide(self) -> bool:
-        return self._data.is_wide
+    def _can_slice(self) -> bool:
+        return not self._data.inputs.row_is_place and self.context.has(Needs.NETWORK)
 
-    @command("p", "Make the plane this slice through the row", hint="slice", rank=5, when=_is_wide)
+    @command(
+        "p", "Make the plane this slice through the row", hint="slice", rank=5, when=_can_slice
+    )
     def slice_plane(self) -> None:
         self.context.plane.editor.axes.choose(*self._axes, self._values.copy())
         self.context.show()
@@ -203,16 +205,14 @@ class RowView(View):
     def _draw_slice(self, scene: Scene, canvas: Canvas, tried: Floats) -> None:
         """Every other column is held as in this row, so the shading is exact where the row is."""
         model, theme = scene.snapshot.predictor, scene.theme
-        if self._data.is_wide and isinstance(model, Model):
+        if not model.plane.takes_points:
             plane = scene.pictures.get(
                 "slice",
                 (self._data, self._axes, tried.tobytes()),
                 partial(TwoColumns, self._data, *self._axes, tried),
             )
-            model = scene.pictures.get(
-                "sliced", (model, plane), partial(replace, model, chosen_plane=plane)
-            )
-        plane_of_row, camera = plane_of(model), Camera.on(model)
+            model = scene.pictures.get("sliced", (model, plane), partial(model.on_plane, plane))
+        plane_of_row, camera = model.plane, Camera.on(model)
         canvas = canvas.part(height=canvas.width * 3 // 5)
         picture, viewport = draw_axes(canvas.part(height=canvas.height - 1), camera, theme)
         draw_plane(replace(scene, camera=camera), picture, model, PlaneStyle(points=False))

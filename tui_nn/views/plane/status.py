@@ -19,7 +19,7 @@ from tui_nn.views.plane.row import answer_for, label_of
 def cursor_status(scene: Scene, editor: Editor, size: Size, can_edit: bool) -> list[Span]:
     theme, run = scene.theme, scene.snapshot
     marked = editor.marked_row(size) if editor.is_in_use else None
-    if run.data.is_wide:
+    if not scene.plane.takes_points:
         return _row_status(scene, marked)
     (x, y), viewport = editor.cursor(size), scene.camera.viewport(*size)
     place = f"{coordinate(x, viewport.cell_width)}, {coordinate(y, viewport.cell_height)}"
@@ -59,7 +59,7 @@ def _row_status(scene: Scene, row: int | None) -> list[Span]:
 def shading_fact(scene: Scene) -> list[Fact]:
     """Say how far a flat picture of many columns can be trusted."""
     model, theme = scene.snapshot.predictor, scene.theme
-    if not (model.data.is_wide and scene.style.shaded):
+    if scene.plane.takes_points or not scene.style.shaded:
         return []
     if not scene.plane.is_a_summary:
         return [("shading", [("slice through a row", theme.text)])]

@@ -28,6 +28,7 @@ from tui_nn.views.report.panels import VERDICT_WIDTH, draw_verdict, verdict_rows
 
 WIDE = 110  # columns, from which the network is drawn beside the plane
 SETTINGS_WIDTH = 27
+SCORE_ROWS = 2
 SCORES_WIDTH = {False: 24, True: 42}  # without test points, and with them
 SETTINGS_BESIDE = 70  # columns of the side, from which the settings go beside its panels
 SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
@@ -84,9 +85,10 @@ class PlaneView(View):
 
     def _click(self, size: Size, column: int, row: int) -> None:
         editor = self.context.plane.editor
-        if self._data.is_wide and editor.is_in_use and editor.cell(size) == (column, row):
+        takes_points = editor.plane.takes_points
+        if not takes_points and editor.is_in_use and editor.cell(size) == (column, row):
             PointCommands(self.context, size).press()
-        elif self.settings.has_focus or self._data.is_wide or not self.context.offers("edit"):
+        elif self.settings.has_focus or not (takes_points and self.context.offers("edit")):
             self.settings.blur()
             editor.point_at(size, column, row)
         else:
@@ -94,16 +96,21 @@ class PlaneView(View):
 
     def _layout(self) -> Layout:
         width, height = self.context.view_size
-        side = width * 9 // 20 if self._is_wide else side_width(width)
+        side = width * 9 // 20 if self._shows_network else side_width(width)
         left = width - side - 2
-        key_rows = 0 if height < 16 else 2 if height >= TALL and len(self._data.classes) > 4 else 1
-        if self._has_named_axes:
-            key_rows += 1
+        key_rows = self._legend_rows + 1 if self._has_named_axes else self._legend_rows
         key = Box(1, height - key_rows, left - 1, key_rows)
         return Layout(Box(0, 0, left, height - key_rows), key, Box(left + 1, 0, side, height))
 
     @property
-    def _is_wide(self) -> bool:
+    def _legend_rows(self) -> int:
+        height = self.context.view_size[1]
+        if height < 16:
+            return 0
+        return 2 if height >= TALL and len(self._data.classes) > 4 else 1
+
+    @property
+    def _shows_network(self) -> bool:
         return self.context.view_size[0] >= WIDE and self.context.has(Needs.NETWORK)
 
     @property
@@ -158,36 +165,55 @@ class PlaneView(View):
 
     def draw_side(self, scene: Scene, canvas: Canvas) -> None:
         """From the top come the loss, the scores, and the settings or a summary of them."""
-        has_settings_below = self.settings.has_focus and canvas.width < SETTINGS_BESIDE
-        if self.settings.has_focus and not has_settings_below:
+        if not self.settings.has_focus:
+            self._draw_panels(scene, canvas, self._facts(scene))
+        elif canvas.width >= SETTINGS_BESIDE:
             self.settings.draw(canvas.part(canvas.width - SETTINGS_WIDTH), scene.theme)
-            canvas = canvas.part(width=canvas.width - SETTINGS_WIDTH - 2)
-        facts = [] if self.settings.has_focus else self._facts(scene)
-        scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
-        is_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
-        verdict = 0 if has_settings_below else self._verdict_rows(scene, canvas.width)
-        if not is_beside:  # the pictures matter more than they do
-            pictures = FEWEST_SPARKLINE_ROWS + FEWEST_NETWORK_ROWS * self._is_wide
-            if self._is_wide or verdict:
-                facts = facts[: max(canvas.height - pictures - verdict - 3, scene.data.is_wide)]
-        if scene.style.shaded and self._has_history():
-            below = max(len(facts), 2) if is_beside else len(facts) + 2 + bool(facts or not verdict)
-            rows = canvas.height // 3 if has_settings_below else canvas.height - below - verdict
-            rows = max(rows, FEWEST_SPARKLINE_ROWS)
-            self._draw_pictures(scene, canvas.part(height=rows))
-            used = draw_scores(scene, canvas.part(0, rows, scores_width))
-            self._draw_verdict(scene, canvas.part(0, rows + below, height=verdict))
-            canvas = canvas.part(
-                *(scores_width, rows)
-                if is_beside
-                else (0, rows + used + bool(facts and not verdict))
-            )
-        elif not scene.style.shaded and not has_settings_below:
-            canvas = canvas.part(0, draw_census(scene, canvas) + 1)
+            self._draw_panels(scene, canvas.part(width=canvas.width - SETTINGS_WIDTH - 2), [])
         else:
-            self._draw_verdict(scene, canvas.part(height=verdict))
-        if has_settings_below:
+            if scene.style.shaded and self._has_history():
+                canvas = canvas.part(0, self._draw_progress(scene, canvas, canvas.height // 3))
             self.settings.draw(canvas, scene.theme)
+
+    def _draw_panels(self, scene: Scene, canvas: Canvas, facts: list[Fact]) -> None:
+        scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
+        facts_are_beside = bool(facts) and canvas.width >= scores_width + SETTINGS_WIDTH - 2
+        verdict_rows = self._verdict_rows(scene, canvas.width)
+        if not facts_are_beside and (self._shows_network or verdict_rows):
+            facts = self._facts_that_fit(scene, facts, canvas.height - verdict_rows)
+        if not scene.style.shaded:
+            self._draw_facts(scene, canvas.part(0, draw_census(scene, canvas) + 1), facts)
+            return
+        if not self._has_history():
+            self._draw_verdict(scene, canvas.part(height=verdict_rows))
+            return
+        gap = 1 if facts or not verdict_rows else 0
+        number_rows = SCORE_ROWS + gap + len(facts)
+        if facts_are_beside:
+            number_rows = max(SCORE_ROWS, len(facts))
+        below = self._draw_progress(scene, canvas, canvas.height - number_rows - verdict_rows)
+        top = below - SCORE_ROWS
+        self._draw_verdict(scene, canvas.part(0, top + number_rows, height=verdict_rows))
+        if facts_are_beside:
+            self._draw_facts(scene, canvas.part(scores_width, top), facts)
+        else:  # the gap goes before the verdict, if there is one
+            self._draw_facts(scene, canvas.part(0, below if verdict_rows else below + 1), facts)
+
+    def _facts_that_fit(self, scene: Scene, facts: list[Fact], rows: int) -> list[Fact]:
+        """The pictures matter more than they do, but for the one on how far to trust the plane."""
+        rows -= FEWEST_SPARKLINE_ROWS + SCORE_ROWS + 1
+        if self._shows_network:
+            rows -= FEWEST_NETWORK_ROWS
+        return facts[: max(rows, 0 if scene.plane.takes_points else 1)]
+
+    def _draw_progress(self, scene: Scene, canvas: Canvas, picture_rows: int) -> int:
+        """Draw the pictures, and the scores beneath them. Return the rows used."""
+        picture_rows = max(picture_rows, FEWEST_SPARKLINE_ROWS)
+        self._draw_pictures(scene, canvas.part(height=picture_rows))
+        scores_width = SCORES_WIDTH[bool(scene.data.test.any())]
+        return picture_rows + draw_scores(scene, canvas.part(0, picture_rows, scores_width))
+
+    def _draw_facts(self, scene: Scene, canvas: Canvas, facts: list[Fact]) -> None:
         canvas.part(height=draw_facts(scene, canvas, facts)).on_click(self.focus_settings)
 
     def _verdict_rows(self, scene: Scene, width: int) -> int:
@@ -211,7 +237,7 @@ class PlaneView(View):
         """The loss is at the bottom, by its numbers. Above it goes the network, or the score."""
         rewind, spare = self.context.rewind_to, canvas.height - SPARKLINE_ROWS
         network_rows = canvas.height - max(canvas.height // 3, FEWEST_SPARKLINE_ROWS)
-        if self._is_wide and network_rows >= FEWEST_NETWORK_ROWS:
+        if self._shows_network and network_rows >= FEWEST_NETWORK_ROWS:
             room = canvas.part(height=network_rows)
             sizes = scene.model.network.sizes
             draw_diagram(scene, room, lay_out(sizes, room.size, names_grids=False))
@@ -253,6 +279,6 @@ class PlaneView(View):
             return [(introduction(scene), theme.text)]
         can_edit = self.context.offers("edit")
         if self.context.guide and not (can_edit or editor.is_in_use):
-            has_legend = self._layout().key.height > self._has_named_axes or not scene.style.shaded
+            has_legend = self._legend_rows > 0 or not scene.style.shaded
             return [] if has_legend else next(iter(self._legend(scene, (room, 1))), [])
         return cursor_status(scene, editor, self.plane_size, can_edit)

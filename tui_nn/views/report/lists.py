@@ -13,7 +13,7 @@ from tui_nn.app.panels.lists import (
 )
 from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.data.dataset import Predictor
+from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Canvas, Span, width_of
 from tui_nn.evaluation.scores import Scores
 from tui_nn.evaluation.verdict import can_be_judged

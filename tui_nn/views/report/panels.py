@@ -7,10 +7,10 @@ import numpy as np
 from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.panels.scores import LABEL_WIDTH, draw_facts
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.data.dataset import Predictor, threshold_of
+from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
-from tui_nn.evaluation.retraining import random_split_score, split_by, trial_settings
+from tui_nn.evaluation.retraining import random_split_score, trial_settings
 from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of, plain_metric
 from tui_nn.evaluation.verdict import Verdict, can_be_judged, linear_score
 from tui_nn.nn.metrics import RMSE
@@ -24,7 +24,7 @@ _HELD_OUT = {By.GROUPS: "whole groups", By.TIME: "the latest rows"}
 
 def verdict_rows(scene: Scene, width: int) -> int:
     """Where subjects or the future are held out, it also has a random split's claim."""
-    is_grouped = split_by(scene.snapshot.predictor) in _HELD_OUT
+    is_grouped = scene.snapshot.predictor.split_by in _HELD_OUT
     if width >= ROOMY:
         return 4 if is_grouped else 3
     return 7 if is_grouped else 5
@@ -44,7 +44,7 @@ def latest_scores(scene: Scene, predictor: Predictor, of_test: bool) -> Scores |
 
 def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> None:
     theme, predictor, data = scene.theme, scene.snapshot.predictor, scene.data
-    metric, threshold, title = metric_of(predictor), threshold_of(predictor), _title(scene)
+    metric, threshold, title = metric_of(predictor), predictor.threshold, _title(scene)
     heading, canvas = canvas, draw_heading(canvas, title, theme, remark)
     if not can_be_judged(data):
         canvas.text(0, 0, "no test rows to judge by", theme.muted)
@@ -88,7 +88,7 @@ def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> N
 
 def _title(scene: Scene) -> str:
     """Name the metric, unless it is the curve's, and any threshold that it follows."""
-    metric, threshold = metric_of(scene.snapshot.predictor), threshold_of(scene.snapshot.predictor)
+    metric, threshold = metric_of(scene.snapshot.predictor), scene.snapshot.predictor.threshold
     title = "Verdict" if metric is plain_metric(scene.data) else metric.title
     is_moved = metric.follows_threshold and threshold != EVEN_ODDS
     return f"{title} at {threshold:g}" if is_moved else title
@@ -96,12 +96,12 @@ def _title(scene: Scene) -> str:
 
 def _draw_random_split(scene: Scene, canvas: Canvas) -> None:
     theme, predictor, insides = scene.theme, scene.snapshot.predictor, scene.snapshot.insides
-    if not (held_out := _HELD_OUT.get(split_by(predictor))):
+    if not (held_out := _HELD_OUT.get(predictor.split_by)):
         return
     metric, chooses_penalty = metric_of(predictor), bool(insides and insides.chooses_penalty)
     claim = scene.pictures.aside(
         ("random split", scene.data.name),
-        (scene.data, trial_settings(predictor), threshold_of(predictor), metric),
+        (scene.data, trial_settings(predictor), predictor.threshold, metric),
         lambda: metric.text(random_split_score(predictor, metric, chooses_penalty)),
     )
     first, second = [(held_out, theme.test)], [(claim or "…", theme.text)]

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from tui_nn.arrays import Floats
-from tui_nn.data.dataset import Dataset, Predictor, threshold_of
+from tui_nn.data.dataset import Dataset
 from tui_nn.data.giveaways import giveaways
+from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.evaluation.effects import Effect, effect_of
 from tui_nn.evaluation.importance import Importance, importance, measure_for
-from tui_nn.evaluation.retraining import fold_answers, random_split_score, split_by
+from tui_nn.evaluation.retraining import fold_answers, random_split_score
 from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of
 from tui_nn.evaluation.thresholds import best_threshold
 from tui_nn.evaluation.verdict import Verdict, can_be_judged, linear_score
@@ -21,7 +22,7 @@ from tui_nn.nn.metrics import ACCURACY, BALANCED_ACCURACY, F1, METRICS, name_of
 from tui_nn.runs.run import Run
 from tui_nn.settings.settings import metrics_for
 from tui_nn.settings.sources import Source
-from tui_nn.training.model import Model
+from tui_nn.training.model import as_network
 from tui_nn.views.report import sentences as say
 from tui_nn.views.report.sentences import Sentence
 
@@ -114,14 +115,14 @@ class Report:
             return [Sentence(say.NO_TEST_ROWS)]
         words = [say.on_errors(verdict.test)] if self.data.is_regression else []
         words.append(say.on_score(verdict, self.linear))
-        if split_by(self.predictor) in (By.GROUPS, By.TIME):
+        if self.predictor.split_by in (By.GROUPS, By.TIME):
             words += say.on_split(verdict, self.random_score)
         words += say.on_doubtful_split(verdict.test)
         if verdict.is_suspect:
             is_named = bool(giveaways(self.data).columns)
             words.append(say.on_suspicion(verdict, None if is_named else self.importance))
         elif verdict.score is not None or self.data.is_regression:
-            words.append(say.on_guessing(verdict, self.learner))
+            words.append(say.on_guessing(verdict, self.predictor.noun))
         if is_lopsided(self.data) and verdict.metric is not ACCURACY:
             words.append(say.on_rare_class(verdict))
         if self.needs_threshold and np.ptp(verdict.test.true):
@@ -135,21 +136,17 @@ class Report:
         return [sentence.text for sentence in self.words]
 
     def split_json(self) -> Json:
-        by, grouping = split_by(self.predictor), self.data.grouping
+        by, grouping = self.predictor.split_by, self.data.grouping
         account = self.source and self.source.account
         if by is By.OWN:
             return {"by": str(by), "column": account and account.split_column}
         return {"by": str(by), "column": grouping and grouping.column}
 
     @property
-    def learner(self) -> str:
-        return "network" if isinstance(self.predictor, Model) else "model"
-
-    @property
     def note_on_loss(self) -> str:
         """Say what a regression's loss is, for wherever it is shown beside the verdict."""
-        model = self.predictor
-        if isinstance(model, Model) and model.settings.standardize and self.data.is_regression:
+        model = as_network(self.predictor)
+        if model is not None and model.settings.standardize and self.data.is_regression:
             return "The loss is the mean squared error of the standardized label."
         return ""
 
@@ -177,7 +174,7 @@ class Report:
         return {
             "label": data.label,
             "classes": list(data.classes),
-            "threshold": threshold_of(self.predictor) if has_threshold else None,
+            "threshold": self.predictor.threshold if has_threshold else None,
             "positive_class": data.classes[1] if has_threshold else None,
             "split": self.split_json(),
             "verdict": self.verdict_json(),

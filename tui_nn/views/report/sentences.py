@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.data.dataset import threshold_of
 from tui_nn.data.giveaways import giveaways
 from tui_nn.data.inputs import as_date
 from tui_nn.data.splits import By
 from tui_nn.evaluation import intervals
 from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.linear import fitted_rows
-from tui_nn.evaluation.retraining import split_by
 from tui_nn.evaluation.scores import Scores, class_shares
 from tui_nn.evaluation.thresholds import trade
 from tui_nn.evaluation.verdict import Verdict
@@ -41,7 +39,7 @@ def on_errors(test: Scores) -> Sentence:
 
 
 def on_score(verdict: Verdict, linear: float | None) -> Sentence:
-    test, metric, threshold = verdict.test, verdict.metric, threshold_of(verdict.test.predictor)
+    test, metric, threshold = verdict.test, verdict.metric, verdict.test.predictor.threshold
     if verdict.score is None:
         return Sentence(f"There is no test {metric.title}, which needs test rows that differ.")
     own = f"Test {metric.title} {metric.text(verdict.score)}"
@@ -77,7 +75,7 @@ def held_out(test: Scores) -> str:
 
 def on_sides(scores: Scores, column: str | None) -> str:
     """Say how the rows were split, by any means. `column` is the one that decided it."""
-    data, by = scores.data, split_by(scores.predictor)
+    data, by = scores.data, scores.predictor.split_by
     if not scores.of_test:
         return NO_TEST_ROWS
     sizes = (
@@ -164,7 +162,7 @@ def on_threshold(test: Scores, suggested: float | None) -> list[Sentence]:
             )
         return f"recall is {ACCURACY.text(recall)} and precision {ACCURACY.text(precision)}"
 
-    now, name = threshold_of(test.predictor), shortened(test.data.classes[test.answers.positive])
+    now, name = test.predictor.threshold, shortened(test.data.classes[test.answers.positive])
     sentences = [Sentence(f"For the class {name} at threshold {now:g}, {at(now)}.")]
     if suggested is not None and suggested != now:
         chosen = f"Try --threshold {suggested:g}, chosen on folds of the training rows"

@@ -14,7 +14,7 @@ from tui_nn.app.panels.chart import draw_chart
 from tui_nn.app.panels.parts import draw_heading, draw_plane
 from tui_nn.app.panels.scores import draw_facts, side_width
 from tui_nn.app.scene import Scene
-from tui_nn.data.dataset import Dataset, threshold_of
+from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.evaluation.retraining import fold_answers, trial_settings
 from tui_nn.evaluation.scores import class_shares, metric_of
@@ -164,7 +164,7 @@ class ClassesSheet(Sheet):
     def _draw_threshold(self, canvas: Canvas, scene: Scene) -> None:
         """The curves are of held-out folds of the training rows, which are fair to choose by."""
         theme, predictor = scene.theme, scene.snapshot.predictor
-        threshold = threshold_of(predictor)
+        threshold = predictor.threshold
         rule = [theme.swatch(1), (" if p(", theme.muted), theme.swatch(1), (") > ", theme.muted)]
         canvas = draw_heading(
             canvas, "Threshold", theme, [*rule, (f"‹{threshold:g}›", theme.selected)]

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from tui_nn.data.dataset import Dataset, Predictor, threshold_of
+from tui_nn.data.dataset import Dataset
+from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import shorten, width_of
 from tui_nn.evaluation.effects import Effect
 from tui_nn.evaluation.importance import SHARED_CREDIT, Importance
@@ -32,7 +33,7 @@ def named_scores(scores: Scores) -> dict[str, str]:
 
 
 def threshold_rule(predictor: Predictor) -> str:
-    second, threshold = shortened(predictor.data.classes[1]), threshold_of(predictor)
+    second, threshold = shortened(predictor.data.classes[1]), predictor.threshold
     return f"The answer is {second} when its probability is above {threshold:g}."
 
 
