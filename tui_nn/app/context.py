@@ -178,7 +178,8 @@ class Context:
         self.launch, self.session, self.background = launch, session, background
         self.prompts, self.plane = Prompts(session.clock), PlaneState(session)
         self.subtitles = Subtitles(session.clock)
-        self.queue = InputQueue(self.prompts, session.clock, REPEAT_SECONDS * (not launch.is_tape))
+        repeat_seconds = 0 if launch.is_tape else REPEAT_SECONDS
+        self.queue = InputQueue(self.prompts, session.clock, repeat_seconds)
         self.theme, self.pace = theme, session.pace
         self.screen_size = frame.MIN_WIDTH, frame.MIN_HEIGHT
         self.guide: Guide | None = None

@@ -224,8 +224,10 @@ class Editor:
         if self.carried_row is not None:
             return self.carried_row
         near = self._rows_near(size, REACH)
-        here = self._rows_near(size, reach=0) if len(near) else near
-        return self.nearest(size, here if len(here) else near) if len(near) else None
+        if not len(near):
+            return None
+        here = self._rows_near(size, reach=0)
+        return self.nearest(size, here if len(here) else near)
 
     def _require_mark(self, size: Size) -> int:
         was_in_use, self.is_in_use = self.is_in_use, True

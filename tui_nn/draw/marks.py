@@ -20,7 +20,8 @@ def plain(theme: Theme, class_index: int, paper: int, is_test: bool, is_small: b
     ink = palette.marks[class_index]
     if theme.depth is Depth.SIXTEEN and paper == palette.shades[0] and ink != BLACK:
         ink = palette.strongest(class_index)  # white would vanish
-    dot = ("o." if theme.ascii_only else "•◦")[is_test]
+    training_dot, test_dot = "o." if theme.ascii_only else "•◦"
+    dot = test_dot if is_test else training_dot
     glyph = dot if is_small else theme.mark(class_index, is_test)
     return glyph, Pen(ink, paper, bold=not theme.has_colour)
 

@@ -87,7 +87,7 @@ class Catalogue:
                     raise TypeError(f"{point.value} is not an {self.record_type.__name__}")
             except (Exception, SystemExit) as error:
                 words = f"{place(file_of(point), error=error)}: {cause(error)}"
-                remedy = guards.REMEDY * (self.record_type is Engine)
+                remedy = guards.REMEDY if self.record_type is Engine else ""
                 raise self.error_type(f"The {name} {self.noun} failed ({words}){remedy}.") from None
             self.add(name, record, file_of(point))
         return self.table[name]

@@ -105,7 +105,8 @@ def check_optimizer(optimizer: Optimizer) -> None:
         "It ignores the learning rate, hyper.rate.",
     )
     for name in ("m", "v"):
-        filled = Memory(1, np.abs(w) * (name == "m"), np.abs(w) * (name == "v"))
+        zeros = np.zeros_like(w)
+        filled = Memory(1, np.abs(w), zeros) if name == "m" else Memory(1, zeros, np.abs(w))
         is_read = (rule(w, g, filled, HYPER)[0] != moved).any()
         require(
             getattr(memory, name).any() or not is_read,

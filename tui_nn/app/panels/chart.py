@@ -52,7 +52,8 @@ def draw_chart(
     if canvas.height < FEWEST_ROWS or not scene.style.shaded:
         return
     theme, run, timeline = scene.theme, scene.snapshot, timeline or timeline_of(scene.snapshot)
-    title = "Loss, log scale" if not of_scores else "R²" if run.data.is_regression else "Accuracy"
+    score_title = "R²" if run.data.is_regression else "Accuracy"
+    title = score_title if of_scores else "Loss, log scale"
     legend = [("  epochs on a log scale", theme.muted)] if timeline.is_log else []
     has_dots = scene.style.batch_losses and not of_scores
     if has_dots:

@@ -64,4 +64,6 @@ def draw_fault(canvas: Canvas, error: PluginError, theme: Theme) -> None:
 def row_name(data: Dataset, row: int) -> str:
     """Name a point by its line in its table, and by any id there."""
     name, called = data.place_of(row), shorten(data.id_of(row), 20)
-    return f"{name} ({'id ' * called.isdecimal()}{called})" if called else name
+    if called.isdecimal():
+        return f"{name} (id {called})"
+    return f"{name} ({called})" if called else name

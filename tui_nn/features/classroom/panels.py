@@ -39,13 +39,14 @@ def draw_steps(
         (("–", theme.accent), "skipped some", group.places("skipped some").total()),
     ]
     most = max(*(working + left).values(), *(learners for _, _, learners in ends))
-    key = [("at work", theme.class_pen(0)), *[(" + left", theme.muted)] * bool(left)]
+    key = [("at work", theme.class_pen(0))]
+    if left:
+        key.append((" + left", theme.muted))
     canvas = draw_heading(canvas, "Steps", theme, key)
     shown, bar_left = window(len(steps), chosen, canvas.height - len(ends)), canvas.width - 12
     for y, index in enumerate(shown):
         step = steps[index]
-        sign = "?" if step.answers else "★" if step.score else "◆" if step.has_goal else " "
-        sign = "!" if sign == "★" and theme.ascii_only else sign
+        sign = _sign_of_step(step, theme)
         room = bar_left if working[index] or left[index] else canvas.width
         title = shorten(step.title or step.question or f"Step {index + 1}", room - 6)
         pen = theme.text if sign != " " else theme.muted
@@ -64,9 +65,17 @@ def draw_steps(
         canvas.text(14, len(shown), f"+{hidden} ↑↓" if hidden else "↑↓", theme.muted)
 
 
+def _sign_of_step(step: StepOutline, theme: Theme) -> str:
+    if step.answers:
+        return "?"
+    if step.score:
+        return "!" if theme.ascii_only else "★"
+    return "◆" if step.has_goal else " "
+
+
 def _draw_count(row: Canvas, here: int, left: int, most: int, pen: Pen, theme: Theme) -> None:
     row.spans(0, 0, [(_bar(here / most, 6, theme), pen), (_bar(left / most, 6, theme), theme.dots)])
-    gone = f"+{left}" * bool(left)
+    gone = f"+{left}" if left else ""
     row.text_before(row.width, 0, gone, theme.muted)
     row.text_before(row.width - len(gone), 0, str(here or ""), theme.text)
 
@@ -79,18 +88,19 @@ def draw_scores(canvas: Canvas, group: Cohort, index: int, has_names: bool, them
     canvas = draw_heading(canvas, "Best scores", theme, remark)
     canvas.text(0, 0, shorten(step.title or f"Step {index + 1}", canvas.width), theme.strong)
     trying = sum(mark.score is None and bool(effort(mark)) for mark in marks)
-    notes = [f"par {spelt(step.score, step.par)}", *[f"{trying} more tried"] * bool(trying)]
-    canvas.text(0, 1, ", ".join(notes), theme.muted)
+    par = f"par {spelt(step.score, step.par)}"
+    canvas.text(0, 1, f"{par}, {trying} more tried" if trying else par, theme.muted)
     if not ranking:
         canvas.text(0, 3, "No one has solved it yet.", theme.muted)
     scores = [mark.score or 0 for _, mark in ranking]
-    shown = ranking[: canvas.height - 3 - (len(ranking) > canvas.height - 3)]
+    room = canvas.height - 3
+    shown = ranking if len(ranking) <= room else ranking[: room - 1]  # a row counts the rest
     for y, ((name, mark), score) in enumerate(zip(shown, scores, strict=False), 3):
         pen = theme.good if cost(step.score, score) <= cost(step.score, step.par) else theme.text
         canvas.text_before(3, y, f"{scores.index(score) + 1}.", theme.muted)
         x = canvas.text(4, y, f"{spelt(step.score, score):<{len(step.score) + 4}} ", pen)
-        named = [(f"{shorten(name, canvas.width - x - 2)}  ", theme.strong)] * has_names
-        x = canvas.spans(x, y, named)
+        if has_names:
+            x = canvas.text(x, y, f"{shorten(name, canvas.width - x - 2)}  ", theme.strong)
         words = ", ".join(effort(mark))
         if len(words) <= canvas.width - x and (canvas.width >= ROOMY or not has_names):
             canvas.text_before(canvas.width, y, words, theme.muted)
@@ -117,7 +127,7 @@ def _answer_bars(step: StepOutline, marks: list[Mark], reveals: bool, theme: The
         for (value, answer), letter in _letters(marks).items()
     ]
     others = typed.total() - sum(each.learners for each in bars)
-    return bars + [bar(0, "Other numbers", others)] * bool(others)
+    return [*bars, bar(0, "Other numbers", others)] if others else bars
 
 
 def _typed(marks: list[Mark]) -> Counter[tuple[float, int]]:
@@ -200,9 +210,12 @@ def draw_learners(
     each_page = rows * ((canvas.width + 2) // LEARNER_COLUMNS)
     pages = -(-len(group.papers) // each_page)
     page %= pages
-    asked = "answer" if step.answers else "goal" if step.has_goal else ""
-    legend = f"{asked} at step {index + 1}, name, step now" if asked else "name, step now"
-    remark = [(f"{legend}; – skipped" if asked and pages == 1 else legend, theme.muted)]
+    legend = "name, step now"
+    if step.answers or step.has_goal:
+        legend = f"{'answer' if step.answers else 'goal'} at step {index + 1}, {legend}"
+        if pages == 1:
+            legend += "; – skipped"
+    remark = [(legend, theme.muted)]
     if pages > 1:
         remark += [("  y", theme.accent), (f" more ({page + 1}/{pages})", theme.muted)]
     canvas = draw_heading(canvas, "Learners", theme, remark)

@@ -151,7 +151,8 @@ def _last_challenge(pairs: list[tuple[Mark, StepOutline]]) -> list[str | float]:
 
 
 def effort(mark: Mark) -> list[str]:
-    return [tries(mark.tries)] * bool(mark.tries) + [count(mark.hints, "hint")] * bool(mark.hints)
+    parts = [tries(mark.tries)] if mark.tries else []
+    return [*parts, count(mark.hints, "hint")] if mark.hints else parts
 
 
 def _in_words(mark: Mark, step: StepOutline) -> str:

@@ -120,7 +120,7 @@ class Card:
         progress, steps = self._progress, len(self._progress.lesson.steps)
         is_done = progress.goal_is_met or (progress.referee and progress.mark.goal == MET)
         place = [
-            ("✓ " * bool(is_done), theme.good),
+            ("✓ " if is_done else "", theme.good),
             (f"{progress.index + 1}/{steps} ", theme.muted),
         ]
         if progress.is_over:
@@ -130,8 +130,9 @@ class Card:
             ("●" * (progress.index + 1), theme.accent),
             ("·" * (steps - progress.index - 1) + " ", theme.muted),
         ]
-        has_room = _width([*sharing, *dots, *place]) < room
-        return [(" ", theme.text), *sharing, *dots * has_room, *place]
+        if _width([*sharing, *dots, *place]) >= room:
+            dots = []
+        return [(" ", theme.text), *sharing, *dots, *place]
 
     def _sharing(self, room: int, theme: Theme) -> list[Span]:
         """For as long as answers are handed in, say so, and where if there is room."""
@@ -149,7 +150,8 @@ def _spaced(blocks: list[Block], room: int) -> list[Line]:
     blank, spare = Line([]), room - sum(map(len, blocks))
     lines: list[Line] = []
     for gaps_after, block in enumerate(reversed(blocks)):
-        lines = block + [blank] * (0 < gaps_after <= spare) + lines
+        has_gap = 0 < gaps_after <= spare
+        lines = [*block, blank, *lines] if has_gap else [*block, *lines]
     return [blank, *lines, blank] if len(lines) + 2 <= room else lines
 
 
@@ -157,7 +159,8 @@ def _in_rows(hints: Sequence[Hint], width: int, theme: Theme) -> list[list[Hint]
     """The first row goes on the card's edge, and any others inside it."""
     rows: list[list[Hint]] = [[]]
     for hint in hints:
-        if _width(_spans_of([*rows[-1], hint], theme)) > width - 2 * (len(rows) > 1):
+        room = width if len(rows) == 1 else width - 2
+        if _width(_spans_of([*rows[-1], hint], theme)) > room:
             rows.append([])
         rows[-1].append(hint)
     return rows

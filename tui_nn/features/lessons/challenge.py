@@ -40,7 +40,9 @@ def cost(score: Score, value: float) -> float:
 
 def against_par(score: Score, value: float, par: float) -> str:
     gap = cost(score, value) - cost(score, par)
-    return "better than par" if gap < 0 else "on par" if gap == 0 else "short of par"
+    if gap == 0:
+        return "on par"
+    return "better than par" if gap < 0 else "short of par"
 
 
 def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats, Floats]:

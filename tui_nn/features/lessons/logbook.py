@@ -61,7 +61,9 @@ class Logbook:
 
     def progress_in(self, lesson: Lesson) -> str:
         done = self.steps_done(lesson)
-        return "finished" if done >= len(lesson.steps) else f"at step {done + 1}" if done else ""
+        if done >= len(lesson.steps):
+            return "finished"
+        return f"at step {done + 1}" if done else ""
 
     def is_shared_with_others(self, lesson: Lesson) -> bool:
         """Say whether the account has a record of this lesson under another name, or under none."""

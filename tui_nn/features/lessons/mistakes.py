@@ -62,7 +62,8 @@ def _in_controls(step: LessonStep) -> Mistakes:
 def _in_question(step: LessonStep) -> Mistakes:
     if step.answer and (len(step.answer) < 2 or not any(a.right for a in step.answer)):
         yield "answer", "a question needs two answers or more, one with right = true"
-    if bool(step.answer) + bool(step.number) + bool(step.spot) > 1:
+    questions = [kind for kind in (step.answer, step.number, step.spot) if kind]
+    if len(questions) > 1:
         yield "spot" if step.spot else "number", "a step takes one of answer, number and spot"
     if step.spot and bool(step.spot.near and step.spot.within) == (step.spot.predicts is not None):
         yield "spot", "it needs either near and within, or predicts"

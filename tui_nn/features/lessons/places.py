@@ -15,7 +15,11 @@ class Places:
     def of(self, step: int, key: str = "") -> str:
         """Give, for example, `my.toml, line 9, step 2, key goal.epoch`. Step 0 is the top."""
         parts = [self._file_name, f"line {self._line(step, key)}"]
-        return ", ".join(parts + [f"step {step}"] * bool(step) + [f"key {key}"] * bool(key))
+        if step:
+            parts.append(f"step {step}")
+        if key:
+            parts.append(f"key {key}")
+        return ", ".join(parts)
 
     def _line(self, step: int, key: str) -> int:
         """Follow the key's parts as far as they are there, as in `answer 2.why`."""

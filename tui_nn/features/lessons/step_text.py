@@ -113,9 +113,9 @@ class StepText:
         lines = prose(tally, theme.muted, width, theme, ("◆", theme.accent))
         signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("›", theme.accent)}
         sign = signs[is_good]
-        return lines + (
-            prose(words, sign[1]._replace(bold=False), width, theme, sign) * bool(words)
-        )
+        if words:
+            lines += prose(words, sign[1]._replace(bold=False), width, theme, sign)
+        return lines
 
     def keys(self, go_word: str, can_play: bool, status: str) -> list[Hint]:
         """List the keys that the step calls for now, the most needed first."""
@@ -129,14 +129,17 @@ class StepText:
         keys = [] if progress.is_waiting else [("g", go_word)]
         if rows := self.dials.rows:
             keys.append(("←→", COLUMNS if self.dials.chosen.label == COLUMNS else "change"))
-            keys += [("↑↓", "dial")] * (len(rows) > 1)
+            if len(rows) > 1:
+                keys.append(("↑↓", "dial"))
         if can_play and progress.is_waiting and step.goal and step.play:  # it trains by itself
             keys += {"training": [("+", "faster")], "paused": [("space", "train")]}.get(status, [])
         if step.challenge is not None:
-            keys += [("space", "train" if step.challenge.unseen else "try")] * can_play
-            keys += [("f", "final test")] * bool(step.challenge.unseen)
-            is_last = self.hint == len(step.challenge.hints)
-            keys += [("i", "the task" if is_last else "hint")] * bool(step.challenge.hints)
+            if can_play:
+                keys.append(("space", "train" if step.challenge.unseen else "try"))
+            if step.challenge.unseen:
+                keys.append(("f", "final test"))
+            if hints := step.challenge.hints:
+                keys.append(("i", "the task" if self.hint == len(hints) else "hint"))
         if rows and self.dials.chosen.submit:
             keys.append(("0-9", "type"))
         return keys

@@ -125,7 +125,8 @@ class Tutor(Guide):
         for at in progress.questions_in_view:
             step, mark = progress.lesson.steps[at], progress.marks[at]
             if step.spot and len(mark.given) == 2:
-                sign = "?" if not progress.is_settled(at) else "✓" if is_right(step, mark) else "✗"
+                verdict = "✓" if is_right(step, mark) else "✗"
+                sign = verdict if progress.is_settled(at) else "?"
                 pins.append(((mark.given[0], mark.given[1]), (sign, theme.cursor)))
         return pins
 

@@ -71,12 +71,15 @@ def standing(challenge: Challenge, mark: Mark, still_counts: bool | None = None)
     if mark.score is not None:
         parts.append(f"your best {spelt(challenge.score, mark.score).split()[0]}")
     if challenge.tries is None or still_counts is None:
-        parts += [tries(mark.tries)] * bool(mark.tries)
+        if mark.tries:
+            parts.append(tries(mark.tries))
     elif (left := challenge.tries - mark.tries) > 0:
         parts.append(f"{count(left, 'final test') if challenge.unseen else tries(left)} left")
     else:
         parts.append("the last try" if still_counts else "no tries left: the rest is practice")
-    return ", ".join(parts + [count(mark.hints, "hint")] * bool(mark.hints))
+    if mark.hints:
+        parts.append(count(mark.hints, "hint"))
+    return ", ".join(parts)
 
 
 def tries(number: int) -> str:

@@ -30,7 +30,9 @@ CHART_SIZE = 38, 10  # at least, where there are several
 
 
 def number_text(value: float | None) -> str:
-    return "-" if value is None else f"{value:.4g}" if math.isfinite(value) else "not finite"
+    if value is None:
+        return "-"
+    return f"{value:.4g}" if math.isfinite(value) else "not finite"
 
 
 def draw_small_curve(scene: Scene, canvas: Canvas, log: Log, name: str) -> None:

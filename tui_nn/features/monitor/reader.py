@@ -129,7 +129,9 @@ class Log:
 
     @property
     def state(self) -> str:
-        return self.end.how if self.end else "running" if self.is_alive else "dead"
+        if self.end is not None:
+            return self.end.how
+        return "running" if self.is_alive else "dead"
 
     @property
     def names(self) -> list[str]:

@@ -59,7 +59,11 @@ class LogView(PlaneView):
         spare = canvas.height - FEWEST_SPARKLINE_ROWS - len(facts) - 3
         each = max(min((spare - 1) // max(len(names), 1), 3 if spare < 20 else 4), 1)
         shown = names if len(names) * each < spare else names[: max(spare - 2, 0)]
-        rows = len(shown) * each + (len(shown) < len(names)) + bool(names)
+        rows = len(shown) * each
+        if len(shown) < len(names):
+            rows += 1  # which counts the rest
+        if names:
+            rows += 1  # a gap
         top = canvas.part(height=FEWEST_SPARKLINE_ROWS + spare - rows)
         if top.height - SPARKLINE_ROWS >= FEWEST_CHART_ROWS:
             draw_named_chart(scene, top.part(height=top.height - SPARKLINE_ROWS), replay, SCORE)

@@ -103,8 +103,10 @@ class ComparisonView(View):
         )
         table = canvas.part(1, height, width, 1 + self._figure_rows)
         draw_figures(table, theme, comparison, self._listed(), self._chosen, self._pick)
-        for y, line in enumerate(results.comparison_verdict(comparison)):
-            pen = theme.test if y else theme.good if comparison.leader else theme.accent
+        pens = theme.good if comparison.leader else theme.accent, theme.test
+        for y, (line, pen) in enumerate(
+            zip(results.comparison_verdict(comparison), pens, strict=False)
+        ):
             canvas.text(1, canvas.height - self._verdict_rows + y, theme.spell(line), pen)
 
     def status(self, scene: Scene) -> list[Span]:

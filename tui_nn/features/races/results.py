@@ -21,7 +21,9 @@ def amount_text(metric: Metric, amount: float, sign: str = "") -> str:
         return f"{round(100 * amount, 1) + 0.0:{sign}.1f}"
     if metric.best and abs(amount) < 9.999:
         return f"{round(amount, 3) + 0.0:{sign}.3f}"
-    style = ".3g" if abs(amount) < 999 else ".0f" if abs(amount) < 1e6 else ".0e"
+    if abs(amount) < 999:
+        return f"{amount:{sign}.3g}"
+    style = ".0f" if abs(amount) < 1e6 else ".0e"
     return f"{amount:{sign}{style}}"
 
 
@@ -52,7 +54,7 @@ def race_verdict(race: Race, leader: Lane | ClassicLane | None) -> str:
         if any(standing.arrival is not None for standing in standings):
             return f"A tie: level to {target_words(race)}"
         return "A tie: the lead is within the noise" if standings else ""
-    why = f"best {'test ' * race.has_test_points}{race.metric.title}"
+    why = f"best test {race.metric.title}" if race.has_test_points else f"best {race.metric.title}"
     if race.arrival(leader) is not None:
         why = f"first to {target_words(race)}"
     return f"{race.lanes.index(leader) + 1} leads: {why}"
@@ -110,7 +112,9 @@ def mark_of(comparison: Comparison, cell: Cell) -> str:
     """The best lane has the mark of a tie, once another is about equal to it."""
     place = comparison.places[cell]
     is_level = place is Place.BEST and Place.ABOUT_EQUAL in comparison.places.values()
-    return "*" if cell is comparison.leader else "=" if is_level else MARKS.get(place, "")
+    if cell is comparison.leader:
+        return "*"
+    return "=" if is_level else MARKS.get(place, "")
 
 
 def comparison_row(comparison: Comparison, cell: Cell) -> list[str]:
@@ -153,8 +157,10 @@ def race_table(race: Race) -> str:
     rows = [["  lane", *headings, f"epochs to {target_words(race)}"]]
     for number, lane in enumerate(race.lanes, 1):
         name = f"{'*' if lane is judgement.leader else ' '} {number} {lane.name}"
-        outcome = "failed" if lane.failure else "diverged" if lane.is_out else "-"
-        if isinstance(lane, Lane) and lane.time_to_target and not lane.is_out:
+        outcome = "-"
+        if lane.is_out:
+            outcome = "failed" if lane.failure else "diverged"
+        elif isinstance(lane, Lane) and lane.time_to_target:
             outcome = str(lane.time_to_target.epoch)
         rows.append([name, *measure_texts(race, lane, judgement), outcome])
     rows.append(["  guessing", *[""] * (len(headings) - 1), race.metric.text(race.guessing), ""])

@@ -37,7 +37,9 @@ class Fonts:
 
     def choose(self, character: str, is_bold: bool) -> ImageFont.FreeTypeFont:
         """Choose the first that has the character. If none has it, it shows as an empty box."""
-        names = ["DejaVuSansMono-Bold"] * is_bold + ["DejaVuSansMono", "DejaVuSans"]
+        names = ["DejaVuSansMono", "DejaVuSans"]
+        if is_bold:
+            names.insert(0, "DejaVuSansMono-Bold")
         for font in (*self._ahead, *map(_dejavu, names), *self._behind):
             if character == " " or _shape(font, character) != _shape(font, _NO_SUCH_CHARACTER):
                 return font

@@ -90,7 +90,8 @@ class _Pictures:
 
     def name_lacking_characters(self) -> None:
         if self._fonts and (lacking := sorted(self._fonts.lacking)):
-            more = f" and {len(lacking) - _NAMED_AT_MOST} more" * (len(lacking) > _NAMED_AT_MOST)
+            unnamed = len(lacking) - _NAMED_AT_MOST
+            more = f" and {unnamed} more" if unnamed > 0 else ""
             tell(
                 f"The font lacks {' '.join(lacking[:_NAMED_AT_MOST])}{more}, drawn as empty boxes; "
                 "name one that has them with --font."

@@ -257,7 +257,7 @@ class ServingScreen(ClassScreen):
         theme, invitation = self._theme, self._invitation
         if (name := self._server.watched) is not None:
             self._seats.draw_their_screen(canvas, theme, first_row=0)
-            part = "part of " * self._seats.is_larger_than(*self._size)
+            part = "part of " if self._seats.is_larger_than(*self._size) else ""
             canvas.text_before(canvas.width, 0, f" {part}the screen of {name} ", theme.selected)
             return
         code = [("  code ", theme.muted), (invitation.code, theme.accent)]

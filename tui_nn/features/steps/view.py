@@ -238,7 +238,9 @@ def _layout(size: Size) -> tuple[Box, Box, Box]:
     """Place the plane, the diagram under it, and the text beside both."""
     width, height = size
     text = min(TEXT_WIDTH + (width - 80) // 4, 60)
-    left, diagram = width - text - 3, 10 if height >= 30 else 6 if height >= 18 else 5
+    left, diagram = width - text - 3, 5
+    if height >= 18:
+        diagram = 10 if height >= 30 else 6
     return (
         Box(1, 0, left, height - diagram - 1),
         Box(1, height - diagram, min(left, 80), diagram),

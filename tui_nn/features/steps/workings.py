@@ -118,13 +118,12 @@ class Workings:
         masks = self._step.masks
         sheet.say("Each unit weighs its inputs and adds its bias.")
         given = trace.values[0]
-        shown = (
-            range(len(given))
-            if len(given) <= len(FEATURES)
-            else self._some(len(given), self._source * (self._layer == 0))
-        )
+        shown = range(len(given))
+        if len(given) > len(FEATURES):
+            shown = self._some(len(given), self._source if self._layer == 0 else 0)
         inputs = [f"{self._name(0, i)} = {n(given[i].data)}" for i in shown]
-        inputs += [f"and {len(given) - len(inputs)} more"] * (len(inputs) < len(given))
+        if len(inputs) < len(given):
+            inputs.append(f"and {len(given) - len(inputs)} more")
         sheet.head("inputs, standardized" if self._settings.standardize else "inputs")
         for start in range(0, len(inputs), 2):
             sheet.equation("   ".join(inputs[start : start + 2]))
@@ -315,7 +314,9 @@ class Workings:
         for line in OPTIMIZERS[name].formulas:
             target, formula, remark = formulas.assignment(line)
             result = formulas.evaluate(formula, values)
-            heading = formulas.in_symbols(f"{target} = {formula}") + f"  ({remark})" * bool(remark)
+            heading = formulas.in_symbols(f"{target} = {formula}")
+            if remark:
+                heading += f"  ({remark})"
             lines.append((heading, self._in_numbers(formula, values, result), result))
             values[target] = result
         if not (lines and all(line[1] for line in lines) and formulas.gives("w", values, new)):

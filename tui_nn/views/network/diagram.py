@@ -89,7 +89,7 @@ def _edges_and_frames(
             draw_edges(gap, left, right, weights, chosen, theme)
     for block in blocks:
         column = canvas.part(block.left, block.top - 1, block.width, block.bottom - block.top + 2)
-        if block.is_wide:
+        if block.is_grid:
             _draw_frame(column, theme)
         _draw_out_of_sight(column, block, theme)
     _draw_headings(canvas, blocks, model, theme)
@@ -191,7 +191,7 @@ def _draw_headings(canvas: Canvas, blocks: list[Block], model: Model, theme: The
         before = "← " if block is blocks[0] and column > 0 else ""
         after = " →" if block is blocks[-1] and column < last else ""
         room = canvas.part(block.left, 0, end - block.left)
-        if block.is_wide:
+        if block.is_grid:
             room = canvas.part(block.left + 1, 0, block.width - 2)
         long, short = (f"{before}{name}{after}" for name in names)
         room.text(0, 0, long if len(long) <= room.width else short, theme.strong)
@@ -201,4 +201,4 @@ def _draw_out_of_sight(canvas: Canvas, block: Block, theme: Theme) -> None:
     counts = {"↑": block.shown.start, "↓": block.count - block.shown.stop}
     if text := " ".join(f"{arrow}{count}" for arrow, count in counts.items() if count):
         text = f"{text} more" if len(text) + 7 <= canvas.width else text
-        canvas.text(block.is_wide, canvas.height - 1, text, theme.accent)
+        canvas.text(block.frame_width, canvas.height - 1, text, theme.accent)

@@ -46,7 +46,7 @@ def draw_edges(
             is_chosen = chosen in (Unit(left.column, sources[0]), Unit(right.column, targets[0]))
             heights = left.middle(sources[0]), right.middle(targets[0])
             found.append((abs(share), is_chosen, Edge(strength_of(share), *heights, share > 0)))
-    if left.is_wide and right.is_wide:
+    if left.is_grid and right.is_grid:
         found = sorted(found)[-MOST_BETWEEN_GRIDS:]
     in_order = sorted((is_chosen, edge) for _, is_chosen, edge in found)
     canvas.paste(_painted(tuple(edge for _, edge in in_order), canvas.size, theme))
@@ -57,11 +57,12 @@ def draw_links(
 ) -> None:
     """Join rows of the left side to rows of the right with edges that stand for no number."""
     codes: dict[tuple[int, int], int] = defaultdict(int)
+    thickness, in_ascii = (2, "#") if is_thick else (1, ".")
     for start, end in ends:
-        for x, y, code in _path(start + 0.4, end + 0.4, canvas.size, 1 + is_thick, not is_thick):
+        for x, y, code in _path(start + 0.4, end + 0.4, canvas.size, thickness, not is_thick):
             codes[x, y] |= code
     for (x, y), code in codes.items():
-        canvas.put(x, y, [(".#"[is_thick] if theme.ascii_only else chr(code), pen)])
+        canvas.put(x, y, [(in_ascii if theme.ascii_only else chr(code), pen)])
 
 
 def _rows_of(block: Block) -> list[range]:
@@ -112,5 +113,7 @@ def _pen(edge: Edge, theme: Theme) -> Pen:
 def _plain_glyph(edge: Edge, theme: Theme) -> str:
     """Without colour the glyph has to give the sign, and without braille the size."""
     if not theme.has_colour:
-        return "." if not edge.strength else "+" if edge.is_positive else "-"
+        if not edge.strength:
+            return "."
+        return "+" if edge.is_positive else "-"
     return ".:*#"[edge.strength] if theme.ascii_only else ""

@@ -142,7 +142,9 @@ def _draw_columns(
         _draw_bar(right.part(0, y), layer.spread, SPREADS, pen, theme)
         if index < len(layers) - 1:
             stuck = layer.dead + layer.saturated
-            pen = theme.bad if stuck >= health.MOST else theme.text if stuck else theme.muted
+            pen = theme.text if stuck else theme.muted
+            if stuck >= health.MOST:
+                pen = theme.bad
             canvas.text_before(canvas.width, y, f"{stuck:.0%}", pen)
 
 

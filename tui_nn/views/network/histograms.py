@@ -50,9 +50,10 @@ def draw_histograms(scene: Scene, canvas: Canvas, chosen_column: int) -> None:
     if found is None:
         return
     rows = canvas.height // len(layers)
+    height = rows - 1 if rows > FEWEST_ROWS else rows  # with a gap, if there is room for one
     for place, layer in enumerate(layers):
         for side, noun in enumerate(("values", "weights")):
-            room = canvas.part(side * (width + 2), place * rows, bins, rows - (rows > FEWEST_ROWS))
+            room = canvas.part(side * (width + 2), place * rows, bins, height)
             room = draw_heading(room, f"{layer_name(model, layer + 1)} {noun}", scene.theme)
             _draw_histogram(room, found[layer][side], scene.theme)
 

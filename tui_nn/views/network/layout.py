@@ -35,17 +35,26 @@ class Block:
     top: int = 0
 
     @property
-    def is_wide(self) -> bool:
+    def is_grid(self) -> bool:
         """A wide layer has a frame, so that its grid does not read as several layers."""
         return self.across > 1
 
     @property
+    def frame_width(self) -> int:
+        return 1 if self.is_grid else 0
+
+    @property
+    def name_rows(self) -> int:
+        """Each picture has its name above it, unless the layout is tight."""
+        return 0 if self.is_tight else 1
+
+    @property
     def pitch(self) -> int:
-        return self.picture[1] + (not self.is_tight)
+        return self.picture[1] + self.name_rows
 
     @property
     def width(self) -> int:
-        return self.across * (self.picture[0] + 1) - 1 + 2 * self.is_wide + self.name_width
+        return self.across * (self.picture[0] + 1) - 1 + 2 * self.frame_width + self.name_width
 
     @property
     def bottom(self) -> int:
@@ -54,8 +63,8 @@ class Block:
     def box(self, row: int) -> Box:
         """Place a unit's picture."""
         line, place = divmod(row - self.shown.start, self.across)
-        left = self.left + self.is_wide + self.name_width + place * (self.picture[0] + 1)
-        return Box(left, self.top + line * self.pitch + (not self.is_tight), *self.picture)
+        left = self.left + self.frame_width + self.name_width + place * (self.picture[0] + 1)
+        return Box(left, self.top + line * self.pitch + self.name_rows, *self.picture)
 
     def name_box(self, row: int) -> Box:
         left, top, width, _ = self.box(row)
@@ -97,14 +106,14 @@ def lay_out(
 @lru_cache(maxsize=8)
 def _fit(sizes: tuple[int, ...], width: int, height: int, names_grids: bool) -> list[Block]:
     """Find the largest pictures that show every unit, and leave room for edges, or weight grids."""
-    styles = [(picture, False) for picture in PICTURES] * names_grids
+    styles = [(picture, False) for picture in PICTURES] if names_grids else []
     styles += [(picture, True) for picture in PICTURES]
     options = [_blocks(sizes, picture, height, is_tight) for picture, is_tight in styles]
     narrow = [column for column, count in enumerate(sizes) if count <= MOST_IN_A_COLUMN]
-    fewest = sum(options[-1][column].is_wide for column in narrow)
-    options = [o for o in options if sum(o[column].is_wide for column in narrow) <= fewest]
+    fewest = sum(options[-1][column].is_grid for column in narrow)
+    options = [o for o in options if sum(o[column].is_grid for column in narrow) <= fewest]
     for extra, blocks in product((GRID_GAP - GOOD_GAP, 0), options):
-        grids = sum(left.is_wide and right.is_wide for left, right in pairwise(blocks))
+        grids = sum(left.is_grid and right.is_grid for left, right in pairwise(blocks))
         if _spare(blocks, width - grids * extra) >= max(GOOD_GAP, blocks[0].picture[0]):
             return blocks
     if _spare(options[-1], width) >= LEAST_GAP:
@@ -121,7 +130,8 @@ def _blocks(sizes: Sequence[int], picture: Size, height: int, prefers_tight: boo
             is_tight &= count * picture[1] <= height and (prefers_tight or picture[1] == 2)
         else:
             is_tight &= prefers_tight
-        across = ceil(count / max(height // (picture[1] + (not is_tight)), 1))
+        pitch = picture[1] if is_tight else picture[1] + 1
+        across = ceil(count / max(height // pitch, 1))
         longest = f"h{count} " if 0 < column < len(sizes) - 1 else "out20 "
         name_width = len(longest) if is_tight and across == 1 else 0
         blocks.append(Block(column, count, across, picture, is_tight, name_width))
@@ -148,7 +158,7 @@ def _spare(blocks: Sequence[Block], width: int) -> int:
 def _gaps(blocks: Sequence[Block], width: int) -> list[int]:
     """Share out the spare columns. A gap between two wide layers comes first, for its grid."""
     count, spare = len(blocks) - 1, width - sum(block.width for block in blocks)
-    grids = [i for i in range(count) if blocks[i].is_wide and blocks[i + 1].is_wide]
+    grids = [i for i in range(count) if blocks[i].is_grid and blocks[i + 1].is_grid]
     gaps = [spare // count] * count
     if grids and len(grids) < count and GOOD_GAP < spare // count < GRID_GAP:
         others = count - len(grids)

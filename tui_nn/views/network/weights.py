@@ -70,11 +70,12 @@ def colour_of(grade: int, theme: Theme) -> int:
         return theme.class_pen(int(grade > 0)).ink if abs(grade) > 1 else theme.faint.ink
     if grade == 0:
         return blend(theme.text.paper, theme.text.ink, 0.13)
-    return XTERM[WIRES[theme.is_dark][grade > 0][abs(grade) - 1]]
+    blues, ambers = WIRES[theme.is_dark]
+    return XTERM[(ambers if grade > 0 else blues)[abs(grade) - 1]]
 
 
 def has_grid(left: Block, right: Block) -> bool:
-    return left.is_wide and right.is_wide and right.left - left.left - left.width >= LEAST_GRID
+    return left.is_grid and right.is_grid and right.left - left.left - left.width >= LEAST_GRID
 
 
 def draw_grid(

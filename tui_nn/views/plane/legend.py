@@ -37,7 +37,8 @@ def draw_census(scene: Scene, canvas: Canvas) -> int:
         number = np.count_nonzero(data.labels[is_drawn] == index)
         canvas.text_before(canvas.width, index, f"{number:,}", theme.muted)
     words = "The model's answers are hidden for now, so that you can think first."
-    return 1 + canvas.paragraph(len(classes) + bool(classes), words, theme.muted)
+    top = len(classes) + 1 if classes else 0
+    return 1 + canvas.paragraph(top, words, theme.muted)
 
 
 def legend(scene: Scene, width: int, height: int, has_keys: bool = True) -> Rows:
@@ -48,13 +49,12 @@ def legend(scene: Scene, width: int, height: int, has_keys: bool = True) -> Rows
         for i, name in enumerate(data.classes)
     ]
     extras = _explanations(scene) if scene.style.shaded else []
-    if data.test.any() and not has_keys:
-        extras += [[(f"{theme.mark(0, is_test=True)} test", theme.muted)]] * scene.style.test_points
-    elif data.test.any():
-        shown = (
-            f" {theme.mark(0, is_test=True)} test" if scene.style.test_points else " test points"
-        )
-        extras.append([("T", theme.accent), (shown, theme.muted)])
+    test_mark = f"{theme.mark(0, is_test=True)} test"
+    if data.test.any() and has_keys:
+        words = test_mark if scene.style.test_points else "test points"
+        extras.append([("T", theme.accent), (f" {words}", theme.muted)])
+    elif data.test.any() and scene.style.test_points:
+        extras.append([(test_mark, theme.muted)])
     more = [("i", theme.accent), (" more", theme.muted)]
     shorter = ([*items[:kept], more] for kept in reversed(range(len(items))))
     layouts = (

@@ -138,7 +138,7 @@ class RowView(View):
             self._values[at] = typed_value(text, column)
 
         hint = ", ".join((column.words or ())[:12]) or "The data stays as it is"
-        now = _spelt(column, self._values[at]) if self._values[at] == self._values[at] else ""
+        now = _spelt(column, self._values[at]) if not np.isnan(self._values[at]) else ""
         self.context.prompts.open(Question(column.name, submit, now, hint))
 
     @command("0", "Back to the row's own values", hint="reset", rank=4)
@@ -192,7 +192,9 @@ class RowView(View):
             at = self._order[place]
             column, value = self._inputs.columns[at], self._values[at]
             is_own = np.array_equal(value, self._data.table_values[self._row, at], equal_nan=True)
-            pen = theme.selected if place == self._place else theme.text if is_own else theme.accent
+            pen = theme.text if is_own else theme.accent
+            if place == self._place:
+                pen = theme.selected
             line.text(0, 0, shorten(column.name, names - 1), theme.muted)
             line.text(names, 0, shorten(_spelt(column, value), VALUE_WIDTH - 1), pen)
             if sizes is not None:
@@ -229,10 +231,6 @@ def _spelt(column: Input, value: float) -> str:
     given = column.as_given(value)
     if given is None:
         return "(gap)"
-    return (
-        given
-        if isinstance(given, str)
-        else "(other)"
-        if column.words and value < 0
-        else f"{given:.10g}"
-    )
+    if isinstance(given, str):
+        return given
+    return "(other)" if column.words and value < 0 else f"{given:.10g}"

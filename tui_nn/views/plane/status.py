@@ -29,7 +29,9 @@ def cursor_status(scene: Scene, editor: Editor, size: Size, can_edit: bool) -> l
             ("  predicts ", theme.muted),
             *answer_for(scene, scene.plane.lift(np.array([[x, y]]))),
         ]
-    tool = "moving" if editor.carried_row is not None else "brush" if editor.is_brushing else ""
+    tool = "brush" if editor.is_brushing else ""
+    if editor.carried_row is not None:
+        tool = "moving"
     if scene.plane.height_is_label or not can_edit or tool == "moving":
         spans.append((f"  {tool}", theme.accent))
     else:

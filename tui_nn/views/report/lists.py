@@ -67,7 +67,7 @@ class ColumnsSheet(ListSheet):
 
     @property
     def _length(self) -> int:
-        return max(len(self.data.inputs.columns), 2 * bool(self.data.inputs.projection))
+        return len(self.data.inputs.columns)
 
     def status(self, scene: Scene) -> list[Span]:
         words = "How much worse the test rows are predicted when one column is shuffled."
@@ -80,7 +80,7 @@ class ColumnsSheet(ListSheet):
             words = "This needs test rows; hold some out with the setting called test share."
             canvas.paragraph(1, words, theme.text, indent=1)
             return
-        period = SHUFFLE_SECONDS * (scene.status == "training")
+        period = SHUFFLE_SECONDS if scene.status == "training" else 0
         held = scene.pictures.get(("held", data), predictor, lambda: predictor, period)
         report = Report(held, scene.snapshot.source)
         found = scene.pictures.aside(("importance", data), held, lambda: report.importance)
@@ -158,7 +158,7 @@ class WorstSheet(ListSheet):
         if rows and canvas.width - width >= NARROWEST_PLANE:
             self._draw_place(canvas.part(width + 1), scene, rows[min(self._place, len(rows) - 1)])
             canvas = canvas.part(width=width)
-        remark = [(f"as at epoch {epoch}", theme.accent)] * (epoch != scene.snapshot.epoch)
+        remark = [(f"as at epoch {epoch}", theme.accent)] if epoch != scene.snapshot.epoch else []
         self._draw_table(draw_heading(canvas, table.title, theme, remark), scene, table, longest)
 
     def _draw_place(self, canvas: Canvas, scene: Scene, row: int) -> None:

@@ -39,8 +39,8 @@ class Matrix:
                 0, true + 1, [theme.swatch(true), (f" {shorten(name, names - 3)}", theme.text)]
             )
             for predicted, count in enumerate(scores.confusion[true].tolist()):
-                pen = theme.faint if not count else theme.good if predicted == true else theme.bad
-                text = _abbreviated(count, cell - 1) if count else "·"
+                pen = theme.good if predicted == true else theme.bad
+                text, pen = (_abbreviated(count, cell - 1), pen) if count else ("·", theme.faint)
                 canvas.text_before(names + cell * (predicted + 1), true + 1, text, pen)
         end = names + cell * len(scores.data.classes)
         for heading, shares in zip(self.headings, (scores.recall, scores.precision), strict=True):

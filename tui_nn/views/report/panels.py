@@ -67,7 +67,9 @@ def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> N
     gap = "  " if LABEL_WIDTH + len(f" {guessing}  linear {linear}") <= canvas.width else " "
     others = [(guessing, theme.text), (f"{gap}linear ", theme.muted), (linear, theme.text)]
     is_good = verdict.beats_guessing and not verdict.is_suspect
-    pen = theme.good if is_good else theme.accent if verdict.leads else theme.bad
+    pen = theme.accent if verdict.leads else theme.bad
+    if is_good:
+        pen = theme.good
     is_roomy = canvas.width >= ROOMY
     if is_roomy:
         spans = [(f"{title}  ", theme.strong), ("test ", theme.muted), *own, (" ", theme.text)]
@@ -129,7 +131,7 @@ def _draw_last_word(scene: Scene, canvas: Canvas, verdict: Verdict, is_own_row: 
     """Give the error in the label's units, a class never predicted, or a rare class's recall."""
     theme, data, missed = scene.theme, scene.data, verdict.never_predicted
     if data.is_regression:
-        x = canvas.text(5 * is_own_row, 0, "RMSE ", theme.muted)
+        x = canvas.text(LABEL_WIDTH - len("RMSE") if is_own_row else 0, 0, "RMSE ", theme.muted)
         x = canvas.text(x, 0, verdict.test.text(RMSE), theme.text) + 1
         if canvas.width - x > 3:
             canvas.text(x, 0, shorten(data.label, canvas.width - x), theme.muted)
@@ -143,4 +145,5 @@ def _draw_last_word(scene: Scene, canvas: Canvas, verdict: Verdict, is_own_row: 
         rare = verdict.test.answers.positive
         recall, precision = verdict.test.recall[rare] or 0, verdict.test.precision[rare] or 0
         text, pen = f"recall {percent(recall, 0)}  precision {percent(precision, 0)}", theme.text
-    canvas.text(_indent(text, canvas) * is_own_row, 0, shorten(text, canvas.width), pen)
+    indent = _indent(text, canvas) if is_own_row else 0
+    canvas.text(indent, 0, shorten(text, canvas.width), pen)

@@ -101,7 +101,8 @@ def worst_table(scores: Scores, most: int = WORST_ROWS) -> Table:
         else:
             cells += [row["true"], row["predicted"], ACCURACY.text(row["probability"])]
         rows.append(cells)
-    headings = ["row", *["id"] * (data.ids is not None), "true", "predicted"]
+    names = ["row"] if data.ids is None else ["row", "id"]
+    headings = [*names, "true", "predicted"]
     title, note = f"Worst {scores.name} rows", note_on_worst(data)
     if data.is_regression:
         return Table(title, [*headings, "error"], rows, note, len(headings) - 2)
