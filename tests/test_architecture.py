@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 
 import pytest
 
@@ -58,3 +59,23 @@ def test_drawing_a_view_reads_the_snapshot_and_not_the_live_run(data, monkeypatc
         for key in (entry.key for entry in ui.context.other_views):
             ui.press(key, "enter", "right", *["tab"] * 4, "2", "3", "i", "M", *["escape"] * 4)
     assert reaches == set()
+
+
+def test_a_users_path_is_asked_about_through_files():
+    """From Python 3.14, these answer False where they should say why the path cannot be read."""
+    asks = [
+        f"{path.name}:{node.lineno}"
+        for path in SOURCE_FILES
+        if path.name not in ("generators.py", "landlock.py")  # whose paths are the app's own
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and not node.args
+        if getattr(node.func, "attr", "") in ("exists", "is_file", "is_dir")
+    ]
+    assert asks == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(path.read_text()) for path in SOURCE_FILES)
+    classes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    counts = Counter(node.name.lstrip("_") for node in classes)
+    assert [name for name, count in counts.items() if count > 1] == []

@@ -8,6 +8,7 @@ import errno
 import os
 import select
 import shutil
+import stat
 import tempfile
 import uuid
 import zlib
@@ -73,6 +74,30 @@ def checked_access(verb: str, path: Path) -> Iterator[None]:
         raise UserError(f"Cannot {verb} {name}: {cause}.") from None
 
 
+def _mode(path: Path) -> int:
+    """It is 0 where there is no file. From Python 3.14, `Path.exists` hides other errors too."""
+    try:
+        return path.stat().st_mode
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return 0
+        raise
+    except ValueError:  # no file can have this name
+        return 0
+
+
+def exists(path: Path) -> bool:
+    return _mode(path) != 0
+
+
+def is_file(path: Path) -> bool:
+    return stat.S_ISREG(_mode(path))
+
+
+def is_folder(path: Path) -> bool:
+    return stat.S_ISDIR(_mode(path))
+
+
 def read_bytes(path: Path, limit_mb: int) -> bytes:
     """All of a file, or of a pipe that some program is writing to."""
 
@@ -126,14 +151,14 @@ def read_text(path: Path) -> str:
 def refuse_pipe(path: Path) -> None:
     """Where keys would have to wait for the reading, a pipe's silent writer would stop them."""
     with checked_access("read", path):
-        if path.is_fifo() or path.is_char_device():
+        if stat.S_ISFIFO(mode := _mode(path)) or stat.S_ISCHR(mode):
             raise OSError("it is not an ordinary file")
 
 
 def is_lasting(path: Path) -> bool:
     """Say whether this is an ordinary file, which unlike a pipe can be read again."""
     with suppress(UserError), checked_access("read", path):
-        return path != STANDARD_INPUT and path.is_file()
+        return path != STANDARD_INPUT and is_file(path)
     return False
 
 
@@ -159,7 +184,7 @@ class Fingerprint(NamedTuple):
         return cls(len(content), zlib.crc32(content))
 
     def matches(self, path: Path) -> bool:
-        is_alike = path.is_file() and path.stat().st_size == self.size
+        is_alike = is_file(path) and path.stat().st_size == self.size
         return is_alike and Fingerprint.of(path.read_bytes()) == self
 
 
@@ -188,9 +213,9 @@ def is_read_only(path: Path) -> bool:
 def check_writable(path: Path) -> None:
     """Find out now, and not after the work, whether a file can be made here."""
     with checked_access("write", path):
-        if not path.parent.is_dir():
+        if not is_folder(path.parent):
             raise UserError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists() and not path.is_file():
+        if exists(path) and not is_file(path):
             raise UserError(f"Cannot write {path}: it is not an ordinary file.")
         tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
@@ -209,7 +234,7 @@ def replacing(path: Path, is_private: bool = False) -> Iterator[BinaryIO]:
         try:
             draft.touch(0o600 if is_private else 0o666, exist_ok=False)
             with draft.open("w+b") as file:
-                if target.is_file() and not is_private:
+                if is_file(target) and not is_private:
                     shutil.copymode(target, draft)
                 yield file
                 file.flush()

@@ -10,7 +10,7 @@ import click
 from tui_nn.errors import UserError
 from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.plugins.loading import is_loaded, load_plugin
-from tui_nn.runs.overwriting import check_target
+from tui_nn.runs.own_work import check_target
 from tui_nn.settings.option import Option
 from tui_nn.settings.overrides import OPTIONS, parse_options
 from tui_nn.settings.parsers import number

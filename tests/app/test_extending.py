@@ -16,7 +16,7 @@ import pytest
 from tests.support import equations
 from tests.support.helpers import ENGINES, ROOT, app, trained
 from tests.support.pty_terminal import ARROWS, TUI_NN, Terminal
-from tui_nn import api
+from tui_nn import api, features
 from tui_nn.engines.check import check_network
 from tui_nn.errors import UserError
 from tui_nn.nn.activations import ACTIVATIONS, Activation
@@ -144,17 +144,50 @@ def test_a_feature_is_a_folder_and_a_line(source_copy):
         terminal.see("0 of 20")
 
 
-def test_taking_the_landscape_out_is_deleting_a_folder_and_a_line(source_copy):
-    shutil.rmtree(source_copy / "features/landscape")
-    edit(source_copy / "features/__init__.py", '    "landscape",\n', "")
+# Lessons build on races, the class screen on lessons, and serving on that and on recording.
+TITLES_OF_LEAVES = {
+    "steps": "four steps",
+    "chart": "loss chart",
+    "landscape": "landscape",
+    "monitor": "tui-nn watch",
+    "serve": "tui-nn serve",
+    "exports": "tui-nn export",
+}
+IMPORT_EVERYTHING = """
+import importlib, pkgutil, tui_nn
+for module in pkgutil.walk_packages(tui_nn.__path__, "tui_nn."):
+    if "torch" not in module.name:
+        importlib.import_module(module.name)
+"""
+
+
+def test_every_other_feature_is_built_on():
+    sources = {path: path.read_text() for path in (ROOT / "tui_nn/features").glob("*/*.py")}
+    built_on = {
+        name
+        for name in features.NAMES
+        for path, text in sources.items()
+        if path.parent.name != name and f"tui_nn.features.{name}" in text
+    }
+    assert set(features.NAMES) - built_on == set(TITLES_OF_LEAVES)
+
+
+@pytest.mark.parametrize(("name", "title"), TITLES_OF_LEAVES.items())
+def test_taking_a_feature_out_is_deleting_a_folder_and_a_line(source_copy, name, title):
+    def all_that_is_offered():
+        words = subprocess.run([*TUI_NN, "--help"], check=True, capture_output=True).stdout
+        with Terminal([*TUI_NN, "--paused"], size=(140, 190)) as terminal:
+            terminal.see("paused")
+            terminal.send("? ")
+            terminal.see("Everywhere[\\s\\S]*Quit")
+            return f"{words.decode()} {terminal.text}".lower()
+
+    assert title in all_that_is_offered()
+    shutil.rmtree(source_copy / "features" / name)
+    edit(source_copy / "features/__init__.py", f'    "{name}",\n', "")
+    assert title not in all_that_is_offered()
     subprocess.run([*TUI_NN, "list"], check=True, capture_output=True)
-    lesson = subprocess.run([*TUI_NN, "lesson", "landscape", "--check"], capture_output=True)
-    assert b"step 1, key view: it must be" in lesson.stderr
-    with Terminal([*TUI_NN, "--paused"], size=(140, 150)) as terminal:
-        terminal.see("paused")
-        terminal.send("M? ")
-        terminal.see("The loss chart, full screen")
-        assert "landscape" not in terminal.text.lower()
+    subprocess.run([sys.executable, "-c", IMPORT_EVERYTHING], check=True)
 
 
 def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):

@@ -18,7 +18,7 @@ from tests.support.pty_terminal import (
     round_trip,
     start,
 )
-from tui_nn.app import state_folder
+from tui_nn.app import autosave
 from tui_nn.app.input_queue import REPEAT_SECONDS
 from tui_nn.app.resuming import reopen
 
@@ -115,7 +115,7 @@ def test_bursts_of_random_input_crash_nothing(seed):
         assert terminal.exit_code() == 0
         assert b"Traceback" not in terminal.output
         assert_restored(terminal)
-    assert all(reopen(kept) for kept in state_folder.kept_boards())
+    assert all(reopen(kept) for kept in autosave.kept_boards())
 
 
 def test_a_paste_is_text_in_a_dialog_and_nothing_elsewhere():

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from tests.support.boards import draw, type_weight, weights
 from tests.support.helpers import ROOT, app, board, clusters, load, save, told, write_points
 from tui_nn import api
-from tui_nn.app import state_folder
-from tui_nn.app.autosave import Autosaver
+from tui_nn.app import autosave, state_folder
+from tui_nn.app.autosave import Autosaver, kept_boards
 from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.resuming import reopen, resume
-from tui_nn.app.state_folder import Preferences, kept_boards
+from tui_nn.app.state_folder import Preferences
 from tui_nn.data import edits
 from tui_nn.features.races.race import Race
 from tui_nn.runs import run_file
@@ -194,9 +194,9 @@ def test_the_folder_grows_only_with_real_work():
     assert (len(kept_boards()), resumed()) == (1, [("moons", 401, 4)])
     session(draw(resume()[0][0], x=1.0))
     assert len(kept_boards()) == 2
-    for number in range(state_folder.REMAKEABLE_KEPT + 2):
+    for number in range(autosave.REMAKEABLE_KEPT + 2):
         session(board(write_points(f"{number}.csv", clusters("ab"))))
-    assert len(kept_boards()) == 2 + state_folder.REMAKEABLE_KEPT
+    assert len(kept_boards()) == 2 + autosave.REMAKEABLE_KEPT
 
 
 def test_resuming_and_changing_nothing_writes_nothing():
@@ -345,9 +345,9 @@ def test_autosave_keeps_one_copy_of_points_that_are_nowhere_else():
         session(piped(names))
     session(board(write_points("gone.csv", clusters("ef")), l2=0))
     Path("gone.csv").unlink()
-    for number in range(state_folder.REMAKEABLE_KEPT + 1):
+    for number in range(autosave.REMAKEABLE_KEPT + 1):
         session(board(write_points(f"{number}.csv", clusters("xy")), l2=0))
-    oldest = kept_boards()[state_folder.REMAKEABLE_KEPT :]
+    oldest = kept_boards()[autosave.REMAKEABLE_KEPT :]
     assert ["".join(reopen(kept).run.data.classes) for kept in oldest] == ["ef", "ab", "cd"]
 
 

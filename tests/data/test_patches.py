@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import board, load, save
-from tui_nn.app import resuming, state_folder
+from tui_nn.app import autosave, resuming
 from tui_nn.app.autosave import Autosaver
 from tui_nn.data import edits, patches
 from tui_nn.data.patches import Patch
@@ -122,16 +122,16 @@ def test_a_damaged_patch_is_refused(large, damage):
 
 def test_autosave_writes_the_table_once_and_keeps_it_while_a_board_needs_it(large):
     Autosaver().close([large])
-    (table,) = state_folder.tables_folder().iterdir()
+    (table,) = autosave.tables_folder().iterdir()
     os.utime(table, (0, 0))
     edit_in_every_way(large)
     Autosaver().close([large])
     assert table.stat().st_mtime == 0
-    kept = state_folder.kept_boards()
+    kept = autosave.kept_boards()
     assert kept[0].path.stat().st_size < table.stat().st_size / 4
     Path("large.csv").unlink()
     assert_same(resuming.resume()[0][0].latest_data, large.latest_data)
     for each in kept:
         each.path.unlink()
-    state_folder.prune("another session")
+    autosave.prune("another session")
     assert not table.exists()

@@ -12,7 +12,7 @@ import pytest
 from tests.support import equations
 from tests.support.helpers import ENGINES, ROOT, app, board, save, trained
 from tests.support.pty_terminal import TUI_NN, Terminal
-from tui_nn.app import state_folder
+from tui_nn.app import autosave, state_folder
 from tui_nn.errors import UserError
 from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory
 from tui_nn.plugins import load_plugin, loading
@@ -255,7 +255,7 @@ def test_a_saved_run_says_what_it_needs_and_is_kept(tui_nn):
         ui.see("needs the activation sine")
     save(board("xor", lr=0.5), "plain.json")
     state_folder.write_private(newer, Path("plain.json").read_bytes())
-    state_folder.prune("b")
+    autosave.prune("b")
     newer.unlink()
     with app("--resume", "--plugin", "mine.py") as ui:
         assert (ui.run.settings.activation, ui.run.epoch) == ("sine", 150)

@@ -17,7 +17,7 @@ from tests.support.pty_terminal import (
     round_trip,
     start,
 )
-from tui_nn.app import state_folder
+from tui_nn.app import autosave
 
 # It loops once the file `go` is there, and swallows whatever is raised to stop it.
 ENDLESS = """
@@ -52,7 +52,7 @@ def end_by(way, terminal):
     if way != "hang-up":
         assert_restored(terminal)
         assert b"tui-nn --resume --plugin mine.py" in terminal.output
-    assert state_folder.kept_boards()[0].kind is state_folder.Worth.EDITED
+    assert autosave.kept_boards()[0].kind is autosave.Worth.EDITED
 
 
 def start_with_an_edit():

@@ -1,5 +1,13 @@
-"""Boards are saved to the state folder in the background, so `--resume` can bring them back."""
+"""Boards are saved to the state folder in the background, so `--resume` can bring them back.
 
+They are ordinary saved runs, named BOARD.SESSION-NUMBER.KIND.json. Where one holds the user's own
+work, its NUMBER is followed by an underscore and that work's digest. A large table's points are
+written once, in boards/tables, and its boards name that file.
+"""
+
+import hashlib
+import os
+import re
 import threading
 import time
 import uuid
@@ -9,22 +17,112 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import msgspec
+
 from tui_nn import files
-from tui_nn.app import state_folder
 from tui_nn.app.background import WorkQueue
 from tui_nn.app.board import Board
-from tui_nn.app.resuming import file_stem
-from tui_nn.app.state_folder import Worth
+from tui_nn.app.state_folder import state_folder, write_private
 from tui_nn.errors import UserError
 from tui_nn.runs import run_file
-from tui_nn.runs.own_work import OwnWork
+from tui_nn.runs.own_work import OwnWork, Worth, may_prune
 from tui_nn.runs.run import Run
-from tui_nn.settings.overrides import differing
+from tui_nn.settings.presets import PRESETS
 from tui_nn.settings.sources import Source
 from tui_nn.training.state import Position
 
 PROGRESS_SECONDS = 5.0  # the gap between saves during training; ten times that for a large run
+REMAKEABLE_KEPT = 24
+ABANDONED_SECONDS = 3600  # a half-written file this old has no writer any more
 Slot = tuple[Board, int]  # each draft of a board has one file
+
+
+class Autosave(NamedTuple):
+    """An autosaved board, as its file's name describes it."""
+
+    modified: float
+    board: str
+    session: str
+    kind: Worth
+    digest: str
+    path: Path
+
+    @property
+    def is_plain_preset(self) -> bool:
+        return self.kind is Worth.WATCHED and self.board in PRESETS
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"-[0-9a-f]{6}$", "", self.board)
+
+
+def tables_folder() -> Path:
+    return state_folder() / "boards" / run_file.TABLES_FOLDER
+
+
+def kept_boards() -> list[Autosave]:
+    """List the autosaved boards, newest first."""
+    found = []
+    with suppress(OSError):
+        for path in (state_folder() / "boards").glob("*.*.*.json"):
+            with suppress(OSError, ValueError):
+                board, copy, kind, _ = path.name.split(".")
+                session, digest = copy.rpartition("-")[0], copy.partition("_")[2]
+                found.append(
+                    Autosave(path.stat().st_mtime, board, session, Worth(kind), digest, path)
+                )
+    return sorted(found, reverse=True)
+
+
+def prune(session: str) -> None:
+    """Keep one copy of each piece of work, and the latest few boards that can be made again.
+
+    Only a file of this session, which has ended, takes the place of an older copy of the same work.
+    Another session may still be running, and go on to change its own.
+    """
+    seen: set[tuple[str, Worth, str]] = set()
+    repeats, remakeable = [], []
+    boards = kept_boards()
+    for kept in boards:
+        if (kept.board, kept.kind, kept.digest) in seen:
+            repeats.append(kept)
+        elif kept.kind is not Worth.EDITED:
+            remakeable.append(kept)
+        if kept.kind is not Worth.EDITED or kept.session == session:
+            seen.add((kept.board, kept.kind, kept.digest))
+    unwanted = []
+    for kept in (*repeats, *remakeable[REMAKEABLE_KEPT:]):
+        newer = [other.path for other in boards[: boards.index(kept)] if other.board == kept.board]
+        if may_prune(kept.path, newer):
+            unwanted.append(kept.path)
+    with suppress(OSError):
+        unwanted += filter(_is_abandoned, (state_folder() / "boards").rglob(".*.tmp"))
+    for path in unwanted:
+        with suppress(OSError):
+            path.unlink()
+    _prune_tables()
+
+
+def _is_abandoned(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > ABANDONED_SECONDS
+
+
+def _prune_tables() -> None:
+    """Keep those that a board names, or may be about to. In any doubt, keep them all."""
+    with suppress(OSError, msgspec.DecodeError, RecursionError):
+        if tables := list(tables_folder().glob("*.json")):
+            named = {run_file.table_named_by(kept.path) for kept in kept_boards()}
+            for path in tables:
+                if _is_abandoned(path) and path.name not in named:
+                    path.unlink()
+
+
+def file_stem(board: Board) -> str:
+    key = board.key
+    if re.fullmatch(r"[\w-]+", key, re.ASCII):
+        return key
+    name = re.sub(r"\W+", "-", board.run.data.name)[:40].encode("ascii", "ignore").decode()
+    return f"{name}-{hashlib.sha256(os.fsencode(key)).hexdigest()[:6]}"
 
 
 def _stamp(run: Run, is_on_screen: bool) -> tuple[object, Position]:
@@ -77,14 +175,12 @@ class Autosaver:
         self.note(boards)
         self._writer.put(self._write_pending, key=self)
         self._writer.finish()
-        state_folder.prune(self._session)
+        prune(self._session)
 
     def _queue(self, board: Board, draft: int, run: Run) -> None:
         self._progress_due = time.monotonic() + PROGRESS_SECONDS * (1 if run.is_light else 10)
         work = OwnWork.of(board.source, run.changes)
-        changed = {option.name for option in differing(board.source.defaults, run.settings)}
-        changed -= {"engine", "l2", "input-l1"} if run.chooses_penalty else {"engine"}
-        kind = Worth.EDITED if work else Worth.CHANGED if changed else Worth.WATCHED
+        kind = Worth.of(board.source, run)
         pending = _Pending(file_stem(board), kind, work, board.to_save(run))
         with self._pending_lock:
             self._pending.pop((board, draft), None)  # so that it goes last
@@ -113,9 +209,9 @@ class Autosaver:
         copy = f"{self._session}-{self._numbers.setdefault(slot, len(self._numbers))}"
         if pending.work:
             copy += f"_{pending.work.digest()}"
-        path = state_folder.state_folder() / "boards" / f"{pending.stem}.{copy}.{pending.kind}.json"
+        path = state_folder() / "boards" / f"{pending.stem}.{copy}.{pending.kind}.json"
         table = self._keep_table(pending.saved.source)
-        state_folder.write_private(path, run_file.encode(pending.saved, table))
+        write_private(path, run_file.encode(pending.saved, table))
         previous, self._written[slot] = self._written.get(slot, path), path
         if previous != path:
             with suppress(OSError):
@@ -127,8 +223,8 @@ class Autosaver:
             return ""
         if source not in self._tables or not files.is_lasting(self._tables[source]):
             name, content = run_file.encode_table(source)
-            path = state_folder.tables_folder() / name
+            path = tables_folder() / name
             if not files.is_lasting(path):
-                state_folder.write_private(path, content)
+                write_private(path, content)
             self._tables[source] = path
         return self._tables[source].name

@@ -10,7 +10,7 @@ from tui_nn.training.own_plane import OwnPlane, unit_length
 TURN = 0.35  # of the way to the network's newest directions, at each sight of it while it trains
 
 
-class Axes:
+class AxesChoice:
     """They follow the network's own plane, unless that is held still or two columns are chosen."""
 
     def __init__(self) -> None:

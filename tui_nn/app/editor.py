@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_nn.app.axes import Axes
+from tui_nn.app.axes import AxesChoice
 from tui_nn.app.board import Board, Notice
 from tui_nn.app.session import Session
 from tui_nn.arrays import Ints, Stream
@@ -31,7 +31,7 @@ class Editor:
     """Cells mean nothing without the plane's size, so whatever works in cells is given that."""
 
     def __init__(self, subject: Board | Subject, sees_test_points: Callable[[], bool]) -> None:
-        self.axes = Axes()
+        self.axes = AxesChoice()
         self._subject, self._sees_test_points = subject, sees_test_points
         self._pen = 0
         self._moved: tuple[Camera, Camera] | None = None  # from the whole view, to the user's

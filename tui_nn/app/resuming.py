@@ -1,31 +1,21 @@
 """What the app finds on the disk: boards from the state folder, and files to open."""
 
-import hashlib
-import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from tui_nn import files
+from tui_nn.app.autosave import Autosave, file_stem, kept_boards
 from tui_nn.app.board import Board, Notice, Remedy
-from tui_nn.app.state_folder import Autosave, Worth, kept_boards
 from tui_nn.data.dataset import Dataset
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs import run_file
 from tui_nn.runs.changed_code import plugin_warning
+from tui_nn.runs.own_work import Worth
 
 OTHERS_AT_MOST = 12  # besides those that were last open
-
-
-def file_stem(board: Board) -> str:
-    key = board.key
-    if re.fullmatch(r"[\w-]+", key, re.ASCII):
-        return key
-    name = re.sub(r"\W+", "-", board.run.data.name)[:40].encode("ascii", "ignore").decode()
-    return f"{name}-{hashlib.sha256(os.fsencode(key)).hexdigest()[:6]}"
 
 
 def reopen(kept: Autosave) -> Board:

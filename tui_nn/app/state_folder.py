@@ -1,65 +1,21 @@
-"""The folder that lasts between sessions: where it is, and what is kept in it.
-
-Boards are ordinary saved runs, named BOARD.SESSION-NUMBER.KIND.json. Where one holds the user's
-own work, its NUMBER is followed by an underscore and that work's digest. A large table's
-points are written once, in boards/tables, and its boards name that file.
-"""
+"""The folder that lasts between sessions, and the preferences that are kept in it."""
 
 import os
-import re
 import time
 from contextlib import suppress
-from enum import StrEnum
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from platformdirs import user_state_path
 
 from tui_nn import files
 from tui_nn.errors import UserError
-from tui_nn.runs import run_file
-from tui_nn.settings.presets import PRESETS
 
 PREFERENCES_FORMAT = 4
-REMAKEABLE_KEPT = 24
-ABANDONED_SECONDS = 3600  # a half-written file this old has no writer any more
-
-
-class Worth(StrEnum):
-    """How much an autosaved board is worth keeping, from most to least."""
-
-    EDITED = "edited"  # it holds the user's own work
-    CHANGED = "changed"  # only its settings are the user's
-    WATCHED = "watched"
-
-
-class Autosave(NamedTuple):
-    """An autosaved board, as its file's name describes it."""
-
-    modified: float
-    board: str
-    session: str
-    kind: Worth
-    digest: str
-    path: Path
-
-    @property
-    def is_plain_preset(self) -> bool:
-        return self.kind is Worth.WATCHED and self.board in PRESETS
-
-    @property
-    def name(self) -> str:
-        return re.sub(r"-[0-9a-f]{6}$", "", self.board)
 
 
 def state_folder() -> Path:
     return files.PrivatePath(user_state_path("tui-nn"))
-
-
-def tables_folder() -> Path:
-    return state_folder() / "boards" / run_file.TABLES_FOLDER
 
 
 def write_private(path: Path, content: bytes) -> None:
@@ -72,66 +28,6 @@ def write_private(path: Path, content: bytes) -> None:
         files.write_atomically(path, content, is_private=True)
         now = time.time_ns()  # finer than the file system's own clock
         os.utime(path, ns=(now, now))
-
-
-def kept_boards() -> list[Autosave]:
-    """List the autosaved boards, newest first."""
-    found = []
-    with suppress(OSError):
-        for path in (state_folder() / "boards").glob("*.*.*.json"):
-            with suppress(OSError, ValueError):
-                board, copy, kind, _ = path.name.split(".")
-                session, digest = copy.rpartition("-")[0], copy.partition("_")[2]
-                found.append(
-                    Autosave(path.stat().st_mtime, board, session, Worth(kind), digest, path)
-                )
-    return sorted(found, reverse=True)
-
-
-def prune(session: str) -> None:
-    """Keep one copy of each piece of work, and the latest few boards that can be made again.
-
-    Only a file of this session, which has ended, takes the place of an older copy of the same work.
-    Another session may still be running, and go on to change its own. A board that needs a
-    plug-in which this session lacks is left alone, and so is the last copy of a pipe's points, or
-    of a file's that is gone.
-    """
-    seen: set[tuple[str, Worth, str]] = set()
-    unwanted, remakeable = [], []
-    boards = kept_boards()
-    for kept in boards:
-        if (kept.board, kept.kind, kept.digest) in seen:
-            unwanted.append(kept.path)
-        elif kept.kind is not Worth.EDITED:
-            remakeable.append(kept.path)
-        if kept.kind is not Worth.EDITED or kept.session == session:
-            seen.add((kept.board, kept.kind, kept.digest))
-    with suppress(OSError):
-        for path in (state_folder() / "boards").rglob(".*.tmp"):
-            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
-                unwanted.append(path)
-    doomed, only_copy = {*unwanted, *remakeable[REMAKEABLE_KEPT:]}, cache(run_file.only_copy)
-    for at, kept in enumerate(boards):
-        if kept.path in doomed and (points := only_copy(kept.path)):
-            newer = (other.path for other in boards[:at] if other.board == kept.board)
-            if points not in map(only_copy, newer):
-                doomed.remove(kept.path)
-    for path in doomed:
-        with suppress(OSError):
-            if not run_file.lacks_plug_in(path):
-                path.unlink()
-    _prune_tables()
-
-
-def _prune_tables() -> None:
-    """Keep those that a board names, or may be about to. In any doubt, keep them all."""
-    with suppress(OSError, msgspec.DecodeError, RecursionError):
-        if tables := list(tables_folder().glob("*.json")):
-            named = {run_file.table_named_by(kept.path) for kept in kept_boards()}
-            for path in tables:
-                is_abandoned = time.time() - path.stat().st_mtime > ABANDONED_SECONDS
-                if is_abandoned and path.name not in named:
-                    path.unlink()
 
 
 class _Remembered(msgspec.Struct):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tui_nn import flags
+from tui_nn import files, flags
 from tui_nn.errors import UserError, complain
 from tui_nn.flags import GroupedCommand
 from tui_nn.runs import run_file
@@ -23,7 +23,7 @@ from tui_nn.tables.types.kinds import read_types
 @click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
 def command(file: Path, **values: Any) -> int:
     """Say what every line of FILE is, and each column's type and role, and why."""
-    if (str(file) in PRESETS and not file.exists()) or run_file.is_saved_run(file):
+    if (str(file) in PRESETS and not files.exists(file)) or run_file.is_saved_run(file):
         raise UserError(f"{file} is a preset or a saved run; name a data file.")
     changes, options = flags.changes(values), flags.columns(values)
     layout = read_file(file, options)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tui_nn import flags
+from tui_nn import files, flags
 from tui_nn.cli import interrupts
 from tui_nn.draw.viewport import ticks
 from tui_nn.errors import UserError, complain, tell, tell_lines
@@ -19,7 +19,7 @@ from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
 from tui_nn.runs.jobs import train
 from tui_nn.runs.opening import open_run
-from tui_nn.runs.overwriting import check_target
+from tui_nn.runs.own_work import check_target
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.presets import PRESETS
@@ -55,7 +55,7 @@ def command(
     tell(opened.penalty)
 
     rows, seconds = [], 0.0
-    table = _Table(run, is_essential=save is None)
+    table = _EpochPrinter(run, is_essential=save is None)
     with interrupts.raised(lambda: _save(saved, save, force) if save else None) as watchdog:
         try:
             for row, so_far in _log(run, _logged_epochs(saved, log_every), save is not None):
@@ -92,12 +92,12 @@ def command(
 
 def _save(saved: SavedRun, path: Path, force: bool) -> None:
     check_target(path, force, saved)  # someone may have written to it during training
-    verb = "Replaced" if path.exists() else "Saved"
+    verb = "Replaced" if files.exists(path) else "Saved"
     run_file.save(saved, path)
     tell(f"{verb} {path}, at epoch {saved.run.epoch}.")
 
 
-class _Table:
+class _EpochPrinter:
     """Prints the rows. If their reader goes away, training goes on unless they are essential."""
 
     def __init__(self, run: Run, is_essential: bool) -> None:

@@ -63,7 +63,7 @@ def _cross_entropy_of_two(z: Floats, t: Floats) -> tuple[float, Floats]:
     return float(np.add.reduce(np.log(total, out=total)) - np.vdot(shifted, t)), e
 
 
-class _Layer(NamedTuple):
+class _LayerBuffers(NamedTuple):
     """One layer's buffers."""
 
     matrix: Floats  # (units, inputs + 1)
@@ -143,7 +143,7 @@ class NumpyEngine:
         _find_gradient(first, delta, live)
         return loss
 
-    def _allocate(self, points: int) -> list[_Layer]:
+    def _allocate(self, points: int) -> list[_LayerBuffers]:
         layers = []
         matrices, gradients = map(self._network.layers, (self._parameters, self._gradient))
         for matrix, gradient in zip(matrices, gradients, strict=True):
@@ -153,7 +153,9 @@ class NumpyEngine:
             delta = _aligned(inputs.shape, 0.0)
             back = matrix[:, :-1].T
             may_skip = self._activation is _RELU and min(inputs.shape) >= WIDE
-            layers.append(_Layer(matrix, back, gradient, given, inputs, sums, delta, may_skip))
+            layers.append(
+                _LayerBuffers(matrix, back, gradient, given, inputs, sums, delta, may_skip)
+            )
         return layers
 
 
@@ -174,7 +176,7 @@ def _live_units(slope: Any) -> Ints | None:
     return live if len(live) <= 0.9 * len(slope) else None
 
 
-def _find_gradient(layer: _Layer, delta: Floats, live: Ints | None) -> None:
+def _find_gradient(layer: _LayerBuffers, delta: Floats, live: Ints | None) -> None:
     """Fill in a layer's gradient. That of a unit which is not live is exactly zero."""
     if live is None:
         _times_transposed(delta, layer.given, out=layer.gradient)

@@ -14,7 +14,7 @@ ROWS, STEPS, MOST_WORDS = 300, 9, 8
 _SLIGHT = 0.2  # of the whole movement; less than this in one direction is not worth a word
 
 
-class Effect(NamedTuple):
+class ColumnEffect(NamedTuple):
     """The mean answer at each of some values of one column, which is its partial dependence."""
 
     column: Input
@@ -47,7 +47,7 @@ class Effect(NamedTuple):
         return amount(given) if isinstance(given, float) else shortened(str(given), 20)
 
 
-def effect_of(predictor: Predictor, name: str) -> Effect | None:
+def effect_of(predictor: Predictor, name: str) -> ColumnEffect | None:
     """Numbers span the 5th to the 95th percentile. Of many classes, the most moved is shown."""
     data = predictor.data
     if data.inputs.projection:
@@ -74,6 +74,6 @@ def effect_of(predictor: Predictor, name: str) -> Effect | None:
 
     curves = np.array(list(map(mean_answers, values))).T  # (classes, values)
     if data.is_regression:
-        return Effect(column, values, curves[0], shortened(data.label), False)
+        return ColumnEffect(column, values, curves[0], shortened(data.label), False)
     shown = positive_class(data) if len(curves) == 2 else int(np.ptp(curves, axis=1).argmax())
-    return Effect(column, values, curves[shown], f"p({shortened(data.classes[shown])})", True)
+    return ColumnEffect(column, values, curves[shown], f"p({shortened(data.classes[shown])})", True)

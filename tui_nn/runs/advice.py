@@ -22,9 +22,9 @@ def advice(run: Run) -> str:
     """Say what went wrong and what to try, or nothing if all is well. It changes nothing."""
     with np.errstate(all="ignore"):
         if run.has_diverged:
-            return _explosion(_Evidence(run))
+            return _explosion(_RunEvidence(run))
         if health.has_stalled(run):
-            return f"Learning stalled: {_stall(_Evidence(run))}."
+            return f"Learning stalled: {_stall(_RunEvidence(run))}."
     return ""
 
 
@@ -41,7 +41,7 @@ class LayerEvidence(Protocol):
     def travel(self) -> float: ...
 
 
-class _Evidence:
+class _RunEvidence:
     """What is known of a run that went wrong, measured on a sample of its training points."""
 
     def __init__(self, run: Run) -> None:
@@ -78,7 +78,7 @@ class _Evidence:
         return np.array([loss / (losses[0] or 1) for loss in losses])
 
 
-def _explosion(evidence: _Evidence) -> str:
+def _explosion(evidence: _RunEvidence) -> str:
     run, cause = evidence.run, _unscaled_data(evidence) or _large_start(evidence)
     if run.metrics is None:
         return f"The loss is too large to train on: {cause or 'try smaller weights'}."
@@ -86,7 +86,7 @@ def _explosion(evidence: _Evidence) -> str:
     return f"The loss exploded after epoch {run.epoch}: {cause}."
 
 
-def _stall(evidence: _Evidence) -> str:
+def _stall(evidence: _RunEvidence) -> str:
     """Take the first cause that fits. One that would bring on another comes before it."""
     causes = (
         _unscaled_data, symmetry, _large_start, _small_start, _heavy_penalty, stuck_units,
@@ -98,7 +98,7 @@ def _stall(evidence: _Evidence) -> str:
     return "the network is too small, or caught in a local minimum; try more units, or another seed"
 
 
-def _unscaled_data(evidence: _Evidence) -> str:
+def _unscaled_data(evidence: _RunEvidence) -> str:
     if evidence.settings.standardize:
         return ""
     data = evidence.model.data
@@ -117,27 +117,31 @@ def symmetry(evidence: LayerEvidence) -> str:
     return ""
 
 
-def _large_start(evidence: _Evidence) -> str:
+def _large_start(evidence: _RunEvidence) -> str:
     if evidence.settings.init_scale <= 1 and not evidence.at_start[-1].spread > health.HUGE_SPREAD:
         return ""
-    saturated = max(layer.saturated for layer in evidence.at_start)
-    spread = max(layer.spread for layer in evidence.at_start)
+    return large_start(evidence, widest=10)
+
+
+def large_start(evidence: LayerEvidence, widest: float = health.HUGE_SPREAD) -> str:
+    saturated = max((layer.saturated for layer in evidence.at_start), default=0)
+    spread = max((layer.spread for layer in evidence.at_start), default=0)
     if saturated >= 0.25:
         return f"large starting weights saturated {saturated:.0%} of a layer; try smaller ones"
-    if spread > 10:
+    if spread > widest:
         return (
             f"large starting weights spread the values to {health.brief(spread)}; try smaller ones"
         )
     return ""
 
 
-def _small_start(evidence: _Evidence) -> str:
+def _small_start(evidence: _RunEvidence) -> str:
     if evidence.settings.init_scale < 1 and evidence.now[-1].spread < 10 * health.TINY_SPREAD:
         return "the values fade away through small starting weights; try larger ones"
     return ""
 
 
-def _heavy_penalty(evidence: _Evidence) -> str:
+def _heavy_penalty(evidence: _RunEvidence) -> str:
     model, settings = evidence.model, evidence.settings
     if settings.l1 + settings.l2 < 0.01:
         return ""
@@ -161,7 +165,7 @@ def stuck_units(evidence: LayerEvidence) -> str:
     return ""
 
 
-def _high_rate(evidence: _Evidence) -> str:
+def _high_rate(evidence: _RunEvidence) -> str:
     limit = 1.1
     if evidence.settings.batch is not None:  # then some bouncing is only chance
         limit = 1.5 if evidence.is_roomy else 5
@@ -183,20 +187,23 @@ def vanishing_gradient(evidence: LayerEvidence) -> str:
     return ""
 
 
-def _fading_values(evidence: _Evidence) -> str:
+def _fading_values(evidence: _RunEvidence) -> str:
     if len(evidence.now) > 2 and all(map(health.values_fade, (evidence.at_start, evidence.now))):
         return "the values fade from layer to layer; try tanh, or larger starting weights"
     return ""
 
 
-def _low_rate(evidence: _Evidence) -> str:
-    gradient = max(layer.gradient for layer in evidence.now)
-    if evidence.travel < 0.3 and gradient > 0.01 and evidence.trial[-1] < 1:
+def has_hardly_moved(evidence: LayerEvidence) -> bool:
+    return evidence.travel < 0.3 and max(layer.gradient for layer in evidence.now) > 0.01
+
+
+def _low_rate(evidence: _RunEvidence) -> str:
+    if has_hardly_moved(evidence) and evidence.trial[-1] < 1:
         return f"steps at rate {evidence.rate} have hardly moved the weights; try a higher rate"
     return ""
 
 
-def _no_bend(evidence: _Evidence) -> str:
+def _no_bend(evidence: _RunEvidence) -> str:
     if not evidence.settings.hidden:
         return "with no hidden layer, the network cannot bend to fit the points; try adding one"
     if evidence.model.activation.is_straight:
@@ -204,7 +211,7 @@ def _no_bend(evidence: _Evidence) -> str:
     return ""
 
 
-def _unfinished(evidence: _Evidence) -> str:
+def _unfinished(evidence: _RunEvidence) -> str:
     """Look for a loss that would lose a tenth more if the run went on as long again."""
     steps = max(evidence.run.state.memory.t, TRIAL_STEPS)
     is_steady = bool((np.diff(evidence.trial) < 0).all())

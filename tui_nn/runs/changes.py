@@ -13,7 +13,7 @@ class TypedWeight(NamedTuple):
     """A parameter that the user set by hand."""
 
     parameter: int  # its place in the flat vector
-    was: float | None  # None where a saved run does not say
+    was: float
     now: float
 
 
@@ -27,7 +27,6 @@ class Change(NamedTuple):
     typed: tuple[TypedWeight, ...] = ()
     resets_optimizer: bool = False
     jump: Floats | None = None  # all the parameters at once, before any that were then typed
-    state: State | None = None  # format 1 stored a change's result instead of what it did
 
     @property
     def sets_weights(self) -> bool:
@@ -35,7 +34,6 @@ class Change(NamedTuple):
 
     def applied_to(self, state: State) -> State:
         """Return the state after this change. Applying it twice is the same as applying it once."""
-        state = self.state or state
         if self.jump is not None:
             state = state._replace(parameters=self.jump)
         if self.typed:

@@ -4,12 +4,13 @@ The app, its worker, races, tapes and `tui-nn train` all train through here.
 """
 
 import math
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from time import perf_counter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from tui_nn.settings.settings import Settings
 from tui_nn.training.metrics import Evaluator, Metrics
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import DivergedError, Trainer
+
+Tag = TypeVar("Tag")
 
 
 class Segment(NamedTuple):
@@ -226,12 +229,15 @@ class Runner(Protocol):
     """Does one job at a time, and is polled for its outcome."""
 
     slice_seconds: float  # how long a job should take, for the picture to keep moving
+    on_outcome: Callable[[], object]  # another thread may call it when `poll` has something
 
     def submit(self, job: Job | None) -> None:
         """Abandon any earlier job, and start this one."""
 
     def poll(self) -> Outcome | None:
         """Return the last job's outcome once it is ready. Each outcome is returned only once."""
+
+    def close(self) -> None: ...
 
 
 class InlineRunner:
@@ -241,6 +247,7 @@ class InlineRunner:
 
     def __init__(self) -> None:
         self._job: Job | None = None
+        self.on_outcome: Callable[[], object] = lambda: None
 
     def submit(self, job: Job | None) -> None:
         self._job = job
@@ -248,3 +255,41 @@ class InlineRunner:
     def poll(self) -> Outcome | None:
         job, self._job = self._job, None
         return None if job is None else perform(job)
+
+    def close(self) -> None:
+        self._job = None
+
+
+class Pool(Generic[Tag]):
+    """Several runners, for a command with no screen. A tag says which job an outcome is of."""
+
+    def __init__(self, runners: Sequence[Runner]) -> None:
+        self._runners, self._woken = runners, threading.Semaphore(0)
+        self._busy: dict[Runner, Tag] = {}
+        for runner in runners:
+            runner.on_outcome = self._woken.release
+
+    @property
+    def idle(self) -> int:
+        return len(self._runners) - len(self._busy)
+
+    @property
+    def tags(self) -> list[Tag]:
+        return list(self._busy.values())
+
+    def submit(self, job: Job, tag: Tag) -> None:
+        runner = next(runner for runner in self._runners if runner not in self._busy)
+        self._busy[runner] = tag
+        runner.submit(job)
+
+    def next_outcome(self) -> tuple[Tag, Outcome]:
+        """Wait for whichever job finishes first."""
+        while True:
+            for runner in self._busy:
+                if (outcome := runner.poll()) is not None:
+                    return self._busy.pop(runner), outcome
+            self._woken.acquire()
+
+    def close(self) -> None:
+        for runner in self._runners:
+            runner.close()

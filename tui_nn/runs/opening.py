@@ -69,8 +69,8 @@ def open_run(name: str, changes: Overrides, options: ReadOptions | None = None) 
     options = options or ReadOptions()
     path = Path(name)
     with files.checked_access("read", path):
-        is_preset = name in PRESETS or (name.lower() in PRESETS and not path.exists())
-        if not (is_preset or path == files.STANDARD_INPUT or path.exists()):
+        is_preset = name in PRESETS or (name.lower() in PRESETS and not files.exists(path))
+        if not (is_preset or path == files.STANDARD_INPUT or files.exists(path)):
             close = get_close_matches(name.lower(), PRESETS, n=1)
             hint = (
                 f"did you mean {close[0]}?" if close else f"the presets are {', '.join(PRESETS)}."

@@ -1,22 +1,30 @@
-"""The user's own work is what no preset, file or flag can make again: drawn points, typed weights.
+"""What could not be made again, and so must never be lost without a word.
 
-Undo, notices, autosave, `--resume` and every check before overwriting ask this module. The answer
-comes from the run's log alone, so a run knows it after saving and reopening too.
+That is the user's own work (drawn points and typed weights), and the last copy of a table's points.
+Undo, autosave, its pruning, `--resume` and every check before overwriting ask this module. Own
+work is read from a run's log alone, so a run knows it after saving and reopening too.
 """
 
 import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tui_nn import checksums, files
 from tui_nn.data.dataset import Dataset
+from tui_nn.errors import UserError
+from tui_nn.runs import run_file
 from tui_nn.runs.changes import Change
+from tui_nn.runs.run import Run
+from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.option import Effect
-from tui_nn.settings.overrides import OPTIONS
+from tui_nn.settings.overrides import OPTIONS, differing
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 from tui_nn.training.state import Position
@@ -106,3 +114,67 @@ def same_points(a: Dataset, b: Dataset) -> bool:
         return False
     ours, theirs = a.table_values, b.table_values
     return ours is theirs or np.array_equal(ours, theirs, equal_nan=True)
+
+
+class Worth(StrEnum):
+    """How much a run is worth keeping, from most to least."""
+
+    EDITED = "edited"  # it holds the user's own work
+    CHANGED = "changed"  # only its settings are the user's
+    WATCHED = "watched"
+
+    @classmethod
+    def of(cls, source: Source, run: Run) -> "Worth":
+        if OwnWork.of(source, run.changes):
+            return cls.EDITED
+        changed = {option.name for option in differing(source.defaults, run.settings)}
+        changed -= {"engine", "l2", "input-l1"} if run.chooses_penalty else {"engine"}
+        return cls.CHANGED if changed else cls.WATCHED
+
+
+def check_target(
+    path: Path, force: bool, saving: SavedRun | None = None, override: str = "--force"
+) -> None:
+    """Refuse a target before the work is done. `saving` is any run that will take its place."""
+    files.check_writable(path)
+    if not force and (reason := reason_to_keep(path, saving)):
+        raise UserError(f"{path} {reason}; choose another name, or replace it with {override}.")
+
+
+def reason_to_keep(path: Path, saving: SavedRun | None) -> str:
+    """Say why this file should not be replaced, or return "" if nothing would be lost."""
+    with files.checked_access("write", path):
+        if not files.exists(path):
+            return ""
+        if files.is_read_only(path):
+            return "is read-only"
+        if not path.stat().st_size or checksums.is_intact(path):
+            return ""
+    if not run_file.is_signed(path):
+        return "already exists, and may hold work of yours"
+    if run_file.lacks_plug_in(path):
+        return "is a saved run that needs a plug-in"
+    try:
+        source, run, _ = run_file.load(path)
+    except UserError:
+        return "is a saved run that this tui-nn cannot read"
+    work = OwnWork.of(source, run.changes)
+    if not (OwnWork.of(saving.source, saving.run.changes) if saving else OwnWork()).includes(work):
+        return f"holds {work} that would be lost"
+    if source.points is None or source.file_is_unchanged:
+        return ""
+    is_newer_file = saving and source.file_exists and saving.source.name == source.name
+    if is_newer_file or (saving and saving.source.has_points_of(source)):
+        return ""
+    return "may be the only copy of its points, since no file that they came from still has them"
+
+
+def may_prune(path: Path, newer: Sequence[Path]) -> bool:
+    """Say whether an autosaved run that adds no work may go, given its board's newer ones.
+
+    One that needs a missing plug-in stays, and so does the last copy of points whose file is gone.
+    """
+    points = run_file.digest_of_orphaned_points(path)
+    if points is not None and points not in map(run_file.digest_of_orphaned_points, newer):
+        return False
+    return not run_file.lacks_plug_in(path)

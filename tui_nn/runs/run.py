@@ -270,7 +270,7 @@ class Run(Playback):
     def job_towards(self, stop: Position) -> Job:
         """Train from the nearest known state as far as `stop`, or the first change on the way."""
         known = [self.furthest, self.state, self._seek_state, self.checkpoints.nearest(stop)]
-        known += [self.change_at(stop).state, State.start(self.start)]
+        known.append(State.start(self.start))
         origin = max((s for s in known if s and s.position <= stop), key=_position)
         change = self.change_at(origin.position)
         if change.position == origin.position and origin is not self.state:
@@ -391,9 +391,7 @@ class Run(Playback):
             parameters = state.parameters.copy()
             parameters[list(weights)] = list(weights.values())
             state = state._replace(parameters=parameters)
-        state = change._replace(state=None).applied_to(state)
-        if change.state is not None:
-            change = change._replace(state=state)
+        state = change.applied_to(state)
 
         if (settings.engine, settings.batch) != (before.engine, before.batch):
             self._epoch_seconds, self._was_timed = None, False

@@ -28,8 +28,8 @@ from tui_nn.runs.changes import Change, TypedWeight
 from tui_nn.runs.run import Run, RunRecord
 from tui_nn.runs.saved_points import (
     Count,
-    Points,
     SavedPatch,
+    SavedPoints,
     as_raw,
     as_utf8,
     decode_points,
@@ -58,14 +58,14 @@ TableName = Annotated[str, Meta(pattern=r"^([0-9a-f]{16}\.json)?$")]
 _encode_points = lru_cache(maxsize=2)(encode_points)  # autosave writes them again and again
 
 
-class _Header(Struct):
+class _FormatFields(Struct):
     """The fields that say which format the rest of the file is in."""
 
     format: str
     version: int
 
 
-class _State(Struct):
+class _SavedState(Struct):
     """A training state as the file holds it."""
 
     epoch: Count
@@ -76,7 +76,7 @@ class _State(Struct):
     v: list[Annotated[float, Meta(ge=0)]]
 
 
-class _Change(Struct, omit_defaults=True):
+class _SavedChange(Struct, omit_defaults=True):
     """An entry of the run's log as the file holds it."""
 
     note: str
@@ -84,13 +84,13 @@ class _Change(Struct, omit_defaults=True):
     points: Count
     epoch: Count = 0
     offset: Count = 0
-    typed: tuple[TypedWeight, ...] = ()
+    typed: tuple[tuple[int, float | None, float], ...] = ()  # None comes only with a `state`
     resets_optimizer: bool = False
     jump: list[Layer] | None = None
-    state: _State | None = None
+    state: _SavedState | None = None  # see format_1
 
 
-class _File(_Header):
+class _RunFile(_FormatFields):
     """The whole file. Its large parts are encoded one by one, so other threads get a turn."""
 
     source: str
@@ -120,7 +120,7 @@ class _File(_Header):
     table: TableName = ""  # of a file that holds the source's points in this one's place
 
 
-class _Table(Struct):
+class _TableFile(Struct):
     """A large source's points, which autosave writes once for all of their runs."""
 
     points: Raw
@@ -152,7 +152,7 @@ def has_large_table(source: Source) -> bool:
 def encode_table(source: Source) -> tuple[str, bytes]:
     """Return a name and the content for a file of the source's points alone."""
     assert source.points is not None
-    content = msgspec.json.encode(_Table(encode_points(source.points), _unprojected(source)))
+    content = msgspec.json.encode(_TableFile(encode_points(source.points), _unprojected(source)))
     return f"{hashlib.sha256(content).hexdigest()[:16]}.json", content
 
 
@@ -171,17 +171,15 @@ def encode(saved: SavedRun, table: str = "") -> bytes:
     affordable = min(SAVED_CHECKPOINTS, CHECKPOINT_PARAMETERS // network.parameter_count)
     stride = 1 + len(checkpoints) // (affordable + 1)
 
-    def state(s: State) -> _State:
+    def state(s: State) -> _SavedState:
         layers, (t, m, v) = to_layers(network, s.parameters), s.memory
-        return _State(*s.position, layers, t, m.tolist(), v.tolist())
+        return _SavedState(*s.position, layers, t, m.tolist(), v.tolist())
 
-    def change(c: Change) -> _Change:
+    def change(c: Change) -> _SavedChange:
         options = {name: as_utf8(option.show(c.settings)) for name, option in OPTIONS.items()}
-        points, stored = datasets.index(c.data), None if c.state is None else state(c.state)
-        note, jump = as_utf8(c.note), None if c.jump is None else to_layers(network, c.jump)
-        return _Change(
-            note, options, points, *c.position, c.typed, c.resets_optimizer, jump, stored
-        )
+        note, points = as_utf8(c.note), datasets.index(c.data)
+        jump = None if c.jump is None else to_layers(network, c.jump)
+        return _SavedChange(note, options, points, *c.position, c.typed, c.resets_optimizer, jump)
 
     points, patches = [], {}
     for place, data in enumerate(datasets):
@@ -193,7 +191,7 @@ def encode(saved: SavedRun, table: str = "") -> bytes:
         else:
             points.append(_encode_points(data))
 
-    content = _File(
+    content = _RunFile(
         format=FORMAT,
         version=VERSION,
         source=as_utf8(source.name),
@@ -243,7 +241,7 @@ def _given_classes(source: Source) -> list[bool | int | float | str]:
 def is_signed(path: Path) -> bool:
     """Say whether this file begins as every run that tui-nn saves does."""
     with files.checked_access("read", path):
-        return path.is_file() and files.starts_with(path, SIGNATURE)
+        return files.is_file(path) and files.starts_with(path, SIGNATURE)
 
 
 def is_saved_run(path: Path) -> bool:
@@ -260,7 +258,7 @@ def load(path: Path) -> SavedRun:
     if not content.lstrip().startswith(b"{") or path.suffix.lower() == ".nnlog":
         raise UserError(f"{path.name} is not a saved run; make one with tui-nn train --save.")
     try:
-        header = msgspec.json.decode(content, type=_Header)
+        header = msgspec.json.decode(content, type=_FormatFields)
         require(header.format == FORMAT and header.version >= 1, "it is in another format")
         if header.version <= VERSION:
             return _decode(_whole_file(path, content))
@@ -277,11 +275,11 @@ def load(path: Path) -> SavedRun:
     raise UserError(f"{path.name} was saved by a newer tui-nn; upgrade tui-nn to open it.")
 
 
-def _whole_file(path: Path, content: bytes) -> _File:
-    file = msgspec.json.decode(content, type=_File)
+def _whole_file(path: Path, content: bytes) -> _RunFile:
+    file = msgspec.json.decode(content, type=_RunFile)
     if file.table and file.source_points is not None:
         beside = path.parent / TABLES_FOLDER / file.table
-        table = msgspec.json.decode(files.read_bytes(beside, limit_mb=1000), type=_Table)
+        table = msgspec.json.decode(files.read_bytes(beside, limit_mb=1000), type=_TableFile)
         file.points[file.source_points], file.unprojected = table.points, table.unprojected
     return file
 
@@ -289,8 +287,8 @@ def _whole_file(path: Path, content: bytes) -> _File:
 def lacks_plug_in(path: Path) -> bool:
     """Say whether this saved run needs code that is not here. None of that code is run."""
     try:
-        file = msgspec.json.decode(path.read_bytes(), type=_File)
-        log = [msgspec.json.decode(raw, type=_Change).options for raw in file.changes]
+        file = msgspec.json.decode(path.read_bytes(), type=_RunFile)
+        log = [msgspec.json.decode(raw, type=_SavedChange).options for raw in file.changes]
         return not all(
             kind.has(options[noun]) for options in log for noun, kind in CATALOGUES.items()
         )
@@ -298,14 +296,14 @@ def lacks_plug_in(path: Path) -> bool:
         return False
 
 
-def only_copy(path: Path) -> bytes | None:
+def digest_of_orphaned_points(path: Path) -> bytes | None:
     """If this saved run's points came from no file that is still there, return their digest."""
     with suppress(OSError, msgspec.DecodeError, ValueError, RecursionError, IndexError):
-        file = msgspec.json.decode(path.read_bytes(), type=_File)
+        file = msgspec.json.decode(path.read_bytes(), type=_RunFile)
         if file.source_points is not None and not Source(file.source).file_exists:
             if file.table:
                 return file.table.encode()
-            points = msgspec.json.decode(file.points[file.source_points], type=Points)
+            points = msgspec.json.decode(file.points[file.source_points], type=SavedPoints)
             content = (
                 points.classes,
                 file.unprojected or points.values or (points.x, points.y),
@@ -315,19 +313,20 @@ def only_copy(path: Path) -> bytes | None:
     return None
 
 
-def _decode(file: _File) -> SavedRun:
+def _decode(file: _RunFile) -> SavedRun:
     datasets = [decode_points(raw) for raw in file.points]
     for place, patch in file.patches.items():
         if file.source_points is None:
             raise ValueError("an edit has no table")
         datasets[place] = patch.applied_to(datasets[file.source_points], empty=datasets[place])
-    changes = [_decode_change(raw, datasets) for raw in file.changes]
+    decoded = [_decode_change(raw, datasets) for raw in file.changes]
+    changes, old_states = [change for change, _ in decoded], [state for _, state in decoded]
     network = changes[0].settings.network(changes[0].data)
     for change in changes:
         require(change.settings.network(change.data) == network, "its network changes on the way")
 
     state, furthest, *checkpoints = (
-        _decode_state(msgspec.json.decode(raw, type=_State), network)
+        _decode_state(msgspec.json.decode(raw, type=_SavedState), network)
         for raw in (file.state, file.furthest, *file.checkpoints)
     )
     start, curves = from_layers(network, file.start), (file.history, file.ghost)
@@ -338,8 +337,8 @@ def _decode(file: _File) -> SavedRun:
     )  # fmt: skip
     _check_order(record)
     _check_scores(record)
-    if file.version == 1:
-        record = record._replace(changes=format_1.migrate(changes, start))
+    if file.version == 1 or any(old_states):
+        record = format_1.convert(record, old_states, file.version)
 
     source = _decode_source(file, datasets)
     is_marked = source.own_test is not None
@@ -349,7 +348,7 @@ def _decode(file: _File) -> SavedRun:
     return SavedRun(source, Run.from_record(record), file.trains_through_edits)
 
 
-def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
+def _decode_source(file: _RunFile, datasets: list[Dataset]) -> Source:
     if file.source_points is None:
         require(file.source in (*PRESETS, BLANK.name), "its preset is unknown")
         return Source(file.source)
@@ -373,20 +372,23 @@ def _decode_source(file: _File, datasets: list[Dataset]) -> Source:
     )
 
 
-def _decode_change(raw: Raw, datasets: list[Dataset]) -> Change:
-    c = msgspec.json.decode(raw, type=_Change)
+def _decode_change(raw: Raw, datasets: list[Dataset]) -> tuple[Change, State | None]:
+    c = msgspec.json.decode(raw, type=_SavedChange)
     settings, data = Settings(**parse_options(c.options)), datasets[c.points]
     settings.check_against(data)
     network = settings.network(data)
-    exist = all(0 <= weight.parameter < network.parameter_count for weight in c.typed)
+    typed = tuple(
+        TypedWeight(at, math.nan if was is None else was, now) for at, was, now in c.typed
+    )
+    exist = all(0 <= weight.parameter < network.parameter_count for weight in typed)
     require(exist, "an edited weight is not in the network")
     state = None if c.state is None else _decode_state(c.state, network)
     jump = None if c.jump is None else from_layers(network, c.jump)
     position = Position(c.epoch, c.offset) if state is None else state.position
-    return Change(position, settings, data, c.note, c.typed, c.resets_optimizer, jump, state)
+    return Change(position, settings, data, c.note, typed, c.resets_optimizer, jump), state
 
 
-def _decode_state(s: _State, network: Network) -> State:
+def _decode_state(s: _SavedState, network: Network) -> State:
     require(len(s.m) == len(s.v) == network.parameter_count, "the optimizer's state does not fit")
     memory = Memory(s.steps, np.array(s.m), np.array(s.v))
     return State(Position(s.epoch, s.offset), from_layers(network, s.layers), memory)

@@ -17,7 +17,7 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 _LARGEST = 1e6 * MAX_MAGNITUDE
 
 
-class Points(Struct, omit_defaults=True):
+class SavedPoints(Struct, omit_defaults=True):
     """A dataset as the file holds it."""
 
     name: str
@@ -68,7 +68,7 @@ def encode_points(data: Dataset) -> Raw:
         x, y = plane.spots.T.tolist()
         columns, spreads = (*plane.names, data.label), (*plane.spreads, data.label_spread)
     labels = (data.labels if data.is_regression else data.class_indices).tolist()
-    points = Points(
+    points = SavedPoints(
         data.name,
         columns,
         data.classes,
@@ -88,7 +88,7 @@ def encode_points(data: Dataset) -> Raw:
 
 
 def decode_points(raw: Raw) -> Dataset:
-    p = msgspec.json.decode(raw, type=Points)
+    p = msgspec.json.decode(raw, type=SavedPoints)
     inputs = p.inputs or Inputs.named(*p.columns[:2])
     _check_inputs(inputs)
     columns = [_numbers(raw) for raw in p.values or ()]

@@ -226,7 +226,7 @@ def _unscaled_parameters(settings: Settings, data: Dataset) -> Floats:
     shipped = generators.SHIPPED_FOLDER / f"{data.name}-weights.json"
     path = shipped if settings.init == PRESET_WEIGHTS else Path(settings.init)
     with files.checked_access("read", path):
-        if not path.exists():
+        if not files.exists(path):
             raise UserError(
                 f"--init must be {', '.join(SCHEMES)} or a JSON file, not {settings.init!r}."
             )

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from tui_nn.data.inputs import as_date
 from tui_nn.tables.cells import to_name
 from tui_nn.tables.layout.lines import CONTINUED, OUTSIDE
-from tui_nn.tables.roles.jobs import Job
+from tui_nn.tables.roles.jobs import Assignment
 from tui_nn.tables.table import BLANK, EMPTY_ROW, Column, Kind, Layout, Remark, Table
 from tui_nn.text import count, listing, numbers_in_runs, plain
 
@@ -79,7 +79,7 @@ def _account_of_lines(layout: Layout) -> list[str]:
     return [heading, *(f"  {number:>{width}}  {what}" for number, what in counts)]
 
 
-class Entry(NamedTuple):
+class ColumnEntry(NamedTuple):
     """One line of the table of columns."""
 
     column: str
@@ -90,13 +90,13 @@ class Entry(NamedTuple):
     why: str
 
     @classmethod
-    def of(cls, column: Column, job: Job, room: int = _EXAMPLES_WIDTH) -> "Entry":
+    def of(cls, column: Column, job: Assignment, room: int = _EXAMPLES_WIDTH) -> "ColumnEntry":
         """`room` is the width of the examples."""
         why, gaps = reason(column, job), str(column.gaps.sum())
         return cls(column.name, column.kind, job.role, gaps, _examples(column, room), why)
 
 
-HEADINGS = Entry(*Entry._fields)
+HEADINGS = ColumnEntry(*ColumnEntry._fields)
 
 
 def _examples(column: Column, room: int) -> str:
@@ -110,7 +110,7 @@ def _examples(column: Column, room: int) -> str:
     return next((text for text in lists if cell_len(text) <= room), cells[0] if cells else "")
 
 
-def reason(column: Column, job: Job) -> str:
+def reason(column: Column, job: Assignment) -> str:
     """Give the reason for its role or, for a plain input, for its type."""
     form = column.form
     if job.why:
@@ -130,9 +130,9 @@ def _fitted(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
-def as_text(table: Table, jobs: Mapping[Column, Job], remarks: Sequence[Remark]) -> str:
+def as_text(table: Table, jobs: Mapping[Column, Assignment], remarks: Sequence[Remark]) -> str:
     """Write the account of the lines, the table of columns, and the remarks."""
-    entries = [HEADINGS, *(Entry.of(column, job) for column, job in jobs.items())]
+    entries = [HEADINGS, *(ColumnEntry.of(column, job) for column, job in jobs.items())]
     widths = [max(map(cell_len, cells)) for cells in zip(*entries, strict=True)]
     name, kind, role, gaps, examples, _ = widths
     name, examples = min(name, _NAME_WIDTH), min(examples, _EXAMPLES_WIDTH)

@@ -122,9 +122,9 @@ class Shadow:
         if self._ascii_only and not (glyph and glyph.isascii()):
             glyph = to_ascii(glyph)
         ink, paper = self._colour(pen.ink, 30), self._colour(pen.paper, 40)
-        if self._depth is Depth.SIXTEEN and nearest_of_16(pen.ink) == nearest_of_16(pen.paper):
-            if glyph != "▀":
-                ink = "97" if paper in ("40", "100", "44") else "30"
+        is_text = self._depth is Depth.SIXTEEN and glyph != "▀"
+        if is_text and nearest_of_16(pen.ink) == nearest_of_16(pen.paper):
+            ink = "97" if paper in ("40", "100", "44") else "30"
         if glyph == " " and not pen.reverse:
             return _Coded(glyph, None, paper, False, False)
         return _Coded(glyph, ink, paper, pen.bold, pen.reverse)

@@ -40,14 +40,16 @@ class Folds:
         return map(self.__getitem__, range(len(self)))
 
 
-class Trained(NamedTuple):
+class TrialOutcome(NamedTuple):
     """A network that has been trained from start to end, and its last scores."""
 
     model: Model
     metrics: Metrics
 
 
-def run_trial(settings: Settings, data: Dataset, start: Floats | None = None) -> Trained | None:
+def run_trial(
+    settings: Settings, data: Dataset, start: Floats | None = None
+) -> TrialOutcome | None:
     """Train for all the epochs, from these weights or from new ones. It is None if it diverges."""
     with np.errstate(all="ignore"):  # overflow is caught as divergence
         trainer = Trainer(settings, data)
@@ -58,7 +60,7 @@ def run_trial(settings: Settings, data: Dataset, start: Floats | None = None) ->
             metrics = Evaluator(trainer, data).measure(state)
         except DivergedError:
             return None
-    return Trained(Model(settings, data, state.parameters), metrics)
+    return TrialOutcome(Model(settings, data, state.parameters), metrics)
 
 
 def estimated_work(settings: Settings, data: Dataset, epochs: int) -> int:

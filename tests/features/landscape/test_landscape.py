@@ -14,7 +14,7 @@ from tui_nn.draw.theme import Theme
 from tui_nn.features.landscape.contours import Track, draw_tracks, paint_contours
 from tui_nn.features.landscape.loss_grid import loss_grid
 from tui_nn.features.landscape.slices import (
-    Window,
+    MapWindow,
     find_parameter,
     fit_slice,
     settled,
@@ -77,7 +77,7 @@ def test_a_change_cuts_the_trail_and_a_reopened_run_retraces_it():
 @pytest.mark.parametrize("axes", [None, (0, 5)])
 def test_every_height_is_the_loss_there(name, axes):
     run = board(name, epoch=20).run
-    window = Window(slice_of(run, axes), 9, 8)
+    window = MapWindow(slice_of(run, axes), 9, 8)
     for (y, x), loss in np.ndenumerate(loss_grid(run.model, window).losses):
         pixel = np.array([x + 0.5, y + 0.5])
         assert loss == pytest.approx(true_loss(run, window.parameters_at(pixel)), rel=1e-9)
@@ -86,7 +86,7 @@ def test_every_height_is_the_loss_there(name, axes):
 
 def test_a_coarse_map_is_near_the_true_one():
     run = board("moons", epoch=20, hidden=(64, 64, 64)).run
-    window = Window(slice_of(run), 46, 38)
+    window = MapWindow(slice_of(run), 46, 38)
     result = loss_grid(run.model, window)
     assert result.is_coarse and result.point_count < 400
     for x, y in [(3, 30), (12, 10), (10, 20)]:
@@ -111,7 +111,7 @@ def test_the_map_neither_flips_nor_jumps_nor_loses_the_path(name):
     for epoch in range(4, 300):
         run.go_to(Position(epoch))
         if (length := len(settled(run.trail))) not in windows:
-            windows[length] = Window(slice_of(run), 46, 38), path_of(run)
+            windows[length] = MapWindow(slice_of(run), 46, 38), path_of(run)
         x, y = windows[length][0].pixels_of(run.state.parameters)
         assert 0 < x < 46 and 0 < y < 38
     assert len(windows) < 30
@@ -131,7 +131,7 @@ def test_the_loss_under_the_path_is_near_the_runs_own():
 def test_the_bowl_shows_creep_zigzag_and_overshoot():
     def offsets(optimizer, lr):
         run = trained("wave", **BOWL, optimizer=optimizer, lr=lr)
-        window = Window(slice_of(run, (0, 1)), 46, 38)
+        window = MapWindow(slice_of(run, (0, 1)), 46, 38)
         heights = loss_grid(run.model, window).losses
         assert heights[18:20, 22:24].min() == heights.min()
         return (window.pixels_of(path_of(run)) - (23, 19)).T

@@ -16,7 +16,7 @@ from tui_nn.app.state_folder import state_folder
 from tui_nn.features.classroom.results import by_lesson
 from tui_nn.features.lessons import hand_in
 from tui_nn.features.lessons.hand_in import Collector
-from tui_nn.features.lessons.signpost import Signpost
+from tui_nn.features.lessons.signpost import LessonsSign
 
 
 @pytest.fixture(autouse=True)
@@ -126,7 +126,7 @@ def test_an_unwritable_folder_is_mentioned_once_and_tried_again(tui_nn):
         assert "Cannot write in" in ui.text
         act(ui, "Green g")
         assert "Cannot" not in ui.text and "not shared" in ui.text
-        assert "--write-only" in ui.context.extension(Signpost).lessons._sender.close(1)
+        assert "--write-only" in ui.context.extension(LessonsSign).lessons._sender.close(1)
         Path("box").mkdir()
         ui.press("g")
         assert "not shared" not in ui.text
@@ -272,7 +272,7 @@ def test_the_table_tells_who_works_who_left_and_who_skipped(tui_nn):
     with learner("--hand-in", "box", "--name", "Cy") as ui:
         ui.press("escape")
     with learner("--hand-in", "box", "--name", "Di") as ui:
-        ui.context.extension(Signpost).lessons.close(1)
+        ui.context.extension(LessonsSign).lessons.close(1)
     with learner("--hand-in", "box", "--name", "Ed"):
         assert states() == ["finished", "skipped some", "left", "left", "working"]
         (path,) = Path("box").glob("ed-*")

@@ -15,7 +15,7 @@ from tests.support.oracle import Oracle
 from tests.support.pty_terminal import TUI_NN
 from tui_nn.features.races import headless
 from tui_nn.features.races.comparison import Comparison
-from tui_nn.features.races.trials import Fold
+from tui_nn.features.races.trials import TrialFold
 
 GRID = "--try", "lr=0.001/0.01/0.1", "--try", "hidden=2/8/8,8", "--epochs", 40
 
@@ -33,7 +33,7 @@ def test_every_combination_races_and_the_best_is_tested_as_train_would(report):
 
 def test_the_folds_share_out_the_training_points_and_scale_without_their_own():
     data = board("circles").run.data
-    folds = [Fold(0, number, 5, 0).of(data) for number in range(5)]
+    folds = [TrialFold(0, number, 5, 0).of(data) for number in range(5)]
     held_out = np.vstack([fold.rows[fold.test] for fold in folds])
     assert sorted(held_out.tolist()) == sorted(data.rows[~data.test].tolist())
     for fold in folds:
@@ -83,8 +83,8 @@ def test_changing_the_test_rows_changes_only_the_test_score(report):
 
 
 def test_workers_give_the_same_results_and_use_every_core(report, monkeypatch):
-    sizes, crew = [], headless._crew
-    monkeypatch.setattr(headless, "_crew", lambda n, *rest: sizes.append(n) or crew(n, *rest))
+    sizes, pool = [], headless._pool
+    monkeypatch.setattr(headless, "_pool", lambda n, *rest: sizes.append(n) or pool(n, *rest))
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
     results = []
     for quick in (np.inf, 0):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tui_nn import files
+from tui_nn.app.autosave import Autosave
 from tui_nn.app.background import Latest
 from tui_nn.app.board import Board
 from tui_nn.app.context import Context, Extension
@@ -16,7 +17,6 @@ from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Dialog, Question
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import reopen
-from tui_nn.app.state_folder import Autosave
 from tui_nn.draw.canvas import Canvas, Rows, Size
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.theme import Theme

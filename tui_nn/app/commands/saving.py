@@ -84,7 +84,7 @@ def ask_for_file(
         path = typed_path(name)
         check(path)
         with files.checked_access("write", path):
-            if not name.strip() or path.is_dir() or not path.parent.is_dir():
+            if not name.strip() or files.is_folder(path) or not files.is_folder(path.parent):
                 raise UserError("Give a file's name, in a folder that exists.")
         for board in context.session.boards:
             board.source.protect(path)
@@ -93,8 +93,8 @@ def ask_for_file(
         path = typed_path(name)
         context.launch.disk.allow_writing()
         files.check_writable(path)
-        is_locked = path.exists() and files.is_read_only(path)
-        if not path.exists() or (is_own(path) and not is_locked):
+        is_locked = files.exists(path) and files.is_read_only(path)
+        if not files.exists(path) or (is_own(path) and not is_locked):
             write(path)
             return
         choices = [Choice("Keep it", do_nothing), Choice("Replace it", partial(write, path))]

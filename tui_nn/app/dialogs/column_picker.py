@@ -17,9 +17,9 @@ from tui_nn.draw.canvas import Canvas, Pen, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
 from tui_nn.tables.options import ReadOptions, as_list
-from tui_nn.tables.printing import HEADINGS, Entry, count_of_lines
+from tui_nn.tables.printing import HEADINGS, ColumnEntry, count_of_lines
 from tui_nn.tables.roles.flaws import Role
-from tui_nn.tables.roles.jobs import Job, Named, Roles, choose_roles, usual_jobs
+from tui_nn.tables.roles.jobs import Assignment, Named, Roles, choose_roles, usual_jobs
 from tui_nn.tables.roles.suggestions import label_choices
 from tui_nn.tables.table import Column, Layout
 from tui_nn.tables.types.kinds import read_types
@@ -181,10 +181,10 @@ class ColumnPicker(Dialog):
         for y, (text, pen) in enumerate(lines, box.height - len(lines)):
             box.text(0, y, shorten(text, box.width), pen)
 
-    def _entry(self, column: Column) -> Entry:
+    def _entry(self, column: Column) -> ColumnEntry:
         jobs = self._roles.jobs if self._roles else usual_jobs(self._table, self._label)
-        job = Job(Role.LABEL, "chosen") if column is self._label else jobs[column]
-        return Entry.of(column, job, self._examples_width)
+        job = Assignment(Role.LABEL, "chosen") if column is self._label else jobs[column]
+        return ColumnEntry.of(column, job, self._examples_width)
 
     def _draw_list(self, canvas: Canvas, theme: Theme) -> None:
         self._draw_entry(
@@ -206,7 +206,7 @@ class ColumnPicker(Dialog):
             self._draw_entry(line.part(4, 0, line.width - 5), entry, name_pen, pen, theme)
 
     def _draw_entry(
-        self, line: Canvas, entry: Entry, name_pen: Pen, pen: Pen, theme: Theme
+        self, line: Canvas, entry: ColumnEntry, name_pen: Pen, pen: Pen, theme: Theme
     ) -> None:
         line.text(0, 0, shorten(entry.column, self._name_width), name_pen)
         facts = f" {entry.type:<11}{entry.role:<6}{entry.gaps:>5}  "

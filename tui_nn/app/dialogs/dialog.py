@@ -130,7 +130,7 @@ Section = tuple[str, Sequence[tuple[str, str]]]  # a heading, then rows of a key
 MARGIN_ROWS = 4  # the frame, and the screen's header and footer
 
 
-class _Line(NamedTuple):
+class _PageLine(NamedTuple):
     key: str
     text: str
     is_heading: bool = False
@@ -148,16 +148,16 @@ class TextPage(Dialog):
         self._cover, self._lines = self._laid_out(cover), self._laid_out([*cover, *sections])
         self._top = 0
 
-    def _laid_out(self, sections: Sequence[Section]) -> list[_Line]:
-        lines: list[_Line] = []
+    def _laid_out(self, sections: Sequence[Section]) -> list[_PageLine]:
+        lines: list[_PageLine] = []
         for heading, rows in sections:
             if heading and lines:
-                lines.append(_Line("", ""))
+                lines.append(_PageLine("", ""))
             if heading:
-                lines.append(_Line("", heading, is_heading=True))
+                lines.append(_PageLine("", heading, is_heading=True))
             for key, meaning in rows:
                 first, *others = wrap(meaning, INNER_WIDTH - self._indent - 2) or [""]
-                lines += [_Line(key, first), *(_Line("", line) for line in others)]
+                lines += [_PageLine(key, first), *(_PageLine("", line) for line in others)]
         return lines
 
     def press(self, key: str, screen_height: int) -> None:

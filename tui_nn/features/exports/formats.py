@@ -13,7 +13,7 @@ from tui_nn.features.exports.python_script import python_source
 from tui_nn.features.exports.report_page import report_html, shortfalls
 from tui_nn.features.exports.torch_rerun import Rerun
 from tui_nn.features.exports.torch_script import torch_source
-from tui_nn.runs.overwriting import check_target
+from tui_nn.runs.own_work import check_target
 from tui_nn.runs.run import Run
 from tui_nn.settings.sources import Source
 from tui_nn.tables.writing import checked_points_csv

@@ -18,7 +18,7 @@ from tui_nn.draw.scales import Timeline, loss_scale, score_scale
 from tui_nn.draw.svg import END, MIDDLE
 from tui_nn.draw.theme import WHITE, Scheme, Theme
 from tui_nn.draw.viewport import Camera, Viewport, labelled_ticks, ticks
-from tui_nn.evaluation.effects import Effect
+from tui_nn.evaluation.effects import ColumnEffect
 from tui_nn.evaluation.scores import Scores, plain_metric
 from tui_nn.evaluation.thresholds import trade
 from tui_nn.nn.metrics import Answers
@@ -171,7 +171,7 @@ def _unit_square(title: str, across: str, up: str) -> list[str]:
     return [*parts, svg.text(10, middle, up, TRAIN, MIDDLE + svg.turned(-90, 10, middle))]
 
 
-def effect_svgs(effects: list[Effect]) -> list[str]:
+def effect_svgs(effects: list[ColumnEffect]) -> list[str]:
     """Draw each as a small line, or as dots for words. All share one scale of the answer."""
     width, height, pictures = 120, 30, []
     reach = max(float(np.ptp(effect.answers)) for effect in effects) or 1

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tui_nn import checksums
-from tui_nn.evaluation.effects import Effect
+from tui_nn.evaluation.effects import ColumnEffect
 from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.exports.pictures import (
@@ -30,7 +30,7 @@ from tui_nn.text import listing, plain
 from tui_nn.views.report import tables
 from tui_nn.views.report.report import Report
 from tui_nn.views.report.sentences import on_sides
-from tui_nn.views.report.tables import Table
+from tui_nn.views.report.tables import TextTable
 
 _PAGE = """\
 <!DOCTYPE html>
@@ -173,7 +173,7 @@ def _verdict(report: Report) -> str:
 
 
 def _table(
-    table: Table,
+    table: TextTable,
     styles: dict[tuple[int, int], str] | None = None,
     ends: Iterable[str] = (),
     opening: str = "",
@@ -221,7 +221,7 @@ def _trade(scores: Scores) -> str:
     return _section(f"Every threshold, on the {scores.name} rows", body, note) if pictures else ""
 
 
-def _effects(effects: list[Effect]) -> str:
+def _effects(effects: list[ColumnEffect]) -> str:
     lines = [f'<td class="spark">{_inline(picture)}</td>' for picture in effect_svgs(effects)]
     return _table(tables.effects_table(effects), ends=lines)
 
@@ -234,7 +234,7 @@ def _reading(report: Report, account: Account | None) -> str:
     headings, rows = ["column", "type", "role", "gaps", "why"], list(map(list, account.columns))
     reading = " ".join([account.lines, *(f"{remark}." for remark in account.remarks)])
     words = f"<p>{_text(reading)}</p><p>{_text(split)}</p>"
-    return _table(Table(title, headings, rows, word_columns=len(headings)), opening=words)
+    return _table(TextTable(title, headings, rows, word_columns=len(headings)), opening=words)
 
 
 def _repeating(source: Source, run: Run) -> str:

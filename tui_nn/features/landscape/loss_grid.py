@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.features.landscape.slices import Window
+from tui_nn.features.landscape.slices import MapWindow
 from tui_nn.training.model import Model
 
 WORK = 1_500_000_000  # multiplications for one map
@@ -23,7 +23,7 @@ class LossGrid(NamedTuple):
     is_coarse: bool  # some pixels were interpolated
 
 
-def loss_grid(model: Model, window: Window) -> LossGrid:
+def loss_grid(model: Model, window: MapWindow) -> LossGrid:
     """Measure the loss of the model's network. Its own parameters play no part."""
     # A unit's activation costs about as much as 30 multiplications.
     passes = WORK // (len(model.parameters) + 30 * sum(model.network.sizes[1:]))

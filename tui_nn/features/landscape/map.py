@@ -10,7 +10,7 @@ from tui_nn.draw.canvas import Rows, Size
 from tui_nn.draw.theme import Theme
 from tui_nn.features.landscape.contours import Contours, Track, draw_tracks, paint_contours
 from tui_nn.features.landscape.loss_grid import LossGrid, loss_grid
-from tui_nn.features.landscape.slices import Axes, Slice, Window, fit_slice, settled
+from tui_nn.features.landscape.slices import Axes, MapWindow, Slice, fit_slice, settled
 from tui_nn.runs.snapshot import Insides
 from tui_nn.runs.trail import Waypoint
 
@@ -28,7 +28,7 @@ class MappedRun(NamedTuple):
 class Ground(NamedTuple):
     """The loss over a window, as numbers and as cells."""
 
-    window: Window
+    window: MapWindow
     grid: LossGrid
     contours: Contours
 
@@ -41,8 +41,8 @@ class Map(NamedTuple):
     share: float | None  # of the paths' variance that the slice holds; None until they move
 
 
-def window_on(plane: Slice, size: Size) -> Window:
-    return Window(plane, size[0], 2 * size[1])
+def window_on(plane: Slice, size: Size) -> MapWindow:
+    return MapWindow(plane, size[0], 2 * size[1])
 
 
 def latest_map(

@@ -44,7 +44,7 @@ class Slice:
         return min(float(self.places_of(path).var(axis=0).sum() / total), 1.0) if total else 1.0
 
 
-class Window(NamedTuple):
+class MapWindow(NamedTuple):
     """A slice's window on a grid of square pixels. Both directions have the same scale."""
 
     slice: Slice

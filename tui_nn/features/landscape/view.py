@@ -21,7 +21,7 @@ from tui_nn.draw.viewport import Viewport, draw_ticks
 from tui_nn.errors import UserError
 from tui_nn.features.landscape import slices
 from tui_nn.features.landscape.map import Map, MappedRun, latest_map, window_on
-from tui_nn.features.landscape.slices import Axes, Slice, Window
+from tui_nn.features.landscape.slices import Axes, MapWindow, Slice
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.features.races.view import RaceView, current_race
@@ -283,7 +283,7 @@ class LandscapeView(View):
         return there, float(grid.losses[int(pixel[1]), int(pixel[0])])
 
 
-def _viewport_of(window: Window) -> Viewport:
+def _viewport_of(window: MapWindow) -> Viewport:
     """The numbers on the map's axes are distances in the parameters' own units."""
     (left, top), (right, bottom) = window.places_at(np.array([[0, 0], [1, 2]])).tolist()
     return Viewport(left, top, right - left, top - bottom, window.width, window.height // 2)

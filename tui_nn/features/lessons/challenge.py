@@ -72,7 +72,7 @@ def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats
     return data.inputs.as_rows(values), labels
 
 
-class Remark(NamedTuple):
+class Ruling(NamedTuple):
     """What the referee last said of the try in hand."""
 
     words: str = ""
@@ -82,7 +82,7 @@ class Remark(NamedTuple):
 class Attempt(NamedTuple):
     """How the try in hand stands."""
 
-    remark: Remark
+    remark: Ruling
     is_counted: bool
     is_practice: bool
     is_tested: bool
@@ -94,7 +94,7 @@ class Referee:
     def __init__(self, lesson: Lesson, step: LessonStep, session: Session) -> None:
         assert step.challenge is not None
         self.challenge, self._folder, self._session = step.challenge, lesson.folder, session
-        self.remark = Remark()
+        self.remark = Ruling()
         self._trains = step.offers("play") and not step.lanes
         self._budget, self._points = session.run.goal, session.run.data
         self._try: object = None  # it differs whenever the learner has set up another
@@ -137,12 +137,12 @@ class Referee:
         if (run.identity, this_try) != (self._run, self._try):
             self._is_counted &= this_try == self._try
             self._run, self._try = run.identity, this_try
-            self.remark, self._is_tested = Remark(), False
+            self.remark, self._is_tested = Ruling(), False
         if self._trains:
             self._keep_to_budget()
         if self.challenge.unseen:
             if self._is_ready and not self._is_tested:
-                self.remark = Remark("Ready. Change it, or press f for the final test.")
+                self.remark = Ruling("Ready. Change it, or press f for the final test.")
             return mark
         if self._trains and not self._is_counted:
             if not (run.epoch or run.has_diverged):
@@ -177,10 +177,10 @@ class Referee:
         )
         told = f"On {len(rows):,} new points: {said}."
         if any(round(shares[name], 3) < (aim or 0) for name, aim in aims.items()):
-            self.remark = Remark(f"{told} That falls short.", False)
+            self.remark = Ruling(f"{told} That falls short.", False)
             return mark
         if self._is_practice:
-            self.remark = Remark(f"{told} This is practice.")
+            self.remark = Ruling(f"{told} This is practice.")
             return mark
         return self._award(mark, shares.get(challenge.score) or self._size(), told)
 
@@ -205,7 +205,7 @@ class Referee:
         kind = self.challenge.score
         solved = "Solved" if kind in SHARES else f"Solved with {spelt(kind, score)}"
         par = against_par(kind, score, self.challenge.par)
-        self.remark = Remark(f"{told} {solved}, {par}.".strip(), True)
+        self.remark = Ruling(f"{told} {solved}, {par}.".strip(), True)
         if self._is_practice:
             return mark
         is_best = mark.score is None or cost(kind, score) < cost(kind, mark.score)
@@ -227,7 +227,7 @@ class Referee:
     def _score_of_run(self) -> float | None:
         run, kind = self._session.run, self.challenge.score
         if kind != "points" and run.data is not self._points:
-            self.remark = Remark("The points have been changed; u undoes that.", False)
+            self.remark = Ruling("The points have been changed; u undoes that.", False)
             return None
         if run.metrics is None:
             return None
@@ -235,12 +235,12 @@ class Referee:
         if first := next(filter(self._meets_aim, rows), None):
             return first.epoch if kind == "epochs" else self._size()
         if run.has_diverged:
-            self.remark = Remark("It diverged.", False)
+            self.remark = Ruling("It diverged.", False)
         elif self.is_spent:
             metric = plain_metric(run.data)
             end = f"{metric.title} {metric.text(run.metrics.score)}"
             end = end if self.challenge.loss is None else f"loss {amount(run.metrics.loss)}"
-            self.remark = Remark(f"Not within the budget: it ended at {end}.", False)
+            self.remark = Ruling(f"Not within the budget: it ended at {end}.", False)
         return None
 
     def _score_of_race(self) -> float | None:

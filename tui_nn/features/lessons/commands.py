@@ -12,7 +12,7 @@ from tui_nn.app.dialogs.dialog import Question
 from tui_nn.features.lessons.dials import Dials
 from tui_nn.features.lessons.hand_in import Sender, account_name
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import Logbook, parse_name
+from tui_nn.features.lessons.logbook import LearnerRecords, parse_name
 from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
 from tui_nn.features.lessons.record import outline_of
@@ -38,7 +38,7 @@ class Lessons:
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self._logbook = Logbook(context.launch.preferences)
+        self._logbook = LearnerRecords(context.launch.preferences)
         self._sender: Sender | None = None
         self.last: Lesson | None = None
         self._hold: Hold | None = None
@@ -70,7 +70,7 @@ class Lessons:
 
         Given a `reader`, the learner is told who reads it, and not where it is.
         """
-        self._logbook = Logbook(self.context.launch.preferences, name)
+        self._logbook = LearnerRecords(self.context.launch.preferences, name)
         if folder is not None:
             self._sender = Sender(folder, self.context.background, self._tell, reader)
             self._logbook.on_note = self._sender.send

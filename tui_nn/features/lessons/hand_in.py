@@ -76,7 +76,7 @@ class Collected(NamedTuple):
     is_cut_short: bool = False  # it has more entries than are looked at
 
 
-class _Entry(NamedTuple):
+class _ListedFile(NamedTuple):
     """A file as it was listed. It is read again only when this changes."""
 
     size: int
@@ -90,7 +90,7 @@ class Collector:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._papers: dict[_Entry, Submission | None] = {}
+        self._papers: dict[_ListedFile, Submission | None] = {}
 
     def collect(self) -> Collected:
         with files.checked_access("read", self.folder):
@@ -102,7 +102,7 @@ class Collector:
                 status = item.stat(follow_symlinks=False)
                 size = status.st_size
                 if stat.S_ISREG(status.st_mode) and size <= MOST_BYTES_EACH:
-                    entries.append(_Entry(size, item.path, status.st_ino, status.st_ctime_ns))
+                    entries.append(_ListedFile(size, item.path, status.st_ino, status.st_ctime_ns))
 
         papers, room = {}, MOST_BYTES_IN_ALL
         for entry in sorted(entries):  # the smallest first, so that bulk crowds out no learner
@@ -121,7 +121,7 @@ class Collector:
     def _listing(self) -> Iterator[os.DirEntry[str]]:
         """A server's folder has one for each seat. Where others can write, that could be forged."""
         is_private = not self.folder.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH)
-        if not (is_private and (self.folder / "seats").is_dir()):
+        if not (is_private and files.is_folder(self.folder / "seats")):
             with os.scandir(self.folder) as listing:
                 yield from listing
             return
@@ -129,7 +129,7 @@ class Collector:
             with suppress(FileNotFoundError), os.scandir(folder) as listing:  # it may be removed
                 yield from listing
 
-    def _read(self, entry: _Entry) -> Submission | None:
+    def _read(self, entry: _ListedFile) -> Submission | None:
         """Since it was listed, the file may have grown, or become a link or a pipe."""
 
         def open_warily(name: str, flags: int) -> int:

@@ -128,7 +128,7 @@ Finite = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Number(Struct, forbid_unknown_fields=True):
+class NumberQuestion(Struct, forbid_unknown_fields=True):
     """A question that is answered by typing a number."""
 
     right: Finite
@@ -213,7 +213,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
 
     answer: Annotated[list[Answer], Meta(max_length=9)] = []
     in_order: bool = False
-    number: Number | None = None
+    number: NumberQuestion | None = None
     spot: Spot | None = None
     prediction: bool | None = None
     goal: Goal | None = None

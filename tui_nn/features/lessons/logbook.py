@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tui_nn import files
 from tui_nn.app.state_folder import Preferences, write_private
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.earlier import EARLIER, Earlier
+from tui_nn.features.lessons.earlier import EARLIER, Edition
 from tui_nn.features.lessons.hand_in import account_name
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.progress import LessonProgress
@@ -31,7 +31,7 @@ from tui_nn.features.lessons.record import (
 from tui_nn.text import plain
 
 
-class Logbook:
+class LearnerRecords:
     """The account's own, or that of one name. Each record has a file, so no two writers meet."""
 
     def __init__(self, preferences: Preferences, name: str | None = None) -> None:
@@ -99,7 +99,7 @@ class Logbook:
         """List what there is to hand in. A name with no record signs the account's own."""
         record, earlier = self._record(lesson), self._earlier(lesson)
         if not (record.revision or earlier) and self._given_name is not None:
-            own = Logbook(self._preferences).homework(lesson)
+            own = LearnerRecords(self._preferences).homework(lesson)
             return [replace(each, name=self.name) for each in own]
         if not (record.revision or record.steps_done or earlier):
             raise UserError(
@@ -117,7 +117,7 @@ class Logbook:
         done = self._preferences.earlier_steps_done(lesson.key)
         return EARLIER[lesson.key][0].moved_place(done, lesson) if lesson.key in EARLIER else done
 
-    def _earlier(self, lesson: Lesson) -> dict[Earlier, Record]:
+    def _earlier(self, lesson: Lesson) -> dict[Edition, Record]:
         """Find the records of a built-in lesson's earlier editions, oldest first."""
         stored = {edition: self._stored(edition.digest) for edition in EARLIER.get(lesson.key, [])}
         return {edition: record for edition, record in stored.items() if record}

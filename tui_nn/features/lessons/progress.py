@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tui_nn.app.autosave import file_stem
 from tui_nn.app.board import Board, Notice, Remedy
-from tui_nn.app.resuming import file_stem
 from tui_nn.app.session import Session
 from tui_nn.data.dataset import Dataset
 from tui_nn.features.lessons.challenge import Attempt, Referee

@@ -39,7 +39,7 @@ _PLAINER = {
 }  # fmt: skip
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _LessonFile(Struct, forbid_unknown_fields=True):
     title: str
     step: Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=200)]
     next: str | None = None
@@ -70,7 +70,7 @@ def load_lesson(name: str) -> Lesson:
         return lesson
     path = Path(name)
     with files.checked_access("read", path):
-        if not path.exists():
+        if not files.exists(path):
             raise UserError(f"There is no lesson or file called {name}; try {listing(BUILT_IN)}.")
     lesson = _read(path, str(path.resolve()))
     _check_views(lesson)
@@ -101,7 +101,7 @@ def _read(path: Path, key: str) -> Lesson:
         raise UserError(f"{path.name} is not valid TOML: a number has too many digits.") from None
     places = Places(path.name, text)
     with _blame(places):
-        file = msgspec.convert(table, _File)
+        file = msgspec.convert(table, _LessonFile)
     steps = []
     for number, step in enumerate(file.step, 1):
         with _blame(places, number):

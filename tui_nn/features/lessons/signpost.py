@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tui_nn.features.lessons.commands import Lessons
 
 
-class Signpost(Extension):
+class LessonsSign(Extension):
     """The lessons themselves are imported when they are first wanted."""
 
     _lessons: "Lessons | None" = None

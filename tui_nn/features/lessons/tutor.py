@@ -20,7 +20,7 @@ from tui_nn.features.lessons.card import Card, layout
 from tui_nn.features.lessons.dials import Dials
 from tui_nn.features.lessons.hand_in import Sender
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import Logbook
+from tui_nn.features.lessons.logbook import LearnerRecords
 from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import following, lesson_views
 from tui_nn.features.lessons.recap import RecapView
@@ -46,7 +46,7 @@ class Tutor(Guide):
         self,
         progress: LessonProgress,
         context: Context,
-        logbook: Logbook,
+        logbook: LearnerRecords,
         sender: Sender | None,
         begin: Callable[[str], object],
     ) -> None:

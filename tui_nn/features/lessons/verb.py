@@ -17,9 +17,9 @@ from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError, tell
 from tui_nn.features.lessons.hand_in import hand_in
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import Logbook, parse_name
+from tui_nn.features.lessons.logbook import LearnerRecords, parse_name
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
-from tui_nn.features.lessons.signpost import Signpost
+from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.flags import GroupedCommand
 from tui_nn.runs.jobs import InlineRunner
 from tui_nn.text import count, plain
@@ -79,7 +79,7 @@ def command(
     launch = flags.launch([Board.of_preset("xor")], values)
 
     def begin(context: Context) -> None:
-        lessons = context.extension(Signpost).lessons
+        lessons = context.extension(LessonsSign).lessons
         if learner is None and drop_box is not None:
             lessons.ask_name(lesson, drop_box, then=partial(lessons.begin, lesson, restart))
             return
@@ -101,15 +101,15 @@ def rehearse(lesson: Lesson) -> None:
     for number in range(1, len(lesson.steps) + 1):
         try:
             if tutor is None:
-                tutor = context.extension(Signpost).lessons.begin(lesson)
+                tutor = context.extension(LessonsSign).lessons.begin(lesson)
             else:
                 tutor.go_on()
         except UserError as error:
             raise UserError(f"{lesson.places.of(number)}: {error}") from None
 
 
-def _logbook(learner: str | None) -> Logbook:
-    return Logbook(Preferences(state_folder() / "preferences.json"), learner)
+def _logbook(learner: str | None) -> LearnerRecords:
+    return LearnerRecords(Preferences(state_folder() / "preferences.json"), learner)
 
 
 def print_lessons(learner: str | None = None) -> None:

@@ -9,7 +9,13 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.features.monitor.reader import Curve, Log
 from tui_nn.features.monitor.records import Picture
 from tui_nn.runs import health
-from tui_nn.runs.advice import stuck_units, symmetry, vanishing_gradient
+from tui_nn.runs.advice import (
+    has_hardly_moved,
+    large_start,
+    stuck_units,
+    symmetry,
+    vanishing_gradient,
+)
 from tui_nn.settings.settings import Settings, features_for
 from tui_nn.training.model import Encoding
 
@@ -17,7 +23,7 @@ EXPLOSION = 1000  # a loss that is this many times the first one
 STALLED_STEPS = 300  # before a run that is still going is judged
 
 
-class _Evidence:
+class _LogEvidence:
     """What a log's first and latest pictures say of the layers."""
 
     def __init__(self, log: Log, picture: Picture, losses: Curve) -> None:
@@ -36,10 +42,10 @@ def advice(log: Log, step: int, version: int) -> str:
     losses, now = [entry for entry in log.losses()[0] if entry[0] <= step], log.picture_at(step)
     if not losses or now is None:
         return ""
-    evidence, limit = _Evidence(log, now, losses), EXPLOSION * _first_sound(losses)
+    evidence, limit = _LogEvidence(log, now, losses), EXPLOSION * _first_sound(losses)
     if not losses[-1][1] <= limit or now.score is None:
         when = next((at for at, loss in losses if not loss <= limit), now.step)
-        cause = _unscaled(evidence) or _large_start(evidence)
+        cause = _unscaled(evidence) or large_start(evidence)
         cause = cause or "the steps overshoot; try a lower rate, or clip the gradient"
         return f"The loss exploded at step {when}: {cause}."
     if _has_stalled(evidence, now, is_over=step >= log.step and log.state == "finished"):
@@ -47,7 +53,7 @@ def advice(log: Log, step: int, version: int) -> str:
             _unmoved,
             _unscaled,
             symmetry,
-            _large_start,
+            large_start,
             stuck_units,
             _vanishing,
             _slow,
@@ -63,7 +69,7 @@ def _first_sound(losses: Curve) -> float:
     return next((loss for _, loss in losses if 0 < loss < math.inf), 1.0)
 
 
-def _has_stalled(evidence: _Evidence, now: Picture, is_over: bool) -> bool:
+def _has_stalled(evidence: _LogEvidence, now: Picture, is_over: bool) -> bool:
     """The score is poor though the points allow better, and the run has ended or long been flat."""
     score, losses = now.score or 0.0, evidence.losses
     if score > 1 - health.SHORTFALL or len(losses) < 4 or now.step < health.FAIR_EPOCHS:
@@ -83,49 +89,37 @@ def _neighbours_score(data: Dataset) -> float:
     return health.neighbours_score(Encoding(settings, sample)) if len(sample) >= 4 else -math.inf
 
 
-def _unmoved(evidence: _Evidence) -> str:
+def _unmoved(evidence: _LogEvidence) -> str:
     if not evidence.travel and any(layer.gradient for layer in evidence.now):
         return "the weights have not changed; check that the loop calls backward() and step()"
     return ""
 
 
-def _unscaled(evidence: _Evidence) -> str:
+def _unscaled(evidence: _LogEvidence) -> str:
     if evidence.log.header.is_unscaled:
         return "the inputs are far from mean 0 and deviation 1; try standardizing"
     return ""
 
 
-def _large_start(evidence: _Evidence) -> str:
-    saturated = max((layer.saturated for layer in evidence.at_start), default=0)
-    spread = max((layer.spread for layer in evidence.at_start), default=0)
-    if saturated >= 0.25:
-        return f"large starting weights saturated {saturated:.0%} of a layer; try smaller ones"
-    if spread > health.HUGE_SPREAD:
-        return (
-            f"large starting weights spread the values to {health.brief(spread)}; try smaller ones"
-        )
-    return ""
-
-
-def _vanishing(evidence: _Evidence) -> str:
+def _vanishing(evidence: _LogEvidence) -> str:
     is_frozen = not evidence.at_start[0].gradient
     return "" if is_frozen else vanishing_gradient(evidence)
 
 
-def _slow(evidence: _Evidence) -> str:
-    if evidence.travel < 0.3 and max(layer.gradient for layer in evidence.now) > 0.01:
+def _slow(evidence: _LogEvidence) -> str:
+    if has_hardly_moved(evidence):
         return "the steps have hardly moved the weights; try a higher rate"
     return ""
 
 
-def _no_bend(evidence: _Evidence) -> str:
+def _no_bend(evidence: _LogEvidence) -> str:
     hidden, is_plain = evidence.layers[:-1], evidence.log.header.model in ("Linear", "Sequential")
     if (hidden or is_plain) and all(layer.is_straight for layer in hidden):
         return "with no activation between layers, the model cannot bend to fit the points; add one"
     return ""
 
 
-def _by_the_curve(evidence: _Evidence) -> str:
+def _by_the_curve(evidence: _LogEvidence) -> str:
     _, before, _, lately = map(np.mean, np.array_split(evidence.losses, 4))
     if evidence.travel > 8 or lately > 1.5 * evidence.losses[0]:
         return "Learning stalled: the steps overshoot; start again at a lower rate."

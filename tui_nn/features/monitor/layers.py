@@ -4,7 +4,7 @@ from tui_nn.app.context import View
 from tui_nn.app.panels.lists import LIST_KEYS, list_command, moved
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
-from tui_nn.features.monitor.records import Layer, Picture
+from tui_nn.features.monitor.records import LoggedLayer, Picture
 from tui_nn.features.monitor.replay import replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
 from tui_nn.runs.health import SHORTFALL, symptom
@@ -24,7 +24,7 @@ class LayersView(View):
         return replay.log.probe_at(replay.step)
 
     @property
-    def _layers(self) -> list[Layer]:
+    def _layers(self) -> list[LoggedLayer]:
         return self._picture.layers if self._picture else []
 
     @list_command("Choose a layer", "layer", rank=11)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.errors import UserError
-from tui_nn.features.monitor.points import Given, Points, as_array, count_of, take
+from tui_nn.features.monitor.points import Given, UserPoints, as_array, count_of, take
 from tui_nn.features.monitor.records import Output
 from tui_nn.nn.readouts import softmax
 from tui_nn.text import count, listing
@@ -17,7 +17,7 @@ from tui_nn.text import count, listing
 NUMBERS_AT_ONCE, ROWS_AT_ONCE = 200_000, 4096  # so that no batch takes much of a GPU's memory
 
 
-class Subject:
+class UserModel:
     """The user's model."""
 
     def __init__(self, model: Any, output: str | None) -> None:
@@ -90,7 +90,7 @@ class Subject:
         )
         return tensor.to(weight.device, tensor.dtype if has_indices else weight.dtype)
 
-    def read(self, outputs: NDArray[Any], points: Points, is_unbounded: bool) -> Floats:
+    def read(self, outputs: NDArray[Any], points: UserPoints, is_unbounded: bool) -> Floats:
         """Turn outputs into (classes, rows) probabilities, or into (1, rows) values."""
         classes, width = points.classes, outputs.shape[1]
         if not len(classes):
@@ -121,7 +121,7 @@ class Subject:
         order = getattr(self.model, "classes_", classes)
         return chances[np.argsort(points.numbered(np.asarray(order)))]
 
-    def _kind_of(self, outputs: NDArray[Any], points: Points, is_unbounded: bool) -> Output:
+    def _kind_of(self, outputs: NDArray[Any], points: UserPoints, is_unbounded: bool) -> Output:
         """Numbers that have once been logits stay so, even if they now look like probabilities."""
         if self.output and (self.given_output or self.output == "logits"):
             return self.output

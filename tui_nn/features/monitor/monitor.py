@@ -10,10 +10,10 @@ from typing import Any
 
 from tui_nn.errors import UserError, tell
 from tui_nn.features.monitor import window
-from tui_nn.features.monitor.models import Subject
-from tui_nn.features.monitor.photographer import Photographer
-from tui_nn.features.monitor.points import Given, Points
-from tui_nn.features.monitor.records import MOST_NAMES, End, Entry, Fault, Picture, Values
+from tui_nn.features.monitor.models import UserModel
+from tui_nn.features.monitor.photographer import PictureTaker
+from tui_nn.features.monitor.points import Given, UserPoints
+from tui_nn.features.monitor.records import MOST_NAMES, End, Entry, Picture, PictureFault, Values
 from tui_nn.features.monitor.writer import LogWriter, make_room
 from tui_nn.plugins.faults import cause
 from tui_nn.runs.history import is_charted
@@ -37,9 +37,9 @@ class Monitor:
         force: bool,
     ) -> None:
         self.path, self._show, self._force = path, show, force
-        self._subject = Subject(model, output)
-        self._points = Points(parts, self._subject.is_regression)
-        self._photographer = Photographer(self._subject, self._points)
+        self._subject = UserModel(model, output)
+        self._points = UserPoints(parts, self._subject.is_regression)
+        self._photographer = PictureTaker(self._subject, self._points)
         self._step = 0
         self._counts: dict[str, int] = {}  # of the values that each name has had
         self._curves: dict[str, list[tuple[int, Any]]] = {}  # what is yet to be written
@@ -188,7 +188,7 @@ class Monitor:
         """Whoever follows the log should hear of it too."""
         if "draw the model" not in self._told and self._writer is not None:
             with self._reporting(f"write {self.path}"):
-                self._writer.add_fault(Fault(self._step, reason))
+                self._writer.add_fault(PictureFault(self._step, reason))
         self._report("draw the model", reason)
 
     @contextmanager

@@ -6,8 +6,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats
 from tui_nn.features.monitor import records
-from tui_nn.features.monitor.models import Subject
-from tui_nn.features.monitor.points import Given, Points
+from tui_nn.features.monitor.models import UserModel
+from tui_nn.features.monitor.points import Given, UserPoints
 from tui_nn.features.monitor.records import Picture, pack
 from tui_nn.features.monitor.stillness import held_still
 from tui_nn.features.monitor.torch_probe import Probe, Probed
@@ -19,10 +19,10 @@ GRID_SECONDS, LAST_GRID_SECONDS = 0.0015, 0.01  # the finest grid that takes no 
 ENOUGH_SPOTS, ENOUGH_SECONDS = 768, 0.5  # but fewer spots than this only if they take this long
 
 
-class Photographer:
+class PictureTaker:
     """Keeps what stays the same from one picture to the next."""
 
-    def __init__(self, subject: Subject, points: Points) -> None:
+    def __init__(self, subject: UserModel, points: UserPoints) -> None:
         self._subject, self._points = subject, points
         self._probe = Probe(subject, points) if subject.is_module else None
         self._grids: dict[tuple[int, int], Given] = {}

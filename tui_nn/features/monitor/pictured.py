@@ -9,10 +9,10 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.data.planes import OneInput, Plane, Predictor, Ticks, TwoInputs
 from tui_nn.features.monitor import records
-from tui_nn.features.monitor.records import Header, Picture, unpack
+from tui_nn.features.monitor.records import LogHeader, Picture, unpack
 
 
-def dataset_of(header: Header, name: str) -> Dataset:
+def dataset_of(header: LogHeader, name: str) -> Dataset:
     rows, labels = np.array([axis.places for axis in header.axes]).T, np.array(header.labels)
     inputs = Inputs(tuple(Input(axis.name, axis.words) for axis in header.axes))
     data = Dataset.of(name, rows, labels, header.classes, inputs, header.label)
@@ -38,10 +38,10 @@ def _plane(data: Dataset, is_a_summary: bool) -> Plane:
     return OneInput(data) if data.width == 1 else _PicturedPlane(data, is_a_summary)
 
 
-class Pictured(Predictor):
+class LoggedPredictor(Predictor):
     """The points have the model's own answers. Anywhere else, the grid's are interpolated."""
 
-    def __init__(self, header: Header, data: Dataset, picture: Picture | None) -> None:
+    def __init__(self, header: LogHeader, data: Dataset, picture: Picture | None) -> None:
         """It raises ValueError if the picture does not fit the points."""
         self.data, self._axes, self._plane = data, header.axes, _plane(data, header.inputs > 2)
         count, (across, up) = len(data.classes), picture.size if picture else (1, 1)

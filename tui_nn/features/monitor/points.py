@@ -15,7 +15,7 @@ from tui_nn.data.inputs import Input, Inputs
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
 from tui_nn.features.monitor.pictured import dataset_of
-from tui_nn.features.monitor.records import FORMAT, MOST_POINTS, VERSION, Axis, Header
+from tui_nn.features.monitor.records import FORMAT, MOST_POINTS, VERSION, LoggedAxis, LogHeader
 from tui_nn.training.own_plane import OwnPlane, unit_length
 
 MOST_INPUTS = 20_000
@@ -42,7 +42,7 @@ def count_of(rows: Given) -> int:
     return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
 
 
-class Points:
+class UserPoints:
     """A sample of the training points and of any test points, which never changes."""
 
     def __init__(self, parts: list[tuple[Given, Given]], is_regression: bool | None) -> None:
@@ -91,7 +91,7 @@ class Points:
         self._lift: Callable[[Floats], Floats] = lambda spots: spots
         if inputs.row_is_place:
             self._axes = [
-                Axis(column.name, places.tolist(), column.words)
+                LoggedAxis(column.name, places.tolist(), column.words)
                 for column, places in zip(inputs.columns, rows.T, strict=True)
             ]
             return
@@ -103,7 +103,7 @@ class Points:
         directions = _telling_directions(standard[~self.test], self._targets()[~self.test])
         plane = OwnPlane(data, standard, np.array([means, deviations]), directions)
         names = ("first mix of inputs", "second mix") if is_picture else plane.names
-        self._axes = [Axis(n, p.tolist()) for n, p in zip(names, plane.spots.T, strict=True)]
+        self._axes = [LoggedAxis(n, p.tolist()) for n, p in zip(names, plane.spots.T, strict=True)]
         self._lift = plane.lift
 
     def _targets(self) -> Floats:
@@ -111,8 +111,8 @@ class Points:
             return np.asarray(self.labels[:, None] == range(len(self.classes)), float)
         return self.labels[:, None]
 
-    def header(self, model: str) -> Header:
-        header = Header(
+    def header(self, model: str) -> LogHeader:
+        header = LogHeader(
             FORMAT, VERSION, socket.gethostname(), model, self._axes, self._label,
             tuple(map(_class_name, self.classes.tolist())), self.labels.tolist(),
             int((~self.test).sum()), self._count, self.width, self._is_unscaled,

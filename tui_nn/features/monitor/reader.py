@@ -15,15 +15,15 @@ import msgspec
 from tui_nn import files
 from tui_nn.errors import UserError
 from tui_nn.features.monitor import locks
-from tui_nn.features.monitor.pictured import Pictured, dataset_of
+from tui_nn.features.monitor.pictured import LoggedPredictor, dataset_of
 from tui_nn.features.monitor.records import (
     MOST_NAMES,
     SIGNATURE,
     VERSION,
     End,
-    Fault,
-    Header,
+    LogHeader,
     Picture,
+    PictureFault,
     Record,
     Values,
 )
@@ -41,7 +41,7 @@ _LOSS = re.compile(r"(train(ing)?[_/ ])?loss", re.IGNORECASE)
 _RECORD = msgspec.json.Decoder(Record)
 
 
-class _Version(msgspec.Struct):
+class _VersionField(msgspec.Struct):
     version: int
 
 
@@ -50,7 +50,7 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path, self.version = path, 0
-        self.header: Header
+        self.header: LogHeader
         self._identity: tuple[int, int] | None = None  # of the file, which a script may replace
         self._header_line: bytes | None = None
         self._offset = 0
@@ -93,7 +93,7 @@ class Log:
         self.step, self._offset, self.damaged_lines = 0, len(line), 0
         self.pictures: list[Picture] = []
         self.end: End | None = None
-        self.fault: Fault | None = None
+        self.fault: PictureFault | None = None
         self._curves: dict[str, Curve] = {}
         self._latest: dict[str, tuple[int, float]] = {}
         self.version += 1
@@ -109,7 +109,7 @@ class Log:
             self._take_values(record)
         elif isinstance(record, End):
             self.end = record
-        elif isinstance(record, Fault):
+        elif isinstance(record, PictureFault):
             self.fault = record
         else:
             while self.pictures and self.pictures[-1].step >= record.step:
@@ -184,13 +184,13 @@ def value_at(curve: Curve, step: int) -> float | None:
     return curve[place - 1][1] if place else None
 
 
-def _decode_header(line: bytes, name: str) -> Header:
+def _decode_header(line: bytes, name: str) -> LogHeader:
     if not line.startswith(SIGNATURE):
         raise UserError(f"{name} is not a monitor's log; make one with api.monitor.")
     try:
-        if msgspec.json.decode(line, type=_Version).version > VERSION:
+        if msgspec.json.decode(line, type=_VersionField).version > VERSION:
             raise UserError(f"{name} was written by a newer tui-nn; upgrade tui-nn to open it.")
-        header = msgspec.json.decode(line, type=Header)
+        header = msgspec.json.decode(line, type=LogHeader)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UserError(f"{name} is damaged ({str(error).rstrip('.')}).") from None
     count, classes = len(header.labels), range(len(header.classes))
@@ -217,11 +217,11 @@ def _history(log: Log, version: int) -> History:
 
 
 @lru_cache(maxsize=16)
-def _predictor(log: Log, data: object, step: int | None, grid: bytes) -> Pictured:
+def _predictor(log: Log, data: object, step: int | None, grid: bytes) -> LoggedPredictor:
     try:
-        return Pictured(log.header, log.data, None if step is None else log.picture_at(step))
+        return LoggedPredictor(log.header, log.data, None if step is None else log.picture_at(step))
     except ValueError:  # a damaged picture shows nothing
-        return Pictured(log.header, log.data, None)
+        return LoggedPredictor(log.header, log.data, None)
 
 
 @lru_cache(maxsize=16)

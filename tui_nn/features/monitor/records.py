@@ -24,7 +24,7 @@ Size = Annotated[float, Meta(ge=0)]
 Entry = tuple[Step, float | None]  # null is a value that was not finite
 
 
-class Axis(Struct):
+class LoggedAxis(Struct):
     """One direction of the plane."""
 
     name: str
@@ -34,14 +34,14 @@ class Axis(Struct):
     high: Place = 1.0
 
 
-class Header(Struct):
+class LogHeader(Struct):
     """The points. It holds only their places on the plane, however many inputs they have."""
 
     format: str
     version: int
     host: str
     model: str
-    axes: Annotated[list[Axis], Meta(min_length=1, max_length=2)]
+    axes: Annotated[list[LoggedAxis], Meta(min_length=1, max_length=2)]
     label: str
     classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
     labels: Annotated[list[Place], Meta(min_length=1, max_length=2 * MOST_POINTS)]
@@ -59,7 +59,7 @@ class Values(Struct, tag="values"):
     latest: dict[str, Entry]  # which a long curve may have left out
 
 
-class Layer(Struct):
+class LoggedLayer(Struct):
     """One of a PyTorch module's layers of weights."""
 
     name: str
@@ -84,11 +84,11 @@ class Picture(Struct, tag="picture"):
     score: float | None
     test_loss: Size | None = None
     test_score: float | None = None
-    layers: list[Layer] = []
+    layers: list[LoggedLayer] = []
     travel: Size | None = None  # of the weights, as a multiple of their length at the start
 
 
-class Fault(Struct, tag="fault"):
+class PictureFault(Struct, tag="fault"):
     """Why the model could not be pictured."""
 
     step: Step
@@ -103,7 +103,7 @@ class End(Struct, tag="end"):
     error: str = ""
 
 
-Record = Values | Picture | Fault | End
+Record = Values | Picture | PictureFault | End
 
 
 def pack(numbers: Floats, kind: str) -> bytes:

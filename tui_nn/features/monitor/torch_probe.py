@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, finite
-from tui_nn.features.monitor.models import Subject
-from tui_nn.features.monitor.points import Points, as_array, take
-from tui_nn.features.monitor.records import Layer
+from tui_nn.features.monitor.models import UserModel
+from tui_nn.features.monitor.points import UserPoints, as_array, take
+from tui_nn.features.monitor.records import LoggedLayer
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.runs.health import measure_layer
 
@@ -37,7 +37,7 @@ class _Pass:
 class Probed(NamedTuple):
     """What a probe found."""
 
-    layers: list[Layer]
+    layers: list[LoggedLayer]
     travel: float | None
     is_unbounded: bool  # the output comes straight from a layer of weights
 
@@ -45,7 +45,7 @@ class Probed(NamedTuple):
 class Probe:
     """It is used while the model is held still."""
 
-    def __init__(self, subject: Subject, points: Points) -> None:
+    def __init__(self, subject: UserModel, points: UserPoints) -> None:
         self._subject, self._points = subject, points
         training = np.flatnonzero(~points.test)
         self._chosen = np.random.default_rng(0).permutation(training)[:PROBED_POINTS]
@@ -142,7 +142,7 @@ def _is_activation(module: Any, torch: Any) -> bool:
     return type(module).__module__ == "torch.nn.modules.activation" and not is_attention
 
 
-def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> Layer:
+def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> LoggedLayer:
     values = each.sums if each.values is None else each.values
     weight = _weight(each.module).detach()
     is_convolution = weight.ndim > 2 and values.ndim == weight.ndim
@@ -156,7 +156,7 @@ def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> Layer:
     )
     kind = type(each.module).__name__
     name = f"{each.name} {kind}".strip() if each.name.rpartition(".")[2].isdigit() else each.name
-    return Layer(name or kind, len(h), activation, health)
+    return LoggedLayer(name or kind, len(h), activation, health)
 
 
 def _activation_between(sums: Tensor, values: Tensor) -> str:

@@ -13,7 +13,15 @@ import numpy as np
 from tui_nn import files
 from tui_nn.errors import UserError
 from tui_nn.features.monitor import locks
-from tui_nn.features.monitor.records import SIGNATURE, End, Entry, Fault, Header, Picture, Values
+from tui_nn.features.monitor.records import (
+    SIGNATURE,
+    End,
+    Entry,
+    LogHeader,
+    Picture,
+    PictureFault,
+    Values,
+)
 
 MOST_BYTES = 4_000_000  # besides the points and the curves
 
@@ -21,7 +29,7 @@ MOST_BYTES = 4_000_000  # besides the points and the curves
 def make_room(path: Path, force: bool) -> str:
     """An earlier log cannot be made again, so it is kept under another name. Say if it was."""
     with suppress(OSError):  # whatever stops the writing is told then
-        if force or not (path.is_file() and path.stat().st_size) or locks.is_held(path):
+        if force or not (files.is_file(path) and path.stat().st_size) or locks.is_held(path):
             return ""
         if files.is_read_only(path) or not files.starts_with(path, SIGNATURE):
             reason = "is read-only" if files.is_read_only(path) else "may hold work of yours"
@@ -35,7 +43,7 @@ def make_room(path: Path, force: bool) -> str:
 class LogWriter:
     """Holds the log's lock, by which a reader knows that the script is alive."""
 
-    def __init__(self, path: Path, header: Header, force: bool) -> None:
+    def __init__(self, path: Path, header: LogHeader, force: bool) -> None:
         self._path, self._header = path.resolve(), _line(header)
         self._curves: dict[str, list[Entry]] = {}
         self._values = Values(0, self._curves, {})
@@ -44,11 +52,11 @@ class LogWriter:
         self._is_broken = False  # it keeps its lock even then, as the script is still alive
         self._file: FileIO | None = None
         self._spare_bytes = 0  # those that a new file could do without
-        if path.exists() and not path.is_file():
+        if files.exists(path) and not files.is_file(path):
             raise OSError("it is not an ordinary file")
-        if path.exists() and locks.is_held(path):
+        if files.exists(path) and locks.is_held(path):
             raise OSError("another script is writing to it")
-        if path.exists() and path.stat().st_size and not force:
+        if files.exists(path) and path.stat().st_size and not force:
             raise OSError("what it holds could not be moved aside")
         self._write_anew()
 
@@ -62,7 +70,7 @@ class LogWriter:
         self._pictures.append((picture.step, _line(picture)))
         self._append(self._pictures[-1][1])
 
-    def add_fault(self, fault: Fault) -> None:
+    def add_fault(self, fault: PictureFault) -> None:
         self._fault = _line(fault)
         self._append(self._fault)
 

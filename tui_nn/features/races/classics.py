@@ -65,7 +65,7 @@ def _svm(c: float, data: Dataset, seed: int) -> Estimator:
     return SVR(C=c) if data.is_regression else SVC(C=c, break_ties=True)
 
 
-class Kind(NamedTuple):
+class ModelKind(NamedTuple):
     """A kind of model, and its one setting."""
 
     make: Callable[[Any, Dataset, int], Estimator]
@@ -75,12 +75,14 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "knn": Kind(_knn, "k", 5),
-    "linear": Kind(_linear, "c", 1.0),
-    "tree": Kind(_tree, "depth", None),
-    "forest": Kind(_forest, "depth", None),
-    "boosting": Kind(_boosting, "depth", None),
-    "svm": Kind(_svm, "c", 1.0, most_points=50_000),  # its time grows as their square, or faster
+    "knn": ModelKind(_knn, "k", 5),
+    "linear": ModelKind(_linear, "c", 1.0),
+    "tree": ModelKind(_tree, "depth", None),
+    "forest": ModelKind(_forest, "depth", None),
+    "boosting": ModelKind(_boosting, "depth", None),
+    "svm": ModelKind(
+        _svm, "c", 1.0, most_points=50_000
+    ),  # its time grows as their square, or faster
 }
 
 

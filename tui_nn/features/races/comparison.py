@@ -19,7 +19,7 @@ from tui_nn.evaluation.leaders import Gap, Place, gap_over_splits, leader
 from tui_nn.evaluation.scores import metric_for
 from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
-from tui_nn.features.races.trials import Fold, Resplit, Result, penalty_errand, trial_errand
+from tui_nn.features.races.trials import Resplit, Result, TrialFold, penalty_errand, trial_errand
 from tui_nn.runs.jobs import Job
 from tui_nn.runs.run import Contest, Run
 from tui_nn.settings.overrides import Overrides
@@ -94,11 +94,11 @@ class Comparison(Contest):
         has_one_test = self.data.by is By.TIME or not source.can_split_anew(settings)
         needs_folds = len(lanes) > MOST_SIDE_BY_SIDE or has_one_test
         self.folds = folds or (USUAL_FOLDS if needs_folds or repeats == 1 else None)
-        self.splits: list[Fold | Resplit]
+        self.splits: list[TrialFold | Resplit]
         if self.folds:
             seed = settings.data_seed
             self.splits = [
-                Fold(r, n, self.folds, seed) for r in range(repeats) for n in range(self.folds)
+                TrialFold(r, n, self.folds, seed) for r in range(repeats) for n in range(self.folds)
             ]
         else:
             share = settings.test_fraction or USUAL_TEST_FRACTION

@@ -30,14 +30,14 @@ _LABEL = re.compile(rf"\b({'|'.join(LABELS)}) ")
 FIGURE_WIDTHS = 8, 8, 11, 19
 
 
-class Axes(NamedTuple):
+class GridAxes(NamedTuple):
     """The names of the rows and columns of lanes that cross one setting's values with others'."""
 
     rows: list[str]
     columns: list[str]
 
     @classmethod
-    def of(cls, lanes: Sequence[Overrides]) -> "Axes | None":
+    def of(cls, lanes: Sequence[Overrides]) -> "GridAxes | None":
         last = next(reversed(list(lanes[0])), "")
         columns = [lane_name({last: lane[last]}) if last in lane else "" for lane in lanes]
         rows = [lane_name({f: v for f, v in lane.items() if f != last}) for lane in lanes]
@@ -53,7 +53,7 @@ class Grid:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
         lanes = [cell.entry.changes for cell in comparison.cells]
-        self._axes = Axes.of(lanes)
+        self._axes = GridAxes.of(lanes)
         self._names = short_names(lanes) if len(lanes) <= 100 else list(map(lane_name, lanes))
 
     def across(self, size: Size) -> int:

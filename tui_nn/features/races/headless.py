@@ -2,18 +2,18 @@
 
 import json
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
+from itertools import islice
+from typing import Any
 
 import click
 
 from tui_nn.errors import UserError, complain, tell
 from tui_nn.features.races import results
-from tui_nn.features.races.comparison import Comparison, Task
+from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.race import Race
 from tui_nn.plugins.faults import PluginError
-from tui_nn.runs.jobs import Failure, InlineRunner, Outcome, Runner
+from tui_nn.runs.jobs import Failure, InlineRunner, Pool
 from tui_nn.terminal.progress import ProgressBar
 from tui_nn.training.cross_validation import estimated_work
 
@@ -21,36 +21,13 @@ QUICK_WORK = 500_000_000  # multiplications, which are done sooner than workers 
 WORKERS_MEMORY = 4e9  # bytes, in all; each has a few copies of the points
 
 
-class Crew:
-    """Some runners, and a way to wait for the first of them to finish."""
-
-    def __init__(self) -> None:
-        self.runners: list[Runner] = []
-        self.woken = threading.Semaphore(0)
-
-    def next_outcome(self) -> tuple[Runner, Outcome]:
-        while True:
-            for runner in self.runners:
-                if (outcome := runner.poll()) is not None:
-                    return runner, outcome
-            self.woken.acquire()
-
-
-@contextmanager
-def _crew(size: int, has_plug_ins: bool) -> Iterator[Crew]:
+def _pool(size: int, has_plug_ins: bool) -> Pool[Any]:
     """A plug-in may end the process that it runs in, so it is never run in this one."""
-    crew = Crew()
-    with ExitStack() as stack:
-        if os.name != "posix" or (size == 1 and not has_plug_ins):
-            crew.runners.append(InlineRunner())
-        else:
-            from tui_nn.runs.worker import WorkerRunner
+    if os.name != "posix" or (size == 1 and not has_plug_ins):
+        return Pool([InlineRunner()])
+    from tui_nn.runs.worker import WorkerRunner
 
-            for _ in range(size):
-                worker = stack.enter_context(closing(WorkerRunner()))
-                worker.on_outcome = crew.woken.release
-                crew.runners.append(worker)
-        yield crew
+    return Pool([WorkerRunner() for _ in range(size)])
 
 
 def run_and_print(contest: Race | Comparison, as_json: bool) -> int:
@@ -87,11 +64,11 @@ def run_race(race: Race) -> None:
         except PluginError:  # training will meet it too, and drop the lane
             lane.run.leave_penalty_to_trials(False)
     has_plug_ins = any(run.settings.plug_ins for run in race.runs)
-    with _crew(1, has_plug_ins) as crew, closing(ProgressBar(race.goal)) as bar:
+    with closing(_pool(1, has_plug_ins)) as pool, closing(ProgressBar(race.goal)) as bar:
         while job := race.plan(epochs=100):
             uncharted = [segment._replace(charted=False) for segment in job.segments]
-            crew.runners[0].submit(job._replace(segments=uncharted))
-            _, outcome = crew.next_outcome()
+            pool.submit(job._replace(segments=uncharted), tag=race)
+            _, outcome = pool.next_outcome()
             if not isinstance(outcome, Failure):
                 race.absorb(job, outcome)
             elif outcome.culprit is not None:
@@ -103,26 +80,23 @@ def run_race(race: Race) -> None:
 
 def run_comparison(comparison: Comparison) -> None:
     has_plug_ins = any(cell.entry.run.settings.plug_ins for cell in comparison.cells)
-    in_hand: dict[Runner, Task] = {}
     with (
-        _crew(_crew_size(comparison), has_plug_ins) as crew,
+        closing(_pool(_pool_size(comparison), has_plug_ins)) as pool,
         closing(ProgressBar(comparison.goal)) as bar,
     ):
         while comparison.due:
-            idle = [runner for runner in crew.runners if runner not in in_hand]
-            waiting = (task for task in comparison.due if task not in in_hand.values())
-            for runner, task in zip(idle, waiting, strict=False):
-                in_hand[runner] = task
-                runner.submit(comparison.job_for(task))
-            runner, outcome = crew.next_outcome()
+            waiting = (task for task in comparison.due if task not in pool.tags)
+            for task in islice(waiting, pool.idle):
+                pool.submit(comparison.job_for(task), tag=task)
+            task, outcome = pool.next_outcome()
             if isinstance(outcome, Failure):
-                tell(comparison.fail(in_hand.pop(runner), outcome.message))
+                tell(comparison.fail(task, outcome.message))
             else:
-                comparison.settle(in_hand.pop(runner), outcome[0])
+                comparison.settle(task, outcome[0])
             bar.show(comparison.epoch)
 
 
-def _crew_size(comparison: Comparison) -> int:
+def _pool_size(comparison: Comparison) -> int:
     data, entries = comparison.data, [cell.entry for cell in comparison.cells]
     is_plain = not any(entry.classic or entry.run.chooses_penalty for entry in entries)
     work = sum(estimated_work(e.run.settings, data, e.run.settings.epochs) for e in entries)

@@ -46,7 +46,7 @@ class Resplit(NamedTuple):
         return points
 
 
-class Fold(NamedTuple):
+class TrialFold(NamedTuple):
     """The training points alone, with one share of them held out."""
 
     repeat: int
@@ -59,7 +59,7 @@ class Fold(NamedTuple):
 
 
 @cached_until_edit(1)
-def _fold(fold: Fold, data: Dataset) -> Dataset:
+def _fold(fold: TrialFold, data: Dataset) -> Dataset:
     folds = Folds(data, fold.total, later_seed(fold.seed, fold.repeat))
     if len(folds) < fold.total:
         units = {By.GROUPS: "groups", By.TIME: "times"}.get(data.by, "points")
@@ -91,7 +91,7 @@ class Trial(NamedTuple):
     classic: Classic | None
     start: Floats | None  # given weights; others are drawn anew
     chooses_penalty: bool
-    split: Resplit | Fold | None  # None is the dataset's own
+    split: Resplit | TrialFold | None  # None is the dataset's own
     is_pictured: bool
 
     def run(self, data: Dataset) -> Result:
@@ -128,7 +128,7 @@ class Trial(NamedTuple):
 
     def _score(self, answers: Answers, data: Dataset) -> float:
         metric = METRICS[self.metric]
-        if metric is R2 and isinstance(self.split, Fold):
+        if metric is R2 and isinstance(self.split, TrialFold):
             return _share_of_r_squared(answers, data.labels)
         return math.nan if (score := metric.of(answers)) is None else score
 
@@ -150,7 +150,7 @@ def for_pictures(data: Dataset) -> Dataset:
 
 
 def trial_errand(
-    entry: Entry, split: Resplit | Fold | None, data: Dataset, is_pictured: bool
+    entry: Entry, split: Resplit | TrialFold | None, data: Dataset, is_pictured: bool
 ) -> Errand:
     """Each new split chooses its own penalty, or one split's test points would help another's."""
     run = entry.run

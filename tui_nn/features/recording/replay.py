@@ -46,7 +46,7 @@ def screens(cast: Cast, fps: float) -> Iterator[tuple[float, Rows]]:
 
 
 def _samples(cast: Cast, fps: float) -> Iterator[tuple[float, Rows]]:
-    terminal, tick = _Terminal(cast), 0
+    terminal, tick = _Emulator(cast), 0
     for seconds, change in cast.events():
         if round(seconds * fps) > tick:
             yield tick / fps, terminal.rows()
@@ -134,18 +134,18 @@ class _Screen(pyte.Screen):
         self.dirty.update(range(self.lines))
 
 
-class _Stream(pyte.Stream):
+class _CastStream(pyte.Stream):
     csi = pyte.Stream.csi | {"S": "scroll_up", "T": "scroll_down", "Z": "back_tab", "b": "repeat"}
     csi |= {"s": "save_cursor", "u": "restore_cursor", "`": "cursor_to_column"}
     events = pyte.Stream.events | set(csi.values())
 
 
-class _Terminal:
+class _Emulator:
     """Takes a cast's text, and gives cells."""
 
     def __init__(self, cast: Cast) -> None:
         self._screen = _Screen(*cast.first_size)
-        self._stream = _Stream(self._screen)
+        self._stream = _CastStream(self._screen)
         self._stream.use_utf8 = False  # or it would ignore the switch to line drawing
         self._unfinished = ""  # a recorder may cut a sequence in two
         self._rows: dict[int, list[Cell]] = {}

@@ -18,7 +18,7 @@ from tui_nn.errors import UserError, complain, tell
 from tui_nn.features.recording.cast_reader import Cast
 from tui_nn.features.recording.player import WaitTimeoutError, play
 from tui_nn.features.recording.tape import Screenshot, Tape, read_tape
-from tui_nn.runs.overwriting import check_target
+from tui_nn.runs.own_work import check_target
 
 if TYPE_CHECKING:
     from tui_nn.features.recording.raster import Fonts
@@ -44,7 +44,7 @@ _NOT_IN_TAPES = {"--resume", "--record", "--json", "--check", "--help", "-h", "-
 )
 def command(source: Path, outputs: tuple[Path, ...], fonts: tuple[str, ...], force: bool) -> int:
     """Play a tape against the app, with no terminal, or turn a recording or a log into a GIF."""
-    pictures = _Pictures(fonts)
+    pictures = _ImageWriter(fonts)
     try:
         if source.suffix.lower() == ".cast":
             _convert(source, outputs or (source.with_suffix(".gif"),), pictures, force)
@@ -58,7 +58,7 @@ def command(source: Path, outputs: tuple[Path, ...], fonts: tuple[str, ...], for
     return 0
 
 
-class _Pictures:
+class _ImageWriter:
     """Writes GIFs and PNGs. They need an extra, so it is imported only for them."""
 
     def __init__(self, font_names: tuple[str, ...]) -> None:
@@ -98,11 +98,11 @@ class _Pictures:
             )
 
 
-def _convert(source: Path, outputs: tuple[Path, ...], pictures: _Pictures, force: bool) -> None:
+def _convert(source: Path, outputs: tuple[Path, ...], pictures: _ImageWriter, force: bool) -> None:
     if not all(map(_is_gif, outputs)):
         raise UserError(f"A cast can only become a GIF; use -o {source.stem}.gif.")
     with files.checked_access("read", source):
-        if source.exists() and not source.is_file():
+        if files.exists(source) and not files.is_file(source):
             raise OSError("it is not an ordinary file")
         file = source.open("rb")
     with file:
@@ -112,7 +112,7 @@ def _convert(source: Path, outputs: tuple[Path, ...], pictures: _Pictures, force
             pictures.write_gif(output, Cast(source.name, file), GIF_FPS)
 
 
-def _record(source: Path, given: tuple[Path, ...], pictures: _Pictures, force: bool) -> None:
+def _record(source: Path, given: tuple[Path, ...], pictures: _ImageWriter, force: bool) -> None:
     tape = read_tape(source)
     launch = _launch(tape)
     if given or not tape.outputs:
@@ -151,11 +151,11 @@ def _is_gif(path: Path) -> bool:
     return path.suffix.lower() == ".gif"
 
 
-def _check(target: Path, source: Path, pictures: _Pictures, force: bool) -> None:
+def _check(target: Path, source: Path, pictures: _ImageWriter, force: bool) -> None:
     if target.suffix.lower() in (".gif", ".png"):
         pictures.prepare()
     check_target(target, force)
-    if target.exists() and target.samefile(source):
+    if files.exists(target) and target.samefile(source):
         kind = "cast" if source.suffix.lower() == ".cast" else "tape"
         raise UserError(f"{target} is the {kind} itself; choose another name.")
 

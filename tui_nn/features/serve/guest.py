@@ -23,7 +23,7 @@ from tui_nn.errors import UserError
 from tui_nn.features.lessons.commands import Lessons
 from tui_nn.features.lessons.progress import Visit
 from tui_nn.features.lessons.reading import load_lesson
-from tui_nn.features.lessons.signpost import Signpost
+from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.features.lessons.tutor import Tutor
 from tui_nn.features.serve.bookmark import Bookmark
 from tui_nn.features.serve.messages import Guest, Orders, SeatMessage, Summons, line
@@ -88,7 +88,7 @@ class GuestCommands(Extension):
 
     @property
     def _lessons(self) -> Lessons:
-        return self.context.extension(Signpost).lessons
+        return self.context.extension(LessonsSign).lessons
 
     def greet(self) -> None:
         if self._bookmark.current:

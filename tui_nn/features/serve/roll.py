@@ -38,7 +38,7 @@ def is_name(text: str) -> bool:
 def host_key() -> asyncssh.SSHKey:
     """Every class has the same, or ssh would refuse a learner who was in an earlier one."""
     path = state_folder() / "host_key"
-    if not path.exists():
+    if not files.exists(path):
         write_private(path, asyncssh.generate_private_key("ssh-ed25519").export_private_key())
     try:
         return asyncssh.import_private_key(files.read_bytes(path, limit_mb=1))
@@ -71,7 +71,7 @@ class Roll:
     def _take_folder(self) -> None:
         folder = self.folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (folder / "seats").is_dir() and any(folder.iterdir()):
+        if not files.is_folder(folder / "seats") and any(folder.iterdir()):
             raise UserError(f"{folder} holds other files; name a new folder for the class.")
         folder.chmod(0o700)
         (folder / "seats").mkdir(exist_ok=True)
@@ -83,7 +83,7 @@ class Roll:
 
     def _read(self) -> _Codes:
         path = self.folder / "roll.json"
-        if not path.exists():
+        if not files.exists(path):
             return _Codes()
         try:
             codes = msgspec.json.decode(files.read_bytes(path, limit_mb=1), type=_Codes)
@@ -142,7 +142,7 @@ class Roll:
 
     def remove(self, name: str) -> None:
         """Free the name. Its work is moved aside, where no new owner of the name can reach it."""
-        if (seat := self.seat_folder(name)).exists():
+        if files.exists(seat := self.seat_folder(name)):
             kept = self.folder / "removed" / f"{name}-{time.time_ns()}"
             with files.checked_access("write", kept):
                 kept.parent.mkdir(exist_ok=True)

@@ -16,13 +16,14 @@ from msgspec.structs import replace
 from tui_nn import features, files
 from tui_nn.app import resuming
 from tui_nn.app.application import run_live
+from tui_nn.app.autosave import file_stem
 from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.context import Context
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError, tell
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
-from tui_nn.features.lessons.signpost import Signpost
+from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.features.lessons.verb import rehearse
 from tui_nn.features.serve import landlock
 from tui_nn.features.serve.bookmark import Bookmark
@@ -131,13 +132,13 @@ def _digest_of_data(course: Course) -> str:
 def _with_course(course: Course, served: str, boards: list[Board]) -> tuple[list[Board], Bookmark]:
     """A guest comes back to where they were, unless the teacher has set something else since."""
     bookmark, digest = Bookmark.read(), _digest_of_data(course)
-    stems = list(map(resuming.file_stem, boards))
+    stems = list(map(file_stem, boards))
     if bookmark.served != served:
         bookmark = Bookmark(served, current=served, summons=bookmark.summons)
     if course.data is None or (bookmark.data == digest and bookmark.data_board in stems):
         return boards, bookmark
     fresh = _board_for(course.data, course)
-    bookmark = replace(bookmark, data_board=resuming.file_stem(fresh))
+    bookmark = replace(bookmark, data_board=file_stem(fresh))
     if bookmark.data_board in stems:
         earlier = boards[stems.index(bookmark.data_board)]
         if not bookmark.data and _is_read_alike(earlier, fresh):  # version 0.3.0 kept no digest
@@ -166,7 +167,7 @@ def guests_launch(
     launch.extensions.append(partial(GuestCommands, guest=guest, server=server, bookmark=bookmark))
 
     def begin(context: Context) -> None:
-        taking = context.extension(Signpost).lessons
+        taking = context.extension(LessonsSign).lessons
         taking.enrol(guest.name, files.PrivatePath(guest.folder, "hand-in"), reader="your teacher")
         own = [Path(lesson.key) for lesson in lessons if lesson.key not in BUILT_IN]
         shared = [path.resolve() for path in files.entries(Path("shared"))]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_nn import flags
+from tui_nn import files, flags
 from tui_nn.app.state_folder import state_folder
 from tui_nn.errors import UserError
 from tui_nn.features.serve.messages import Course
@@ -69,7 +69,7 @@ def command(folder: Path | None, listen: str, port: int, code: str | None, **val
 def _course(folder: Path, values: flags.Values) -> Course:
     def placed(name: str | None) -> str | None:
         """A seat has a working folder of its own."""
-        return str(Path(name).resolve()) if name and Path(name).is_file() else name
+        return str(Path(name).resolve()) if name and files.is_file(Path(name)) else name
 
     if values["lesson"] and values["data"]:
         raise UserError("Give --lesson or --data, not both; --share offers more files.")

@@ -17,7 +17,7 @@ from tui_nn.draw.viewport import Viewport
 from tui_nn.errors import UserError
 from tui_nn.features.steps.diagram import draw_diagram
 from tui_nn.features.steps.worked_step import WorkedStep, next_batch
-from tui_nn.features.steps.workings import STAGES, Sheet, Workings
+from tui_nn.features.steps.workings import STAGES, Workings, Worksheet
 from tui_nn.runs.neurons import find_unit, layer_values
 from tui_nn.runs.run import Run
 from tui_nn.training.model import Model
@@ -221,7 +221,7 @@ class StepsView(View):
         weight = self._weight(step.before, step.row)
         units_shown = min(max(4, canvas.height // 5), 12)
         for spaced in (True, False):  # with blank lines between the parts, if they fit
-            sheet = Sheet(theme, canvas.width, spaced, self._decimals)
+            sheet = Worksheet(theme, canvas.width, spaced, self._decimals)
             lines = Workings(step, weight, sheet, units_shown).write(self.page)
             if len(lines) <= canvas.height:
                 break

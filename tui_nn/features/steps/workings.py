@@ -19,7 +19,7 @@ from tui_nn.plugins import formulas
 from tui_nn.runs.neurons import Unit, unit_name
 
 
-class Sheet:
+class Worksheet:
     """Collects lines. A `spaced` sheet has a blank one before each heading."""
 
     def __init__(self, theme: Theme, width: int, spaced: bool, decimals: int) -> None:
@@ -70,7 +70,7 @@ _EXACT = ("t", "rate", "decay", "momentum", "eps")  # chosen, not computed, so t
 class Workings:
     """Writes one stage on a sheet. One weight is followed throughout, in full."""
 
-    def __init__(self, step: WorkedStep, weight: int, sheet: Sheet, units_shown: int) -> None:
+    def __init__(self, step: WorkedStep, weight: int, sheet: Worksheet, units_shown: int) -> None:
         self._step, self._sheet, self._weight, self._units_shown = step, sheet, weight, units_shown
         self._model, self._settings, self._trace = step.before, step.before.settings, step.trace
         self._layer, self._unit, self._source = step.before.network.locate(weight)

@@ -33,7 +33,7 @@ Rows = list[list[Any]]
 
 
 @dataclass
-class Request:
+class SheetRequest:
     """The limits, and what the user has said of the sheet."""
 
     max_cells: int
@@ -55,7 +55,7 @@ class _TooLargeError(Exception):
     """A sheet is over a limit."""
 
 
-def print_sheet(content: bytes, request: Request) -> None:
+def print_sheet(content: bytes, request: SheetRequest) -> None:
     from python_calamine import SheetVisibleEnum, load_workbook
 
     if content.startswith(b"PK"):  # its index gives the sizes at once, and unpacking takes long
@@ -158,7 +158,7 @@ def main() -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
     try:
-        request = Request(**json.loads(sys.stdin.buffer.readline()))
+        request = SheetRequest(**json.loads(sys.stdin.buffer.readline()))
         print_sheet(sys.stdin.buffer.read(), request)
     except (MemoryError, _TooLargeError):
         return TOO_LARGE

@@ -43,7 +43,7 @@ class _Number(str):
 def read_workbook(name: str, content: bytes, options: ReadOptions, wanted: Sequence[str]) -> Layout:
     """Read the chosen sheet, or else the one with the wanted columns, or else the largest."""
     limits = MAX_CELLS + MAX_COLUMNS, MAX_MEGABYTES * 1_000_000  # with room for a header
-    request = sheet_reader.Request(*limits, options.sheet, list(wanted))
+    request = sheet_reader.SheetRequest(*limits, options.sheet, list(wanted))
     first, *lines = _run_reader(name, content, request).splitlines()
     found = msgspec.json.decode(first, type=sheet_reader.Found)
     if found.sheet is None and options.sheet is not None:
@@ -82,7 +82,7 @@ def _with_unsaved_formulas(column: RawColumn) -> RawColumn:
     return replace(column, declared=Kind.NUMBERS, faults=(fault,))
 
 
-def _run_reader(name: str, content: bytes, request: sheet_reader.Request) -> bytes:
+def _run_reader(name: str, content: bytes, request: sheet_reader.SheetRequest) -> bytes:
     command = [sys.executable, "-P", "-m", sheet_reader.__name__]
     content = json.dumps(asdict(request)).encode() + b"\n" + content
     try:

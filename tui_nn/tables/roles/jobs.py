@@ -21,7 +21,7 @@ from tui_nn.text import listing
 IGNORED, NOT_CHOSEN = "ignored", "not chosen"
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     """A column's role, and the reason for any but a plain input's."""
 
     role: Role
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 class Roles:
     """What each of a table's columns does."""
 
-    jobs: dict[Column, Job]
+    jobs: dict[Column, Assignment]
     inputs: list[Column]  # in the order that the network takes them
     is_place: bool  # the inputs are coordinates, or are projected to some
     label: Column
@@ -95,35 +95,35 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
     for column, job in jobs.items():
         if column in inputs:
             check(table, column)
-            jobs[column] = Job(Role.INPUT)
+            jobs[column] = Assignment(Role.INPUT)
         elif column in named.ignored and job.role is not Role.SPLIT:
-            jobs[column] = Job(Role.UNUSED, IGNORED)
+            jobs[column] = Assignment(Role.UNUSED, IGNORED)
         elif job.role is Role.INPUT:
             is_asked = options.inputs or options.x or options.y
             other = "not projected" if options.project else "not x or y"
-            jobs[column] = Job(Role.UNUSED, NOT_CHOSEN if is_asked else other)
+            jobs[column] = Assignment(Role.UNUSED, NOT_CHOSEN if is_asked else other)
     if grouped is not None:
         role = Role.TIME if grouped.grouping.by is By.TIME else Role.GROUP
-        jobs[grouped.column] = Job(role, grouped.why)
+        jobs[grouped.column] = Assignment(role, grouped.why)
     is_regression, because = _is_regression(table, named.label, regression, options)
-    jobs[named.label] = Job(Role.LABEL, why)
+    jobs[named.label] = Assignment(Role.LABEL, why)
     subjects = forgone.column if forgone else None
     return Roles(jobs, inputs, is_place, named.label, is_regression, because, grouped, subjects)
 
 
-def usual_jobs(table: Table, label: Column | None) -> dict[Column, Job]:
+def usual_jobs(table: Table, label: Column | None) -> dict[Column, Assignment]:
     """Row numbers are set aside too, unless they may be a time, or nothing else is left."""
     jobs = {
-        column: Job(role, summary_of_fault(table, column) if why == FAULTY else why)
+        column: Assignment(role, summary_of_fault(table, column) if why == FAULTY else why)
         for column, (why, _, role) in usual_roles(table).items()
     }
     if label is not None:
-        jobs[label] = Job(Role.LABEL)
+        jobs[label] = Assignment(Role.LABEL)
     inputs = [column for column in jobs if jobs[column].role is Role.INPUT]
     counters = [c for c in inputs if c.counts_up and not names.suggests_time(c.name)]
     if len(counters) < len(inputs):
         unmeant = [column for column in counters if not names.count_known([column.name])]
-        jobs |= dict.fromkeys(unmeant, Job(Role.ID, "row numbers"))
+        jobs |= dict.fromkeys(unmeant, Assignment(Role.ID, "row numbers"))
     return jobs
 
 

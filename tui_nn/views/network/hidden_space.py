@@ -126,7 +126,7 @@ def _what_the_output_reads(model: Model, units: str) -> str:
     return f"Across is the direction that the output reads from {units}."
 
 
-class _Axes(NamedTuple):
+class _Directions(NamedTuple):
     """Two directions at right angles among a layer's values, and the place where they cross."""
 
     centre: Floats  # (units, 1)
@@ -142,12 +142,12 @@ def _widest_directions(vectors: Floats) -> Floats:
     return np.linalg.eigh(vectors @ vectors.T)[1].T[:-3:-1]
 
 
-def _axes_of(model: Model, column: int) -> _Axes:
+def _axes_of(model: Model, column: int) -> _Directions:
     """Follow what the outputs read, if they read this layer, and then the points' spread."""
     sample = sample_of(model.data)
     if not len(sample):
         units = model.network.sizes[column]
-        return _Axes(np.zeros((units, 1)), np.eye(2, units))
+        return _Directions(np.zeros((units, 1)), np.eye(2, units))
     values = np.hstack(list(_values_at(model, column, sample.rows)))
     centre = values.mean(axis=1, keepdims=True)
     values = values - centre
@@ -164,10 +164,10 @@ def _axes_of(model: Model, column: int) -> _Axes:
     guides = np.column_stack([sample.rows, sample.labels])
     guide = (guides / (guides.std(axis=0) + 1e-300)).sum(axis=1)
     directions *= np.where(directions @ values @ guide < 0, -1, 1)[:, None]
-    return _Axes(centre, directions)
+    return _Directions(centre, directions)
 
 
-def _class_shades(model: Model, axes: _Axes, spots: Floats, theme: Theme) -> Ints:
+def _class_shades(model: Model, axes: _Directions, spots: Floats, theme: Theme) -> Ints:
     """Shade each spot among the last hidden layer's values by the class that it would be given."""
     output_layer = model.network.layers(model.parameters)[-1]
     with np.errstate(all="ignore"):

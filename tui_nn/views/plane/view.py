@@ -39,7 +39,7 @@ FIRST_KEYS = ("space", "d", "arrows", "P", "tab", "?", "q")
 EDITING_KEYS = ("enter", "c", "x", "a", "u", "P", "escape", "f", "m", "space", "z", "tab", "?", "q")
 
 
-class Layout(NamedTuple):
+class MainLayout(NamedTuple):
     """Where each part of the main screen goes."""
 
     plane: Box  # with its axes
@@ -94,13 +94,13 @@ class PlaneView(View):
         else:
             editor.click(size, column, row)
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> MainLayout:
         width, height = self.context.view_size
         side = width * 9 // 20 if self._shows_network else side_width(width)
         left = width - side - 2
         key_rows = self._legend_rows + 1 if self._has_named_axes else self._legend_rows
         key = Box(1, height - key_rows, left - 1, key_rows)
-        return Layout(Box(0, 0, left, height - key_rows), key, Box(left + 1, 0, side, height))
+        return MainLayout(Box(0, 0, left, height - key_rows), key, Box(left + 1, 0, side, height))
 
     @property
     def _legend_rows(self) -> int:

@@ -47,7 +47,7 @@ class ListSheet(Sheet):
         self._choose(place)
 
     def _draw_table(
-        self, canvas: Canvas, scene: Scene, table: tables.Table, longest: int
+        self, canvas: Canvas, scene: Scene, table: tables.TextTable, longest: int
     ) -> tuple[Canvas, list[int]]:
         """Return the room to the right of the lines, and which of them are shown."""
         theme, (headings, *lines) = scene.theme, tables.as_lines(table, longest)

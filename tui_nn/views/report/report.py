@@ -12,7 +12,7 @@ from tui_nn.data.giveaways import giveaways
 from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
-from tui_nn.evaluation.effects import Effect, effect_of
+from tui_nn.evaluation.effects import ColumnEffect, effect_of
 from tui_nn.evaluation.importance import Importance, importance, measure_for
 from tui_nn.evaluation.retraining import fold_answers, random_split_score
 from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of
@@ -84,7 +84,7 @@ class Report:
         return values if np.allclose(self.data.inputs.as_rows(values), self.data.rows) else None
 
     @cached_property
-    def effects(self) -> list[Effect]:
+    def effects(self) -> list[ColumnEffect]:
         """Which way each of the main columns moves the answer."""
         if self.importance is None:
             return []

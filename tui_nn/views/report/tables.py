@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import shorten, width_of
-from tui_nn.evaluation.effects import Effect
+from tui_nn.evaluation.effects import ColumnEffect
 from tui_nn.evaluation.importance import SHARED_CREDIT, Importance
 from tui_nn.evaluation.intervals import FEWEST_ROWS
 from tui_nn.evaluation.scores import Scores, metric_of
@@ -16,7 +16,7 @@ from tui_nn.views.report.report import WORST_ROWS, Report, worst_row
 MOST_COLUMNS = 15
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Its first columns hold words, and the rest hold numbers."""
 
     title: str
@@ -37,7 +37,7 @@ def threshold_rule(predictor: Predictor) -> str:
     return f"The answer is {second} when its probability is above {threshold:g}."
 
 
-def scores_table(report: Report) -> Table:
+def scores_table(report: Report) -> TextTable:
     data, sides = report.data, [side for side in (report.test, report.training) if side]
     rows = [[side.name, f"{len(side.rows):,}", *named_scores(side).values()] for side in sides]
     if data.is_regression:
@@ -46,10 +46,10 @@ def scores_table(report: Report) -> Table:
         note = threshold_rule(report.predictor)
     else:
         note = "AUC is the mean of each class's against the rest."
-    return Table("Scores", ["", "rows", *named_scores(report.training)], rows, note)
+    return TextTable("Scores", ["", "rows", *named_scores(report.training)], rows, note)
 
 
-def confusion_table(scores: Scores) -> Table:
+def confusion_table(scores: Scores) -> TextTable:
     """Where the classes' names would make it too wide, its columns go by number."""
     names = headings = list(scores.data.classes)
     if sum(len(name) + 2 for name in names) > 50:
@@ -62,10 +62,10 @@ def confusion_table(scores: Scores) -> Table:
     ]
     note = "Rows are true classes, and columns are predictions."
     title = f"Confusion matrix of the {scores.name} rows"
-    return Table(title, ["", *headings, "recall", "precision"], rows, note)
+    return TextTable(title, ["", *headings, "recall", "precision"], rows, note)
 
 
-def importance_table(importance: Importance, most: int = MOST_COLUMNS) -> Table:
+def importance_table(importance: Importance, most: int = MOST_COLUMNS) -> TextTable:
     rows = [[name, _rise(rise, importance)] for name, rise in importance.rises.items()]
     note = f"Each column is shuffled in turn among {count(importance.rows, 'test row')}."
     if importance.rows < FEWEST_ROWS:
@@ -73,13 +73,13 @@ def importance_table(importance: Importance, most: int = MOST_COLUMNS) -> Table:
     if len(rows) > most:
         note += f" These are the first {most} of {len(rows)}."
     headings = ["column", importance.measure]
-    return Table("Columns that matter", headings, rows[:most], f"{note} {SHARED_CREDIT}")
+    return TextTable("Columns that matter", headings, rows[:most], f"{note} {SHARED_CREDIT}")
 
 
-def effects_table(effects: list[Effect]) -> Table:
+def effects_table(effects: list[ColumnEffect]) -> TextTable:
     rows = [[effect.column.name, effect.in_words] for effect in effects]
     note = "Each is the mean answer, when training rows are given that value. It shows no cause."
-    return Table("Which way they move the answer", ["column", "effect"], rows, note, 2)
+    return TextTable("Which way they move the answer", ["column", "effect"], rows, note, 2)
 
 
 def _rise(rise: float, importance: Importance) -> str:
@@ -91,7 +91,7 @@ def _rise(rise: float, importance: Importance) -> str:
     return f"{round(rise, decimals) + 0.0:,.{decimals}f}"
 
 
-def worst_table(scores: Scores, most: int = WORST_ROWS) -> Table:
+def worst_table(scores: Scores, most: int = WORST_ROWS) -> TextTable:
     data, rows = scores.data, []
     for place in scores.worst(most):
         row, at = worst_row(scores, place), int(scores.rows[place])
@@ -105,8 +105,8 @@ def worst_table(scores: Scores, most: int = WORST_ROWS) -> Table:
     headings = [*names, "true", "predicted"]
     title, note = f"Worst {scores.name} rows", note_on_worst(data)
     if data.is_regression:
-        return Table(title, [*headings, "error"], rows, note, len(headings) - 2)
-    return Table(title, [*headings, "p(true)"], rows, note, len(headings))
+        return TextTable(title, [*headings, "error"], rows, note, len(headings) - 2)
+    return TextTable(title, [*headings, "p(true)"], rows, note, len(headings))
 
 
 def note_on_worst(data: Dataset) -> str:
@@ -115,7 +115,7 @@ def note_on_worst(data: Dataset) -> str:
     return "p(true) is the probability that the true class was given."
 
 
-def as_lines(table: Table, longest: int = 30) -> list[str]:
+def as_lines(table: TextTable, longest: int = 30) -> list[str]:
     """Line up the headings and the rows. Words are cut to the `longest` number of cells."""
     rows = [[shorten(cell, longest) for cell in row] for row in (table.headings, *table.rows)]
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]

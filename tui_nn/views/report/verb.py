@@ -17,7 +17,7 @@ from tui_nn.text import plain
 from tui_nn.views.report import tables
 from tui_nn.views.report.plots import predicted_against_true
 from tui_nn.views.report.report import Report
-from tui_nn.views.report.tables import Table
+from tui_nn.views.report.tables import TextTable
 
 PLOT_SIZE = 60, 18
 
@@ -51,5 +51,5 @@ def _as_text(run: Run, report: Report) -> str:
     return "\n\n".join("\n".join(plain(line).rstrip() for line in lines) for lines in sections)
 
 
-def _section(table: Table, longest: int = 30) -> list[str]:
+def _section(table: TextTable, longest: int = 30) -> list[str]:
     return [table.title, *(f"  {line}" for line in (*tables.as_lines(table, longest), table.note))]
