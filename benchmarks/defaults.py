@@ -20,9 +20,9 @@ from tui_nn.data.inputs import Inputs
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.opening import open_run
-from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
-from tui_nn.training.penalty import choose_penalty
+from tui_nn.settings.sources import settings_for_file
+from tui_nn.training.cross_validation import choose_penalty
 from tui_nn.training.state import Position, State
 
 WORST_GAP, MEAN_GAP = 0.07, 0.03

@@ -13,7 +13,7 @@ import psutil
 from benchmarks.common import report
 from tui_nn.data.generators import SPIRALS3
 from tui_nn.draw import charts
-from tui_nn.draw.scales import Timeline, loss_scale
+from tui_nn.draw.charts import Timeline, loss_scale
 from tui_nn.draw.theme import Theme
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.run import Run

@@ -6,7 +6,7 @@ from collections import Counter
 from benchmarks.common import report
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.run import Run
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.training.state import Position
 
 SEEDS = 50

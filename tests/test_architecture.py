@@ -66,7 +66,7 @@ def test_a_users_path_is_asked_about_through_files():
     asks = [
         f"{path.name}:{node.lineno}"
         for path in SOURCE_FILES
-        if path.name not in ("generators.py", "landlock.py")  # whose paths are the app's own
+        if path.name not in ("generators.py", "confinement.py")  # whose paths are the app's own
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Call) and not node.args
         if getattr(node.func, "attr", "") in ("exists", "is_file", "is_dir")

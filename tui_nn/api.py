@@ -18,9 +18,8 @@ from tui_nn.plugins import load_plugin
 from tui_nn.runs import run_file
 from tui_nn.runs.advice import advice
 from tui_nn.runs.changed_code import plugin_warning
-from tui_nn.runs.opening import Opened, asked_split, asked_task, open_run, open_table
+from tui_nn.runs.opening import Opened, Revision, asked_split, asked_task, open_run, open_table
 from tui_nn.runs.own_work import check_target
-from tui_nn.runs.revision import Revision
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.option import as_text
 from tui_nn.settings.overrides import Overrides, parse_options

@@ -13,7 +13,7 @@ MANY = 150  # points: more than any layer has units, and fewer than any pass tak
 FORWARD_PASSES = (
     "tui_nn.nn.forward",
     "tui_nn.engines.vectorised",
-    "tui_nn.features.landscape.loss_grid",
+    "tui_nn.features.landscape.slices",
 )
 
 

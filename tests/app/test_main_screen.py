@@ -19,7 +19,7 @@ from tests.support.helpers import (
     write_points,
 )
 from tui_nn.app.state_folder import Preferences
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 
 TOP_OF_SPARKLINE = r"Loss, epochs.*\n.{49} *([\de.]+)"
 WORDS = (

@@ -6,8 +6,7 @@ from tests.support.helpers import board, running
 from tests.support.pictures import LARGE, Plot
 from tui_nn.app.launch import Launch
 from tui_nn.data.planes import Predictor
-from tui_nn.runs.playback import Still
-from tui_nn.runs.snapshot import Snapshot
+from tui_nn.runs.snapshot import Snapshot, Still
 
 
 class NearestNeighbour(Predictor):

@@ -14,8 +14,8 @@ import pytest
 from tests.support.helpers import board, load, save
 from tui_nn.app import autosave, resuming
 from tui_nn.app.autosave import Autosaver
-from tui_nn.data import edits, patches
-from tui_nn.data.patches import Patch
+from tui_nn.data import edits
+from tui_nn.data.edits import Patch
 from tui_nn.errors import UserError
 from tui_nn.runs import worker
 from tui_nn.runs.jobs import train
@@ -27,7 +27,7 @@ ROWS = 3000
 @pytest.fixture
 def large(monkeypatch):
     """A board on a table with gaps, words and ids, which counts as large."""
-    monkeypatch.setattr(patches, "LARGE", 1000)
+    monkeypatch.setattr(edits, "LARGE", 1000)
     random = np.random.default_rng(0)
     lines = [
         f"p{at},{a},{b if at % 9 else ''},{c},{'uvw'[at % 3]},{'ab'[int(a > 0)]}"

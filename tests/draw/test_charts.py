@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support.helpers import app
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import as_text
-from tui_nn.draw.scales import Timeline, loss_scale, score_scale
+from tui_nn.draw.charts import Timeline, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
 
 THEME = Theme()

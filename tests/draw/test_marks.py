@@ -10,8 +10,7 @@ from tests.support.helpers import board, trained
 from tui_nn.data import edits
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.draw.canvas import as_text
-from tui_nn.draw.colours import Depth, channels
-from tui_nn.draw.palettes import MISTAKE
+from tui_nn.draw.colours import MISTAKE, Depth, channels
 from tui_nn.draw.plane import (
     PlaneStyle,
     boundary,

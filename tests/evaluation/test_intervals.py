@@ -6,8 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from tests.support.simulated_scores import answers, coverage, ties
-from tui_nn.evaluation.intervals import interval, is_ahead, student_t, wilson
-from tui_nn.evaluation.leaders import leader_on_rows
+from tui_nn.evaluation.intervals import interval, is_ahead, leader_on_rows, student_t, wilson
 from tui_nn.nn.metrics import ACCURACY, MAE, METRICS, Answers
 
 

@@ -13,7 +13,7 @@ from sklearn import metrics
 from tests.support.helpers import ROOT, app, board, trained
 from tests.support.reports import Given, houses, patients
 from tui_nn import api
-from tui_nn.evaluation.effects import effect_of
+from tui_nn.evaluation.importance import effect_of
 from tui_nn.evaluation.retraining import fold_answers
 from tui_nn.features.races.classics import KINDS, Classic
 from tui_nn.nn.metrics import METRICS

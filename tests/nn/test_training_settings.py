@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.helpers import ENGINES, app, board, load, save, trained
 from tui_nn.errors import UserError
-from tui_nn.features.steps.worked_step import WorkedStep
+from tui_nn.features.steps.workings import WorkedStep
 from tui_nn.runs.neurons import dropped_units
 from tui_nn.training.state import Position
 from tui_nn.training.trainer import dropout_masks, hyperparameters

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.helpers import ROOT, app, trained
 from tui_nn.runs.advice import advice
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 
 SGD = {"optimizer": "sgd", "lr": 0.1}
 DEEP = {**SGD, "hidden": (16,) * 8, "epochs": 200}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.helpers import app, board, load, save
 from tui_nn.draw import charts
-from tui_nn.draw.scales import Timeline, loss_scale
+from tui_nn.draw.charts import Timeline, loss_scale
 from tui_nn.draw.theme import Theme
 from tui_nn.runs.history import sample_batch_losses
 from tui_nn.training.state import Position

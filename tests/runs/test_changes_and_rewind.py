@@ -13,9 +13,9 @@ from tests.support.helpers import ENGINES, board, clusters, told, trained, write
 from tui_nn import api, cli
 from tui_nn.app.session import Pace
 from tui_nn.data import edits
-from tui_nn.draw.scales import Timeline
-from tui_nn.features.steps.worked_step import WorkedStep
-from tui_nn.runs import trail
+from tui_nn.draw.charts import Timeline
+from tui_nn.features.steps.workings import WorkedStep
+from tui_nn.runs import history as trail
 from tui_nn.runs.history import History
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.helpers import ENGINES, REFERENCES, board, trained
 from tui_nn.nn.weights import to_layers
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from tui_nn import api
-from tui_nn.features.monitor import monitor, photographer
+from tui_nn.features.monitor import monitor
+from tui_nn.features.monitor import monitor as photographer
 from tui_nn.features.monitor.reader import Log
 
 _random = np.random.default_rng(0)

@@ -18,7 +18,8 @@ from tests.support.table_files import laid_out, layout, read, record, told, type
 from tui_nn import api
 from tui_nn.data.inputs import as_date
 from tui_nn.errors import UserError
-from tui_nn.tables.layout import formats, records
+from tui_nn.tables.layout import files as formats
+from tui_nn.tables.layout import frames
 from tui_nn.tables.options import ChooseColumns
 
 AWKWARD = ROOT / "tests/samples/awkward"
@@ -211,7 +212,7 @@ def test_the_limits_apply_to_what_is_unpacked(monkeypatch):
     with pytest.raises(UserError, match="limit of 200,000 rows"):
         layout(pd.DataFrame({"u": np.zeros(200_001)}).to_parquet())
     monkeypatch.setattr(formats, "_LIMIT", len(TABLE) - 1)
-    monkeypatch.setattr(records, "MAX_MEGABYTES", 0.001)
+    monkeypatch.setattr(frames, "MAX_MEGABYTES", 0.001)
     for name in "gzip", "zip", "parquet":
         with pytest.raises(UserError, match="unpacks to over the limit"):
             layout(SAME_TABLE[name])

@@ -7,7 +7,7 @@ from tests.support.helpers import column_names
 from tests.support.table_files import laid_out, layout, new_values, read, told, typed
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
-from tui_nn.tables.roles.suggestions import label_choices
+from tui_nn.tables.roles.label import label_choices
 
 ROWS = "0.5,1.25,b\n-2,3.5,a\n4.75,-1,b\n6,0.125,a\n"
 TIDY = "x,y,label\n" + ROWS

@@ -12,10 +12,9 @@ from tui_nn.data.inputs import Inputs
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.opening import open_run
-from tui_nn.settings.presets import settings_for_file
 from tui_nn.settings.settings import Settings
-from tui_nn.training.cross_validation import Folds
-from tui_nn.training.penalty import PENALTIES, TRIAL_STEPS, choose_penalty
+from tui_nn.settings.sources import settings_for_file
+from tui_nn.training.cross_validation import PENALTIES, TRIAL_STEPS, Folds, choose_penalty
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import Trainer
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.export_cases import run_of
-from tui_nn.data.inputs import FillAndOneHot
-from tui_nn.data.recipe import Clip, Features, Projection, Standardize, apply_steps
+from tui_nn.data.inputs import Clip, Features, FillAndOneHot, Projection, Standardize, apply_steps
 
 
 @pytest.mark.parametrize(

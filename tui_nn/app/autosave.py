@@ -27,8 +27,7 @@ from tui_nn.errors import UserError
 from tui_nn.runs import run_file
 from tui_nn.runs.own_work import OwnWork, Worth, may_prune
 from tui_nn.runs.run import Run
-from tui_nn.settings.presets import PRESETS
-from tui_nn.settings.sources import Source
+from tui_nn.settings.sources import PRESETS, Source
 from tui_nn.training.state import Position
 
 PROGRESS_SECONDS = 5.0  # the gap between saves during training; ten times that for a large run

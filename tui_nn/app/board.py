@@ -13,18 +13,16 @@ from tui_nn import files
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import edits
 from tui_nn.data.dataset import Dataset, forget_old_versions
-from tui_nn.data.patches import Patch
+from tui_nn.data.edits import Patch
 from tui_nn.errors import UserError
 from tui_nn.nn.weights import RANDOM_SCHEMES
-from tui_nn.runs.opening import Opened, start_run
+from tui_nn.runs.opening import Opened, Revision, start_run
 from tui_nn.runs.own_work import OwnWork, describe
-from tui_nn.runs.revision import Revision
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.overrides import Overrides, differing
-from tui_nn.settings.presets import BLANK
 from tui_nn.settings.settings import Settings, losses_for
-from tui_nn.settings.sources import Source
+from tui_nn.settings.sources import BLANK, Source
 from tui_nn.text import count
 
 if TYPE_CHECKING:

@@ -14,21 +14,20 @@ from tui_nn.app.dialogs.chooser import Choice
 from tui_nn.app.dialogs.dialog import Prompts
 from tui_nn.app.editor import PlaneState
 from tui_nn.app.feature import Needs, ViewEntry
+from tui_nn.app.frame import Subtitles
 from tui_nn.app.input_queue import REPEAT_SECONDS, InputQueue
 from tui_nn.app.keymap import Command, Commands
 from tui_nn.app.launch import Launch
 from tui_nn.app.scene import Scene
 from tui_nn.app.session import Session
-from tui_nn.app.subtitles import Subtitles
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Point
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
 from tui_nn.runs.health import may_have_stalled
-from tui_nn.runs.playback import Subject
 from tui_nn.runs.run import Run
-from tui_nn.runs.snapshot import Snapshot
+from tui_nn.runs.snapshot import Snapshot, Subject
 from tui_nn.training.state import Position
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from tui_nn.app.board import Board
 from tui_nn.app.feature import Feature
 from tui_nn.app.resuming import EmptyDisk
 from tui_nn.app.state_folder import Preferences
-from tui_nn.runs.playback import Subject
+from tui_nn.runs.snapshot import Subject
 
 
 @dataclass(eq=False, repr=False)

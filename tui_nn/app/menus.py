@@ -5,8 +5,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Protocol
 
-from tui_nn.app.commands.opening import OpenCommands
-from tui_nn.app.commands.saving import SaveCommands
+from tui_nn.app.commands.files import OpenCommands, SaveCommands
 from tui_nn.app.commands.training import PlayCommands, RunCommands
 from tui_nn.app.context import Context, Extension, HelpGroup, View
 from tui_nn.app.dialogs.chooser import Choice, Chooser

@@ -10,7 +10,7 @@ from tui_nn.errors import UserError, complain
 from tui_nn.flags import GroupedCommand
 from tui_nn.runs import run_file
 from tui_nn.runs.opening import asked_split, asked_task
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.tables.layout.files import read_file
 from tui_nn.tables.options import ChooseColumns
 from tui_nn.tables.printing import as_text, on_passed_over

@@ -11,7 +11,7 @@ from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER, Catalogue
 from tui_nn.plugins.checks import check_file
 from tui_nn.plugins.faults import PluginError
 from tui_nn.plugins.loading import read
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.text import plain
 
 _ENGINES = {

@@ -22,7 +22,7 @@ from tui_nn.runs.opening import open_run
 from tui_nn.runs.own_work import check_target
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.terminal.progress import ProgressBar
 from tui_nn.text import duration
 from tui_nn.training.metrics import Metrics

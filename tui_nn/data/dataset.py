@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_nn.arrays import Bools, Floats, Ints, is_constant
-from tui_nn.data.inputs import MOST_ENCODED, Inputs
-from tui_nn.data.recipe import Projection
+from tui_nn.data.inputs import MOST_ENCODED, Inputs, Projection
 from tui_nn.data.splits import (
     BLOCKS_OF_TIME,
     By,

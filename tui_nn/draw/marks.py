@@ -7,9 +7,9 @@ import numpy as np
 from tui_nn.arrays import Bools, Ints
 from tui_nn.data.dataset import MAX_CLASSES, Dataset, cached_until_edit
 from tui_nn.data.planes import plane_of
-from tui_nn.draw import palettes, shading
+from tui_nn.draw import shading
 from tui_nn.draw.canvas import Cell, Pen
-from tui_nn.draw.colours import Depth
+from tui_nn.draw.colours import ASCII_MISTAKE, MISTAKE, Depth
 from tui_nn.draw.theme import BLACK, Theme
 
 
@@ -29,7 +29,7 @@ def plain(theme: Theme, class_index: int, paper: int, is_test: bool, is_small: b
 @lru_cache(maxsize=4096)
 def mistake(theme: Theme, class_index: int, paper: int) -> Cell:
     """With sixteen colours or none, a class's ink cannot be read on every other's shading."""
-    glyph = palettes.ASCII_MISTAKE if theme.ascii_only else palettes.MISTAKE
+    glyph = ASCII_MISTAKE if theme.ascii_only else MISTAKE
     if theme.depth in (Depth.SIXTEEN, Depth.NONE):
         return glyph, theme.wrong
     return glyph, Pen(theme.palette.marks[class_index], paper, bold=True)

@@ -8,7 +8,7 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Cell, Pen, Rows
-from tui_nn.draw.palettes import TEXTURES
+from tui_nn.draw.colours import TEXTURES
 from tui_nn.draw.theme import Theme
 
 

@@ -2,9 +2,18 @@
 
 from typing import NamedTuple
 
-from tui_nn.draw import palettes
 from tui_nn.draw.canvas import Cell, Pen
-from tui_nn.draw.colours import XTERM, Depth, blend, channels
+from tui_nn.draw.colours import (
+    ASCII_MARKS,
+    MARKS,
+    TEST_MARKS,
+    TEXTURES,
+    XTERM,
+    Depth,
+    blend,
+    channels,
+    palette_for,
+)
 
 WHITE, BLACK = 0xFFFFFF, 0x000000
 
@@ -34,7 +43,7 @@ class Theme:
         self.depth, self.ascii_only = depth, ascii_only
         paper, ink, accent, good, bad = scheme or Scheme()
         self.is_dark = sum(channels(paper)) < 384
-        self.palette = palettes.palette_for(depth, self.is_dark)
+        self.palette = palette_for(depth, self.is_dark)
         self.has_dark_plane = self.is_dark and depth is Depth.TRUE
         muted, faint, panel = (
             blend(paper, ink, share) for share in (0.62 if self.is_dark else 0.85, 0.3, 0.13)
@@ -85,9 +94,9 @@ class Theme:
 
     def mark(self, class_index: int, is_test: bool = False) -> str:
         if self.ascii_only:
-            glyph = palettes.ASCII_MARKS[class_index]
+            glyph = ASCII_MARKS[class_index]
             return glyph.lower() if is_test else glyph
-        return (palettes.TEST_MARKS if is_test else palettes.MARKS)[class_index]
+        return (TEST_MARKS if is_test else MARKS)[class_index]
 
     def class_pen(self, class_index: int) -> Pen:
         """A class's colour as text on the theme's background."""
@@ -114,6 +123,6 @@ class Theme:
     def swatch(self, class_index: int) -> Cell:
         """A class's point on its own shading, exactly as the plane has it."""
         if not self.has_colour:
-            return self.mark(class_index) + palettes.TEXTURES[class_index], self.strong
+            return self.mark(class_index) + TEXTURES[class_index], self.strong
         pen = Pen(self.palette.marks[class_index], self.palette.strongest(class_index))
         return self.mark(class_index), pen

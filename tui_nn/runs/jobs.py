@@ -19,8 +19,7 @@ from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.errors import UserError
 from tui_nn.plugins.faults import EngineError
 from tui_nn.runs import history
-from tui_nn.runs.history import BatchLoss
-from tui_nn.runs.trail import Waypoint, waypoint_taker
+from tui_nn.runs.history import BatchLoss, Waypoint, waypoint_taker
 from tui_nn.settings.settings import Settings
 from tui_nn.training.metrics import Evaluator, Metrics
 from tui_nn.training.state import Position, State

@@ -14,16 +14,21 @@ from tui_nn.arrays import Floats
 from tui_nn.data.dataset import Dataset
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.changes import Change
-from tui_nn.runs.history import BatchLoss, History, batch_losses_before, extend_batch_losses
+from tui_nn.runs.history import (
+    BatchLoss,
+    Checkpoints,
+    History,
+    Trail,
+    batch_losses_before,
+    extend_batch_losses,
+)
 from tui_nn.runs.jobs import Job, Progress, Purpose, Segment, train
-from tui_nn.runs.playback import Headline, Playback
-from tui_nn.runs.snapshot import Insides, Snapshot
-from tui_nn.runs.trail import Checkpoints, Trail
+from tui_nn.runs.snapshot import Headline, Insides, Playback, Snapshot
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
+from tui_nn.training.cross_validation import Penalty, penalty_for, trial_settings
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
-from tui_nn.training.penalty import Penalty, penalty_for, trial_settings
 from tui_nn.training.state import Position, State
 
 LIGHT_WORK = 2_000_000  # points × parameters that NumPy gets through in a few milliseconds

@@ -15,7 +15,7 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn import files
 from tui_nn.data.dataset import MAX_MAGNITUDE, Dataset
-from tui_nn.data.patches import LARGE, Patch, is_large
+from tui_nn.data.edits import LARGE, Patch, is_large
 from tui_nn.errors import UserError
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import Memory
@@ -38,9 +38,8 @@ from tui_nn.runs.saved_points import (
 )
 from tui_nn.settings.option import MissingPluginError
 from tui_nn.settings.overrides import OPTIONS, parse_options
-from tui_nn.settings.presets import BLANK, PRESETS
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.sources import Source
+from tui_nn.settings.sources import BLANK, PRESETS, Source
 from tui_nn.tables.options import NONE, Account, ReadOptions
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position, State

@@ -8,8 +8,8 @@ from msgspec import Meta, Raw, Struct
 
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
+from tui_nn.data.edits import Patch
 from tui_nn.data.inputs import GAP, Inputs
-from tui_nn.data.patches import Patch
 from tui_nn.data.planes import plane_of
 from tui_nn.data.splits import Grouping
 

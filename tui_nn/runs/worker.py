@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from tui_nn.data.dataset import Dataset, forget_old_versions
-from tui_nn.data.patches import Patch
+from tui_nn.data.edits import Patch
 from tui_nn.plugins import loading
 from tui_nn.plugins.catalogue import ACTIVATION, ENGINE, OPTIMIZER
 from tui_nn.plugins.loading import PluginFile

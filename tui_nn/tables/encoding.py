@@ -15,7 +15,7 @@ from tui_nn.tables.cells import number_name, quoted
 from tui_nn.tables.options import ReadOptions, advice
 from tui_nn.tables.roles.flaws import Role, names_rows, usual_roles
 from tui_nn.tables.roles.jobs import Roles
-from tui_nn.tables.roles.own_split import OwnSplit, read_split
+from tui_nn.tables.roles.splitting import OwnSplit, read_split
 from tui_nn.tables.spellings import to_number
 from tui_nn.tables.table import Categories, Column, Table
 from tui_nn.tables.types import gaps

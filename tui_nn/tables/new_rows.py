@@ -10,8 +10,7 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.inputs import OTHER, Input, Inputs
-from tui_nn.data.recipe import CLIP
+from tui_nn.data.inputs import CLIP, OTHER, Input, Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, quoted
 from tui_nn.tables.options import EVERY_LINE, NONE, ReadOptions, advice
@@ -19,11 +18,16 @@ from tui_nn.tables.roles.flaws import Role, is_called_label, usual_roles
 from tui_nn.tables.roles.jobs import named_pair
 from tui_nn.tables.table import Column, Fault, Layout, RawColumn, by_name, listed
 from tui_nn.tables.types import gaps
-from tui_nn.tables.types.dates import read_dates
 from tui_nn.tables.types.gaps import Markers
 from tui_nn.tables.types.kinds import read_types
-from tui_nn.tables.types.refusals import refusal
-from tui_nn.tables.types.values import Faults, decimal_mark, read_numbers, read_values
+from tui_nn.tables.types.values import (
+    Faults,
+    decimal_mark,
+    read_dates,
+    read_numbers,
+    read_values,
+    refusal,
+)
 from tui_nn.text import count, listing
 
 

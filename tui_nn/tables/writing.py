@@ -18,7 +18,7 @@ from tui_nn.tables.cells import MISSING, from_name
 from tui_nn.tables.layout.text import read_text
 from tui_nn.tables.options import ReadOptions
 from tui_nn.tables.reading import read
-from tui_nn.tables.roles.own_split import TEST, TRAIN
+from tui_nn.tables.roles.splitting import TEST, TRAIN
 from tui_nn.tables.spellings import is_gap
 from tui_nn.text import listing
 

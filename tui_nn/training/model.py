@@ -8,8 +8,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
+from tui_nn.data.inputs import CLIP, Clip, Features, Standardize, Step, apply_steps
 from tui_nn.data.planes import Plane, Predictor, plane_of, sample_rows
-from tui_nn.data.recipe import CLIP, Clip, Features, Standardize, Step, apply_steps
 from tui_nn.data.splits import By
 from tui_nn.engines.vectorised import quick_outputs
 from tui_nn.nn.activations import ACTIVATIONS, Activation

@@ -9,7 +9,7 @@ from tests.support.export_cases import run_of
 from tests.support.helpers import trained
 from tui_nn.data import planes
 from tui_nn.data.planes import TwoColumns, agreement
-from tui_nn.draw.palettes import MARKS, TEST_MARKS
+from tui_nn.draw.colours import MARKS, TEST_MARKS
 from tui_nn.features.exports import pictures
 from tui_nn.features.exports.pictures import plane_svg
 

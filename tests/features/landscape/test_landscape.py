@@ -11,15 +11,15 @@ from tests.support.oracle import Oracle
 from tests.support.pictures import LARGE, Plot
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.theme import Theme
-from tui_nn.features.landscape.contours import Track, draw_tracks, paint_contours
-from tui_nn.features.landscape.loss_grid import loss_grid
+from tui_nn.features.landscape.map import Track, draw_tracks, paint_contours
 from tui_nn.features.landscape.slices import (
     MapWindow,
     find_parameter,
     fit_slice,
+    loss_grid,
     settled,
 )
-from tui_nn.runs import trail
+from tui_nn.runs import history
 from tui_nn.runs.jobs import train
 from tui_nn.runs.neurons import parameter_name
 from tui_nn.training.model import Model
@@ -52,7 +52,7 @@ def test_the_trail_has_each_early_step_however_the_work_is_cut_up():
 
 
 def test_the_trail_is_bounded(monkeypatch):
-    monkeypatch.setattr(trail, "MOST_WAYPOINTS", 30)
+    monkeypatch.setattr(history, "MOST_WAYPOINTS", 30)
     run = board("xor", epoch=40).run
     assert len(run.trail.waypoints) <= 30 and np.array_equal(path_of(run)[0], run.start)
 

@@ -10,7 +10,7 @@ from tests.support.classroom import act, learner, rows, set_up, steps
 from tests.support.helpers import ROOT, clusters, write_points
 from tests.support.learner import Learner, taking
 from tui_nn.app.state_folder import state_folder
-from tui_nn.features.lessons.earlier import EARLIER
+from tui_nn.features.lessons.learner_records import EARLIER
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.lessons.record import outline_of
 

@@ -15,8 +15,8 @@ from tui_nn.app.background import Background
 from tui_nn.app.state_folder import state_folder
 from tui_nn.features.classroom.results import by_lesson
 from tui_nn.features.lessons import hand_in
+from tui_nn.features.lessons.first_screen import LessonsSign
 from tui_nn.features.lessons.hand_in import Collector
-from tui_nn.features.lessons.signpost import LessonsSign
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tests.support.learner import first_epoch, most, on_other_seeds
-from tui_nn.evaluation.leaders import leader_on_rows
+from tui_nn.evaluation.intervals import leader_on_rows
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.lessons.reading import load_lesson
 from tui_nn.features.races.classics import Classic

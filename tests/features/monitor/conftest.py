@@ -1,9 +1,9 @@
 import pytest
 
-from tui_nn.features.monitor import photographer
+from tui_nn.features.monitor import monitor
 
 
 @pytest.fixture(autouse=True)
 def one_grid(monkeypatch):
     """A picture's grid would otherwise depend on how busy the machine is."""
-    monkeypatch.setattr(photographer, "GRIDS", (3072,))
+    monkeypatch.setattr(monitor, "GRIDS", (3072,))

@@ -14,7 +14,7 @@ from sklearn import ensemble, linear_model, neighbors, svm, tree
 
 from tests.support.helpers import ROOT, app, board
 from tests.support.pty_terminal import TUI_NN
-from tui_nn.features.races import classics, menu
+from tui_nn.features.races import classics, view
 from tui_nn.features.races.classics import Classic
 from tui_nn.features.races.entries import parse_lane
 from tui_nn.features.races.race import Race
@@ -128,7 +128,7 @@ def test_a_networks_flags_suit_train(report):
 
 def test_without_the_extra_one_sentence_says_how_to_get_it(tui_nn, monkeypatch):
     monkeypatch.setattr(classics, "has_sklearn", lambda: False)
-    monkeypatch.setattr(menu, "has_sklearn", lambda: False)
+    monkeypatch.setattr(view, "has_sklearn", lambda: False)
     code, _, errors = tui_nn("race", "moons", "--lane=", "--lane=--model knn")
     assert code == 2
     assert errors.endswith("get it with pip install 'tui-nn[sklearn]'.\n")

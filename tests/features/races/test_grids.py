@@ -13,7 +13,7 @@ from tests.support.boards import weights
 from tests.support.helpers import app, board, trained
 from tests.support.oracle import Oracle
 from tests.support.pty_terminal import TUI_NN
-from tui_nn.features.races import headless
+from tui_nn.features.races import verb
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.trials import TrialFold
 
@@ -44,7 +44,7 @@ def test_a_folds_score_is_that_of_its_own_held_out_points():
     base = board("plane", epochs=20)
     comparison = Comparison(base.source, base.run, [{}, {"lr": 0.1}])
     comparison.keep_pictures()
-    headless.run_comparison(comparison)
+    verb.run_comparison(comparison)
     result = comparison.cells[1].results[0]
     oracle = Oracle(result.predictor)
     true = oracle.labels[~oracle.training]
@@ -83,12 +83,12 @@ def test_changing_the_test_rows_changes_only_the_test_score(report):
 
 
 def test_workers_give_the_same_results_and_use_every_core(report, monkeypatch):
-    sizes, pool = [], headless._pool
-    monkeypatch.setattr(headless, "_pool", lambda n, *rest: sizes.append(n) or pool(n, *rest))
+    sizes, pool = [], verb._pool
+    monkeypatch.setattr(verb, "_pool", lambda n, *rest: sizes.append(n) or pool(n, *rest))
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
     results = []
     for quick in (np.inf, 0):
-        monkeypatch.setattr(headless, "QUICK_WORK", quick)
+        monkeypatch.setattr(verb, "QUICK_WORK", quick)
         results.append([lane["scores"] for lane in report("race", "circles", *GRID)["lanes"]])
     assert sizes == [1, 3]
     assert results[0] == results[1]

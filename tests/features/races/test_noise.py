@@ -10,7 +10,7 @@ from tests.support.helpers import app, board, write_points
 from tests.support.oracle import Oracle
 from tests.support.simulated_races import finished, simulated
 from tui_nn.data import edits
-from tui_nn.evaluation.leaders import gap_over_splits
+from tui_nn.evaluation.intervals import gap_over_splits
 from tui_nn.features.races.comparison import Comparison
 from tui_nn.features.races.race import Race
 from tui_nn.nn.metrics import ACCURACY

@@ -13,9 +13,9 @@ from PIL import Image, ImageSequence
 from tests.support.helpers import ROOT
 from tests.support.pty_terminal import TUI_NN, Terminal, events_of, last_picture
 from tui_nn.draw.canvas import Pen, as_text, glyphs
-from tui_nn.features.recording.cast_reader import Cast
+from tui_nn.features.recording.casts import Cast
+from tui_nn.features.recording.gif import screens
 from tui_nn.features.recording.raster import Fonts, Painter, as_channels
-from tui_nn.features.recording.replay import screens
 
 V2 = {"version": 2, "width": 20, "height": 4}
 V3 = {"version": 3, "term": {"cols": 20, "rows": 4}}

@@ -17,7 +17,7 @@ from tests.support.pty_terminal import PALETTE, Terminal
 from tests.support.serving import CODE, SSH_OPTIONS, needs_ssh, serving, wait_for
 from tui_nn import files
 from tui_nn.errors import UserError
-from tui_nn.features.serve import confinement, landlock
+from tui_nn.features.serve import confinement
 from tui_nn.features.serve.confinement import Bounds
 from tui_nn.features.serve.roll import is_name
 
@@ -267,7 +267,7 @@ def test_code_that_goes_round_the_guard_is_stopped_by_the_audit_hook(monkeypatch
 
 
 @needs_ssh
-@pytest.mark.skipif(not landlock.is_available(), reason="needs Landlock")
+@pytest.mark.skipif(not confinement.has_landlock(), reason="needs Landlock")
 def test_a_library_that_passes_the_audit_hook_is_stopped_by_the_system(monkeypatch):
     for name in "shared.db", ".hidden.db":
         Path(name).touch()

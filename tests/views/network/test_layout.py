@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.helpers import app
 from tui_nn.views.network.layout import lay_out
-from tui_nn.views.network.page import page_box
+from tui_nn.views.network.pages import page_box
 
 NETWORKS = [(2, 1), (1, 6, 1), (2, 32, 2), (2, 16, 16, 2), (7, 128, 20), (2, *[128] * 10, 2)]
 

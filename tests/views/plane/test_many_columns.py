@@ -10,7 +10,7 @@ from tests.support.pictures import LARGE, Plot
 from tests.support.voyage import voyage
 from tui_nn import api
 from tui_nn.data.planes import TwoColumns, agreement
-from tui_nn.views.plane.influence import pulls
+from tui_nn.views.plane.row import pulls
 
 QUICK = ("--l2", "0.003", "--epochs", "60", "--speed", "max")
 

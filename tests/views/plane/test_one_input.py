@@ -17,7 +17,7 @@ from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, Viewport, coordinate
 from tui_nn.errors import UserError
 from tui_nn.runs.neurons import Unit
-from tui_nn.views.network.pictures import thumbnails
+from tui_nn.views.network.diagram import thumbnails
 
 ONE_INPUT = ROOT / "tests/samples/tables/one-input.csv"
 HOURS = [(hours / 2, int(hours + hours % 3 > 11)) for hours in range(1, 21)]

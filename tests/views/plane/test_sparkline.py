@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.helpers import app
 from tests.support.pictures import is_dotted
-from tui_nn.app.panels.sparkline import Series
+from tui_nn.app.panels.chart import Series
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 

@@ -20,8 +20,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
 from tui_nn.evaluation import importance, linear
 from tui_nn.evaluation.linear import LinearModel
-from tui_nn.evaluation.scores import Scores
-from tui_nn.evaluation.thresholds import trade
+from tui_nn.evaluation.scores import Scores, trade
 from tui_nn.views.report.report import Report
 
 CLASSES = {

@@ -15,9 +15,8 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import as_text
 from tui_nn.draw.theme import Theme
 from tui_nn.evaluation.scores import Scores
-from tui_nn.runs.playback import Still
-from tui_nn.runs.snapshot import Snapshot
-from tui_nn.views.report import panels, plots
+from tui_nn.runs.snapshot import Snapshot, Still
+from tui_nn.views.report import plots, verdict_panel
 from tui_nn.views.report.report import Report
 
 QUICK = "--l2", 0.01, "--epochs", 30, "--speed", "max"
@@ -66,7 +65,7 @@ def test_with_no_test_rows_it_says_so_unless_none_were_ever_meant():
 def test_keys_do_not_wait_for_the_linear_model(monkeypatch):
     release = threading.Event()
     with app("xor", "--paused") as ui:
-        monkeypatch.setattr(panels, "linear_score", lambda _: release.wait(60) and 0.123)
+        monkeypatch.setattr(verdict_panel, "linear_score", lambda _: release.wait(60) and 0.123)
         use_threads(ui)
         ui.press("3", "right")
         assert "linear …" in ui.text and "cursor" in ui.text

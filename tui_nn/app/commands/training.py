@@ -7,7 +7,7 @@ from tui_nn.app.editor import NO_TEST_POINTS
 from tui_nn.app.keymap import DIGITS, command
 from tui_nn.errors import UserError
 from tui_nn.settings.overrides import OPTIONS
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.training.state import Position
 
 _PLAY_WORDS = {"training": "pause", "done": "train on", "paused": "play", "diverged": ""}

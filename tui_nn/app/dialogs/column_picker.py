@@ -20,7 +20,7 @@ from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.tables.printing import HEADINGS, ColumnEntry, count_of_lines
 from tui_nn.tables.roles.flaws import Role
 from tui_nn.tables.roles.jobs import Assignment, Named, Roles, choose_roles, usual_jobs
-from tui_nn.tables.roles.suggestions import label_choices
+from tui_nn.tables.roles.label import label_choices
 from tui_nn.tables.table import Column, Layout
 from tui_nn.tables.types.kinds import read_types
 from tui_nn.text import count

@@ -8,7 +8,7 @@ from tui_nn.app.panels.chart import draw_chart, timeline_of
 from tui_nn.app.scene import Scene
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Span
-from tui_nn.draw.scales import Timeline
+from tui_nn.draw.charts import Timeline
 from tui_nn.evaluation.scores import plain_metric
 from tui_nn.text import fixed
 from tui_nn.training.metrics import Metrics

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tui_nn.features.lessons.card import tries
 from tui_nn.features.lessons.challenge import cost, spelt
 from tui_nn.features.lessons.hand_in import Collected, State, Submission
 from tui_nn.features.lessons.record import MET, NOT_RECORDED, SKIPPED, Mark, Outline, StepOutline
-from tui_nn.features.lessons.wording import tries
 from tui_nn.text import count
 
 _COLUMNS = (

@@ -27,6 +27,6 @@ def command(folder: str, as_csv: bool, ascii_only: bool) -> int:
         return 0
 
     environment.require_terminal()
-    from tui_nn.features.classroom.app import ClassApp
+    from tui_nn.features.classroom.screen import ClassApp
 
     return ClassApp(collector, ascii_only).run_and_tidy()

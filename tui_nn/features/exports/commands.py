@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tui_nn.app.commands.saving import ask_for_file, file_stem
+from tui_nn.app.commands.files import ask_for_file, file_stem
 from tui_nn.app.context import Extension
 from tui_nn.app.keymap import command
 from tui_nn.runs.run import Run

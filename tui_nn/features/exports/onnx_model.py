@@ -13,8 +13,18 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from tui_nn import checksums
-from tui_nn.data.inputs import GAP, OTHER, FillAndOneHot, Input
-from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
+from tui_nn.data.inputs import (
+    GAP,
+    OTHER,
+    Clip,
+    Features,
+    FillAndOneHot,
+    Input,
+    Projection,
+    Standardize,
+    Step,
+    cannot_spell,
+)
 from tui_nn.errors import UserError
 from tui_nn.features.exports.formulas import activation_formula
 from tui_nn.nn.features import FEATURES

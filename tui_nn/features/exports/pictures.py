@@ -13,14 +13,13 @@ from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.data.planes import Predictor, agreement, would_mislead
 from tui_nn.draw import lines, shading, svg
 from tui_nn.draw.canvas import shorten, width_of
+from tui_nn.draw.charts import Timeline, loss_scale, score_scale
 from tui_nn.draw.colours import Depth
-from tui_nn.draw.scales import Timeline, loss_scale, score_scale
 from tui_nn.draw.svg import END, MIDDLE
 from tui_nn.draw.theme import WHITE, Scheme, Theme
 from tui_nn.draw.viewport import Camera, Viewport, labelled_ticks, ticks
-from tui_nn.evaluation.effects import ColumnEffect
-from tui_nn.evaluation.scores import Scores, plain_metric
-from tui_nn.evaluation.thresholds import trade
+from tui_nn.evaluation.importance import ColumnEffect
+from tui_nn.evaluation.scores import Scores, plain_metric, trade
 from tui_nn.nn.metrics import Answers
 from tui_nn.runs.run import Run
 from tui_nn.text import percent, plain

@@ -10,8 +10,19 @@ from textwrap import fill, indent
 
 from tui_nn import checksums
 from tui_nn.arrays import Floats
-from tui_nn.data.inputs import GAP, OTHER, FillAndOneHot, Input, Inputs
-from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
+from tui_nn.data.inputs import (
+    GAP,
+    OTHER,
+    Clip,
+    Features,
+    FillAndOneHot,
+    Input,
+    Inputs,
+    Projection,
+    Standardize,
+    Step,
+    cannot_spell,
+)
 from tui_nn.features.exports.formulas import activation_formula
 from tui_nn.nn.features import FEATURES
 from tui_nn.nn.readouts import EVEN_ODDS, ONE_PER_CLASS, SIGN

@@ -9,8 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tui_nn import checksums
-from tui_nn.evaluation.effects import ColumnEffect
-from tui_nn.evaluation.importance import Importance
+from tui_nn.evaluation.importance import ColumnEffect, Importance
 from tui_nn.evaluation.scores import Scores
 from tui_nn.features.exports.pictures import (
     curve_svg,
@@ -23,8 +22,7 @@ from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.runs.changed_code import changed_plug_ins
 from tui_nn.runs.own_work import OwnWork
 from tui_nn.runs.run import Run
-from tui_nn.settings.presets import PRESETS
-from tui_nn.settings.sources import Source
+from tui_nn.settings.sources import PRESETS, Source
 from tui_nn.tables.options import Account
 from tui_nn.text import listing, plain
 from tui_nn.views.report import tables

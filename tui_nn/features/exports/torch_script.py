@@ -9,9 +9,16 @@ import numpy as np
 
 from tui_nn import checksums
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.inputs import FillAndOneHot
+from tui_nn.data.inputs import (
+    Clip,
+    Features,
+    FillAndOneHot,
+    Projection,
+    Standardize,
+    Step,
+    cannot_spell,
+)
 from tui_nn.data.planes import plane_of
-from tui_nn.data.recipe import Clip, Features, Projection, Standardize, Step, cannot_spell
 from tui_nn.engines.torch_spellings import SCHEDULES
 from tui_nn.errors import UserError
 from tui_nn.features.exports.formulas import (

@@ -9,14 +9,13 @@ from tui_nn.app.board import Notice
 from tui_nn.app.context import Context, HelpGroup
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Question
-from tui_nn.features.lessons.dials import Dials
+from tui_nn.features.lessons.controls import Dials, Replying
 from tui_nn.features.lessons.hand_in import Sender, account_name
+from tui_nn.features.lessons.learner_records import LearnerRecords, parse_name
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import LearnerRecords, parse_name
 from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
 from tui_nn.features.lessons.record import outline_of
-from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.tutor import Hold, Tutor
 
 

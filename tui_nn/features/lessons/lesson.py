@@ -1,6 +1,7 @@
-"""What a lesson file holds. docs/lessons.md describes each key."""
+"""What a lesson file holds, and where in the file. docs/lessons.md describes each key."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,22 +12,51 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.places import Places
 from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import Overrides, parse_options
-from tui_nn.settings.presets import PRESETS
+from tui_nn.settings.sources import PRESETS
 from tui_nn.tables.options import ReadOptions, as_list
+from tui_nn.training.cross_validation import Penalty, penalty_for
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
-from tui_nn.training.penalty import Penalty, penalty_for
 
+_STEP = re.compile(r"^[ \t]*\[\[[ \t]*step[ \t]*\]\]", re.MULTILINE)
+_PROSE = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'[^\'\n]*\'|#[^\n]*', re.S)
 SettingValue = str | int | float | bool | list[int | str]
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 Status = Literal["done", "diverged", "paused", "training"]
 Stage = Literal["forward", "loss", "backward", "update"]
+
+
+class Places:
+    """tomllib keeps no positions, so this searches the text, without its strings and comments."""
+
+    def __init__(self, file_name: str, text: str) -> None:
+        self._file_name, self._text = file_name, text
+
+    def of(self, step: int, key: str = "") -> str:
+        """Give, for example, `my.toml, line 9, step 2, key goal.epoch`. Step 0 is the top."""
+        parts = [self._file_name, f"line {self._line(step, key)}"]
+        if step:
+            parts.append(f"step {step}")
+        if key:
+            parts.append(f"key {key}")
+        return ", ".join(parts)
+
+    def _line(self, step: int, key: str) -> int:
+        """Follow the key's parts as far as they are there, as in `answer 2.why`."""
+        bare = _PROSE.sub(lambda match: "\n" * match[0].count("\n"), self._text)
+        starts = [0, *(match.start() for match in _STEP.finditer(bare)), len(bare)]
+        at, end = starts[step : step + 2] if step + 1 < len(starts) else (0, 0)
+        for part in filter(None, key.split(".")):
+            name, _, nth = part.partition(" ")
+            pattern = re.compile(rf"(?<![\w-]){re.escape(name)}[ \t]*[=.\]]")
+            if found := [match.start() for match in pattern.finditer(bare, at, end)]:
+                at = found[min(int(nth), len(found)) - 1 if nth.isdecimal() else 0]
+        return bare.count("\n", 0, at) + 1
 
 
 class Goal(Struct, forbid_unknown_fields=True):

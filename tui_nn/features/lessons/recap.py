@@ -6,13 +6,11 @@ from tui_nn.app.context import Context, View
 from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.theme import Theme
-from tui_nn.features.lessons import wording
-from tui_nn.features.lessons.card import Card
+from tui_nn.features.lessons.card import Block, Card, prose, reply_words, standing, verdict
 from tui_nn.features.lessons.challenge import against_par
 from tui_nn.features.lessons.lesson import Challenge, Lesson
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.record import Mark, step_outline
-from tui_nn.features.lessons.wording import Block, prose
 
 WIDEST = 100  # columns; longer lines are hard to read
 
@@ -56,10 +54,10 @@ class RecapView(View):
         step, mark = self._progress.lesson.steps[at], self._progress.marks[at]
         lines = prose(step_outline(step).question, theme.muted, width, theme)
         if mark.is_answered and self._progress.is_settled(at):
-            return lines + wording.verdict(step, mark, width, theme)
+            return lines + verdict(step, mark, width, theme)
         words = "No answer."
         if mark.is_answered:
-            words = f"You said: {wording.reply_words(step, mark)}. You skipped the experiment."
+            words = f"You said: {reply_words(step, mark)}. You skipped the experiment."
         return lines + prose(words, theme.text, width, theme, ("–", theme.muted))
 
 
@@ -68,6 +66,6 @@ def _challenge(title: str, challenge: Challenge, mark: Mark, width: int, theme: 
     if mark.score is not None:
         sign = "✓", theme.good
         outcome = f"Solved, {against_par(challenge.score, mark.score, challenge.par)}"
-    words = f"{outcome} ({wording.standing(challenge, mark)})."
+    words = f"{outcome} ({standing(challenge, mark)})."
     heading = prose(title or "Challenge", theme.muted, width, theme)
     return heading + prose(words, theme.text if mark.score is None else sign[1], width, theme, sign)

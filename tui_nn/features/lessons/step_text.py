@@ -5,14 +5,20 @@ from functools import partial
 
 from tui_nn.draw.canvas import Span, shorten, width_of
 from tui_nn.draw.theme import Theme
-from tui_nn.features.lessons import wording
-from tui_nn.features.lessons.card import Hint
+from tui_nn.features.lessons.card import (
+    Block,
+    Hint,
+    Line,
+    held,
+    paragraphs,
+    prose,
+    standing,
+    verdict,
+)
 from tui_nn.features.lessons.challenge import Referee
-from tui_nn.features.lessons.dials import Dials
+from tui_nn.features.lessons.controls import LONGEST_NUMBER, Dials, Replying
 from tui_nn.features.lessons.lesson import COLUMNS
 from tui_nn.features.lessons.progress import LessonProgress
-from tui_nn.features.lessons.replying import LONGEST_NUMBER, Replying
-from tui_nn.features.lessons.wording import Block, Line, paragraphs, prose
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +37,7 @@ class StepText:
             return [prose(f"Going to epoch {step.epoch:,}…", theme.muted, width, theme)]
         blocks = [*self._words(width), self._reply(width)]
         for at in progress.questions_in_view:
-            tell = wording.verdict if progress.is_settled(at) else wording.held
+            tell = verdict if progress.is_settled(at) else held
             blocks.append(tell(progress.lesson.steps[at], progress.marks[at], width, theme))
         blocks.append(self._dials(width))
         if progress.referee is not None:
@@ -109,7 +115,7 @@ class StepText:
     def _standing(self, referee: Referee, width: int) -> Block:
         theme, (words, is_good) = self.theme, referee.remark
         mark = self.progress.mark
-        tally = wording.standing(referee.challenge, mark, referee.still_counts(mark))
+        tally = standing(referee.challenge, mark, referee.still_counts(mark))
         lines = prose(tally, theme.muted, width, theme, ("◆", theme.accent))
         signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("›", theme.accent)}
         sign = signs[is_good]

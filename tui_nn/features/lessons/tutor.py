@@ -16,17 +16,15 @@ from tui_nn.draw.canvas import Canvas, Size, Span
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Point
 from tui_nn.errors import UserError
-from tui_nn.features.lessons.card import Card, layout
-from tui_nn.features.lessons.dials import Dials
+from tui_nn.features.lessons.card import Card, is_right, layout
+from tui_nn.features.lessons.controls import Dials, Replying
 from tui_nn.features.lessons.hand_in import Sender
+from tui_nn.features.lessons.learner_records import LearnerRecords
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import LearnerRecords
 from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import following, lesson_views
 from tui_nn.features.lessons.recap import RecapView
-from tui_nn.features.lessons.replying import Replying
 from tui_nn.features.lessons.step_text import StepText
-from tui_nn.features.lessons.wording import is_right
 from tui_nn.views.plane.view import PlaneView
 
 

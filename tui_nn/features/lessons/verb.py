@@ -15,11 +15,11 @@ from tui_nn.app.session import Pace, Session
 from tui_nn.app.state_folder import Preferences, state_folder
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError, tell
+from tui_nn.features.lessons.first_screen import LessonsSign
 from tui_nn.features.lessons.hand_in import hand_in
+from tui_nn.features.lessons.learner_records import LearnerRecords, parse_name
 from tui_nn.features.lessons.lesson import Lesson
-from tui_nn.features.lessons.logbook import LearnerRecords, parse_name
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, load_lesson
-from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.flags import GroupedCommand
 from tui_nn.runs.jobs import InlineRunner
 from tui_nn.text import count, plain

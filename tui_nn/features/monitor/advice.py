@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.data.dataset import Dataset
+from tui_nn.features.monitor.log_format import Picture
 from tui_nn.features.monitor.reader import Curve, Log
-from tui_nn.features.monitor.records import Picture
 from tui_nn.runs import health
 from tui_nn.runs.advice import (
     has_hardly_moved,

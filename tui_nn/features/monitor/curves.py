@@ -6,20 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.app.context import View
-from tui_nn.app.panels.chart import FEWEST_ROWS
+from tui_nn.app.panels.chart import FEWEST_ROWS, Series
 from tui_nn.app.panels.lists import (
     LIST_KEYS,
     list_command,
     moved,
 )
 from tui_nn.app.panels.parts import draw_heading
-from tui_nn.app.panels.sparkline import Series
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.draw import charts
-from tui_nn.draw.bars import draw_bars
 from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
-from tui_nn.draw.scales import Timeline, even_scale, loss_scale, score_scale
+from tui_nn.draw.charts import Timeline, draw_bars, even_scale, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
 from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.monitor.reader import Log, value_at

@@ -14,8 +14,8 @@ from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, Dataset
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
-from tui_nn.features.monitor.pictured import dataset_of
-from tui_nn.features.monitor.records import FORMAT, MOST_POINTS, VERSION, LoggedAxis, LogHeader
+from tui_nn.features.monitor.log_format import FORMAT, MOST_POINTS, VERSION, LoggedAxis, LogHeader
+from tui_nn.features.monitor.reader import dataset_of
 from tui_nn.training.own_plane import OwnPlane, unit_length
 
 MOST_INPUTS = 20_000

@@ -7,8 +7,7 @@ import numpy as np
 from tui_nn.app.context import Context
 from tui_nn.features.monitor.advice import advice
 from tui_nn.features.monitor.reader import Log
-from tui_nn.runs.playback import Headline, Subject
-from tui_nn.runs.snapshot import Snapshot
+from tui_nn.runs.snapshot import Headline, Snapshot, Subject
 from tui_nn.text import count
 
 POLL_SECONDS = 0.1

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, finite
+from tui_nn.features.monitor.log_format import LoggedLayer
 from tui_nn.features.monitor.models import UserModel
 from tui_nn.features.monitor.points import UserPoints, as_array, take
-from tui_nn.features.monitor.records import LoggedLayer
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.runs.health import measure_layer
 

@@ -10,11 +10,10 @@ from tui_nn.app.board import Board
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import plain_metric
-from tui_nn.features.monitor.commands import LogCommands
 from tui_nn.features.monitor.curves import number_text
 from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, trouble
-from tui_nn.features.monitor.view import LogView
+from tui_nn.features.monitor.view import LogCommands, LogView
 from tui_nn.text import plain
 
 MOST_LOGS = 8

@@ -1,27 +1,148 @@
-"""The main screen of a log: its plane, its loss, its scores and a curve for each other name.
-
-Several logs stand side by side, as a race, until the user opens one.
-"""
+"""A log's screens and their keys: its plane and curves, its layers, and logs side by side."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from tui_nn.app.keymap import Command
+import numpy as np
+
+from tui_nn.app.context import Extension, HelpGroup, View
+from tui_nn.app.frame import state_span
+from tui_nn.app.keymap import Command, command
+from tui_nn.app.panels.chart import draw_sparkline
+from tui_nn.app.panels.lists import LIST_KEYS, TableColumn, list_command, moved, star, step_for
 from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores
-from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.planes import POOR_AGREEMENT, agreement
 from tui_nn.draw.canvas import Canvas, Span
-from tui_nn.features.monitor.curves import SCORE, draw_named_chart, draw_small_curve
-from tui_nn.features.monitor.reader import Log
-from tui_nn.features.monitor.replay import replay_of
-from tui_nn.features.monitor.side_by_side import draw_side_by_side, race_status
+from tui_nn.draw.charts import Timeline
+from tui_nn.evaluation.intervals import leader_on_rows
+from tui_nn.evaluation.scores import Scores, plain_metric
+from tui_nn.features.monitor.curves import (
+    SCORE,
+    CurvesView,
+    draw_named_chart,
+    draw_small_curve,
+    number_text,
+)
+from tui_nn.features.monitor.log_format import LoggedLayer, Picture
+from tui_nn.features.monitor.reader import Log, value_at
+from tui_nn.features.monitor.replay import Replay, replay_of
+from tui_nn.features.monitor.torch_probe import PROBED_POINTS
+from tui_nn.features.races.side_by_side import Contender, SideBySide
+from tui_nn.runs.health import SHORTFALL, symptom
 from tui_nn.text import percent
+from tui_nn.views.network.health import draw_key, draw_layers, health_status
 from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 
 FEWEST_SPARKLINE_ROWS = 7
 KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "?", "q")
+
+
+def have_the_same_test(logs: list[Log]) -> bool:
+    first, *others = (log.data for log in logs)
+    return bool(first.test.any()) and all(
+        data.classes == first.classes
+        and np.array_equal(data.labels[data.test], first.labels[first.test])
+        for data in others
+    )
+
+
+def leader(replay: Replay) -> Log | None:
+    """Compare the logs on the test points. One whose answers are no longer finite is out."""
+    logs, step = list(replay.logs), replay.step
+    if not (have_the_same_test(logs) and all(log.picture_at(step) for log in logs)):
+        return None
+    answers = {
+        log: Scores(log.snapshot(step).predictor, of_test=True).answers
+        for log in logs
+        if log.has_answers_at(step)
+    }
+    data = logs[0].data
+    return leader_on_rows(answers, plain_metric(data), data.units(np.flatnonzero(data.test)))
+
+
+def _leader(scene: Scene, replay: Replay) -> Log | None:
+    predictors = [log.snapshot(replay.step).predictor for log in replay.logs]
+    return scene.pictures.get("leading log", predictors, partial(leader, replay))
+
+
+def race_status(scene: Scene, replay: Replay) -> list[Span]:
+    theme, logs = scene.theme, list(replay.logs)
+    if best := _leader(scene, replay):
+        words = f"{logs.index(best) + 1} leads: best test {plain_metric(best.data).title}"
+        return [(f"{star(theme)} {words}", theme.good)]
+    if have_the_same_test(logs):
+        return [("A tie: the lead is within the noise", theme.accent)]
+    return [("They do not share test points, so there is no winner", theme.muted)]
+
+
+def draw_side_by_side(scene: Scene, canvas: Canvas, replay: Replay) -> None:
+    theme, best, contenders = scene.theme, _leader(scene, replay), []
+    for log in replay.logs:
+        snapshot, metric = log.snapshot(replay.step), plain_metric(log.data)
+        _, _, score, _, test_score = snapshot.metrics or (0, None, None, None, None)
+        cells = [
+            state_span(log.state, theme),
+            (str(snapshot.epoch), theme.text),
+            (number_text(value_at(log.losses()[0], snapshot.epoch)), theme.text),
+            (metric.text(score), theme.text),
+            (metric.text(test_score), theme.test),
+        ]
+        contenders.append(Contender(log.path.stem, log.path.stem, snapshot, cells, log is best))
+    widths = {"script": 15, "step": 9, "loss": 11, plain_metric(replay.log.data).title: 10}
+    columns = [TableColumn(heading, width, theme.muted) for heading, width in widths.items()]
+    columns.append(TableColumn("test", 8, theme.test))
+    timeline = Timeline(max(replay.last_step, 1), unit="Step")
+    SideBySide(
+        scene, contenders, columns, timeline, replay.chosen, replay.choose, seek=replay.seek
+    ).draw(canvas)
+
+
+class LayersView(View):
+    """A row for each layer of weights, in the order in which the module calls them."""
+
+    name = "layers"
+    heading = "Layers"
+    _chosen = 0
+
+    @property
+    def _picture(self) -> Picture | None:
+        replay = replay_of(self.context)
+        return replay.log.probe_at(replay.step)
+
+    @property
+    def _layers(self) -> list[LoggedLayer]:
+        return self._picture.layers if self._picture else []
+
+    @list_command("Choose a layer", "layer", rank=11)
+    def move(self, key: str) -> None:
+        self._choose(moved(self._chosen, LIST_KEYS[key], len(self._layers)))
+
+    def _choose(self, place: int) -> None:
+        self._chosen = place
+
+    def draw(self, canvas: Canvas, scene: Scene) -> None:
+        theme, layers, canvas = scene.theme, self._layers, canvas.part(1, 1, canvas.width - 2)
+        if (picture := self._picture) is None:
+            canvas.text(0, 0, "The layers have not been measured at this step.", theme.muted)
+            return
+        names = [
+            layer.name if layer.is_straight else f"{layer.name} {layer.activation}"
+            for layer in layers
+        ]
+        healths = [layer.health for layer in layers]
+        canvas = draw_layers(canvas, theme, names, healths, "stuck", self._chosen, self._choose)
+        stuck = "stuck", "units that are always zero, or nearly always at a bound"
+        points = min(PROBED_POINTS, len(scene.data.training_rows))
+        draw_key(canvas, theme, stuck, f"on {points} training points, at step {picture.step}")
+
+    def status(self, scene: Scene) -> list[Span]:
+        layers, picture = [layer.health for layer in self._layers], self._picture
+        if picture and (picture.score or 0) > 1 - SHORTFALL and symptom(layers):
+            words = "The model fits its training points well, so nothing here needs a cure."
+            return [(words, scene.theme.muted)]
+        return health_status(layers, scene.theme)
 
 
 class LogView(PlaneView):
@@ -103,3 +224,95 @@ def _facts(scene: Scene, log: Log) -> list[Fact]:
         )
         lines["shading"] = f"off: {words}" if share < POOR_AGREEMENT else words
     return [(label, [(text, theme.text)]) for label, text in lines.items() if text]
+
+
+class LogCommands(Extension):
+    """None of them touches the script."""
+
+    heading = "The log"
+
+    @property
+    def replay(self) -> Replay:
+        return replay_of(self.context)
+
+    def help_groups(self) -> list[HelpGroup]:
+        return [[LogCommands]]
+
+    def _play_word(self) -> str:
+        if self.replay.is_playing or (self.replay.is_at_end and self.replay.is_live):
+            return "hold"
+        return "play back" if self.replay.is_at_end else "play"
+
+    @command(
+        "space", "Play back, or hold the picture; the script goes on", hint=_play_word, rank=10
+    )
+    def toggle(self) -> None:
+        self.replay.toggle()
+
+    @command(",", "One picture back", hint="rewind", rank=20)
+    def step_back(self) -> None:
+        self.replay.travel(-1, is_jump=False)
+
+    @command(".", "One picture on")
+    def step_on(self) -> None:
+        self.replay.travel(+1, is_jump=False)
+
+    @command("<", "Jump back")
+    def jump_back(self) -> None:
+        self.replay.travel(-1, is_jump=True)
+
+    @command(">", "Jump on")
+    def jump_on(self) -> None:
+        self.replay.travel(+1, is_jump=True)
+
+    @command("home r", "Go to the start")
+    def go_to_start(self) -> None:
+        self.replay.seek(0)
+
+    @command(
+        "end", "Go to the newest step, and follow the script",
+        hint=lambda self: "" if self.replay.is_at_end else "newest", rank=21,
+    )  # fmt: skip
+    def go_to_end(self) -> None:
+        self.replay.go_to_end()
+
+    @command("+ =", "Play back faster")
+    def speed_up(self) -> None:
+        self.replay.shift_speed(+1)
+
+    @command("- _", "Play back slower")
+    def slow_down(self) -> None:
+        self.replay.shift_speed(-1)
+
+    def _toggle_view(self, kind: type[View]) -> None:
+        self.context.show(None if isinstance(self.context.view, kind) else kind(self.context))
+
+    @command("C", "A chart for each logged name", hint="curves", rank=30)
+    def show_curves(self) -> None:
+        self._toggle_view(CurvesView)
+
+    def _has_layers(self) -> bool:
+        return not self.replay.shows_all and any(p.layers for p in self.replay.log.pictures)
+
+    @command("n", "The health of each layer", hint="layers", rank=31, when=_has_layers)
+    def show_layers(self) -> None:
+        self._toggle_view(LayersView)
+
+    def _is_choosing(self) -> bool:
+        return self.replay.shows_all and self.context.view is self.context.home
+
+    @list_command("Choose a log", "log", also="left right h l", rank=11, when=_is_choosing)
+    def choose(self, key: str) -> None:
+        replay = self.replay
+        replay.choose(moved(replay.chosen, step_for(key), len(replay.logs), wraps=True))
+
+    @command("enter", "Open this log", hint="open", rank=12, when=_is_choosing)
+    def open_log(self) -> None:
+        self.replay.show_all(False)
+
+    def _has_others(self) -> bool:
+        return len(self.replay.logs) > 1 and not self.replay.shows_all
+
+    @command("escape", "Back to all the logs", hint="back", rank=9, when=_has_others)
+    def show_all(self) -> None:
+        self.replay.show_all(True)

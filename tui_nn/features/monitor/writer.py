@@ -12,8 +12,7 @@ import numpy as np
 
 from tui_nn import files
 from tui_nn.errors import UserError
-from tui_nn.features.monitor import locks
-from tui_nn.features.monitor.records import (
+from tui_nn.features.monitor.log_format import (
     SIGNATURE,
     End,
     Entry,
@@ -21,6 +20,8 @@ from tui_nn.features.monitor.records import (
     Picture,
     PictureFault,
     Values,
+    hold_lock,
+    is_locked,
 )
 
 MOST_BYTES = 4_000_000  # besides the points and the curves
@@ -29,7 +30,7 @@ MOST_BYTES = 4_000_000  # besides the points and the curves
 def make_room(path: Path, force: bool) -> str:
     """An earlier log cannot be made again, so it is kept under another name. Say if it was."""
     with suppress(OSError):  # whatever stops the writing is told then
-        if force or not (files.is_file(path) and path.stat().st_size) or locks.is_held(path):
+        if force or not (files.is_file(path) and path.stat().st_size) or is_locked(path):
             return ""
         if files.is_read_only(path) or not files.starts_with(path, SIGNATURE):
             reason = "is read-only" if files.is_read_only(path) else "may hold work of yours"
@@ -54,7 +55,7 @@ class LogWriter:
         self._spare_bytes = 0  # those that a new file could do without
         if files.exists(path) and not files.is_file(path):
             raise OSError("it is not an ordinary file")
-        if files.exists(path) and locks.is_held(path):
+        if files.exists(path) and is_locked(path):
             raise OSError("another script is writing to it")
         if files.exists(path) and path.stat().st_size and not force:
             raise OSError("what it holds could not be moved aside")
@@ -123,7 +124,7 @@ class LogWriter:
         self._is_broken = True
         before, file = self._file, FileIO(draft, "x")
         try:
-            locks.hold(file)
+            hold_lock(file)
             _write_all(file, b"".join(lines))
             draft.replace(self._path)
         except BaseException:

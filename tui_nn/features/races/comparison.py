@@ -15,7 +15,7 @@ import numpy as np
 from tui_nn.arrays import Floats
 from tui_nn.data.splits import USUAL_TEST_FRACTION, By
 from tui_nn.errors import UserError
-from tui_nn.evaluation.leaders import Gap, Place, gap_over_splits, leader
+from tui_nn.evaluation.intervals import Gap, Place, gap_over_splits, leader
 from tui_nn.evaluation.scores import metric_for
 from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
@@ -26,7 +26,7 @@ from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
-from tui_nn.training.penalty import Penalty
+from tui_nn.training.cross_validation import Penalty
 
 USUAL_FOLDS = 5
 ENOUGH_SPLITS = 25  # more would narrow an interval by under a tenth

@@ -15,7 +15,7 @@ from tui_nn.settings.option import Effect, Group, Option, as_text
 from tui_nn.settings.overrides import OPTIONS, Overrides, parse_options
 from tui_nn.settings.sources import Source
 from tui_nn.text import listing, shortened
-from tui_nn.training.penalty import PENALTY_FIELDS
+from tui_nn.training.cross_validation import PENALTY_FIELDS
 
 NETWORK = "network"
 MOST_LANES = 10_000

@@ -9,7 +9,7 @@ import numpy as np
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import Predictor
 from tui_nn.errors import UserError
-from tui_nn.evaluation.leaders import leader_on_rows
+from tui_nn.evaluation.intervals import leader_on_rows
 from tui_nn.evaluation.scores import answers_of, guesses, metric_for, plain_metric
 from tui_nn.features.races.classics import Classic, Fit, Fitted
 from tui_nn.features.races.entries import enter, short_names

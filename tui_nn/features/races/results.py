@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nn.draw.canvas import width_of
-from tui_nn.evaluation.leaders import Place
+from tui_nn.evaluation.intervals import Place
 from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.races.comparison import Cell, Comparison
 from tui_nn.features.races.race import ClassicLane, Judgement, Lane, Race

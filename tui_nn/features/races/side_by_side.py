@@ -14,8 +14,8 @@ from tui_nn.app.scene import Scene
 from tui_nn.data.planes import Predictor, plane_of
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span, shorten, width_of
+from tui_nn.draw.charts import Timeline
 from tui_nn.draw.plane import thumbnail_style
-from tui_nn.draw.scales import Timeline
 from tui_nn.draw.viewport import Camera
 from tui_nn.features.races.classics import Fitted
 from tui_nn.features.races.entries import bare

@@ -21,9 +21,8 @@ from tui_nn.nn.metrics import METRICS, R2, Answers, name_of
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.jobs import Errand
 from tui_nn.settings.settings import Settings
-from tui_nn.training.cross_validation import Folds, run_trial
+from tui_nn.training.cross_validation import Folds, penalty_for, run_trial
 from tui_nn.training.model import Model
-from tui_nn.training.penalty import penalty_for
 
 PICTURED_POINTS = 2000
 

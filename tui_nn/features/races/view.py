@@ -1,6 +1,6 @@
-"""The race view: a plane for each lane, one chart for all, and a table."""
+"""The race view, and the menu that `v` opens to choose a race."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -9,29 +9,60 @@ import numpy as np
 
 from tui_nn.app.commands.training import RunCommands
 from tui_nn.app.context import Context, View
+from tui_nn.app.dialogs.chooser import Choice, Chooser
+from tui_nn.app.editor import NO_TEST_POINTS
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.lists import TableColumn, list_command, moved, star, step_for
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.app.session import Session
 from tui_nn.draw.canvas import Canvas, Size, Span, shorten
-from tui_nn.draw.scales import Timeline
+from tui_nn.draw.charts import Timeline
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import plain_metric
+from tui_nn.features.races.classics import NO_SKLEARN, has_sklearn
 from tui_nn.features.races.comparison import Comparison
-from tui_nn.features.races.comparison_view import ComparisonView
-from tui_nn.features.races.menu import race_menu
-from tui_nn.features.races.race import ClassicLane, Judgement, Lane, Race
+from tui_nn.features.races.comparison_view import LAST_SHOWN, ComparisonView
+from tui_nn.features.races.entries import bare, short_names
+from tui_nn.features.races.race import MOST_SIDE_BY_SIDE, ClassicLane, Judgement, Lane, Race
+from tui_nn.features.races.ready import CURES, ready_races
 from tui_nn.features.races.results import measure_texts, race_verdict, score_titles, target_words
 from tui_nn.features.races.side_by_side import Contender, SideBySide, tile_boxes
-from tui_nn.runs.playback import Still
-from tui_nn.views.plane.commands import PointCommands
-from tui_nn.views.plane.cursor import draw_cursor, pen_of
+from tui_nn.runs.snapshot import Still
+from tui_nn.settings.overrides import Overrides
+from tui_nn.views.plane.editing import PointCommands, draw_cursor, pen_of
 from tui_nn.views.report.view import ReportView
 
 REPEATS = 10
 _SHORT_TITLES = {"accuracy": "acc.", "balanced accuracy": "b.acc.", "log loss": "log l."}
 EDITING_KEYS = ("escape", "enter", "c", "x", "u", "f", "m", "a", "?", "q")
+
+
+def race_menu(context: Context, show: Callable[[Race | Comparison], None]) -> Chooser:
+    def begin(lanes: list[Overrides]) -> None:
+        kind = Race if len(lanes) <= MOST_SIDE_BY_SIDE else Comparison
+        show(kind(context.board.source, context.run, lanes))
+
+    run, say, choices = context.run, context.prompts.say, []
+    last = LAST_SHOWN.get(context.board)
+    if last is not None and last.data is run.data and last is not context.session.front:
+        choices.append(Choice("back to the grid", partial(show, last), f"{len(last.cells)} lanes"))
+    for name, lanes in ready_races(run.settings, run.data).items():
+        if name == CURES and not run.data.test.any():
+            choices.append(Choice(name, partial(say, NO_TEST_POINTS), "needs test points"))
+        elif any("model" in lane for lane in lanes) and not has_sklearn():
+            choices.append(Choice(name, partial(say, NO_SKLEARN), "needs scikit-learn"))
+        else:
+            choices.append(Choice(name, partial(begin, lanes), _describe(lanes)))
+    return Chooser(f"Race on {run.data.name}", choices)
+
+
+def _describe(lanes: list[Overrides]) -> str:
+    if len(lanes) > MOST_SIDE_BY_SIDE:
+        return f"a grid of {len(lanes)}"
+    names = short_names(lanes)
+    is_one_setting = len({name.split()[0] for name in names}) == 1
+    return " · ".join(map(bare, names) if is_one_setting else names).replace(" rate ", " ")
 
 
 def current_race(session: Session) -> Race | None:

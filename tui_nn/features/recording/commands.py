@@ -4,11 +4,11 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from tui_nn.app.commands.saving import ask_for_file
+from tui_nn.app.commands.files import ask_for_file
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.keymap import command
 from tui_nn.draw.canvas import Rows
-from tui_nn.features.recording.cast_writer import LiveRecording
+from tui_nn.features.recording.casts import LiveRecording
 
 
 class Recorder(Extension):

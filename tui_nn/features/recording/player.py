@@ -20,7 +20,7 @@ from tui_nn.draw.canvas import Rows, as_text
 from tui_nn.draw.colours import Depth
 from tui_nn.errors import UserError
 from tui_nn.features.recording import tape as actions
-from tui_nn.features.recording.cast_writer import CastWriter
+from tui_nn.features.recording.casts import CastWriter
 from tui_nn.features.recording.tape import Action, Tape
 from tui_nn.runs.jobs import InlineRunner
 from tui_nn.terminal.app import Display

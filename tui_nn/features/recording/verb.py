@@ -15,7 +15,7 @@ from tui_nn.draw.canvas import Rows
 from tui_nn.draw.colours import Depth
 from tui_nn.draw.svg import screen_svg
 from tui_nn.errors import UserError, complain, tell
-from tui_nn.features.recording.cast_reader import Cast
+from tui_nn.features.recording.casts import Cast
 from tui_nn.features.recording.player import WaitTimeoutError, play
 from tui_nn.features.recording.tape import Screenshot, Tape, read_tape
 from tui_nn.runs.own_work import check_target

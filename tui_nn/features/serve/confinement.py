@@ -1,7 +1,7 @@
 """What a seat may reach. `files` asks here before it touches any path, or says if it exists.
 
 Behind that, an audit hook refuses whatever goes round `files`, and any use of the network.
-Behind both, on Linux, is `landlock`.
+Behind both, on Linux, is Landlock, which also holds for a library's compiled code.
 """
 
 import errno
@@ -10,7 +10,7 @@ import resource
 import sys
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +28,15 @@ SMALLEST_FILE = 4096  # bytes, as a disk counts them
 _OURS = Path(tui_nn.__file__).parent.resolve(), SHIPPED_FOLDER.resolve()
 _CHANGES = {f"os.{name}" for name in ("mkdir", "remove", "rename", "rmdir", "chmod", "utime")}
 _NEVER = {"os.system", "os.exec", "os.link", "os.symlink", "socket.connect", "socket.bind"}
+# Later imports load shared libraries, and a worker that has died is started anew.
+_PROGRAMS = "/usr", "/lib", "/lib64", "/nix/store", sys.prefix, sys.base_prefix, sys.executable
+_SYSTEM_FACTS = (
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/passwd",
+    "/proc",
+    "/sys/devices/system/cpu",
+)
 
 
 @dataclass(frozen=True)
@@ -145,3 +154,47 @@ def lower_priority() -> threading.Thread:
         session = os.open("/proc/self/autogroup", os.O_WRONLY)
         return threading.Thread(target=lower_session, args=[session], daemon=True)
     return threading.Thread()
+
+
+def has_landlock() -> bool:
+    if sys.platform != "linux":
+        return False
+    from py_landlock import LandlockError, get_abi_version
+
+    with suppress(LandlockError, OSError):
+        return get_abi_version() > 0
+    return False
+
+
+def confine_with_landlock(bounds: Bounds) -> None:
+    """Confine this thread and all that it starts. They also lose TCP, and signals to outsiders."""
+    from py_landlock import AccessFs, Landlock
+
+    rules = Landlock(strict=False)  # an older kernel enforces as much as it knows
+
+    def allow(access: AccessFs, paths: Iterable[Path | str]) -> None:
+        for path in _without(bounds.hidden, map(Path, paths)):
+            listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
+            rules.add_path_rule(path, access=access | listing)
+
+    shared = [] if bounds.share is None else [bounds.share]
+    allow(AccessFs.READ_FILE | AccessFs.EXECUTE, _PROGRAMS)
+    allow(AccessFs.READ_FILE, [*LIBRARIES, *_SYSTEM_FACTS, *shared])
+    folders = [path for path in (*map(Path, sys.path), *shared) if path.is_dir()]
+    rules.add_path_rule(*folders, access=AccessFs.READ_DIR)
+    rules.add_path_rule(*filter(Path.is_file, bounds.needed), access=AccessFs.READ_FILE)
+    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+    rules.allow_read_write(*(bounds.seat / name for name in OWN_FOLDERS))
+    rules.apply()
+
+
+def _without(hidden: Collection[Path], paths: Iterable[Path]) -> Iterator[Path]:
+    """Landlock opens a folder only whole, so one that holds a secret is opened part by part."""
+    for path in (path.resolve() for path in paths if path.exists()):
+        if any(map(path.is_relative_to, hidden)):
+            continue
+        if any(secret.is_relative_to(path) for secret in hidden):
+            parts = (p for p in path.iterdir() if not (p.name.startswith(".") or p.is_symlink()))
+            yield from _without(hidden, parts)
+        else:
+            yield path

@@ -1,4 +1,7 @@
-"""What only a guest's app has: their code and place, and the teacher's files and orders."""
+"""What only a guest's app has: their code, the teacher's files and orders, and their bookmark.
+
+The bookmark brings them back to where they were, after a dropped link, a takeover or a restart.
+"""
 
 import socket
 import threading
@@ -10,26 +13,53 @@ from operator import itemgetter
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
+from tui_nn import files
 from tui_nn.app.background import WorkQueue
 from tui_nn.app.board import Notice
 from tui_nn.app.context import Context, Extension
 from tui_nn.app.dialogs.dialog import TextPage
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import Disk
+from tui_nn.app.state_folder import state_folder, write_private
 from tui_nn.draw.canvas import Canvas, Rows
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.commands import Lessons
+from tui_nn.features.lessons.first_screen import LessonsSign
 from tui_nn.features.lessons.progress import Visit
 from tui_nn.features.lessons.reading import load_lesson
-from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.features.lessons.tutor import Tutor
-from tui_nn.features.serve.bookmark import Bookmark
 from tui_nn.features.serve.messages import Guest, Orders, SeatMessage, Summons, line
 
 SCREEN_SECONDS = 0.15  # between the screens that a watching teacher is sent
 WATCHED = "Your teacher is looking at your screen."
+
+
+class Bookmark(Struct, frozen=True):
+    """The boards themselves are autosaved. A lesson goes by its key, and an empty key is none."""
+
+    served: str = ""  # the lesson that the teacher had set
+    current: str = ""  # the lesson that was open
+    visit: Visit | None = None  # to its step
+    interrupted: Visit | None = None  # to a challenge that the teacher called the guest away from
+    data: str = ""  # a digest of the teacher's data, and of the flags that it was read with
+    data_board: str = ""  # the name under which its board is autosaved
+    summons: str = ""  # the id of the last one that was obeyed
+
+    @classmethod
+    def read(cls) -> "Bookmark":
+        with suppress(UserError, msgspec.DecodeError):
+            return msgspec.json.decode(files.read_text(_path()), type=cls)
+        return cls()
+
+    def write(self) -> None:
+        write_private(_path(), msgspec.json.encode(self))
+
+
+def _path() -> Path:
+    return state_folder() / "bookmark.json"
 
 
 def how_to_come_back(name: str, code: str) -> str:

@@ -21,14 +21,25 @@ from tui_nn.app.board import Board, Notice, Remedy
 from tui_nn.app.context import Context
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError, tell
+from tui_nn.features.lessons.first_screen import LessonsSign
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import BUILT_IN, following, load_lesson
-from tui_nn.features.lessons.signpost import LessonsSign
 from tui_nn.features.lessons.verb import rehearse
-from tui_nn.features.serve import landlock
-from tui_nn.features.serve.bookmark import Bookmark
-from tui_nn.features.serve.confinement import OWN_FOLDERS, Bounds, limit_memory, lower_priority
-from tui_nn.features.serve.guest import GuestCommands, GuestDisk, ServerLine, how_to_come_back
+from tui_nn.features.serve.confinement import (
+    OWN_FOLDERS,
+    Bounds,
+    confine_with_landlock,
+    has_landlock,
+    limit_memory,
+    lower_priority,
+)
+from tui_nn.features.serve.guest import (
+    Bookmark,
+    GuestCommands,
+    GuestDisk,
+    ServerLine,
+    how_to_come_back,
+)
 from tui_nn.features.serve.messages import Course, Guest, SeatMessage, line
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.worker import WorkerRunner
@@ -106,8 +117,8 @@ def _confine(course: Course, guest: Guest, needed: Collection[Path]) -> None:
     limit_memory()
     sys.dont_write_bytecode = True
     bounds = Bounds(seat, share, needed, [Path(folder) for folder in course.hidden])
-    if landlock.is_available():
-        landlock.confine(bounds)
+    if has_landlock():
+        confine_with_landlock(bounds)
     files.guard_with(bounds.check_named)
     sys.addaudithook(bounds.audit)
 

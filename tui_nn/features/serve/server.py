@@ -17,7 +17,7 @@ import msgspec
 
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.tutor import Hold
-from tui_nn.features.serve import landlock
+from tui_nn.features.serve.confinement import has_landlock
 from tui_nn.features.serve.door import Door, Throttle
 from tui_nn.features.serve.messages import Course, Guest, Orders, SeatMessage, Summons, line
 from tui_nn.features.serve.relay import Relay
@@ -93,9 +93,7 @@ class Invitation(NamedTuple):
 
     @property
     def lines(self) -> list[str]:
-        guard = (
-            "in force" if landlock.is_available() else "not available, so only Python guards seats"
-        )
+        guard = "in force" if has_landlock() else "not available, so only Python guards seats"
         lines = [
             f"Join with:    {self.command}",
             f"Class code:   {self.code}",

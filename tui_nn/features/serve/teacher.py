@@ -22,8 +22,7 @@ from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten
 from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError, tell
-from tui_nn.features.classroom.app import ClassApp
-from tui_nn.features.classroom.screen import ClassScreen
+from tui_nn.features.classroom.screen import ClassApp, ClassScreen
 from tui_nn.features.lessons.hand_in import Collected, Collector
 from tui_nn.features.lessons.lesson import Lesson
 from tui_nn.features.lessons.reading import BUILT_IN, built_in_lessons, following, load_lesson

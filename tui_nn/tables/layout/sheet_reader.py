@@ -2,34 +2,121 @@
 
 A workbook of a few kilobytes can declare a sheet that fills gigabytes, and calamine aborts its
 process when memory runs out. So it runs here, apart from the app and with a cap on its memory.
+What calamine does not tell, such as which formulas have no saved value, is read from the markup.
 
-A `Request` comes first, as a line of JSON. It prints such lines too: what was `Found`, and then the
-rows. In those, a number is a number, a formula with no saved value is null, and all else is text.
+A `SheetRequest` comes first, as a line of JSON. It prints such lines too: what was `Found`, and
+then the rows. In those, a number is a number, a formula with no saved value is null, and all else
+is text.
 """
 
 import datetime
 import io
 import json
 import os
+import re
 import sys
 import threading
 import time
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import msgspec
 
 from tui_nn.data import names
-from tui_nn.tables.layout import sheet_markup
 
+Place = tuple[int, int]  # a row and a column, from 0
+
+_FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f[^>]*?(?:/>|>[^<]*</f>)(?:<v>([^<]+))?')
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 UNREADABLE = 1  # the exit code, as after any uncaught error
 TOO_LARGE = 4
 _MAX_MEMORY = 800_000_000  # bytes, and also the most that a sheet may unpack to
 _TOP_ROWS = 30  # among which a sheet's header is
 
 Rows = list[list[Any]]
+
+
+class Markup(NamedTuple):
+    """What one sheet's XML says."""
+
+    unsaved: list[Place]
+    merged: list[tuple[Place, Place]]  # the first and the last cell of each range
+
+
+def _is_ods(content: bytes) -> bool:
+    return content.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(content)).namelist()
+
+
+def _read_markup(content: bytes, position: int) -> Markup:
+    if not content.startswith(b"PK"):
+        return Markup([], [])
+    archive = ZipFile(io.BytesIO(content))
+    if _is_ods(content):
+        return _ods_markup(archive.read("content.xml"), position)
+    if "xl/workbook.xml" in archive.namelist():
+        return Markup(_unsaved_in_xlsx(archive, position), [])
+    return Markup([], [])
+
+
+def _unsaved_in_xlsx(archive: ZipFile, position: int) -> list[Place]:
+    workbook = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    sheet = workbook.findall(".//{*}sheet")[position]
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    target = next(each.get("Target", "") for each in links if each.get("Id") == link)
+    xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+    cells = _FORMULA_CELL.findall(xml) if b"<f" in xml else []
+    # A program that cannot calculate may write 0 for every formula, and ask Excel to work them out.
+    asks = workbook.find(".//{*}calcPr[@fullCalcOnLoad='1']") is not None
+    are_stand_ins = asks and all(value == b"0" for *_, value in cells)
+    return [
+        (int(row) - 1, _column_number(letters))
+        for letters, row, attributes, value in cells
+        if are_stand_ins or not (value or b't="str"' in attributes)  # text may be empty
+    ]
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 0, and AA is 26."""
+    return sum(26**at * (letter - ord("A") + 1) for at, letter in enumerate(letters[::-1])) - 1
+
+
+def _ods_markup(xml: bytes, position: int) -> Markup:
+    markup = Markup([], [])
+    if b"-spanned=" in xml or b":formula=" in xml:
+        for (y, x), cell in _ods_cells(xml, position):
+            down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+            if down * across > 1:
+                markup.merged.append(((y, x), (y + down - 1, x + across - 1)))
+            is_blank = not (len(cell) or cell.get(f"{_OFFICE}value"))
+            if cell.get(f"{_TABLE}formula") and is_blank:
+                markup.unsaved.append((y, x))
+    return markup
+
+
+def _ods_cells(xml: bytes, position: int) -> Iterator[tuple[Place, ElementTree.Element]]:
+    sheet = y = 0
+    for _, element in ElementTree.iterparse(io.BytesIO(xml)):
+        if element.tag == f"{_TABLE}table":
+            sheet, y = sheet + 1, 0
+        elif element.tag == f"{_TABLE}table-row":
+            x = 0
+            for cell in element if sheet == position else ():
+                yield (y, x), cell
+                x += _count(cell, "columns-repeated")
+            y += _count(element, "rows-repeated")
+            element.clear()
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
 
 
 @dataclass
@@ -97,9 +184,9 @@ def _chosen(sheets: list[str], choice: str) -> list[int]:
 
 def _read(workbook: Any, content: bytes, position: int, max_cells: int) -> tuple[int, Rows]:
     """Return the number of the sheet's first row, and its rows."""
-    is_ods = sheet_markup.is_ods(content)
+    is_ods = _is_ods(content)
     sheet = workbook.get_sheet_by_index(position, load_merged_cells=not is_ods)
-    markup = sheet_markup.read(content, position)
+    markup = _read_markup(content, position)
     merged = markup.merged if is_ods else sheet.merged_cell_ranges or []
     corners = [*filter(None, (sheet.start, sheet.end)), *markup.unsaved]
     if not corners:

@@ -8,7 +8,7 @@ import numpy as np
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.tables.cells import count_numbers
-from tui_nn.tables.roles.own_split import marks_split
+from tui_nn.tables.roles.splitting import marks_split
 from tui_nn.tables.spellings import SIGN
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, otherwise
 from tui_nn.tables.types.kinds import LISTED

@@ -11,11 +11,17 @@ from tui_nn.errors import UserError
 from tui_nn.tables.cells import looks_numeric, quoted
 from tui_nn.tables.options import NONE, ChooseColumns, ReadOptions, advice, is_none
 from tui_nn.tables.roles.flaws import CLASS_RULES, FAULTY, Role, is_called_label, usual_roles
-from tui_nn.tables.roles.grouping import Grouped, find_grouping
-from tui_nn.tables.roles.label import NARROW, Candidates, guess_label, is_spoilt_label
-from tui_nn.tables.roles.suggestions import label_choices, may_be_label
+from tui_nn.tables.roles.label import (
+    NARROW,
+    Candidates,
+    guess_label,
+    is_spoilt_label,
+    label_choices,
+    may_be_label,
+)
+from tui_nn.tables.roles.splitting import Grouped, find_grouping
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, listed
-from tui_nn.tables.types.refusals import check, summary_of_fault
+from tui_nn.tables.types.values import check, summary_of_fault
 from tui_nn.text import listing
 
 IGNORED, NOT_CHOSEN = "ignored", "not chosen"

@@ -15,7 +15,7 @@ from tui_nn.draw.viewport import MARGIN, Camera, draw_axes
 from tui_nn.runs.health import sample_of
 from tui_nn.runs.neurons import Unit, layer_name, layer_values, unit_name, unit_values
 from tui_nn.training.model import Model
-from tui_nn.views.network.page import Page
+from tui_nn.views.network.pages import Page
 
 SHADE_STRENGTH = 0.4  # enough to show the boundary, and to leave the points clear
 

@@ -22,12 +22,17 @@ from tui_nn.nn.features import FEATURES
 from tui_nn.plugins.formulas import in_numbers
 from tui_nn.runs.neurons import Unit, find_unit, outgoing, unit_name
 from tui_nn.text import fixed
+from tui_nn.views.network.edges import has_half_rows, shares_of, weight_stroke
 from tui_nn.views.network.health import HealthPage
 from tui_nn.views.network.hidden_space import HiddenSpacePage
-from tui_nn.views.network.layers import LayersPage
-from tui_nn.views.network.neuron import NeuronPage
-from tui_nn.views.network.page import Page, Selection, dead_and_gradient, page_box
-from tui_nn.views.network.weights import has_half_rows, shares_of, weight_stroke
+from tui_nn.views.network.pages import (
+    LayersPage,
+    NeuronPage,
+    Page,
+    Selection,
+    dead_and_gradient,
+    page_box,
+)
 
 PAGES: tuple[type[Page], ...] = (LayersPage, NeuronPage, HealthPage, HiddenSpacePage)
 CHART_ROWS = 8  # the least in which the chart is worth its room

@@ -1,4 +1,4 @@
-"""One row: its values, its answer, and the answers that other values would get."""
+"""One row: its values, which of them matter most, and the answers that other values would get."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,14 +20,31 @@ from tui_nn.app.panels.scores import draw_facts, side_width
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Input, Inputs
-from tui_nn.data.planes import TwoColumns
+from tui_nn.data.planes import Predictor, TwoColumns
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.draw.plane import PlaneStyle
 from tui_nn.draw.viewport import Camera, coordinate, draw_axes, ticks
 from tui_nn.errors import UserError
-from tui_nn.views.plane.influence import pulls
 
 NAME_WIDTH, VALUE_WIDTH = 18, 14
+
+
+def pulls(predictor: Predictor, row: Floats, spans: list[slice]) -> Floats:
+    """For each column, say how much the answer would fall if the row had its average there.
+
+    The answer is the value or, for classes, the log odds of the class that the row is given.
+    """
+    means = np.array([spread.mean for spread in predictor.data.spreads])
+    rows = np.tile(row, (len(spans) + 1, 1))
+    for changed, span in zip(rows[1:], spans, strict=True):
+        changed[span] = means[span]
+    if predictor.data.is_regression:
+        answers = predictor.predict(rows)
+    else:
+        chances = predictor.probabilities(rows).clip(1e-300)
+        given = int(predictor.predict(rows[:1])[0])
+        answers = np.log(chances[given]) - np.log(np.delete(chances, given, axis=0).sum(axis=0))
+    return np.asarray(answers[0] - answers[1:])
 
 
 def answer_for(scene: Scene, rows: Floats) -> list[Span]:

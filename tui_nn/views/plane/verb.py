@@ -7,7 +7,7 @@ import click
 from tui_nn import flags
 from tui_nn.app import resuming
 from tui_nn.app.board import Board, Notice
-from tui_nn.app.commands.opening import OpenCommands
+from tui_nn.app.commands.files import OpenCommands
 from tui_nn.app.context import Context
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError

@@ -7,10 +7,9 @@ from typing import ClassVar, NamedTuple
 from tui_nn.app.context import Context, HelpGroup, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
-from tui_nn.app.panels.chart import draw_chart
+from tui_nn.app.panels.chart import draw_chart, draw_sparkline
 from tui_nn.app.panels.parts import draw_fault, draw_plane
 from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width, summary
-from tui_nn.app.panels.sparkline import draw_sparkline
 from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span, shorten
@@ -18,13 +17,17 @@ from tui_nn.draw.viewport import draw_axes, fit_inside_axes
 from tui_nn.plugins.faults import PluginError
 from tui_nn.views.network.diagram import draw_diagram
 from tui_nn.views.network.layout import lay_out
-from tui_nn.views.plane.commands import PointCommands
-from tui_nn.views.plane.cursor import draw_cursor
-from tui_nn.views.plane.legend import draw_census, introduction, legend
+from tui_nn.views.plane.captions import (
+    cursor_status,
+    draw_census,
+    introduction,
+    legend,
+    shading_fact,
+)
+from tui_nn.views.plane.editing import PointCommands, draw_cursor
 from tui_nn.views.plane.settings import SettingsPanel
-from tui_nn.views.plane.status import cursor_status, shading_fact
 from tui_nn.views.report import REPORT
-from tui_nn.views.report.panels import VERDICT_WIDTH, draw_verdict, verdict_rows
+from tui_nn.views.report.verdict_panel import VERDICT_WIDTH, draw_verdict, verdict_rows
 
 WIDE = 110  # columns, from which the network is drawn beside the plane
 SETTINGS_WIDTH = 27

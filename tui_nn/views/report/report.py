@@ -12,11 +12,15 @@ from tui_nn.data.giveaways import giveaways
 from tui_nn.data.planes import Predictor
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
-from tui_nn.evaluation.effects import ColumnEffect, effect_of
-from tui_nn.evaluation.importance import Importance, importance, measure_for
+from tui_nn.evaluation.importance import (
+    ColumnEffect,
+    Importance,
+    effect_of,
+    importance,
+    measure_for,
+)
 from tui_nn.evaluation.retraining import fold_answers, random_split_score
-from tui_nn.evaluation.scores import Scores, is_lopsided, metric_of
-from tui_nn.evaluation.thresholds import best_threshold
+from tui_nn.evaluation.scores import Scores, best_threshold, is_lopsided, metric_of
 from tui_nn.evaluation.verdict import Verdict, can_be_judged, linear_score
 from tui_nn.nn.metrics import ACCURACY, BALANCED_ACCURACY, F1, METRICS, name_of
 from tui_nn.runs.run import Run

@@ -10,8 +10,7 @@ from tui_nn.data.splits import By
 from tui_nn.evaluation import intervals
 from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.linear import fitted_rows
-from tui_nn.evaluation.scores import Scores, class_shares
-from tui_nn.evaluation.thresholds import trade
+from tui_nn.evaluation.scores import Scores, class_shares, trade
 from tui_nn.evaluation.verdict import Verdict
 from tui_nn.nn.metrics import ACCURACY, MAE, RMSE
 from tui_nn.nn.readouts import EVEN_ODDS

@@ -17,16 +17,15 @@ from tui_nn.app.scene import Scene
 from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Canvas, Span, shorten
 from tui_nn.evaluation.retraining import fold_answers, trial_settings
-from tui_nn.evaluation.scores import class_shares, metric_of
-from tui_nn.evaluation.thresholds import best_threshold, trade
+from tui_nn.evaluation.scores import best_threshold, class_shares, metric_of, trade
 from tui_nn.evaluation.verdict import can_be_judged
 from tui_nn.nn.metrics import ACCURACY, AUC, Answers
 from tui_nn.settings.overrides import OPTIONS
 from tui_nn.text import percent
 from tui_nn.views.report import plots
-from tui_nn.views.report.matrix import Matrix, explain_shares
-from tui_nn.views.report.panels import draw_verdict, latest_scores, verdict_rows
+from tui_nn.views.report.plots import Matrix, explain_shares
 from tui_nn.views.report.tables import named_scores
+from tui_nn.views.report.verdict_panel import draw_verdict, latest_scores, verdict_rows
 
 THRESHOLD = OPTIONS["threshold"]
 FEWEST_CURVE_ROWS = 4

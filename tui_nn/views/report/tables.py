@@ -5,8 +5,7 @@ from typing import NamedTuple
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import shorten, width_of
-from tui_nn.evaluation.effects import ColumnEffect
-from tui_nn.evaluation.importance import SHARED_CREDIT, Importance
+from tui_nn.evaluation.importance import SHARED_CREDIT, ColumnEffect, Importance
 from tui_nn.evaluation.intervals import FEWEST_ROWS
 from tui_nn.evaluation.scores import Scores, metric_of
 from tui_nn.nn.metrics import ACCURACY, AUC, MAE, R2, RMSE

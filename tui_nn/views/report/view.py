@@ -10,7 +10,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.evaluation.scores import TEST, TRAINING
 from tui_nn.evaluation.verdict import can_be_judged
-from tui_nn.runs.playback import Subject
+from tui_nn.runs.snapshot import Subject
 from tui_nn.views.report.lists import ColumnsSheet, WorstSheet
 from tui_nn.views.report.sheets import ClassesSheet, ErrorsSheet, Sheet
 

@@ -1,16 +1,42 @@
-"""Editing the points, and moving about the plane."""
+"""Editing the points and moving about the plane, as any view with a plane does them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+
+import numpy as np
 
 from tui_nn.app.context import Context
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.editor import Editor
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, Commands, command
-from tui_nn.draw.canvas import Size
+from tui_nn.app.scene import Scene
+from tui_nn.draw import marks, shading
+from tui_nn.draw.canvas import Canvas, Size, Span
 from tui_nn.views.plane.row import RowView
+
+
+def draw_cursor(scene: Scene, plane: Canvas, editor: Editor) -> None:
+    """Also light up the point that an edit would act on. It shows its class, even if wrong."""
+    data, cursor = scene.data, editor.cell(plane.size)
+    plane.urgent_rows.append(plane.top + cursor[1])
+    if not editor.is_in_use:
+        return
+    plane.text(*cursor, "+", scene.theme.cursor)
+    if (row := editor.marked_row(plane.size)) is not None:
+        x, y = scene.camera.viewport(*plane.size).cell_of(scene.plane.spots[row])
+        glyph, pen = marks.marked(scene.theme, marks.point_classes(data)[row], data.test[row])
+        plane.text(x, y, glyph, scene.theme.cursor if (x, y) == cursor else pen)
+        plane.urgent_rows.append(plane.top + y)
+
+
+def pen_of(scene: Scene, pen: float) -> Span:
+    theme = scene.theme
+    if scene.data.is_regression:
+        side = int(shading.centred(scene.data, np.array(pen)) > 0)
+        return f"{pen:.3g}", theme.class_pen(side)
+    return theme.swatch(int(pen))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

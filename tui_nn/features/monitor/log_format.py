@@ -1,7 +1,15 @@
-"""A log is lines of JSON: a header, and then records. docs/monitor.md describes the format."""
+"""A log is lines of JSON: a header, and then records. docs/monitor.md describes them.
 
+A script holds a lock on its log. The system lets go of it however the script ends.
+"""
+
+import os
 import zlib
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
 from typing import Annotated, Literal
+from weakref import WeakSet
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -22,6 +30,7 @@ Place = Annotated[float, Meta(ge=-10 * MAX_MAGNITUDE, le=10 * MAX_MAGNITUDE)]
 Side = Annotated[int, Meta(ge=1, le=1024)]
 Size = Annotated[float, Meta(ge=0)]
 Entry = tuple[Step, float | None]  # null is a value that was not finite
+_HELD: WeakSet[FileIO] = WeakSet()
 
 
 class LoggedAxis(Struct):
@@ -121,3 +130,32 @@ def unpack(content: bytes, kind: str, count: int) -> Floats:
 
 # A probability is kept in 255ths, and a class as its number. A value is kept as a float32.
 SHARES, CLASSES, VALUES = "u1", "u1", "<f4"
+
+
+def hold_lock(file: FileIO) -> None:
+    with suppress(ImportError, OSError):  # Windows and some file systems have no such locks
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _HELD.add(file)
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        import fcntl
+
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except (ImportError, OSError) as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _let_go_in_child() -> None:
+    """A data loader's workers may outlive the script, and must not make it seem alive."""
+    for file in _HELD:
+        file.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_let_go_in_child)
