@@ -145,7 +145,7 @@ class Trained:
             lines.append(self._scores("training", now.loss, now.score))
             if now.test_loss is not None and now.test_score is not None:
                 lines.append(self._scores("test", now.test_loss, now.test_score))
-        lines += [*self._summary, report.note_on_loss, *report.sentences]
+        lines += [*self._summary, report.note_on_loss, *report.verdict_texts]
         return "\n".join(map(plain, filter(None, lines)))
 
     def _scores(self, name: str, loss: float, score: float) -> str:

@@ -370,3 +370,15 @@ def test_a_jump_is_one_change_and_undo_gives_back_the_whole_run():
     assert (b.run.history.rows, b.run.goal, bool(b.own_work)) == (history, 500, False)
     b.redo()
     assert b.run.state is after
+
+
+def test_a_fault_in_saving_one_board_is_told_and_loses_no_other(monkeypatch):
+    saver, boards, encode = Autosaver(), [draw(board("xor")), draw(board("moons"))], run_file.encode
+    monkeypatch.setattr(
+        run_file,
+        "encode",
+        lambda saved, table: 1 / 0 if saved.source.name == "moons" else encode(saved),
+    )
+    saver.close(boards)
+    assert "ZeroDivisionError" in saver.problem
+    assert [kept.board for kept in kept_boards()] == ["xor"]

@@ -123,10 +123,12 @@ def test_a_damaged_patch_is_refused(large, damage):
 def test_autosave_writes_the_table_once_and_keeps_it_while_a_board_needs_it(large):
     Autosaver().close([large])
     (table,) = autosave.tables_folder().iterdir()
-    os.utime(table, (0, 0))
+    inode = table.stat().st_ino
     edit_in_every_way(large)
     Autosaver().close([large])
-    assert table.stat().st_mtime == 0
+    assert table.stat().st_ino == inode
+    os.utime(table, (0, 0))
+    autosave.prune("another session")
     kept = autosave.kept_boards()
     assert kept[0].path.stat().st_size < table.stat().st_size / 4
     Path("large.csv").unlink()

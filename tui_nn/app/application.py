@@ -55,15 +55,17 @@ class TuiNN(FrugalApp):
         self._rows_of_interest: list[int] = []  # in the last frame
         session.put_in_front(launch.subject)
         background = Background(partial(self.call_later, self._call_back), self._is_stepped)
-        self.state = Context(launch, session, background, Theme(display.depth, display.ascii_only))
-        self.terminal_commands = TerminalCommands(self.state, self)
-        self.bench = Workbench(self.state, self.terminal_commands)
+        self.context = Context(
+            launch, session, background, Theme(display.depth, display.ascii_only)
+        )
+        self.terminal_commands = TerminalCommands(self.context, self)
+        self.bench = Workbench(self.context, self.terminal_commands)
 
     def on_mount(self) -> None:
         def open_as_asked() -> None:
-            self.state.subtitles.show_keys(self.state.launch.shows_keys)
-            for opening in self.state.launch.openings:
-                opening(self.state)
+            self.context.subtitles.show_keys(self.context.launch.shows_keys)
+            for opening in self.context.launch.openings:
+                opening(self.context)
 
         self.bench.act(open_as_asked)
         self.show_soon()
@@ -138,15 +140,15 @@ class TuiNN(FrugalApp):
         urgent = [*canvas.urgent_rows, *self._rows_of_interest] if self._is_urgent else []
         self._rows_of_interest = canvas.urgent_rows
         self._is_stale = self._is_urgent = False
-        notice = self.state.prompts.notice
-        for extension in self.state.extensions:
+        notice = self.context.prompts.notice
+        for extension in self.context.extensions:
             extension.see_frame(partial(self.bench.for_viewers, canvas))
-        if self.state.prompts.notice != notice:
+        if self.context.prompts.notice != notice:
             self.show_soon()
         self.show_cells(canvas.rows, urgent)
 
     def _autosave(self) -> None:
-        if (autosaver := self._autosaver) is not None and self.state.launch.subject is None:
+        if (autosaver := self._autosaver) is not None and self.context.launch.subject is None:
             autosaver.note(self.bench.session.boards)
             self._is_stale |= self.bench.note_autosave(autosaver.problem)
 
@@ -191,8 +193,8 @@ def run_live(
                 command = shlex.join(["tui-nn", "--resume", *plugin_flags()])
                 way_back = "" if launch.is_served else f"To come back to this, run: {command}"
                 yield autosaver.problem or way_back
-            yield from app.state.background.close(patience)
-            yield from (extension.close(patience) for extension in app.state.extensions)
+            yield from app.context.background.close(patience)
+            yield from (extension.close(patience) for extension in app.context.extensions)
 
         return app.run_and_tidy(keep_work, goodbye)
 

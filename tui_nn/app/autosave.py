@@ -198,6 +198,8 @@ class Autosaver:
                 problem = str(error)
             except MemoryError:
                 problem = "There is too little memory to save this board."
+            except Exception as error:  # a bug with one board must not lose the others
+                problem = f"This board cannot be saved ({error!r})."
         with self._pending_lock:
             self._pending = due | self._pending
         if problem != self.problem:
@@ -226,4 +228,6 @@ class Autosaver:
             if not files.is_lasting(path):
                 write_private(path, content)
             self._tables[source] = path
+        with suppress(OSError):
+            os.utime(self._tables[source])  # so that no other session takes it for abandoned
         return self._tables[source].name

@@ -1,7 +1,7 @@
 """Slow work, off the event loop. NumPy and files let go of the GIL, so threads keep keys quick.
 
-Every piece of it goes through a `WorkQueue`, where the latest request wins. Training is too long
-for a thread, and has a process instead: see runs/worker.py.
+Every piece of it goes through a `WorkQueue`. Of requests with one key, the latest wins. Training
+is too long for a thread, and has a process instead: see runs/worker.py.
 """
 
 import math
@@ -109,9 +109,12 @@ class Background:
         def write_or_note_failure() -> T:
             try:
                 return work()
+            except MemoryError:
+                failure = UserError("There is too little memory to write the file.")
             except UserError as error:
-                self._unheard.append(str(error))
-                raise
+                failure = error
+            self._unheard.append(str(failure))
+            raise failure
 
         def hear(result: Result[T]) -> None:
             try:
@@ -125,7 +128,7 @@ class Background:
 
     def close(self, patience: float = math.inf) -> list[str]:
         """Wait for the writing, if there is time. Return the failures that nobody has heard of."""
-        if self._writer.finish(math.inf if patience else 0):
+        if self._writer.finish(patience):
             return self._unheard
         return [*self._unheard, "A file was not written, and any older one is as it was."]
 

@@ -82,8 +82,8 @@ def drop_weight_edits(stack: list[Edit]) -> None:
     stack[top:] = [edit for edit in stack[top:] if isinstance(edit, PointsEdit)]
 
 
-def _weight(data: Dataset | Patch) -> int:
-    """Count it as so many points of two inputs."""
+def _cost(data: Dataset | Patch) -> int:
+    """Count its memory as so many points of two inputs."""
     if isinstance(data, Patch):
         return data.rows_changed
     return len(data) * max(data.width // 2, 1)
@@ -264,7 +264,8 @@ class Board:
 
     def edit(self, data: Dataset, done: str = "", continuing: bool = False) -> None:
         """Take these points. A `continuing` edit, as in a brush stroke, is undone with the last."""
-        self._do(partial(self._apply, PointsEdit(data, {})), done, self.run.data, continuing)
+        apply = partial(self._apply, PointsEdit(data, {}))
+        self._do(apply, done, made_from=self.run.data, continuing=continuing)
 
     def clear(self) -> None:
         done = f"Cleared {count(len(self.data), 'point')}."
@@ -331,7 +332,7 @@ class Board:
         if isinstance(reverse, DraftEdit) or not (continuing and self._undo):
             self._undo.append(reverse)
         held = reverse.data if isinstance(reverse, PointsEdit) else self.run.data
-        affordable = max(UNDO_POINTS // max(_weight(held), 500), 3)
+        affordable = max(UNDO_POINTS // max(_cost(held), 500), 3)
         self._undo, self._redo = self._undo[-affordable:], []
 
     def _travel(self, source: list[Edit], target: list[Edit], way_back: Remedy) -> bool:
@@ -428,7 +429,7 @@ class Board:
         """A run keeps every version of its points, for rewinding, so there has to be a limit."""
         if not self.trains_through_edits:
             return False
-        if sum(map(_weight, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
+        if sum(map(_cost, {change.data for change in self.run.changes})) <= LOGGED_POINTS:
             return True
         self.tell(Notice("This run has as many edits as it can hold, so it starts again."))
         return False

@@ -54,7 +54,7 @@ class Receiver(Protocol):
     def act(self, action: Callable[[], object]) -> None: ...
 
     @property
-    def front(self) -> object:
+    def focus(self) -> object:
         """This differs whenever enter or a click has come to mean something else."""
 
     @property
@@ -103,11 +103,11 @@ class InputQueue:
             event, arrived = self._waiting.popleft()
             if self._repeats.is_repeat(event, arrived) and self._is_harmful(event):
                 continue
-            had_dialog, front = self._prompts.dialog is not None, self._receiver.front
+            had_dialog, focus = self._prompts.dialog is not None, self._receiver.focus
             room = self._receiver.room
             self._receiver.take(event)
             has_moved = isinstance(event, Click) and room != self._receiver.room
-            if isinstance(event, Key | Click) and (has_moved or front != self._receiver.front):
+            if isinstance(event, Key | Click) and (has_moved or focus != self._receiver.focus):
                 self._repeats.arm(event, self._clock(), closed_dialog=had_dialog)
 
     def _is_harmful(self, repeat: Event) -> bool:

@@ -85,7 +85,8 @@ class Workbench:
             self.context.queue.put(event)
 
     @property
-    def front(self) -> object:
+    def focus(self) -> object:
+        """This differs whenever something else has come to have the keys."""
         view, guide = self.context.view, self.context.guide
         has_focus = bool(view.focused_commands())
         return self.prompts.dialog, view, has_focus, guide, guide and guide.place

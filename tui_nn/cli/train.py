@@ -85,7 +85,7 @@ def command(
         tell(f"{size}: {duration(seconds)} on the {run.settings.engine} engine")
     tell(words)
     if not as_json:
-        for sentence in (report.note_on_loss, *report.sentences):
+        for sentence in (report.note_on_loss, *report.verdict_texts):
             tell(sentence)
     return 0
 

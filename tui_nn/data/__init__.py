@@ -1,1 +1,1 @@
-"""Points on a plane: generated, split and edited."""
+"""Datasets: their rows, their inputs and planes, and how they are generated, split and edited."""

@@ -1,6 +1,6 @@
 """What could not be made again, and so must never be lost without a word.
 
-That is the user's own work (drawn points and typed weights), and the last copy of a table's points.
+That is the user's own work (drawn points and typed weights), and points whose file is gone.
 Undo, autosave, its pruning, `--resume` and every check before overwriting ask this module. Own
 work is read from a run's log alone, so a run knows it after saving and reopening too.
 """

@@ -13,8 +13,8 @@ from tui_nn.data.splits import USUAL_TEST_FRACTION, Split
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import number_name, quoted
 from tui_nn.tables.options import ReadOptions, advice
-from tui_nn.tables.roles.flaws import Role, names_rows, usual_roles
 from tui_nn.tables.roles.jobs import Roles
+from tui_nn.tables.roles.rules import Role, names_rows, usual_roles
 from tui_nn.tables.roles.splitting import OwnSplit, read_split
 from tui_nn.tables.spellings import to_number
 from tui_nn.tables.table import Categories, Column, Table
@@ -68,7 +68,7 @@ def needed_columns(roles: Roles) -> list[Column]:
 
 def _as_input(column: Column) -> tuple[Input, Floats]:
     """A frame's words lose any padding, and its 3 and "3" are one word, as they are in a file."""
-    if not (column.has_words and column.categories and column.kinds):
+    if not (column.has_words and column.categories and column.variety):
         return column.form, column.values
     names, given, places = column.categories
     if not column.raw.is_untyped:
@@ -136,7 +136,7 @@ def _too_few(table: Table, roles: Roles, used: Bools) -> UserError:
 
 
 def _check_variety(table: Table, column: Column, numbers: Floats, flag: str) -> None:
-    if column.kinds <= 1 or not len(numbers) or is_constant(numbers):
+    if column.variety <= 1 or not len(numbers) or is_constant(numbers):
         raise UserError(
             f"{quoted(column.name)} in {table.name} is the same for every point, so there is "
             f"nothing to learn from it; add other values, or choose another column with {flag}."

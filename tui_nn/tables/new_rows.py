@@ -14,8 +14,8 @@ from tui_nn.data.inputs import CLIP, OTHER, Input, Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import Cells, quoted
 from tui_nn.tables.options import EVERY_LINE, NONE, ReadOptions, advice
-from tui_nn.tables.roles.flaws import Role, is_called_label, usual_roles
 from tui_nn.tables.roles.jobs import named_pair
+from tui_nn.tables.roles.rules import Role, is_called_label, usual_roles
 from tui_nn.tables.table import Column, Fault, Layout, RawColumn, by_name, listed
 from tui_nn.tables.types import gaps
 from tui_nn.tables.types.gaps import Markers

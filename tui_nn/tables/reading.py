@@ -13,8 +13,8 @@ from tui_nn.tables.cells import quoted
 from tui_nn.tables.encoding import Points, encode, needed_columns
 from tui_nn.tables.options import Account, ReadOptions
 from tui_nn.tables.printing import as_text, count_of_lines, notice, on_passed_over, reason
-from tui_nn.tables.roles.flaws import Role
 from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles
+from tui_nn.tables.roles.rules import Role
 from tui_nn.tables.table import Layout, Remark, Table
 from tui_nn.tables.types import gaps
 from tui_nn.tables.types.kinds import read_types
@@ -91,7 +91,7 @@ def _on_task(reading: Reading) -> Remark:
 
 def _on_label(roles: Roles) -> Remark:
     kind, loss = ("values", "cross-entropy") if roles.is_regression else ("classes", "squared")
-    can_switch = roles.label.is_numeric and roles.label.kinds <= MAX_CLASSES
+    can_switch = roles.label.is_numeric and roles.label.variety <= MAX_CLASSES
     remedy = f"--loss {loss} switches" if can_switch else ""
     return Remark(f"The label holds {kind}, since {roles.why_so}", remedy=remedy)
 
@@ -132,7 +132,7 @@ def _on_grouping(reading: Reading) -> Iterator[Remark]:
 def _on_set_aside(reading: Reading) -> Iterator[Remark]:
     names_by_reason: dict[str, list[str]] = {}
     for column, (role, why) in reading.roles.jobs.items():
-        is_padding = not (column.kinds or column.faults or column.raw.heading)
+        is_padding = not (column.variety or column.faults or column.raw.heading)
         is_guess = role in (Role.ID, Role.UNUSED) and why not in (IGNORED, NOT_CHOSEN)
         if is_guess and not is_padding:
             names_by_reason.setdefault(why, []).append(column.name)

@@ -173,7 +173,7 @@ class Column:
         return distinct_values(self.values)
 
     @cached_property
-    def kinds(self) -> int:
+    def variety(self) -> int:
         """How many different values it has. 1.1 and 1.10 are two, but 0.3 and 0.1 + 0.2 are one."""
         if len(self.distinct) > 1 and is_constant(self.distinct):
             return 1
@@ -187,7 +187,7 @@ class Column:
     @cached_property
     def counts_up(self) -> bool:
         """Whether it goes up by one from row to row, as row numbers do, but so do years."""
-        if not (self.kinds == self.filled >= 4 and self.is_whole):
+        if not (self.variety == self.filled >= 4 and self.is_whole):
             return False
         return bool((np.diff(self.values[~np.isnan(self.values)]) == 1).all())
 

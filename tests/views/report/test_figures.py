@@ -103,7 +103,7 @@ def test_the_linear_model_follows_the_threshold():
 def test_a_linear_model_that_is_fitted_to_a_sample_says_so(monkeypatch):
     monkeypatch.setattr(linear, "MOST_NUMBERS", 3200)
     model = trained("moons", epochs=0, test_fraction=0.2).model
-    assert "fitted to 100 of the training rows" in Report(model).sentences[0]
+    assert "fitted to 100 of the training rows" in Report(model).verdict_texts[0]
     assert not model.data.test[linear.fitted_rows(model.data)].any()
 
 

@@ -18,9 +18,9 @@ from tui_nn.draw.theme import Theme
 from tui_nn.errors import UserError
 from tui_nn.tables.options import ReadOptions, as_list
 from tui_nn.tables.printing import HEADINGS, ColumnEntry, count_of_lines
-from tui_nn.tables.roles.flaws import Role
 from tui_nn.tables.roles.jobs import Assignment, Named, Roles, choose_roles, usual_jobs
 from tui_nn.tables.roles.label import label_choices
+from tui_nn.tables.roles.rules import Role
 from tui_nn.tables.table import Column, Layout
 from tui_nn.tables.types.kinds import read_types
 from tui_nn.text import count
@@ -50,7 +50,7 @@ class ColumnPicker(Dialog):
         named = Named.of(self._table, given)
         labels = [*filter(None, [named.label]), *label_choices(self._table, named.taken)]
         self._labels = [column.raw.position for column in labels]
-        self._shown = [c.raw.position for c in self._table.columns if c.kinds or c.raw.heading]
+        self._shown = [c.raw.position for c in self._table.columns if c.variety or c.raw.heading]
         self._page, self._cursor = LABEL, self._labels[0]
         longest = max(width_of(column.name) for column in self._table.columns)
         self._name_width = min(max(longest, len(HEADINGS.column)), _LONGEST_NAME)
@@ -97,7 +97,7 @@ class ColumnPicker(Dialog):
         """A label switches between classes and values, and any other between codes and numbers."""
         listed = self._table.find_all(self._options.categories)
         if column is self._label and column not in listed:
-            if column.kinds <= MAX_CLASSES:
+            if column.variety <= MAX_CLASSES:
                 self._regression = bool(self._roles and not self._roles.is_regression)
         elif column in listed or not column.has_words:
             chosen = [c.name for c in self._table.columns if (c in listed) != (c is column)]
@@ -171,7 +171,7 @@ class ColumnPicker(Dialog):
             box.paragraph(box.height - 3, self._problem, theme.bad)
             return
         label, column = self._label, self._table.columns[self._cursor]
-        kind = "values" if self._roles.is_regression else f"{label.kinds} classes"
+        kind = "values" if self._roles.is_regression else f"{label.variety} classes"
         inputs = count(len(self._roles.inputs), "column")
         lines = [
             (f"Predict {shorten(label.name, 30)} ({kind}) from {inputs}.", theme.text),

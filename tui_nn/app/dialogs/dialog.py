@@ -1,4 +1,4 @@
-"""What every dialog has: a framed box, and a way to close with something for the app to do."""
+"""What every dialog has, the two simplest, and `Prompts`, which holds any dialog and any notice."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

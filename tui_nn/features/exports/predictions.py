@@ -13,7 +13,7 @@ from tui_nn.tables.encoding import row_names
 from tui_nn.tables.new_rows import NewRows, find_inputs, notes_on, read_labels, read_new_rows
 from tui_nn.tables.options import EVERY_LINE, ReadOptions
 from tui_nn.tables.printing import on_passed_over
-from tui_nn.tables.roles.flaws import names_rows, usual_roles
+from tui_nn.tables.roles.rules import names_rows, usual_roles
 from tui_nn.tables.roles.splitting import TEST, TRAIN
 from tui_nn.tables.spellings import is_gap
 from tui_nn.tables.table import EMPTY_ROW, Layout, RawColumn, find_columns

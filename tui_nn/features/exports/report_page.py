@@ -165,7 +165,7 @@ def _verdict(report: Report) -> str:
     shown = "".join(cards)
     words = "\n".join(
         f"<p{' class=warning' if is_warning else ''}>{_text(sentence)}</p>"
-        for sentence, is_warning in report.words
+        for sentence, is_warning in report.sentences
     )
     return _section("Verdict", f'<div class="cards">{shown}</div>\n{words}' if cards else words)
 

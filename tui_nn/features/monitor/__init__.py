@@ -1,6 +1,6 @@
 """Watching a user's own model learn. Their script only writes a log, and the app only reads it.
 
-Read `records` first. The script's side starts at `monitor`, and the app's side at `reader`.
+Read `log_format` first. The script's side starts at `monitor`, and the app's side at `reader`.
 """
 
 from tui_nn.app.feature import Feature, Verb

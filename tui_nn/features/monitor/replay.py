@@ -1,6 +1,7 @@
 """Following some logs as they grow, going back in them, and playing them back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -61,7 +62,8 @@ class Replay(Subject):
         return any(log.is_alive for log in self.logs)
 
     def snapshot(self) -> Snapshot:
-        return self.log.snapshot(self.step)
+        snapshot = self.log.snapshot(self.step)
+        return replace(snapshot, has_answers=False) if self.shows_all else snapshot  # of no one log
 
     @property
     def status(self) -> str:

@@ -130,7 +130,7 @@ class RaceView(View):
         self.subject = self._race = self._race.again(self.context.board.source, self.context.run)
         self.context.session.put_in_front(self._race)
 
-    @command("i", "The report on the chosen lane", control="views")
+    @command("i", "The report on the chosen lane", control="views", hint="report", rank=17)
     def open_report(self) -> None:
         lane = self._race.lanes[self._chosen]
         if (snapshot := lane.snapshot()) is None or snapshot.data is not self._race.data:

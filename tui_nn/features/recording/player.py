@@ -108,9 +108,9 @@ async def play(tape: Tape, launch: Launch, fps: float, depth: Depth) -> Recordin
             )
     player = _Player(headless, fps, display)
     captions = (action.text for _, action in tape.actions if isinstance(action, actions.Caption))
-    headless.app.state.subtitles.make_room_for(captions)
+    headless.app.context.subtitles.make_room_for(captions)
     async with headless.running(tape.size):
-        headless.app.state.subtitles.show_keys(True)
+        headless.app.context.subtitles.show_keys(True)
         for line, action in tape.actions:
             has_quit = headless.app.return_code is not None
             with tape.blame(line):
@@ -158,7 +158,7 @@ class _Player:
 
     async def perform(self, action: Action) -> bool:
         """Perform one action. Return False if it was a wait that timed out."""
-        headless, subtitles = self._headless, self._headless.app.state.subtitles
+        headless, subtitles = self._headless, self._headless.app.context.subtitles
         match action:
             case actions.Press(keys, gap):
                 for key in keys:

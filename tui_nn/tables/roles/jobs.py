@@ -10,7 +10,6 @@ from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import looks_numeric, quoted
 from tui_nn.tables.options import NONE, ChooseColumns, ReadOptions, advice, is_none
-from tui_nn.tables.roles.flaws import CLASS_RULES, FAULTY, Role, is_called_label, usual_roles
 from tui_nn.tables.roles.label import (
     NARROW,
     Candidates,
@@ -19,6 +18,7 @@ from tui_nn.tables.roles.label import (
     label_choices,
     may_be_label,
 )
+from tui_nn.tables.roles.rules import CLASS_RULES, FAULTY, Role, is_called_label, usual_roles
 from tui_nn.tables.roles.splitting import Grouped, find_grouping
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, listed
 from tui_nn.tables.types.values import check, summary_of_fault
@@ -257,7 +257,7 @@ def _nothing_to_learn(table: Table) -> UserError:
         return UserError(f"{table.name} has 1 row; choose a table with a row per point.")
     for column in table.columns[:NARROW]:
         check(table, column)
-    shown = [column for column in table.columns if column.kinds or column.faults][:12]
+    shown = [column for column in table.columns if column.variety or column.faults][:12]
     contents = listing([f"{c.name} ({_contents(table, c)})" for c in shown] or ["gaps"], "and")
     marks = Counter(re.findall(r"[^\w\s.-]", str(table.columns[0].raw.cells[1])))
     way_out = "add what is missing"
@@ -272,11 +272,11 @@ def _nothing_to_learn(table: Table) -> UserError:
 def _contents(table: Table, column: Column) -> str:
     if column.faults:
         return summary_of_fault(table, column)
-    if column.kinds <= 1:
-        return "one value" if column.kinds else "no values"
+    if column.variety <= 1:
+        return "one value" if column.variety else "no values"
     if usual_roles(table)[column].outcome is Role.ID:
         return "ids"
-    return f"{column.kinds:,} different texts" if column.has_words else column.kind
+    return f"{column.variety:,} different texts" if column.has_words else column.kind
 
 
 def _is_regression(
@@ -285,9 +285,9 @@ def _is_regression(
     """Say whether the label holds values, and why; or refuse one that holds neither."""
     check(table, label)
     words = label.categories.names if label.categories else ()
-    is_unique = label.kind is Kind.TEXT and label.kinds == label.filled > 2
+    is_unique = label.kind is Kind.TEXT and label.variety == label.filled > 2
     problem = ""
-    if label.kind is Kind.DATES and (asked or label.filled < 1.5 * label.kinds):
+    if label.kind is Kind.DATES and (asked or label.filled < 1.5 * label.variety):
         problem = "holds dates, which cannot be the label;"
     elif asked and label.has_words and not all(map(looks_numeric, words)):
         problem = "holds text, but regression needs numbers; leave out --loss squared, or"

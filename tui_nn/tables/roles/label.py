@@ -9,7 +9,7 @@ from tui_nn.arrays import Floats, Ints
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.inputs import Input
-from tui_nn.tables.roles.flaws import Role, holds_classes, is_called_label, usual_roles
+from tui_nn.tables.roles.rules import Role, holds_classes, is_called_label, usual_roles
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, otherwise
 
 SAMPLE, MOST_PREDICTORS = 1000, 200  # rows, and columns
@@ -20,7 +20,7 @@ _RARE = 0.15  # of the rows; a flag that is raised less often may only note an e
 
 def may_be_label(column: Column, rule: Rule[Role]) -> bool:
     """Say whether it holds varying numbers or classes, and has no other job."""
-    varies = column.kinds > 1 or bool(column.faults)
+    varies = column.variety > 1 or bool(column.faults)
     is_free = rule.outcome not in (Role.ID, Role.SPLIT)
     return varies and is_free and (column.is_numeric or holds_classes(column))
 
@@ -47,7 +47,7 @@ def label_choices(table: Table, taken: Sequence[Column] = ()) -> list[Column]:
             custom += 0.2
         if not custom:
             return -0.5 if is_classes else -1
-        if column.kinds == 2:
+        if column.variety == 2:
             custom += 0.1
         return custom + predictability(column, inputs)
 
@@ -108,7 +108,7 @@ class Candidates:
 
 def _y_may_be_a_flag(table: Candidates) -> bool:
     """In `x,x2,y`, a last column of 0 and 1 may be the label."""
-    return table.up is table.last and table.last.kinds == 2 and not table.classes
+    return table.up is table.last and table.last.variety == 2 and not table.classes
 
 
 def _has_spoilt_label(table: Candidates) -> bool:
@@ -120,9 +120,11 @@ def is_spoilt_label(column: Column, rule: Rule[Role]) -> bool:
     """It may have been meant as the label, but is empty or constant, or has too many classes."""
     if rule.outcome in (Role.ID, Role.SPLIT) or column.kind in (Kind.DATES, Kind.TIMES):
         return False
-    if column.kinds <= 1:
-        return bool(column.kinds or column.raw.heading)
-    return column.has_words and column.kinds > MAX_CLASSES and column.filled >= 1.5 * column.kinds
+    if column.variety <= 1:
+        return bool(column.variety or column.raw.heading)
+    return (
+        column.has_words and column.variety > MAX_CLASSES and column.filled >= 1.5 * column.variety
+    )
 
 
 def _has_one_left(table: Candidates) -> bool:
@@ -132,7 +134,7 @@ def _has_one_left(table: Candidates) -> bool:
 
 
 def _repeats(column: Column) -> bool:
-    return column.is_numeric or column.filled >= 1.5 * column.kinds
+    return column.is_numeric or column.filled >= 1.5 * column.variety
 
 
 def _ends_in_plain_classes(table: Candidates) -> bool:
@@ -140,7 +142,7 @@ def _ends_in_plain_classes(table: Candidates) -> bool:
     last, is_a_place = table.last, names.coordinate_pair([column.name for column in table.data])
     if last not in table.classes or not _repeats(last):
         return False
-    return last.kinds == 2 if last.is_numeric else bool(is_a_place or not table.telling)
+    return last.variety == 2 if last.is_numeric else bool(is_a_place or not table.telling)
 
 
 def _starts_with_the_only_words(table: Candidates) -> bool:
@@ -169,7 +171,7 @@ def _ends_in_a_mere_flag(table: Candidates) -> bool:
     """A flag that is seldom raised is no likelier than a first column that is told as well."""
     first, last = table.first, table.last
     if (
-        last.kinds != 2
+        last.variety != 2
         or first not in table.free
         or first in table.classes
         or not first.raw.heading
@@ -182,7 +184,7 @@ def _ends_in_a_mere_flag(table: Candidates) -> bool:
 
 
 def _ends_in_classes(table: Candidates) -> bool:
-    is_yes_or_no = table.last.kinds == 2 and (table.last.is_numeric or table.first.kinds > 2)
+    is_yes_or_no = table.last.variety == 2 and (table.last.is_numeric or table.first.variety > 2)
     return table.last in table.classes and (table.classes == [table.last] or is_yes_or_no)
 
 
@@ -211,7 +213,7 @@ NARROW_RULES: tuple[Rule[Pick], ...] = (
         LAST,
     ),
     Rule("first, the only words", _starts_with_the_only_words, FIRST),
-    Rule("first, two numbers", lambda t: _starts_with_classes(t) and t.first.kinds == 2, FIRST),
+    Rule("first, two numbers", lambda t: _starts_with_classes(t) and t.first.variety == 2, FIRST),
     Rule("the first is as likely as the last", _starts_with_classes, ASK),
     Rule("the last column", lambda t: _is_plain_numbers(t) and t.last in t.free, LAST),
     Rule(_NO_SIGN, otherwise, ASK),

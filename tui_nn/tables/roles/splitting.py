@@ -109,7 +109,7 @@ def _groups_of(column: Column) -> tuple[tuple[str, ...], Floats]:
 def _repeating_keys(column: Column) -> Floats | None:
     """Give its keys, if it could be a code for subjects that have several rows each."""
     is_whole = column.is_numeric and (column.distinct == column.distinct.round()).all()
-    if not (column.has_words or is_whole) or column.kinds < FEWEST:
+    if not (column.has_words or is_whole) or column.variety < FEWEST:
         return None
     keys = _groups_of(column)[1] if column.has_words else column.values
     counts = np.unique(keys[~np.isnan(keys)], return_counts=True)[1]
@@ -131,7 +131,7 @@ def _is_repeating_id(column: Column, table: Table, label: Column) -> bool:
 def _has_dates_in_order(column: Column, table: Table, label: Column) -> bool:
     """Numbers will do under a name such as `date`, as 20240131 does."""
     is_date = column.kind is Kind.DATES or (column.is_numeric and names.suggests_date(column.name))
-    if not is_date or column.kinds < FEWEST:
+    if not is_date or column.variety < FEWEST:
         return False
     steps = np.diff(column.values[~np.isnan(column.values)])
     forward = np.count_nonzero(steps > 0) / np.count_nonzero(steps)
@@ -154,8 +154,10 @@ def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
     are_codes = distinct[0] in (0, 1) and np.ptp(distinct) + 1 == len(distinct)
     for other in table.columns:
         changes = _changes(other.values[known])
-        is_constant_in_runs = other is not column and other.kinds > 1 and not changes[goes_on].any()
-        is_sorted_label = other is label and changes.sum() < other.kinds
+        is_constant_in_runs = (
+            other is not column and other.variety > 1 and not changes[goes_on].any()
+        )
+        is_sorted_label = other is label and changes.sum() < other.variety
         if is_constant_in_runs and (are_codes or not is_sorted_label):
             return True
     return False
@@ -216,7 +218,7 @@ def _check_choice(table: Table, column: Column, by: By, is_taken: bool) -> None:
         raise UserError(f"{name} is chosen twice; choose different columns.")
     if by is By.TIME and column.has_words:
         raise UserError(f"{name} holds words, and --time needs dates, times or numbers.")
-    if column.kinds < 2:
+    if column.variety < 2:
         raise UserError(f"{name} is the same for every row, so nothing can be held out by it.")
 
 

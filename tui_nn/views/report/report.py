@@ -113,7 +113,7 @@ class Report:
         return None if answers is None else best_threshold(answers, metric_of(self.predictor))
 
     @cached_property
-    def words(self) -> list[Sentence]:
+    def sentences(self) -> list[Sentence]:
         """The verdict: the score, what it was measured on, and what to make of it."""
         if (verdict := self.verdict) is None:
             return [Sentence(say.NO_TEST_ROWS)]
@@ -136,8 +136,8 @@ class Report:
         return words
 
     @property
-    def sentences(self) -> list[str]:
-        return [sentence.text for sentence in self.words]
+    def verdict_texts(self) -> list[str]:
+        return [sentence.text for sentence in self.sentences]
 
     def split_json(self) -> Json:
         by, grouping = self.predictor.split_by, self.data.grouping
@@ -168,7 +168,7 @@ class Report:
             "random_split": self.random_score,
             "suggested_threshold": self.suggested_threshold,
             "giveaways": list(giveaways(self.data).columns),
-            "sentences": self.sentences,
+            "sentences": self.verdict_texts,
         }
 
     def as_json(self) -> Json:

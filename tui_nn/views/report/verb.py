@@ -35,7 +35,7 @@ def command(run: Path, as_json: bool) -> None:
 
 def _as_text(run: Run, report: Report) -> str:
     judged = report.judged
-    sections = [[run.description], report.sentences, _section(tables.scores_table(report))]
+    sections = [[run.description], report.verdict_texts, _section(tables.scores_table(report))]
     if report.data.classes:
         sections.append(_section(tables.confusion_table(judged)))
     else:

@@ -1,4 +1,4 @@
-"""Why a column is no input, if it is none; and whether its numbers are classes or values."""
+"""The roles, and two sets of rules: why a column is no input, and whether a label has classes."""
 
 import re
 from enum import StrEnum, auto
@@ -31,13 +31,13 @@ class Role(StrEnum):
 
 def _is_called_id(column: Column, table: Table) -> bool:
     is_called = column.raw.heading is not None and names.suggests_id(column.raw.heading)
-    is_varied = column.kinds > min(column.filled / 2, MAX_CLASSES)
+    is_varied = column.variety > min(column.filled / 2, MAX_CLASSES)
     return is_called and is_varied and (column.is_whole or not column.is_numeric)
 
 
 def _has_long_codes(column: Column, table: Table) -> bool:
     """They hardly repeat, and have a name such as `customer_no`, or none and come first."""
-    is_varied = column.is_whole and column.kinds >= max(0.9 * column.filled, 20)
+    is_varied = column.is_whole and column.variety >= max(0.9 * column.filled, 20)
     if not is_varied or len(table.columns) <= 3:  # among so few, it is likelier to be meant
         return False
     if column.raw.heading:
@@ -46,8 +46,8 @@ def _has_long_codes(column: Column, table: Table) -> bool:
 
 
 def _hardly_repeats(column: Column, table: Table) -> bool:
-    is_few = column.kinds <= MAX_CLASSES or column.filled >= 5 * column.kinds
-    return column.has_words and not (is_few and column.kinds < column.filled)
+    is_few = column.variety <= MAX_CLASSES or column.filled >= 5 * column.variety
+    return column.has_words and not (is_few and column.variety < column.filled)
 
 
 def _has_numbers_as_text(column: Column, table: Table) -> bool:
@@ -57,13 +57,13 @@ def _has_numbers_as_text(column: Column, table: Table) -> bool:
 
 INPUT_RULES = (
     Rule("marks the test rows", lambda column, _: marks_split(column), Role.SPLIT),
-    Rule("", lambda column, _: column.why == LISTED and column.kinds > 1, Role.INPUT),
+    Rule("", lambda column, _: column.why == LISTED and column.variety > 1, Role.INPUT),
     Rule("the frame's index", lambda column, _: column.raw.is_index, Role.ID),
     Rule("ids", _is_called_id, Role.ID),
     Rule("ids", _has_long_codes, Role.ID),
     Rule(FAULTY, lambda column, _: column.faults, Role.UNUSED),
-    Rule("empty", lambda column, _: column.kinds == 0, Role.UNUSED),
-    Rule("constant", lambda column, _: column.kinds == 1, Role.UNUSED),
+    Rule("empty", lambda column, _: column.variety == 0, Role.UNUSED),
+    Rule("constant", lambda column, _: column.variety == 1, Role.UNUSED),
     Rule("numbers kept as text", _has_numbers_as_text, Role.UNUSED),
     Rule("free text", _hardly_repeats, Role.UNUSED),
     Rule("", otherwise, Role.INPUT),
@@ -86,7 +86,7 @@ def is_called_label(column: Column) -> bool:
 
 def _is_amount(column: Column) -> bool:
     has_sign = column.categories is not None and any(map(SIGN.search, column.categories.names))
-    return has_sign or (names.suggests_amount(column.name) and column.kinds > 2)
+    return has_sign or (names.suggests_amount(column.name) and column.variety > 2)
 
 
 def _are_codes(column: Column) -> bool:
@@ -94,24 +94,26 @@ def _are_codes(column: Column) -> bool:
     if not column.is_whole or column.categories is None:
         return False
     is_padded = any(re.fullmatch(r"0\d+", name) for name in column.categories.names)
-    is_run = column.distinct[0] in (0, 1) and np.ptp(column.distinct) == column.kinds - 1
-    is_meant = is_padded or (is_called_label(column) and (is_run or column.kinds <= 5))
-    needed = 1.5 if is_meant or column.kinds <= 5 else 3
-    return bool(is_meant or is_run) and column.filled >= needed * column.kinds
+    is_run = column.distinct[0] in (0, 1) and np.ptp(column.distinct) == column.variety - 1
+    is_meant = is_padded or (is_called_label(column) and (is_run or column.variety <= 5))
+    needed = 1.5 if is_meant or column.variety <= 5 else 3
+    return bool(is_meant or is_run) and column.filled >= needed * column.variety
 
 
 def _repeats_often(column: Column) -> bool:
-    is_few = column.kinds <= _MOST_UNCODED or is_called_label(column)
-    return is_few and column.filled >= 5 * column.kinds
+    is_few = column.variety <= _MOST_UNCODED or is_called_label(column)
+    return is_few and column.filled >= 5 * column.variety
 
 
 CLASS_RULES = (  # the outcome says whether a label holds classes
     Rule("they are words", lambda column: column.has_words, True),
     Rule("they are dates", lambda column: column.kind is Kind.DATES, True),
     Rule("its source declares numbers", lambda column: column.raw.declared is Kind.NUMBERS, False),
-    Rule("there are many", lambda column: column.kinds > MAX_CLASSES, False),
+    Rule("there are many", lambda column: column.variety > MAX_CLASSES, False),
     Rule("they are amounts", _is_amount, False),
-    Rule("they are two whole numbers", lambda column: column.kinds == 2 and column.is_whole, True),
+    Rule(
+        "they are two whole numbers", lambda column: column.variety == 2 and column.is_whole, True
+    ),
     Rule("they are codes that repeat", _are_codes, True),
     Rule("they are few, and repeat", _repeats_often, True),
     Rule("they are no codes", otherwise, False),
@@ -119,6 +121,6 @@ CLASS_RULES = (  # the outcome says whether a label holds classes
 
 
 def holds_classes(column: Column) -> bool:
-    is_few = 1 < column.kinds <= MAX_CLASSES and column.kind is not Kind.TEXT
+    is_few = 1 < column.variety <= MAX_CLASSES and column.kind is not Kind.TEXT
     is_a_moment = column.kind in (Kind.DATES, Kind.TIMES)
     return is_few and not is_a_moment and first_rule(CLASS_RULES, column).outcome
