@@ -215,7 +215,8 @@ def check_writable(path: Path) -> None:
     with checked_access("write", path):
         if not is_folder(path.parent):
             raise UserError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if exists(path) and not is_file(path):
+        is_loop = path.resolve().is_symlink()  # from Python 3.13, `resolve` stops at a loop
+        if is_loop or (exists(path) and not is_file(path)):
             raise UserError(f"Cannot write {path}: it is not an ordinary file.")
         tempfile.TemporaryFile(dir=path.resolve().parent).close()
 

@@ -8,17 +8,15 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import app, use_threads, wait_for_pictures, write_points
+from tui_nn.features.landscape import slices
 
 MANY = 150  # points: more than any layer has units, and fewer than any pass takes at once
-FORWARD_PASSES = (
-    "tui_nn.nn.forward",
-    "tui_nn.engines.vectorised",
-    "tui_nn.features.landscape.slices",
-)
+FORWARD_MODULES = "tui_nn.nn.forward", "tui_nn.engines.vectorised"
 
 
 def is_forward_pass(frame):
-    return frame.f_globals.get("__name__") in FORWARD_PASSES and any(
+    is_forward = frame.f_globals.get("__name__") in FORWARD_MODULES
+    return (is_forward or frame.f_code is slices.losses_at.__code__) and any(
         isinstance(value, np.ndarray) and value.ndim == 2 and max(value.shape) >= MANY
         for value in frame.f_locals.values()
     )

@@ -58,7 +58,7 @@ def test_a_long_name_in_the_weights_row_is_a_notice():
 def test_a_loop_of_links_is_one_sentence(tui_nn):
     tui_nn("train", "xor", "--epochs=1", "--save", "r.json")
     Path("loop.csv").symlink_to("loop.csv")
-    assert "symbolic links" in refusal(tui_nn("export", "r.json", "loop.csv"))
+    assert "Cannot write loop.csv" in refusal(tui_nn("export", "r.json", "loop.csv"))
 
 
 @pytest.mark.parametrize("command", ["train", "train xor --init", "lesson", "record"])

@@ -34,7 +34,11 @@ def _knn(k: int, data: Dataset, seed: int) -> Estimator:
 def _linear(c: float, data: Dataset, seed: int) -> Estimator:
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    return Ridge(alpha=1 / c) if data.is_regression else LogisticRegression(C=c, max_iter=1000)
+    if data.is_regression:
+        return Ridge(alpha=1 / c)
+    if "alpha" in LogisticRegression().get_params():  # in place of C, from scikit-learn 1.10
+        return LogisticRegression(alpha=1 / c, max_iter=1000)
+    return LogisticRegression(C=c, max_iter=1000)
 
 
 def _tree(depth: int | None, data: Dataset, seed: int) -> Estimator:
