@@ -146,7 +146,7 @@ def test_a_feature_is_a_folder_and_a_line(source_copy):
 
 # Lessons build on races, the class screen on lessons, and serving on that and on recording.
 TITLES_OF_LEAVES = {
-    "steps": "four steps",
+    "steps": "backpropagation",
     "chart": "loss chart",
     "landscape": "landscape",
     "monitor": "tui-nn watch",
