@@ -1,7 +1,7 @@
 """Training, predicting and exporting from Python. docs/python.md has examples."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -242,25 +242,35 @@ def watch(data: Data, **settings: object) -> Trained:
 
 
 def monitor(
-    model: Any,
-    X: Any,
-    y: Any,
-    test: tuple[Any, Any] | None = None,
+    model: Any = None,
+    X: Any = None,
+    y: Any = None,
+    test: Any = None,
     path: str | os.PathLike[str] = "fit.nnlog",
-    output: str | None = None,
+    output: str | Callable[[Any], Any] | None = None,
     show: bool = True,
     force: bool = False,
 ) -> "Monitor":
     """Watch your own model learn: put your loop in a `with` block, and call `log` in it.
 
     `model` is a PyTorch module, a scikit-learn estimator, or a function from rows to answers.
-    `output` says whether those are "logits", "probabilities", "classes" or "values".
+    `X` and `test` may be a DataLoader or a Dataset. With no model, there are only curves.
+    `output` says whether the answers are "logits", "probabilities", "classes" or "values", or is
+    a function that picks them from several outputs.
     """
     from tui_nn.features.monitor.monitor import Monitor
+    from tui_nn.features.monitor.samples import needs_loading
 
-    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
-        raise UserError("test must be a pair (X_test, y_test).")
-    return Monitor(model, [(X, y), *([test] if test else [])], Path(path), output, show, force)
+    data = [] if X is None else [(X, y)]
+    if needs_loading(test):
+        data.append((test, None))
+    elif isinstance(test, tuple | list) and len(test) == 2:
+        data.append((test[0], test[1]))
+    elif test is not None:
+        raise UserError("test must be a pair (X_test, y_test), a DataLoader or a Dataset.")
+    if data and (model is None or X is None):
+        raise UserError("Rows need a model and X; for curves alone, give only a path.")
+    return Monitor(model, data, Path(path), output, show, force)
 
 
 def _parsed(settings: dict[str, object]) -> tuple[Overrides, ReadOptions]:

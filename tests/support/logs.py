@@ -6,7 +6,6 @@ import numpy as np
 
 from tui_nn import api
 from tui_nn.features.monitor import monitor
-from tui_nn.features.monitor import monitor as photographer
 from tui_nn.features.monitor.reader import Log
 
 _random = np.random.default_rng(0)
@@ -25,7 +24,7 @@ def sigmoid(z):
 
 def picture_every_step(monkeypatch):
     monkeypatch.setattr(monitor, "PERIOD", 0)
-    monkeypatch.setattr(photographer, "PROBE_PERIOD", 0)
+    monkeypatch.setattr(monitor, "PROBE_PERIOD", 0)
     monkeypatch.setattr(monitor, "PICTURES_SHARE", 1e9)
 
 

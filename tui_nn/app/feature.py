@@ -39,6 +39,7 @@ class Feature(NamedTuple):
 
     views: Sequence[ViewEntry] = ()
     verbs: Sequence[Verb] = ()
+    variants: Sequence[Verb] = ()  # that take a verb's place, for files with their suffix
     extension: str = ""  # an `Extension`, which adds commands to the whole app
     listing: str = ""  # a function that prints its part of `tui-nn list`
     row_view: str = ""  # a `View` that takes a `row`, which any list of rows can then open

@@ -254,6 +254,8 @@ class Workbench:
         if not is_for_viewers:
             warnings += others
         points = frame.count_of_points(self.session.data, context.view.shows_test_points)
+        if context.snapshot.is_picture and not len(self.session.data):
+            points = ""
         headline = self.session.subject.headline
         rest = canvas.part(frame.draw_header(canvas, headline, points, warnings, context.theme))
         if context.subtitles.key:

@@ -37,14 +37,21 @@ def verbs() -> dict[str, Verb]:
     return {verb.name: verb for verb in (_TRAIN, _COLUMNS, *theirs, *_ON_PLUG_INS)}
 
 
+def _names_file_for(verb: Verb, arguments: list[str]) -> bool:
+    return bool(verb.suffix) and any(word.lower().endswith(verb.suffix) for word in arguments)
+
+
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
     named = verbs()
     own = named.pop("")
+    for variant in (each for feature in features.installed() for each in feature.variants):
+        if arguments[:1] == [variant.name] and _names_file_for(variant, arguments):
+            named[variant.name] = variant
     if arguments and (verb := named.get(arguments[0])):
         return resolve_name(verb.place), f"tui-nn {verb.name}", arguments[1:]
     for verb in named.values():
-        if verb.suffix and any(word.lower().endswith(verb.suffix) for word in arguments):
+        if _names_file_for(verb, arguments):
             return resolve_name(verb.place), f"tui-nn {verb.name}", arguments
     command: click.Command = copy(resolve_name(own.place))
     lines = [f"  {f'tui-nn {v.name} {v.arguments}':<29}{v.summary}" for v in named.values()]

@@ -37,6 +37,7 @@ class Plane(ABC):
     names: tuple[str, str]
     spreads: tuple[Spread, Spread]
     ticks = Ticks(), Ticks()
+    is_drawn = True  # a log may hold answers for rows that have no place
     takes_points = True  # a spot is a whole row, so a point can be put there
     is_a_summary = False  # a spot is lifted to a typical row, which need not be any point's
     shares_units = False  # so that a circle should look round

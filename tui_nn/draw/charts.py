@@ -162,6 +162,7 @@ class Curve(NamedTuple):
     plain_marker: str = "*"  # tells curves apart where dots or colours cannot
     is_behind: bool = False  # it shows only where no other curve does
     label: str = ""
+    is_marked: bool = False  # nothing is known between its points, so each gets a mark
 
 
 def chart(
@@ -195,6 +196,12 @@ def chart(
     for (x, y), cells in claims.items():
         # A cell has one colour, so the curves that share it take turns, each at its own height.
         plot.put(x, y, [cells[x // 2 % len(cells)]])
+    for curve in curves:
+        points = _sound(curve, timeline) if curve.is_marked else []
+        for epoch, value in points if len(points) <= plot.width // 2 else ():
+            row = _row_of(min(max(scale.height(value), scale.low), scale.high), scale, plot.height)
+            column = round((plot.width - 1) * timeline.share(epoch))
+            plot.text(column, row, "o" if theme.ascii_only else "●", curve.pen)
     _draw_labels(room, curves, timeline, scale, plot.width)
     return canvas.rows
 

@@ -194,7 +194,7 @@ def _fading_values(evidence: _RunEvidence) -> str:
 
 
 def has_hardly_moved(evidence: LayerEvidence) -> bool:
-    return evidence.travel < 0.3 and max(layer.gradient for layer in evidence.now) > 0.01
+    return evidence.travel < 0.3 and any(layer.gradient > 0.01 for layer in evidence.now)
 
 
 def _low_rate(evidence: _RunEvidence) -> str:

@@ -1,5 +1,6 @@
 """The health of each layer: how large its gradient is, how its values vary, and what is stuck."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ MOST = 0.7  # of a layer's units
 class LayerHealth(NamedTuple):
     """One layer of units, measured over the training points."""
 
-    gradient: float  # the length of the gradient of its weights
+    gradient: float  # the length of the gradient of its weights, or NaN if it is not measured
     spread: float  # a unit's deviation from point to point, averaged over the units
     dead: float  # the share of its units that are zero at every point
     saturated: float  # the share of its units that are nearly always at a bound
@@ -78,8 +79,9 @@ def measure_layer(
 
 
 def gradient_ratio(layers: list[LayerHealth]) -> float | None:
-    """Return the first layer's gradient as a share of the last one's, if that has any."""
-    return layers[0].gradient / layers[-1].gradient if layers[-1].gradient else None
+    """Return the first layer's gradient as a share of the last one's, if both are known."""
+    first, last = layers[0].gradient, layers[-1].gradient
+    return first / last if last > 0 and not math.isnan(first) else None
 
 
 def gradient_vanishes(layers: list[LayerHealth]) -> bool:
@@ -96,6 +98,8 @@ def values_fade(layers: list[LayerHealth]) -> bool:
 
 def symptom(layers: list[LayerHealth]) -> str:
     """Say in a line what is most amiss with the layers as they are now, if anything is."""
+    if layers[-1].dead:
+        return f"Dead outputs: those of {layers[-1].dead:.0%} of the classes are always zero."
     for number, layer in enumerate(layers, 1):
         if layer.is_symmetric:
             return f"Symmetry: every unit of layer {number} has the same weights."

@@ -43,12 +43,13 @@ class Snapshot:
     goal: int = 0
     ghost: History = field(default_factory=History)  # a future that was abandoned after a rewind
     batch_losses: Sequence[BatchLoss] = ()
-    changed_at: Sequence[int] = ()  # the epochs of the user's changes
+    changed_at: Sequence[int] = ()  # the epochs of the user's changes, or of a log's measurements
     note: str = ""  # on the last of them before `position`
     insides: Insides | None = None
     identity: object = None  # the same in all the snapshots of one run
     version: int = 0  # it differs once anything but training has changed that run
     unit: str = "epoch"  # what its positions count
+    held_out_side: str = "test"  # a script may call its second loss "val"
     source: Source | None = None  # of its points, if they are a board's
     is_picture: bool = False  # of a model elsewhere, so it has answers only for its own points
     has_answers: bool = True  # a picture may be missing, or not finite

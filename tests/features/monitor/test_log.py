@@ -53,7 +53,7 @@ def test_only_the_training_loss_is_taken_for_the_loss():
     with api.monitor(logit, X, Y) as monitor:
         for step in range(20):
             monitor.log(best_loss=math.inf, reg_loss=10.0**step, train_loss=1 / (1 + step))
-    assert (Log(FIT).loss_name, trouble(Log(FIT), 20)) == ("train_loss", "")
+    assert (Log(FIT).loss_names["train"], trouble(Log(FIT), 20)) == ("train_loss", "")
 
 
 def test_a_million_steps_leave_a_small_log_that_ends_on_the_last_value():
@@ -86,21 +86,74 @@ def test_pictures_are_thinned_and_a_reader_keeps_up(monkeypatch):
     assert 3 < len(log.pictures) < 100
 
 
+def slow_clock(monkeypatch):
+    class Clock:  # a class is shared with the model's copy
+        now = spent = 0.0
+
+        @classmethod
+        def slow(cls, rows):
+            cls.now, cls.spent = cls.now + 0.01, cls.spent + 0.01
+            return logit(rows)
+
+    monkeypatch.setattr(monitor_module, "perf_counter", lambda: Clock.now)
+    return Clock
+
+
 @pytest.mark.parametrize("step", [None, 0])
 def test_pictures_keep_to_their_share_of_the_time(monkeypatch, step):
-    now = spent = 0.0
-
-    def slow(rows):
-        nonlocal now, spent
-        now, spent = now + 0.01, spent + 0.01
-        return logit(rows)
-
-    monkeypatch.setattr(monitor_module, "perf_counter", lambda: now)
-    with api.monitor(slow, X, Y) as monitor:
+    clock = slow_clock(monkeypatch)
+    with api.monitor(clock.slow, X, Y) as monitor:
         for _ in range(10_000):
-            now += 0.01
+            clock.now += 0.01
             monitor.log(loss=1.0, step=step)
-    assert 0.0125 < spent / now < 0.0175
+    assert 0.0125 < clock.spent / clock.now < 0.0175
+
+
+@pytest.mark.parametrize(("seconds", "scored"), [(0.9, 7), (0.3, 6)])
+def test_a_loop_that_logs_seldom_is_scored_as_often_as_it_can_afford(monkeypatch, seconds, scored):
+    clock = slow_clock(monkeypatch)
+    with api.monitor(clock.slow, X, Y) as monitor:
+        for _ in range(6):
+            clock.now += seconds
+            monitor.log()
+    assert len(Log(FIT).measured("score")) == scored
+    with app(FIT) as ui:
+        assert ui.text.count("◆") == scored
+        ui.press("C")
+        assert ui.text.count("●") == 2 * scored
+
+
+def test_going_back_to_a_checkpoint_replaces_the_later_steps(monkeypatch, capsys):
+    picture_every_step(monkeypatch)
+    with api.monitor(logit, X, Y) as monitor:
+        log = Log(FIT)
+        for step, loss in [(1, 9), (2, 8), (3, 70), (4, 60), (3, 7)]:
+            log.refresh()
+            monitor.log(loss=loss, step=step)
+    log.refresh()
+    assert (log.curve("loss"), log.step) == ([(1, 9), (2, 8), (3, 7)], 3)
+    assert ([p.step for p in log.pictures], capsys.readouterr().err) == ([0, 1, 2, 3], "")
+
+
+def test_another_names_own_count_is_no_checkpoint():
+    with api.monitor() as monitor:
+        for step in range(1, 10):
+            monitor.log(loss=1, step=step)
+        monitor.log(val_loss=1, step=2)
+    assert len(Log(FIT).curve("loss")) == 9
+
+
+def test_curves_alone_open_and_are_exported(tui_nn):
+    with api.monitor() as monitor:
+        monitor.log({"loss": 0.5, "=cmd": 1})
+        monitor.log(loss=math.nan, val_loss=0.75)
+    assert tui_nn("export", FIT, "curves.csv")[0] == 0
+    assert Path("curves.csv").read_text() == "step,loss,'=cmd,val_loss\n1,0.5,1.0,\n2,nan,,0.75\n"
+    assert "may hold work of yours" in tui_nn("export", FIT, "curves.csv")[2]
+    assert "end c.svg in .csv" in tui_nn("export", FIT, "c.svg")[2]
+    with app(FIT, FORMAT_1) as ui:
+        ui.press("enter")
+        ui.see("Loss[\\s\\S]*=cmd[\\s\\S]*exploded at step 2")
 
 
 def test_a_model_that_fails_is_reported_once_and_the_curves_go_on(monkeypatch, capsys):
@@ -234,7 +287,7 @@ def test_format_1_opens_whole():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version":1', b'"version":2', "written by a newer tui-nn"),
+        (b'"version":1', b'"version":3', "written by a newer tui-nn"),
         (b'{"format"', b'x{"format"', "is not a monitor's log"),
         (b'"labels":[', b'"labels":[7,', "is damaged"),
     ],

@@ -7,9 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn import compose, datasets, linear_model, metrics, pipeline, preprocessing, svm
+from sklearn import (
+    compose,
+    datasets,
+    linear_model,
+    metrics,
+    model_selection,
+    pipeline,
+    preprocessing,
+    svm,
+)
 
-from tests.support.helpers import ROOT, needs_torch
+from tests.support.helpers import ROOT, app, needs_torch
 from tests.support.logs import X, Y, last_predictor, logit, picture_every_step, sigmoid, watched
 from tui_nn import api
 from tui_nn.data.planes import agreement
@@ -104,6 +113,41 @@ def test_estimators_are_scored_as_they_score_themselves(model, capsys):
     assert 0.9 < agreement(last_predictor(log)) <= 1
 
 
+@pytest.mark.parametrize("classes", [3, 4])
+def test_one_against_one_margins_are_not_taken_for_logits(classes):
+    rows, labels = datasets.make_blobs(300, centers=classes, random_state=1)
+    model = svm.SVC(decision_function_shape="ovo").fit(rows, labels)
+    assert watched(model, rows, labels).pictures[-1].score == model.score(rows, labels)
+
+
+def test_an_estimators_own_threshold_decides_its_answers_and_its_shading():
+    model = model_selection.FixedThresholdClassifier(
+        linear_model.LogisticRegression(), threshold=0.95
+    )
+    log = watched(model.fit(X, Y))
+    assert log.pictures[-1].score == model.score(X, Y) < 0.8
+    spots = np.random.default_rng(1).uniform(-2, 2, (500, 2))
+    assert np.mean(last_predictor(log).predict(spots) == model.predict(spots)) > 0.98
+
+
+def test_a_class_that_only_the_test_rows_have_counts_as_missed():
+    labels = np.array(["b", "c"])[Y]
+    model, unseen = linear_model.LogisticRegression().fit(X, labels), np.where(Y, labels, "a")
+    picture = watched(model, X, labels, test=(X, unseen)).pictures[-1]
+    assert (picture.score, picture.test_score) == (model.score(X, labels), model.score(X, unseen))
+
+
+def test_a_rare_class_is_judged_as_train_judges_it(tui_nn):
+    rows = np.random.default_rng(0).normal(size=(1000, 4))
+    labels = (np.arange(1000) % 50 == 0).astype(int)
+    watched(lambda r: r[:, 0] - 9, rows, labels, test=(rows, labels))
+    auc = metrics.roc_auc_score(labels, rows[:, 0])
+    assert f"accuracy 98.0%. Test AUC {auc:.3f} is " in tui_nn("fit.nnlog")[1]
+    with app("fit.nnlog") as ui:
+        ui.see(rf"AUC ─[\s\S]*test {auc:.3f}[\s\S]*no better than guessing[\s\S]*never predicts 1")
+        assert "linear" not in ui.text
+
+
 def test_a_pipeline_is_given_frames_with_its_own_words_and_types(capsys):
     frame = pd.DataFrame({"a": X[:, 0], "b": (10 * X[:, 1]).astype(int), "town": NAMES[Y]})
     frame["kind"] = pd.Categorical(NAMES[1 * (X[:, 1] > 0)])
@@ -126,10 +170,11 @@ def test_whole_numbers_with_gaps_stay_whole(capsys):
 
 
 def test_sparse_rows_and_lists_are_given_back_as_such():
-    seen = set()
+    def model_for(kind):
+        return lambda rows: np.ones(np.shape(rows)[0]) if type(rows) is kind else 1 / 0
+
     for rows in (sparse.csr_matrix(X), X.tolist()):
-        watched(lambda r: seen.add(type(r)) or np.ones(np.shape(r)[0]), rows, force=True)
-    assert seen == {sparse.csr_matrix, list}
+        assert watched(model_for(type(rows)), rows, force=True).has_answers_at(2)
 
 
 def test_the_plane_of_many_inputs_is_not_fitted_to_the_test_points():
@@ -154,10 +199,8 @@ def test_a_long_table_is_sampled_and_says_so():
         ({"model": 3}, "The model cannot be a int"),
         ({"y": Y[:5]}, "X has 300 rows and y has 5"),
         ({"y": np.full(300, np.nan)}, "y has a gap"),
-        ({"y": X}, "one label for each point"),
-        ({"y": np.arange(300).astype(str)}, "300 classes, over the limit of 20"),
+        ({"model": None}, "for curves alone, give only a path"),
         ({"test": X}, "test must be a pair"),
-        ({"test": (np.ones((300, 3)), Y)}, "other inputs than X"),
         ({"output": "scores"}, "output must be logits, probabilities, classes or values"),
     ],
 )

@@ -121,12 +121,10 @@ def test_the_models_dtype_is_respected(dtype, capsys):
 def test_rows_go_to_the_models_device():
     class Elsewhere(nn.Linear):
         def forward(self, rows):
-            devices.add(rows.device.type)
+            assert rows.device.type == "meta"
             return torch.zeros(len(rows), 2)
 
-    devices = set()
-    watched(Elsewhere(2, 2, device="meta"))
-    assert devices == {"meta"}
+    assert watched(Elsewhere(2, 2, device="meta")).has_answers_at(2)
 
 
 def test_indices_stay_whole_and_an_embedding_is_not_rescaled(capsys):

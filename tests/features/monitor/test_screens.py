@@ -11,6 +11,7 @@ from tests.support.helpers import HOSTILE_NAMES, app
 from tests.support.logs import X, Y, logit, picture_every_step, sigmoid, turning_log
 from tests.support.pictures import LARGE, Plot, check_shading
 from tui_nn import api
+from tui_nn.features.monitor.curves import is_noisy, moving_average
 
 
 @pytest.fixture(autouse=True)
@@ -156,3 +157,32 @@ def test_an_odd_chart_out_fills_its_row():
     with app("fit.nnlog") as ui:
         ui.press("C")
         ui.see(r"rising ─{60}")
+
+
+@pytest.mark.parametrize(
+    "names", [("loss", "val_loss"), ("train/loss", "valid_loss"), ("Loss/train", "val/loss")]
+)
+def test_a_pair_of_names_shares_a_chart(names):
+    with api.monitor(logit, X, Y) as monitor:
+        for step in range(1, 20):
+            pairs = {names[0]: 1 / step, names[1]: 2 / step, "acc": step, "val_acc": step / 2}
+            monitor.log(pairs)
+    with app("fit.nnlog") as ui:
+        ui.see(r"⠶ val[\s\S]*loss 0.0526 +val\w* 0.1053")
+        ui.press("C")
+        assert len(re.findall(r"\w ─{5}", ui.text)) == 3  # the loss, the measured score, and acc
+        assert len(re.findall(r" train +(?!\d\.)", ui.text)) == 2
+
+
+def test_a_noisy_curve_gets_its_moving_average():
+    trend = np.linspace(2, 1, 500)
+    noisy = list(enumerate(trend + np.random.default_rng(0).normal(0, 0.3, 500)))
+    assert is_noisy(noisy) and not is_noisy(list(enumerate(trend)))
+    assert np.array(moving_average(noisy))[20:, 1] == pytest.approx(trend[20:], abs=0.15)
+    with api.monitor() as monitor:
+        for _, value in noisy:
+            monitor.log(loss=value)
+    with app("fit.nnlog") as ui:
+        cells = [cell for row in ui.bench.draw().rows for cell in row if "⠀" < cell[0] <= "⣿"]
+        theme = ui.context.theme
+        assert {pen for _, pen in cells} == {theme.faint, theme.train}

@@ -177,7 +177,7 @@ def draw_sparkline(scene: Scene, canvas: Canvas, rewind: Callable[[int], object]
     ends = [history.rows[-1].epoch for history in (run.history, run.ghost) if history.rows]
     timeline = Timeline(max([1, min(run.goal, FEWEST_EPOCHS), run.epoch, *ends]))
     line = "t" if theme.ascii_only or not theme.has_colour else "⠶"
-    legend = [(f"{line} test", theme.test)] if has_test_loss(run) else []
+    legend = [(f"{line} {run.held_out_side}", theme.test)] if has_test_loss(run) else []
     canvas = draw_heading(canvas, f"Loss, {run.unit}s 0-{timeline.last}", theme, legend)
     subject = run.identity, run.version, run.metrics, timeline, canvas.size, theme
     canvas.paste(

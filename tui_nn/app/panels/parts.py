@@ -41,6 +41,8 @@ def draw_tabs(
 
 def draw_plane(scene: Scene, canvas: Canvas, model: Predictor, style: PlaneStyle) -> None:
     theme, camera = scene.theme, scene.camera
+    if not model.plane.is_drawn:
+        return
     if not (model.plane.takes_points or model.plane is scene.plane):
         camera = Camera.on(model)  # such as a race's lane, which is drawn on its own plane
     view = camera.viewport(*canvas.size)

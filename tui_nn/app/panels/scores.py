@@ -36,8 +36,9 @@ def draw_facts(scene: Scene, canvas: Canvas, lines: Sequence[Fact]) -> int:
 
 def has_test_loss(run: Snapshot) -> bool:
     """A run from elsewhere may have test points, and yet give no loss for them."""
-    has_logged_one = run.metrics is not None and run.metrics.test_loss is not None
-    return bool(run.data.test.any()) and (run.insides is not None or has_logged_one)
+    if run.insides is not None:
+        return bool(run.data.test.any())
+    return run.metrics is not None and run.metrics.test_loss is not None
 
 
 def draw_scores(scene: Scene, canvas: Canvas) -> int:
@@ -51,8 +52,9 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
     )
     for y, (label, (train, *extra), test) in enumerate(rows):
         line = canvas.part(0, y, height=1)
-        if run.data.test.any() and (y or has_test_loss(run)):
-            line = _draw_test_score(line, [train, *extra], test, theme)
+        if run.data.test.any() if y else has_test_loss(run):
+            side = "test" if y else run.held_out_side
+            line = _draw_test_score(line, [train, *extra], test, f"{side} ", theme)
         value = [(train, theme.strong), *((f" {text}", theme.muted) for text in extra)]
         draw_facts(scene, line, [(label, value)])
     return len(rows)
@@ -64,9 +66,11 @@ def _loss_name(run: Snapshot) -> str:
     return "std. loss" if is_standardized and run.data.is_regression else "loss"
 
 
-def _draw_test_score(line: Canvas, train: list[str], test: list[str], theme: Theme) -> Canvas:
+def _draw_test_score(
+    line: Canvas, train: list[str], test: list[str], word: str, theme: Theme
+) -> Canvas:
     """Write as much as the training score leaves room for. Returns the rest of the line."""
-    word, text = "test ", " ".join(test)
+    text = " ".join(test)
     if LABEL_WIDTH + len(f" {' '.join(train)}  {word}{text}") > line.width:
         text = test[-1]
     if LABEL_WIDTH + len(f" {train[0]} {word}{text}") > line.width:

@@ -8,4 +8,5 @@ from tui_nn.app.feature import Feature, Verb
 _VERB = Verb(
     "watch", f"{__name__}.verb:command", "LOG...", "follow your own training loop", ".nnlog"
 )
-FEATURE = Feature(verbs=[_VERB])
+_EXPORT = Verb("export", f"{__name__}.verb:export_command", suffix=".nnlog")
+FEATURE = Feature(verbs=[_VERB], variants=[_EXPORT])

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nn.data.dataset import Dataset
+from tui_nn.evaluation.scores import class_shares
 from tui_nn.features.monitor.log_format import Picture
 from tui_nn.features.monitor.reader import Curve, Log
 from tui_nn.runs import health
@@ -30,8 +31,8 @@ class _LogEvidence:
         now = log.probe_at(picture.step) or picture
         first = next((each for each in log.pictures if each.layers), now)
         self.log, self.layers, self.travel = log, now.layers, now.travel or 0.0
-        self.at_start = [layer.health for layer in first.layers]
-        self.now = [layer.health for layer in now.layers]
+        self.at_start = [layer.measured for layer in first.layers]
+        self.now = [layer.measured for layer in now.layers]
         self.is_roomy = min((layer.units for layer in now.layers[:-1]), default=0) > 3
         self.losses = np.array([loss for _, loss in losses])
 
@@ -39,58 +40,63 @@ class _LogEvidence:
 @lru_cache(maxsize=16)
 def advice(log: Log, step: int, version: int) -> str:
     """Say what had gone wrong by this step, and what to try. It is empty if all is well."""
-    losses, now = [entry for entry in log.losses()[0] if entry[0] <= step], log.picture_at(step)
-    if not losses or now is None:
+    losses = [entry for entry in log.losses()[0] if entry[0] <= step]
+    if not losses:
         return ""
-    evidence, limit = _LogEvidence(log, now, losses), EXPLOSION * _first_sound(losses)
-    if not losses[-1][1] <= limit or now.score is None:
-        when = next((at for at, loss in losses if not loss <= limit), now.step)
+    now, limit = log.picture_at(step) or Picture(0), EXPLOSION * _first_sound(losses)
+    evidence = _LogEvidence(log, now, losses)
+    if not losses[-1][1] <= limit:
+        when = next(at for at, loss in losses if not loss <= limit)
         cause = _unscaled(evidence) or large_start(evidence)
-        cause = cause or "the steps overshoot; try a lower rate, or clip the gradient"
-        return f"The loss exploded at step {when}: {cause}."
-    if _has_stalled(evidence, now, is_over=step >= log.step and log.state == "finished"):
-        causes = (
-            _unmoved,
-            _unscaled,
-            symmetry,
-            large_start,
-            stuck_units,
-            _vanishing,
-            _slow,
-            _no_bend,
-        )
-        layered = causes if evidence.at_start and evidence.now else (_unscaled,)
-        cause = next(filter(None, (cause(evidence) for cause in layered)), "")
-        return f"Learning stalled: {cause}." if cause else _by_the_curve(evidence)
-    return ""
+        return f"The loss exploded at step {when}: {cause or 'try a lower rate, or clipping'}."
+    if now.output and now.score is None:
+        return f"The model's answers were not finite at step {now.step}."
+    if now.score is None or not _is_flat_and_poor(evidence, now, step):
+        return ""
+    data = log.data
+    could_do_better = health.falls_short(
+        now.score, _neighbours_score(log), len(data.training_rows) or 1
+    )
+    guessing = class_shares(data).max() if data.classes else 0
+    if evidence.now and evidence.now[-1].dead:
+        return "Some classes' outputs are always zero; take the activation off the last layer."
+    if not (could_do_better or now.score <= guessing + health.SHORTFALL):
+        return ""
+    causes = _unmoved, _unscaled, symmetry, large_start, stuck_units, _vanishing, _slow, _no_bend
+    for find in causes if evidence.now else (_unscaled,):
+        if cause := find(evidence):
+            return f"Learning stalled: {cause}."
+    return _by_the_curve(evidence) if could_do_better else ""
 
 
 def _first_sound(losses: Curve) -> float:
     return next((loss for _, loss in losses if 0 < loss < math.inf), 1.0)
 
 
-def _has_stalled(evidence: _LogEvidence, now: Picture, is_over: bool) -> bool:
-    """The score is poor though the points allow better, and the run has ended or long been flat."""
-    score, losses = now.score or 0.0, evidence.losses
-    if score > 1 - health.SHORTFALL or len(losses) < 4 or now.step < health.FAIR_EPOCHS:
+def _is_flat_and_poor(evidence: _LogEvidence, now: Picture, step: int) -> bool:
+    """The score is poor, and the run has ended or long been flat."""
+    log, losses = evidence.log, evidence.losses
+    if (now.score or 0) > 1 - health.SHORTFALL or len(losses) < 4 or now.step < health.FAIR_EPOCHS:
         return False
     _, before, _, lately = map(np.mean, np.array_split(losses, 4))
-    if not (is_over or (now.step >= STALLED_STEPS and lately > (1 - health.FLAT) * before)):
-        return False
-    return health.falls_short(
-        score, _neighbours_score(evidence.log.data), len(evidence.log.data.training_rows)
-    )
+    is_over = step >= log.step and log.state == "finished"
+    return is_over or (now.step >= STALLED_STEPS and lately > (1 - health.FLAT) * before)
+
+
+def _neighbours_score(log: Log) -> float:
+    """A summary's places were fitted to the training labels, so only its test rows can tell."""
+    return _score_among(log.data, of_test=log.header.inputs > 2) if log.header.axes else -math.inf
 
 
 @lru_cache(maxsize=16)
-def _neighbours_score(data: Dataset) -> float:
-    sample = health.sample_of(data)
+def _score_among(data: Dataset, of_test: bool) -> float:
+    sample = data.take(np.flatnonzero(data.test == of_test))
     settings = Settings(features=tuple(features_for(data)[: data.width]))
     return health.neighbours_score(Encoding(settings, sample)) if len(sample) >= 4 else -math.inf
 
 
 def _unmoved(evidence: _LogEvidence) -> str:
-    if not evidence.travel and any(layer.gradient for layer in evidence.now):
+    if not evidence.travel and any(layer.gradient > 0 for layer in evidence.now):
         return "the weights have not changed; check that the loop calls backward() and step()"
     return ""
 
@@ -102,7 +108,7 @@ def _unscaled(evidence: _LogEvidence) -> str:
 
 
 def _vanishing(evidence: _LogEvidence) -> str:
-    is_frozen = not evidence.at_start[0].gradient
+    is_frozen = not evidence.at_start[0].gradient  # as format 1 marks it
     return "" if is_frozen else vanishing_gradient(evidence)
 
 
@@ -121,8 +127,10 @@ def _no_bend(evidence: _LogEvidence) -> str:
 
 def _by_the_curve(evidence: _LogEvidence) -> str:
     _, before, _, lately = map(np.mean, np.array_split(evidence.losses, 4))
-    if evidence.travel > 8 or lately > 1.5 * evidence.losses[0]:
-        return "Learning stalled: the steps overshoot; start again at a lower rate."
+    if lately > 1.5 * evidence.losses[0]:
+        return "Learning stalled: the loss has risen; start again at a lower rate."
+    if evidence.travel > 8 and lately > 0.95 * before:
+        return "Learning stalled: the weights have grown a long way; try a lower rate."
     if lately < 0.95 * before:
         return "It stopped too soon: the loss is still falling; try more steps, or a higher rate."
     return "Learning stalled: nearby points predict better; try a larger model, or another rate."

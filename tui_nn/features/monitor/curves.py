@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,15 +16,18 @@ from tui_nn.app.panels.lists import (
 from tui_nn.app.panels.parts import draw_heading
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
+from tui_nn.data.planes import Predictor
 from tui_nn.draw import charts
 from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
 from tui_nn.draw.charts import Timeline, draw_bars, even_scale, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
-from tui_nn.evaluation.scores import plain_metric
-from tui_nn.features.monitor.reader import Log, value_at
+from tui_nn.evaluation.scores import Scores, plain_metric
+from tui_nn.evaluation.verdict import Verdict, can_be_judged
+from tui_nn.features.monitor.reader import TRAIN, Log, value_at
 from tui_nn.features.monitor.replay import Replay, replay_of
 
 SCORE = ""  # in place of a name: the accuracy or R² that the monitor measures
+FEWEST_SMOOTHED = 30  # values
 CHART_SIZE = 38, 10  # at least, where there are several
 
 
@@ -31,6 +35,19 @@ def number_text(value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:.4g}" if math.isfinite(value) else "not finite"
+
+
+@lru_cache(maxsize=8)
+def _verdict(predictor: Predictor) -> Verdict:
+    return Verdict.of(Scores(predictor, of_test=True))
+
+
+def verdict_words(log: Log, step: int) -> str:
+    if not (log.has_answers_at(step) and can_be_judged(log.data)):
+        return ""
+    verdict = _verdict(log.snapshot(step).predictor)
+    score, guessing = map(verdict.metric.text, (verdict.score, verdict.guessing))
+    return f"Test {verdict.metric.title} {score} is {verdict.conclusion} ({guessing})."
 
 
 def draw_small_curve(scene: Scene, canvas: Canvas, log: Log, name: str) -> None:
@@ -60,7 +77,7 @@ def draw_small_curve(scene: Scene, canvas: Canvas, log: Log, name: str) -> None:
 
 
 def draw_named_chart(scene: Scene, canvas: Canvas, replay: Replay, name: str | None) -> None:
-    """Chart a logged name, the measured score, or with no name the loss, for each log on show."""
+    """Chart a family of names, the measured score, or with no name the loss, for each log shown."""
     if canvas.height < FEWEST_ROWS:
         return
     theme, step = scene.theme, replay.step
@@ -68,13 +85,16 @@ def draw_named_chart(scene: Scene, canvas: Canvas, replay: Replay, name: str | N
     timeline = Timeline(max(1, *(log.step for log in logs)), unit="Step")
 
     def make() -> Rows:
-        picture = Canvas(*canvas.size, theme.text)
-        curves = [
-            curve._replace(points=_thinned(curve.points, step, 2 * canvas.width))
-            for index, log in enumerate(logs)
-            for curve in _curves(log, name, theme, index if replay.shows_all else None)
-        ]
+        picture, curves = Canvas(*canvas.size, theme.text), []
+        for index, log in enumerate(logs):
+            for curve in _curves(log, name, theme, index if replay.shows_all else None):
+                curves += _as_drawn(curve, step, 2 * canvas.width, theme)
         title = "Loss" if name is None else name or f"Measured {plain_metric(logs[0].data).title}"
+        if (
+            name
+            and len(names := {n for log in logs for n in log.families.get(name, {}).values()}) == 1
+        ):
+            (title,) = names
         is_share = name == SCORE and not any(log.data.is_regression for log in logs)
         _draw_chart(picture, title, curves, timeline, theme, is_share if name == SCORE else None)
         return picture.rows
@@ -90,21 +110,62 @@ def draw_named_chart(scene: Scene, canvas: Canvas, replay: Replay, name: str | N
 
 
 def _curves(log: Log, name: str | None, theme: Theme, lane: int | None) -> list[charts.Curve]:
-    train, test = log.losses() if name is None else (log.curve(name), [])
-    if name == SCORE:
-        train, test = log.measured("score"), log.measured("test_score")
+    names = log.loss_names if name is None else log.families.get(name, {})
+    sides = {side: log.curve(own) for side, own in names.items()}
+    is_measured = name == SCORE or (name is None and not names)
+    if is_measured:
+        field = "loss" if name is None else "score"
+        sides = {TRAIN: log.measured(field), "test": log.measured(f"test_{field}")}
+    sides = {side: points for side, points in sides.items() if points}
     if lane is not None:
-        points = (test or train) if name == SCORE else train
-        return [charts.Curve(points, theme.lane_pen(lane), str(lane + 1), label=str(lane + 1))]
+        points = (name == SCORE and sides.get("test")) or next(iter(sides.values()), [])
+        number = str(lane + 1)
+        return [charts.Curve(points, theme.lane_pen(lane), number, False, number, is_measured)]
+    pens = iter((theme.test, *map(theme.lane_pen, range(2, len(sides) + 2))))
     return [
-        charts.Curve(train, theme.train, label="train" if test else ""),
-        charts.Curve(test, theme.test, "t", label="test"),
+        charts.Curve(
+            points,
+            theme.train if side == TRAIN else next(pens),
+            plain_marker="*" if side == TRAIN else side[0],
+            label=side[:5] if len(sides) > 1 else "",
+            is_marked=is_measured,
+        )
+        for side, points in sides.items()
     ]
 
 
-def _thinned(curve: charts.Points, until: int, count: int) -> charts.Points:
+def _as_drawn(curve: charts.Curve, until: int, columns: int, theme: Theme) -> list[charts.Curve]:
+    """A noisy curve is drawn faintly, under its moving average."""
+    points = [entry for entry in curve.points if entry[0] <= until and abs(entry[1]) < 1e99]
+    own = curve._replace(points=_thinned(points, columns))
+    if curve.is_marked or not is_noisy(points):
+        return [own]
+    faint = charts.Curve(own.points, theme.faint, "·", is_behind=True)
+    return [faint, curve._replace(points=_thinned(moving_average(points), columns))]
+
+
+def is_noisy(points: charts.Points) -> bool:
+    """It keeps turning, by steps that are large beside its usual height."""
+    if len(points) < FEWEST_SMOOTHED:
+        return False
+    values = np.array(points)[:, 1]
+    steps = np.diff(values)
+    turns = np.mean(np.sign(steps[1:]) * np.sign(steps[:-1]) < 0)
+    return bool(turns > 0.4 and np.median(np.abs(steps)) > 0.02 * np.median(np.abs(values)))
+
+
+def moving_average(points: charts.Points) -> charts.Points:
+    """Each is the mean of a window around it. The first are narrow, to keep the early drop."""
+    steps, values = np.array(points).T
+    places, sums = np.arange(len(values)), np.append(0, np.cumsum(values))
+    reach = np.minimum(max(len(values) // 25, 2), places)
+    first, end = places - reach, np.minimum(places + reach + 1, len(values))
+    means = (sums[end] - sums[first]) / (end - first)
+    return list(zip(steps.tolist(), means.tolist(), strict=True))
+
+
+def _thinned(curve: charts.Points, count: int) -> charts.Points:
     """Keep the highest and lowest value of each of so many stretches, so that no spike is lost."""
-    curve = [entry for entry in curve if entry[0] <= until and abs(entry[1]) < 1e99]
     if len(curve) <= 2 * count:
         return curve
     steps, values = np.array(curve).T
@@ -145,8 +206,12 @@ class CurvesView(View):
     def _names(self) -> list[str | None]:
         replay = replay_of(self.context)
         logs = replay.logs if replay.shows_all else [replay.log]
-        own = (n for log in logs for n in log.names if n not in log.loss_names)
-        return [None, SCORE, *dict.fromkeys(own)]
+        names: list[str | None] = [None] if any(any(log.losses()) for log in logs) else []
+        if any(log.measured("score") for log in logs):
+            names.append(SCORE)
+        for log in logs:
+            names += [name for name, sides in log.families.items() if sides != log.loss_names]
+        return list(dict.fromkeys(names)) or [None]
 
     @property
     def _layout(self) -> tuple[int, int]:
@@ -181,6 +246,8 @@ class CurvesView(View):
                 for n, log in enumerate(replay.logs)
             ]
         spans: list[Span] = []
+        if not scene.plane.is_drawn and (words := verdict_words(replay.log, replay.step)):
+            return [(words, theme.text)]
         for name in replay.log.names:
             value = number_text(value_at(replay.log.curve(name), replay.step))
             spans += [(f"{name} ", theme.muted), (f"{value}  ", theme.text)]

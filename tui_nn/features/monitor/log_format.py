@@ -3,6 +3,7 @@
 A script holds a lock on its log. The system lets go of it however the script ends.
 """
 
+import math
 import os
 import zlib
 from contextlib import suppress
@@ -19,7 +20,7 @@ from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.runs.health import LayerHealth
 
-FORMAT, VERSION = "tui-nn log", 1
+FORMAT, VERSION = "tui-nn log", 2
 SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 MOST_POINTS = 1000  # of the training points, and as many again of the test points
 MOST_NAMES = 100
@@ -44,20 +45,22 @@ class LoggedAxis(Struct):
 
 
 class LogHeader(Struct):
-    """The points. It holds only their places on the plane, however many inputs they have."""
+    """The points, if there are any. It holds only their places on the plane, and no inputs."""
 
     format: str
     version: int
     host: str
-    model: str
-    axes: Annotated[list[LoggedAxis], Meta(min_length=1, max_length=2)]
-    label: str
-    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
-    labels: Annotated[list[Place], Meta(min_length=1, max_length=2 * MOST_POINTS)]
-    training_points: Step  # the others are test points
-    given_points: Step  # of which these are a sample
-    inputs: Step  # with more than two, the plane is a summary
-    is_unscaled: bool
+    model: str = ""
+    axes: Annotated[list[LoggedAxis], Meta(max_length=2)] = []
+    label: str = "label"
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)] = ()
+    labels: Annotated[list[Place], Meta(max_length=2 * MOST_POINTS)] = []
+    training_points: Step = 0  # the others are test points
+    given_points: Step = 0  # of which these are a sample
+    inputs: Step = 0  # with more than two, the plane is a summary
+    is_unscaled: bool = False
+    has_many_classes: bool = False  # too many to name, so it holds no labels either
+    no_plane: str = ""  # the reason, if there are no axes
 
 
 class Values(Struct, tag="values"):
@@ -75,6 +78,11 @@ class LoggedLayer(Struct):
     units: Step
     activation: str  # one of tui-nn's, or "" if it is another
     health: LayerHealth
+    has_gradient: bool = True  # one that is frozen, or far from any known loss, has none
+
+    @property
+    def measured(self) -> LayerHealth:
+        return self.health if self.has_gradient else self.health._replace(gradient=math.nan)
 
     @property
     def is_straight(self) -> bool:
@@ -82,19 +90,20 @@ class LoggedLayer(Struct):
 
 
 class Picture(Struct, tag="picture"):
-    """The model's answers at one step."""
+    """The model at one step: as much of this as has a meaning for it."""
 
     step: Step
-    output: Output
-    size: tuple[Side, Side]  # of the grid: across, and up
-    grid: bytes
-    answers: bytes  # for each point: a class, or a value
-    loss: Size | None
-    score: float | None
+    output: Output | None = None  # None if it gave no answers that could be scored
+    size: tuple[Side, Side] = (1, 1)  # of the grid: across, and up
+    grid: bytes = b""
+    answers: bytes = b""  # for each point: a class, or a value
+    loss: Size | None = None
+    score: float | None = None
     test_loss: Size | None = None
     test_score: float | None = None
     layers: list[LoggedLayer] = []
     travel: Size | None = None  # of the weights, as a multiple of their length at the start
+    chances: bytes = b""  # of each class at each point, where a rare class is judged by them
 
 
 class PictureFault(Struct, tag="fault"):

@@ -1,7 +1,6 @@
 """The user's X and y as points on a plane, and the way back from a spot to a row of their own."""
 
 import math
-import socket
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,65 +8,53 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_nn.arrays import Floats, Ints
+from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, Dataset
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
-from tui_nn.features.monitor.log_format import FORMAT, MOST_POINTS, VERSION, LoggedAxis, LogHeader
+from tui_nn.features.monitor.log_format import LoggedAxis, LogHeader
 from tui_nn.features.monitor.reader import dataset_of
+from tui_nn.features.monitor.samples import Arguments, Given, Sample, as_array, count_of, width_of
 from tui_nn.training.own_plane import OwnPlane, unit_length
 
 MOST_INPUTS = 20_000
-Given = Any  # rows as the user has them: an array, a tensor, a data frame or a list
-
-
-def as_array(values: Given) -> NDArray[Any]:
-    if hasattr(values, "detach"):  # a tensor, of a type that NumPy may lack
-        values = values.detach().cpu()
-        return np.asarray((values.double() if values.is_floating_point() else values).numpy())
-    return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
-
-
-def take(rows: Given, chosen: Ints) -> Given:
-    """Copy some rows, in the type that they came in."""
-    if isinstance(rows, list | tuple):
-        return [rows[at] for at in chosen]
-    if hasattr(rows, "iloc"):
-        return rows.iloc[chosen]
-    return (rows.detach() if hasattr(rows, "detach") else rows)[chosen]
-
-
-def count_of(rows: Given) -> int:
-    return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
 
 
 class UserPoints:
-    """A sample of the training points and of any test points, which never changes."""
+    """The samples of the training points and of any test points, which never change."""
 
-    def __init__(self, parts: list[tuple[Given, Given]], is_regression: bool | None) -> None:
-        self.given, labels, all_labels = [], [], []
-        for rows, y in parts:
-            y = _label_column(y)
-            if not len(y) or count_of(rows) != len(y):
-                raise UserError(
-                    f"X has {count_of(rows):,} rows and y has {len(y):,}; give a label for each."
-                )
-            chosen = np.sort(
-                np.random.default_rng(0).choice(len(y), min(len(y), MOST_POINTS), False)
-            )
-            self.given.append(take(rows, chosen))
-            labels.append(y[chosen])
-            all_labels.append(y)
-        self.classes = _classes(np.concatenate(all_labels), is_regression)
-        self.labels = self.numbered(np.concatenate(labels))
-        self.test = np.arange(len(self.labels)) >= len(labels[0])
-        self._count = sum(map(len, all_labels))
-        self._label = str(getattr(parts[0][1], "name", None) or "label")
+    def __init__(self, samples: list[Sample], is_regression: bool | None, outputs: int) -> None:
+        """`outputs` is how many numbers the model gives for a row, or 0 if that is not known."""
+        self.given, self._samples = [sample.rows for sample in samples], samples
+        self.targets = samples[0].y  # of the training points, whatever their shape
+        self.test = np.repeat([False, True][: len(samples)], list(map(count_of, self.given)))
+        self.labels, self.classes, self.training_classes = np.zeros(0), np.zeros(0), np.zeros(0)
+        ys = [(y, all_y) for _, y, all_y, *_ in samples if y is not None and all_y is not None]
+        if len(ys) == len(samples) and all(y.ndim == 1 for y, _ in ys):
+            self.classes = _classes(np.concatenate([y for _, y in ys]), is_regression, outputs)
+            self.training_classes = np.unique(ys[0][1])
+            self.labels = self.numbered(np.concatenate([y for y, _ in ys]))
         if not (np.abs(self.labels) <= MAX_MAGNITUDE).all():
             raise UserError("y has a gap or an infinite value; leave those points out.")
-        self._columns = _Columns(self.given)
-        self._place()
+        self._axes: list[LoggedAxis] = []
+        self._is_unscaled, self.no_plane = False, self._reason_for_no_plane()
+        if not self.no_plane:
+            self._columns = _Columns(self.given)
+            self._place()
+
+    def _reason_for_no_plane(self) -> str:
+        if not len(self.labels):
+            return "its rows have no single label"
+        if len(self.classes) > MAX_CLASSES:
+            return f"it has over {MAX_CLASSES} classes"
+        if isinstance(self.given[0], Arguments):
+            return "it takes several inputs"
+        if width_of(self.given[0]) > MOST_INPUTS:
+            return f"a row has over {MOST_INPUTS:,} numbers"
+        if np.shape(self.given[0])[1:] != np.shape(self.given[-1])[1:]:
+            return "its test rows have another shape"
+        return ""
 
     def numbered(self, labels: NDArray[Any]) -> Floats:
         """Give each class its number. Anything that is not a class gets NaN."""
@@ -77,8 +64,9 @@ class UserPoints:
         return np.where(matches.any(axis=1), matches.argmax(axis=1), np.nan)
 
     @property
-    def width(self) -> int:
-        return len(self._columns.inputs.columns)
+    def are_logged(self) -> bool:
+        """Say whether the log holds each point's label, and so the model's answer for it."""
+        return len(self.labels) > 0 and len(self.classes) <= MAX_CLASSES
 
     def _place(self) -> None:
         inputs, values = self._columns.inputs, self._columns.values
@@ -111,16 +99,19 @@ class UserPoints:
             return np.asarray(self.labels[:, None] == range(len(self.classes)), float)
         return self.labels[:, None]
 
-    def header(self, model: str) -> LogHeader:
-        header = LogHeader(
-            FORMAT, VERSION, socket.gethostname(), model, self._axes, self._label,
-            tuple(map(_class_name, self.classes.tolist())), self.labels.tolist(),
-            int((~self.test).sum()), self._count, self.width, self._is_unscaled,
-        )  # fmt: skip
+    def describe_in(self, header: LogHeader) -> None:
+        header.no_plane, header.is_unscaled = self.no_plane, self._is_unscaled
+        header.has_many_classes = len(self.classes) > MAX_CLASSES
+        if not self.are_logged:
+            return
+        header.axes, header.label = self._axes, self._samples[0].label
+        header.classes = tuple(map(_class_name, self.classes.tolist()))
+        header.labels, header.training_points = self.labels.tolist(), int((~self.test).sum())
+        header.given_points = sum(sample.out_of for sample in self._samples)
+        header.inputs = width_of(self.given[0])
         camera = Camera.on(dataset_of(header, ""))
         for axis, centre, span in zip(self._axes, camera.centre, camera.span, strict=False):
             axis.low, axis.high = centre - span / 2, centre + span / 2
-        return header
 
     def grid_size(self, spots: int) -> tuple[int, int]:
         """Find the grid that has about so many spots."""
@@ -139,26 +130,19 @@ def _class_name(label: object) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
-def _label_column(y: Given) -> NDArray[Any]:
-    labels = as_array(y)
-    if labels.ndim == 2 and labels.shape[1] > 1:
-        if not (np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all()):
-            raise UserError("y needs one label for each point, or a one-hot row.")
-        return np.asarray(labels.argmax(axis=1))
-    return labels.reshape(-1)
+def _classes(labels: NDArray[Any], is_regression: bool | None, outputs: int) -> NDArray[Any]:
+    """Unless the model or the user says which, words and a few whole numbers are classes.
 
-
-def _classes(labels: NDArray[Any], is_regression: bool | None) -> NDArray[Any]:
-    """Unless the model or the user says which, words and a few whole numbers are classes."""
+    So are any whole numbers that pick one of several outputs, some of which the rows may lack.
+    """
     is_number = labels.dtype.kind in "iuf"
     if is_regression or (is_regression is None and is_number and (labels % 1 != 0).any()):
         return np.zeros(0)
     classes = np.unique(labels)
-    if len(classes) <= MAX_CLASSES:
-        return classes
-    if is_regression is None and is_number:
-        return np.zeros(0)
-    raise UserError(f"y has {len(classes):,} classes, over the limit of {MAX_CLASSES}.")
+    if is_number and outputs > len(classes) and classes[0] >= 0 and classes[-1] < outputs:
+        return np.arange(outputs)
+    are_values = is_regression is None and is_number and outputs <= 1
+    return np.zeros(0) if are_values and len(classes) > MAX_CLASSES else classes
 
 
 def _telling_directions(inputs: Floats, targets: Floats) -> Floats:
@@ -194,12 +178,6 @@ class _Columns:
         self._example = parts[0]
         self._keys = list(parts[0].columns) if hasattr(parts[0], "columns") else None
         self.shape = (len(self._keys),) if self._keys else np.shape(parts[0])[1:]
-        if math.prod(self.shape) > MOST_INPUTS:
-            raise UserError(
-                f"X has {math.prod(self.shape):,} inputs, over the limit of {MOST_INPUTS:,}."
-            )
-        if any(np.shape(part)[1:] != self.shape for part in parts):
-            raise UserError("The test points have other inputs than X; give them the same.")
         if self._keys:
             self._own = [np.concatenate([as_array(p[key]) for p in parts]) for key in self._keys]
             names = list(map(str, self._keys))

@@ -22,6 +22,7 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.data.planes import OneInput, Plane, Predictor, Ticks, TwoInputs
 from tui_nn.errors import UserError
+from tui_nn.evaluation.scores import is_lopsided
 from tui_nn.features.monitor.log_format import (
     CLASSES,
     MOST_NAMES,
@@ -30,6 +31,7 @@ from tui_nn.features.monitor.log_format import (
     VALUES,
     VERSION,
     End,
+    LoggedAxis,
     LogHeader,
     Picture,
     PictureFault,
@@ -38,25 +40,35 @@ from tui_nn.features.monitor.log_format import (
     is_locked,
     unpack,
 )
+from tui_nn.nn.metrics import BALANCED_ACCURACY, name_of
 from tui_nn.runs.history import History
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.state import Position
 
 LIMIT_MB = 200
-QUIET_SECONDS = (
-    120  # for which a script on another machine, whose lock may not show, counts as alive
-)
+QUIET_SECONDS = 120  # for which a script on another machine, whose lock may not show, is alive
 Curve = list[tuple[int, float]]  # steps and values; one that was not finite is NaN
-_LOSS = re.compile(r"(train(ing)?[_/ ])?loss", re.IGNORECASE)
+TRAIN = "train"
+_SIDE = "(?P<side>train|training|val|valid|validation|eval|dev|test)"
+_SIDE_FIRST = re.compile(rf"{_SIDE}[_/ .-](?P<measure>.+)", re.IGNORECASE)
+_SIDE_LAST = re.compile(rf"(?P<measure>.+)[_/ .-]{_SIDE}", re.IGNORECASE)
 _RECORD = msgspec.json.Decoder(Record)
 
 
 def dataset_of(header: LogHeader, name: str) -> Dataset:
-    rows, labels = np.array([axis.places for axis in header.axes]).T, np.array(header.labels)
-    inputs = Inputs(tuple(Input(axis.name, axis.words) for axis in header.axes))
-    data = Dataset.of(name, rows, labels, header.classes, inputs, header.label)
+    """Points that have no place on a plane are told apart by their numbers."""
+    labels = np.array(header.labels)
+    axes = header.axes or [LoggedAxis("", list(range(len(labels))))]
+    rows = np.array([axis.places for axis in axes], float).T
+    inputs = Inputs(tuple(Input(axis.name, axis.words) for axis in axes))
+    classes = ("",) if header.has_many_classes else header.classes
+    data = Dataset.of(name, rows, labels, classes, inputs, header.label)
     return data.with_test_points(np.arange(len(data)) >= header.training_points)
+
+
+class _NoPlane(OneInput):
+    is_drawn = False
 
 
 class _PicturedPlane(TwoInputs):
@@ -74,52 +86,65 @@ class _PicturedPlane(TwoInputs):
 
 
 @lru_cache(maxsize=16)
-def _plane(data: Dataset, is_a_summary: bool) -> Plane:
-    return OneInput(data) if data.width == 1 else _PicturedPlane(data, is_a_summary)
+def _plane(data: Dataset, axes: int, is_a_summary: bool) -> Plane:
+    if axes == 2:
+        return _PicturedPlane(data, is_a_summary)
+    return OneInput(data) if axes else _NoPlane(data)
 
 
 class LoggedPredictor(Predictor):
     """The points have the model's own answers. Anywhere else, the grid's are interpolated."""
 
-    def __init__(self, header: LogHeader, data: Dataset, picture: Picture | None) -> None:
+    def __init__(self, header: LogHeader, data: Dataset, picture: Picture) -> None:
         """It raises ValueError if the picture does not fit the points."""
-        self.data, self._axes, self._plane = data, header.axes, _plane(data, header.inputs > 2)
-        count, (across, up) = len(data.classes), picture.size if picture else (1, 1)
+        self.data, self._axes = data, header.axes
+        self._plane = _plane(data, len(header.axes), header.inputs > 2)
+        count, (across, up) = len(data.classes), picture.size
         self._unknown = 1 / count if count else sum(data.label_spread[:2]) / 2
-        if picture is None:
-            self._grid, self._answers = np.full((count or 1, 1, 1), self._unknown), None
-        elif count:
+        self._grid = np.full((count or 1, 1, 1), self._unknown)
+        self._answers: Floats | None = None  # (classes or 1, points)
+        self._chances: Floats | None = None
+        if picture.grid and count:
             shares = unpack(picture.grid, SHARES, (count - 1) * up * across) / 255
             shares = shares.reshape(count - 1, up, across)
             self._grid = np.vstack([(1 - shares.sum(axis=0, keepdims=True)).clip(0), shares])
-            self._answers = np.eye(count)[
-                :,
-                unpack(picture.answers, CLASSES, len(data)).astype(int).clip(0, count - 1),
-            ]
-        else:
-            values = unpack(picture.grid, VALUES, up * across)
-            self._grid = finite(values).reshape(1, up, across)
+        elif picture.grid:
+            self._grid = finite(unpack(picture.grid, VALUES, up * across)).reshape(1, up, across)
+        if picture.answers and count:
+            numbers = unpack(picture.answers, CLASSES, len(data)).astype(int).clip(0, count - 1)
+            self._answers = np.eye(count)[:, numbers]
+        elif picture.answers:
             self._answers = finite(unpack(picture.answers, VALUES, len(data)))[None]
+        if picture.chances and count:
+            chances = finite(unpack(picture.chances, VALUES, count * len(data)))
+            self._chances = chances.reshape(count, -1).clip(0, 1)
 
     @property
     def plane(self) -> Plane:
         return self._plane
 
+    @property
+    def metric_name(self) -> str:
+        """A rare class is judged by AUC, but that needs the probabilities."""
+        lacks_chances = is_lopsided(self.data) and self._chances is None
+        return name_of(BALANCED_ACCURACY) if lacks_chances else ""
+
     def predict(self, rows: Floats) -> Floats:
-        answers = self._answers_at(rows)
+        answers = self._looked_up(rows, self._answers)
         return np.asarray(answers.argmax(axis=0), float) if self.data.classes else answers[0]
 
     def probabilities(self, rows: Floats) -> Floats:
-        return self._answers_at(rows)[: len(self.data.classes)]
+        at_points = self._answers if self._chances is None else self._chances
+        return self._looked_up(rows, at_points)[: len(self.data.classes)]
 
-    def _answers_at(self, rows: Floats) -> Floats:
+    def _looked_up(self, rows: Floats, at_points: Floats | None) -> Floats:
         answers = self._interpolated(rows)
-        if self._answers is not None:
+        if at_points is not None and len(self.data):
             keys, wanted = (each @ (1, 1j)[: each.shape[1]] for each in (self.data.rows, rows))
             order = np.argsort(keys)
             nearest = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
             is_point = keys[nearest] == wanted
-            answers[:, is_point] = self._answers[:, nearest[is_point]]
+            answers[:, is_point] = at_points[:, nearest[is_point]]
         return answers
 
     def _interpolated(self, rows: Floats) -> Floats:
@@ -237,14 +262,14 @@ class Log:
         return [*curve, latest] if latest and (not curve or latest[0] > curve[-1][0]) else curve
 
     @property
-    def loss_name(self) -> str | None:
-        """The name of the logged loss that the sparkline shows. Its bars cannot go below zero."""
-        return _loss_name(self, self.version)
+    def families(self) -> dict[str, dict[str, str]]:
+        """Gather names such as `loss` and `val/loss`: by what they measure, and then by side."""
+        return _families(self, self.version)
 
     @property
-    def loss_names(self) -> tuple[str, ...]:
-        """The names that the sparkline stands for."""
-        return (self.loss_name, "test_loss") if self.loss_name else ()
+    def loss_names(self) -> dict[str, str]:
+        """The names that the sparkline stands for, by side. Its bars cannot go below zero."""
+        return _loss_names(self, self.version)
 
     def picture_at(self, step: int) -> Picture | None:
         place = bisect_right(self.pictures, step, key=attrgetter("step"))
@@ -253,7 +278,7 @@ class Log:
     def has_answers_at(self, step: int) -> bool:
         """There are none before the first picture, nor once the model's are no longer finite."""
         picture = self.picture_at(step)
-        return picture is not None and picture.score is not None
+        return picture is not None and picture.score is not None and bool(picture.answers)
 
     def probe_at(self, step: int) -> Picture | None:
         """Find the last picture so far that measured the layers."""
@@ -264,10 +289,15 @@ class Log:
         pairs = ((picture.step, getattr(picture, field)) for picture in self.pictures)
         return [(step, value) for step, value in pairs if value is not None]
 
+    @property
+    def held_out_side(self) -> str:
+        """What the loop calls the rows of its second loss."""
+        return next((side for side in self.loss_names if side != TRAIN), "test")
+
     def losses(self) -> tuple[Curve, Curve]:
-        """Give the training and test losses: the loop's own if it logs one, and else ours."""
-        if name := self.loss_name:
-            return self.curve(name), self.curve("test_loss")
+        """Give the training and held-out losses: the loop's own if it logs one, and else ours."""
+        if names := self.loss_names:
+            return self.curve(names[TRAIN]), self.curve(names.get(self.held_out_side, ""))
         return self.measured("loss"), self.measured("test_loss")
 
     def snapshot(self, step: int) -> Snapshot:
@@ -289,16 +319,35 @@ def _decode_header(line: bytes, name: str) -> LogHeader:
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UserError(f"{name} is damaged ({str(error).rstrip('.')}).") from None
     count, classes = len(header.labels), range(len(header.classes))
-    fits = all(len(axis.places) == count for axis in header.axes) and header.training_points
-    if not fits or (classes and any(label not in classes for label in header.labels)):
+    fits = all(0 < len(axis.places) == count for axis in header.axes)
+    if (
+        not fits
+        or bool(count) != bool(header.training_points)
+        or (classes and any(label not in classes for label in header.labels))
+    ):
         raise UserError(f"{name} is damaged (its points do not fit together).")
     return header
 
 
 @lru_cache(maxsize=16)
-def _loss_name(log: Log, version: int) -> str | None:
-    name = next(filter(_LOSS.fullmatch, log.names), None)
-    return name if name and not any(value < 0 for _, value in log.curve(name)) else None
+def _families(log: Log, version: int) -> dict[str, dict[str, str]]:
+    families: dict[str, dict[str, str]] = {}
+    for name in log.names:
+        found = _SIDE_FIRST.fullmatch(name) or _SIDE_LAST.fullmatch(name)
+        side, measure = (found["side"].lower(), found["measure"]) if found else (TRAIN, name)
+        side = TRAIN if side.startswith(TRAIN) else side
+        measure = next((known for known in families if known.lower() == measure.lower()), measure)
+        if side in families.get(measure, ()):  # as with both `loss` and `train_loss`
+            measure, side = f"{name} ", TRAIN
+        families.setdefault(measure, {})[side] = name
+    return families
+
+
+@lru_cache(maxsize=16)
+def _loss_names(log: Log, version: int) -> dict[str, str]:
+    sides = next((s for measure, s in log.families.items() if measure.lower() == "loss"), {})
+    is_shown = TRAIN in sides and not any(value < 0 for _, value in log.curve(sides[TRAIN]))
+    return sides if is_shown else {}
 
 
 @lru_cache(maxsize=16)
@@ -312,22 +361,30 @@ def _history(log: Log, version: int) -> History:
 
 
 @lru_cache(maxsize=16)
-def _predictor(log: Log, data: object, step: int | None, grid: bytes) -> LoggedPredictor:
+def _predictor(log: Log, data: object, step: int, content: bytes) -> LoggedPredictor:
     try:
-        return LoggedPredictor(log.header, log.data, None if step is None else log.picture_at(step))
+        return LoggedPredictor(log.header, log.data, log.picture_at(step) or Picture(0))
     except ValueError:  # a damaged picture shows nothing
-        return LoggedPredictor(log.header, log.data, None)
+        return LoggedPredictor(log.header, log.data, Picture(0))
 
 
 @lru_cache(maxsize=16)
 def _snapshot(log: Log, step: int, version: int) -> Snapshot:
-    picture, (loss, test_loss) = log.picture_at(step), (value_at(c, step) for c in log.losses())
-    score, test_score = (picture.score, picture.test_score) if picture else (None, None)
-    loss, score = (math.nan if number is None else number for number in (loss, score))
-    metrics = Metrics(step, loss, score, test_loss, test_score)
+    picture = log.picture_at(step) or Picture(-1)
+    loss, test_loss = (value_at(curve, step) for curve in log.losses())
+    loss, score = (math.nan if number is None else number for number in (loss, picture.score))
     return Snapshot(
-        _predictor(log, log.data, picture and picture.step, picture.grid if picture else b""),
-        _history(log, version), metrics, Position(step), Position(log.step), log.step,
-        identity=log, version=version, unit="step",
-        is_picture=True, has_answers=log.has_answers_at(step),
-    )  # fmt: skip
+        _predictor(log, log.data, picture.step, picture.grid + picture.answers),
+        _history(log, version),
+        Metrics(step, loss, score, test_loss, picture.test_score),
+        position=Position(step),
+        furthest=Position(log.step),
+        goal=log.step,
+        changed_at=[] if log.loss_names else [at for at, _ in log.measured("loss")],
+        identity=log,
+        version=version,
+        unit="step",
+        held_out_side=log.held_out_side,
+        is_picture=True,
+        has_answers=log.has_answers_at(step),
+    )

@@ -22,7 +22,9 @@ def trouble(log: Log, step: int) -> str:
     words = advice(log, min(step, log.step), log.version)
     if step >= log.step and log.state == "dead":
         words = f"The script ended without closing its log, after step {log.step}. {words}"
-    if log.fault is not None and not any(p.step >= log.fault.step for p in log.pictures if p.step):
+    if log.fault is not None and not any(
+        p.step >= log.fault.step and p.output for p in log.pictures
+    ):
         words = f"The model cannot be drawn: {log.fault.reason}. {words}"
     if log.damaged_lines:
         words = f"{words} Skipped {count(log.damaged_lines, 'damaged line')}."

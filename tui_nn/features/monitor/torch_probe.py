@@ -4,20 +4,22 @@ The gradient is that of tui-nn's own loss, so it does not matter when the loop c
 """
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_nn.arrays import Floats, finite
+from tui_nn.errors import UserError
 from tui_nn.features.monitor.log_format import LoggedLayer
 from tui_nn.features.monitor.models import UserModel
-from tui_nn.features.monitor.points import UserPoints, as_array, take
+from tui_nn.features.monitor.points import UserPoints
+from tui_nn.features.monitor.samples import as_array, take, width_of
 from tui_nn.nn.activations import ACTIVATIONS
 from tui_nn.runs.health import measure_layer
 
-PROBED_POINTS = 200
+PROBED_POINTS, PROBED_NUMBERS = 200, 2_000_000  # so of large images, it takes fewer
 MOST_VALUES = 100_000  # of a layer, which are looked at
 MOST_LAYERS = 100
 FOLLOWED_WEIGHTS = 500  # of each layer, to tell how far they have come
@@ -43,35 +45,47 @@ class Probed(NamedTuple):
 
 
 class Probe:
-    """It is used while the model is held still."""
+    """It is used on the model's copy."""
 
     def __init__(self, subject: UserModel, points: UserPoints) -> None:
         self._subject, self._points = subject, points
         training = np.flatnonzero(~points.test)
-        self._chosen = np.random.default_rng(0).permutation(training)[:PROBED_POINTS]
+        most = min(PROBED_POINTS, max(PROBED_NUMBERS // max(width_of(points.given[0]), 1), 8))
+        self._chosen = np.random.default_rng(0).permutation(training)[:most]
         self._start: dict[str, Floats] = {}
 
     def measure(self) -> Probed:
         torch = sys.modules["torch"]
-        with torch.inference_mode(False), torch.enable_grad():
+        # Without the cache, a layer under `weight_norm` would give a new weight at each look.
+        with torch.inference_mode(False), torch.enable_grad(), torch.nn.utils.parametrize.cached():
             passes, output = self._forward(torch)
-            if not passes or not bool(output.isfinite().all()):
+            if not passes or not bool(passes[-1].sums.isfinite().all()):
                 return Probed([], None, False)
             last = passes[-1]
-            is_unbounded = last.sums.numel() == output.numel() and bool(
-                (last.sums.flatten() == output.flatten()).all()
-            )
+            is_unbounded = output is not None and torch.equal(last.sums.flatten(), output.flatten())
             last.values = last.sums
             weights = [_weight(each.module) for each in passes]
             trained = [weight for weight in weights if weight.requires_grad]
-            loss = self._loss(torch, output, is_unbounded)
-            found = torch.autograd.grad(loss, trained, allow_unused=True) if trained else ()
-        gradients = {id(w): g for w, g in zip(trained, found, strict=True) if g is not None}
+            loss = None if output is None else self._loss(torch, output, is_unbounded)
+            gradients = {}
+            if trained and loss is not None and loss.requires_grad:
+                found = torch.autograd.grad(loss, trained, allow_unused=True)
+                gradients = dict(zip(map(id, trained), found, strict=True))
         layers = [
             _layer(each, gradients.get(id(weight)), is_hidden=each is not last)
             for each, weight in zip(passes, weights, strict=True)
         ]
-        return Probed(layers[:MOST_LAYERS], self._travel(passes), is_unbounded)
+        layers[-1].health = layers[-1].health._replace(dead=self._share_of_dead_classes(output))
+        layers[MOST_LAYERS - 1 : -1] = []
+        return Probed(layers, self._travel(passes), is_unbounded)
+
+    def _share_of_dead_classes(self, output: Tensor | None) -> float:
+        """An activation after the last layer can hold a class's output at zero."""
+        classes = len(self._points.classes)
+        if output is None or classes < 2 or output.shape[1:] != (classes,):
+            return 0.0
+        wanted = np.unique(self._points.labels[self._chosen]).astype(int)
+        return float((as_array(output)[:, wanted] == 0).all(axis=0).mean())
 
     def _forward(self, torch: Any) -> tuple[list[_Pass], Tensor]:
         """A layer's values are what an activation module gives, or else what the next is given."""
@@ -93,7 +107,7 @@ class Probe:
             elif passes and passes[-1].values is None:
                 passes[-1].values = output.detach()
 
-        names = {module: name for name, module in self._subject.model.named_modules()}
+        names = {module: name for name, module in self._subject.copy.named_modules()}
         with ExitStack() as hooks:
             for module in names:
                 if isinstance(module, torch.jit.ScriptModule):
@@ -101,16 +115,27 @@ class Probe:
                 if _has_weights(module) or _is_activation(module, torch):
                     hooks.enter_context(module.register_forward_pre_hook(before))
                     hooks.enter_context(module.register_forward_hook(after))
-            output = self._subject.call(take(self._points.given[0], self._chosen))
+            result = self._subject.forward(take(self._points.given[0], self._chosen))
+        output = None
+        with suppress(UserError):  # with no known answer there is no loss, but the rest holds
+            output = self._subject.pick(result, len(self._chosen))
         if passes and passes[-1].values is not None:  # an activation on the output is no layer's
             passes[-1].values = None
         return passes, output
 
-    def _loss(self, torch: Any, output: Tensor, is_unbounded: bool) -> Tensor:
-        z = output.reshape(len(output), -1).float()
-        labels = torch.as_tensor(self._points.labels[self._chosen]).to(z.device, z.dtype)
-        if not len(self._points.classes):
-            return (z[:, 0] - labels).square().mean()
+    def _loss(self, torch: Any, output: Tensor, is_unbounded: bool) -> Tensor | None:
+        """It is cross-entropy for classes, and squared error for targets of the output's shape."""
+        points, z = self._points, output.reshape(len(output), -1).float()
+        if points.targets is None:
+            return None
+        wanted = (points.labels if len(points.labels) else points.targets)[self._chosen]
+        labels = torch.as_tensor(wanted).to(z.device, z.dtype)
+        if not len(points.classes):
+            if labels.numel() != z.numel():
+                return None
+            is_several_labels = is_unbounded and wanted.ndim > 1 and np.isin(wanted, (0, 1)).all()
+            chosen = z.sigmoid() if is_several_labels else z
+            return (chosen - labels.reshape(z.shape)).square().mean()
         is_chance = not is_unbounded and bool(((z >= 0) & (z <= 1)).all())
         if z.shape[1] == 1:
             z = torch.cat([1 - z if is_chance else 0 * z, z], dim=1)
@@ -142,7 +167,7 @@ def _is_activation(module: Any, torch: Any) -> bool:
     return type(module).__module__ == "torch.nn.modules.activation" and not is_attention
 
 
-def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> LoggedLayer:
+def _layer(each: _Pass, gradient: Tensor | None, is_hidden: bool) -> LoggedLayer:
     values = each.sums if each.values is None else each.values
     weight = _weight(each.module).detach()
     is_convolution = weight.ndim > 2 and values.ndim == weight.ndim
@@ -156,7 +181,7 @@ def _layer(each: _Pass, gradient: Tensor, is_hidden: bool) -> LoggedLayer:
     )
     kind = type(each.module).__name__
     name = f"{each.name} {kind}".strip() if each.name.rpartition(".")[2].isdigit() else each.name
-    return LoggedLayer(name or kind, len(h), activation, health)
+    return LoggedLayer(name or kind, len(h), activation, health, gradient is not None)
 
 
 def _activation_between(sums: Tensor, values: Tensor) -> str:

@@ -5,15 +5,17 @@ from typing import Any
 
 import click
 
-from tui_nn import flags
+from tui_nn import files, flags
 from tui_nn.app.board import Board
 from tui_nn.app.launch import Launch
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import plain_metric
-from tui_nn.features.monitor.curves import number_text
+from tui_nn.features.monitor.curves import number_text, verdict_words
 from tui_nn.features.monitor.reader import Log, value_at
 from tui_nn.features.monitor.replay import Replay, trouble
 from tui_nn.features.monitor.view import LogCommands, LogView
+from tui_nn.nn.metrics import name_of
+from tui_nn.runs.own_work import check_target
 from tui_nn.text import plain
 
 MOST_LOGS = 8
@@ -42,10 +44,32 @@ def on_logs(launch: Launch, logs: list[Log]) -> Launch:
 
 def summary(log: Log) -> str:
     facts = [f"{name} {number_text(value_at(log.curve(name), log.step))}" for name in log.names]
-    if picture := log.picture_at(log.step):
+    if (picture := log.picture_at(log.step)) and picture.output:
         metric = plain_metric(log.data)
         facts.append(f"{metric.title} {metric.text(picture.score)}")
-        if log.data.test.any():
+        if picture.test_score is not None:
             facts.append(f"test {metric.title} {metric.text(picture.test_score)}")
     line = f"{log.path}: {log.state}, at step {log.step}; {', '.join(facts)}".removesuffix("; ")
-    return plain(f"{line}. {trouble(log, log.step)}".strip())
+    sentences = f"{line}.", verdict_words(log, log.step), trouble(log, log.step)
+    return plain(" ".join(filter(None, sentences)))
+
+
+@click.command(params=[flags.FORCE])
+@click.argument("log_path", metavar="LOG", type=click.Path(path_type=Path))
+@click.argument("out", type=click.Path(path_type=Path))
+def export_command(log_path: Path, out: Path, force: bool) -> None:
+    """Write LOG's curves as CSV: a row for each step, and a column for each name."""
+    from tui_nn.tables.writing import csv_text
+
+    log = Log(log_path)
+    if out.suffix.lower() != ".csv":
+        raise UserError(f"A log's curves are written as CSV; end {out.name} in .csv.")
+    check_target(out, force)
+    score = name_of(plain_metric(log.data))
+    curves = [(name, dict(log.curve(name))) for name in log.names]
+    for field in ("loss", "score", "test_loss", "test_score"):
+        if measured := log.measured(field):
+            curves.append((f"measured_{field.replace('score', score)}", dict(measured)))
+    steps = sorted({step for _, values in curves for step in values})
+    rows = [[step, *(values.get(step, "") for _, values in curves)] for step in steps]
+    files.write_atomically(out, csv_text([["step", *(name for name, _ in curves)], *rows]).encode())

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tui_nn.app.context import Extension, HelpGroup, View
+from tui_nn.app.context import Context, Extension, HelpGroup, View
 from tui_nn.app.frame import state_span
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_sparkline
@@ -18,6 +18,7 @@ from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.charts import Timeline
 from tui_nn.evaluation.intervals import leader_on_rows
 from tui_nn.evaluation.scores import Scores, plain_metric
+from tui_nn.evaluation.verdict import can_be_judged
 from tui_nn.features.monitor.curves import (
     SCORE,
     CurvesView,
@@ -26,7 +27,7 @@ from tui_nn.features.monitor.curves import (
     number_text,
 )
 from tui_nn.features.monitor.log_format import LoggedLayer, Picture
-from tui_nn.features.monitor.reader import Log, value_at
+from tui_nn.features.monitor.reader import TRAIN, Log, value_at
 from tui_nn.features.monitor.replay import Replay, replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
 from tui_nn.features.races.side_by_side import Contender, SideBySide
@@ -34,9 +35,10 @@ from tui_nn.runs.health import SHORTFALL, symptom
 from tui_nn.text import percent
 from tui_nn.views.network.health import draw_key, draw_layers, health_status
 from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
+from tui_nn.views.report.verdict_panel import draw_verdict, verdict_rows
 
 FEWEST_SPARKLINE_ROWS = 7
-KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "?", "q")
+KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "i", "?", "q")
 
 
 def have_the_same_test(logs: list[Log]) -> bool:
@@ -131,14 +133,14 @@ class LayersView(View):
             layer.name if layer.is_straight else f"{layer.name} {layer.activation}"
             for layer in layers
         ]
-        healths = [layer.health for layer in layers]
+        healths = [layer.measured for layer in layers]
         canvas = draw_layers(canvas, theme, names, healths, "stuck", self._chosen, self._choose)
         stuck = "stuck", "units that are always zero, or nearly always at a bound"
-        points = min(PROBED_POINTS, len(scene.data.training_rows))
-        draw_key(canvas, theme, stuck, f"on {points} training points, at step {picture.step}")
+        measured = f"on up to {PROBED_POINTS} training points, at step {picture.step}"
+        draw_key(canvas, theme, stuck, measured)
 
     def status(self, scene: Scene) -> list[Span]:
-        layers, picture = [layer.health for layer in self._layers], self._picture
+        layers, picture = [layer.measured for layer in self._layers], self._picture
         if picture and (picture.score or 0) > 1 - SHORTFALL and symptom(layers):
             words = "The model fits its training points well, so nothing here needs a cure."
             return [(words, scene.theme.muted)]
@@ -150,9 +152,19 @@ class LogView(PlaneView):
 
     panels = ()
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._curves = CurvesView(context)  # which stand in for a plane that a log lacks
+
+    @property
+    def _has_plane(self) -> bool:
+        return bool(replay_of(self.context).log.header.axes)
+
     def commands(self) -> list[Command]:
         if replay_of(self.context).shows_all:
             return []
+        if not self._has_plane:
+            return self._curves.commands()
         commands, is_in_use = super().commands(), self.context.plane.editor.is_in_use
         return [c for c in commands if is_in_use or "escape" not in c.declared.keys]
 
@@ -163,6 +175,8 @@ class LogView(PlaneView):
         replay = replay_of(self.context)
         if replay.shows_all:
             draw_side_by_side(scene, canvas, replay)
+        elif not self._has_plane:
+            self._curves.draw(canvas, scene)
         else:
             super().draw(canvas, self._without_guesses(scene))
 
@@ -176,7 +190,12 @@ class LogView(PlaneView):
         replay, theme = replay_of(self.context), scene.theme
         scene = replace(scene, style=self.context.plane.style)  # the loss needs no picture
         log, facts = replay.log, _facts(scene, replay.log)
-        names = [name for name in log.names if name not in log.loss_names]
+        if log.has_answers_at(replay.step) and can_be_judged(log.data):
+            rows = verdict_rows(scene, canvas.width)
+            draw_verdict(scene, canvas.part(0, canvas.height - rows))
+            canvas = canvas.part(height=canvas.height - rows)
+        in_sparkline = log.loss_names.get(TRAIN), log.loss_names.get(log.held_out_side)
+        names = [name for name in log.names if name not in in_sparkline]
         spare = canvas.height - FEWEST_SPARKLINE_ROWS - len(facts) - 3
         each = max(min((spare - 1) // max(len(names), 1), 3 if spare < 20 else 4), 1)
         shown = names if len(names) * each < spare else names[: max(spare - 2, 0)]
@@ -203,6 +222,10 @@ class LogView(PlaneView):
         replay = replay_of(self.context)
         if replay.shows_all:
             return race_status(scene, replay)
+        if not self._has_plane:
+            if (reason := replay.log.header.no_plane) and not self.context.has_user_acted:
+                return [(f"There is no plane, since {reason}.", scene.theme.muted)]
+            return self._curves.status(scene)
         if scene.plane.is_a_summary and not self.context.has_user_acted:
             words = "Each mark is a row, placed to tell the labels apart; colours are the guesses."
             return [(words, scene.theme.text)]
@@ -211,9 +234,9 @@ class LogView(PlaneView):
 
 def _facts(scene: Scene, log: Log) -> list[Fact]:
     theme, header, picture = scene.theme, log.header, log.picture_at(scene.snapshot.epoch)
-    lines = {"model": header.model, "gives": picture.output if picture else ""}
+    lines = {"model": header.model, "gives": (picture and picture.output) or ""}
     lines["pictured"] = f"at step {picture.step}" if picture else "not yet"
-    lines["sparkline"] = "" if log.loss_name else "tui-nn's own loss"
+    lines["sparkline"] = "" if log.loss_names else "tui-nn's own loss"
     if header.given_points > len(log.data):
         lines["sample"] = f"{len(log.data):,} of {header.given_points:,}"
     if log.has_answers_at(scene.snapshot.epoch) and scene.plane.is_a_summary:

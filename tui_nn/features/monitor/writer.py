@@ -75,6 +75,17 @@ class LogWriter:
         self._fault = _line(fault)
         self._append(self._fault)
 
+    def last_step_of(self, name: str) -> int:
+        return self._values.latest.get(name, (0, None))[0]
+
+    def forget_from(self, step: int) -> None:
+        for entries in self._curves.values():
+            entries[:] = [entry for entry in entries if entry[0] < step]
+        latest = {name: entries[-1] for name, entries in self._curves.items() if entries}
+        self._values = Values(step, self._curves, latest)
+        self._pictures = [picture for picture in self._pictures if picture[0] < step]
+        self._write_anew()
+
     def forget_pictures(self) -> None:
         self._pictures = []
         self._write_anew()

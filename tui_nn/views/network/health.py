@@ -172,6 +172,8 @@ def health_status(layers: list[LayerHealth], theme: Theme) -> list[Span]:
         return []
     if words := symptom(layers):
         return [(words, theme.bad)]
+    if any(math.isnan(layer.gradient) for layer in layers):
+        return [("No layer looks unwell, but not every gradient is measured.", theme.muted)]
     ratio = gradient_ratio(layers)
     if len(layers) == 1 or ratio is None:
         return [("No layer looks unwell.", theme.muted)]
@@ -220,7 +222,7 @@ def _draw_columns(
         is_sound = health.TINY_SPREAD <= layer.spread <= health.HUGE_SPREAD
         pen = theme.class_pen(0) if is_sound else theme.bad
         _draw_bar(right.part(0, y), layer.spread, SPREADS, pen, theme)
-        if index < len(layers) - 1:
+        if index < len(layers) - 1 or layer.dead:
             stuck = layer.dead + layer.saturated
             pen = theme.text if stuck else theme.muted
             if stuck >= health.MOST:
@@ -236,6 +238,9 @@ def _draw_scale(canvas: Canvas, title: str, scale: LogScale, theme: Theme) -> No
 
 def _draw_bar(canvas: Canvas, value: float, scale: LogScale, pen: Pen, theme: Theme) -> None:
     width = canvas.width - NUMBER_WIDTH
+    if math.isnan(value):
+        canvas.text(NUMBER_WIDTH, 0, "not measured", theme.muted)
+        return
     length = scale.length(value, width)
     canvas.text_before(NUMBER_WIDTH - 1, 0, brief(value), pen if pen is theme.bad else theme.text)
     canvas.text(NUMBER_WIDTH, 0, "·" * width, theme.faint)

@@ -143,9 +143,10 @@ class ClassesSheet(Sheet):
             return
         accuracy = f"{scores.is_right.sum()}/{len(scores.rows)} {scores.text(ACCURACY)}"
         x = canvas.spans(0, count + 2, [("accuracy ", theme.muted), (accuracy, theme.strong)])
-        canvas.spans(x, count + 2, [("  AUC ", theme.muted), (AUC.text(scores.auc), theme.strong)])
-        if not scene.snapshot.is_picture:
-            self._draw_rest(canvas.part(0, count + 4), scene)
+        if not scene.snapshot.is_picture:  # which may hold only the answers, and not how sure
+            auc = [("  AUC ", theme.muted), (AUC.text(scores.auc), theme.strong)]
+            canvas.spans(x, count + 2, auc)
+        self._draw_rest(canvas.part(0, count + 4), scene)
 
     def _draw_rest(self, canvas: Canvas, scene: Scene) -> None:
         if self.of_test and canvas.height >= (rows := verdict_rows(scene, canvas.width)):
@@ -236,7 +237,6 @@ class ErrorsSheet(Sheet):
         facts = [(name, [(text, theme.strong)]) for name, text in texts.items()]
         facts.append(("units of", [(scene.data.label, theme.text)]))
         side = side.part(0, draw_facts(scene, side, facts) + 1)
-        if not scene.snapshot.is_picture:
-            draw_verdict(scene, side)
+        draw_verdict(scene, side)
         if self.context.has(Needs.HISTORY):
             draw_chart(scene, side.part(0, verdict_rows(scene, width) + 1), self.context.rewind_to)

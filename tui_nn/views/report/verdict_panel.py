@@ -56,16 +56,20 @@ def draw_verdict(scene: Scene, canvas: Canvas, remark: Sequence[Span] = ()) -> N
         lambda: Verdict.of(Scores(predictor, of_test=True)),
         is_heavy(predictor, int(np.count_nonzero(data.test)), with_data=False),
     )
-    linear = scene.pictures.aside(
-        ("linear", place), (data, threshold), lambda: metric.text(linear_score(predictor))
-    )
+    linear: str | None = ""  # a log holds the inputs only if they are the places on its plane
+    if not scene.snapshot.is_picture or (scene.plane.is_drawn and not scene.plane.is_a_summary):
+        linear = scene.pictures.aside(
+            ("linear", place), (data, threshold), lambda: metric.text(linear_score(predictor))
+        )
     if verdict is None:
         return
     own = [(metric.text(verdict.score), theme.test._replace(bold=True))]
     own.append((_interval(verdict), theme.text))
-    guessing, linear = metric.text(verdict.guessing), linear or "…"
+    guessing, linear = metric.text(verdict.guessing), "…" if linear is None else linear
     gap = "  " if LABEL_WIDTH + len(f" {guessing}  linear {linear}") <= canvas.width else " "
-    others = [(guessing, theme.text), (f"{gap}linear ", theme.muted), (linear, theme.text)]
+    others = [(guessing, theme.text)]
+    if linear:
+        others += [(f"{gap}linear ", theme.muted), (linear, theme.text)]
     is_good = verdict.beats_guessing and not verdict.is_suspect
     pen = theme.accent if verdict.leads else theme.bad
     if is_good:
