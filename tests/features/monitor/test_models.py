@@ -142,7 +142,7 @@ def test_a_rare_class_is_judged_as_train_judges_it(tui_nn):
     labels = (np.arange(1000) % 50 == 0).astype(int)
     watched(lambda r: r[:, 0] - 9, rows, labels, test=(rows, labels))
     auc = metrics.roc_auc_score(labels, rows[:, 0])
-    assert f"accuracy 98.0%. Test AUC {auc:.3f} is " in tui_nn("fit.nnlog")[1]
+    assert f"accuracy 98.0%. Test AUC {auc:.3f}, guessing 0.500: " in tui_nn("fit.nnlog")[1]
     with app("fit.nnlog") as ui:
         ui.see(rf"AUC ─[\s\S]*test {auc:.3f}[\s\S]*no better than guessing[\s\S]*never predicts 1")
         assert "linear" not in ui.text

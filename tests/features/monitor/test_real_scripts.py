@@ -192,6 +192,48 @@ def test_sampling_a_loader_changes_neither_its_order_nor_its_chance():
     assert (len(Log(FIT).data), Log(FIT).data.test.sum()) == (300, 150)
 
 
+class Careless(data.Dataset):
+    def __init__(self):
+        self.rows = ROWS.clone()
+
+    def __len__(self):
+        return len(ROWS)
+
+    def __getitem__(self, at):
+        return self.rows[at].add_(1e-4 * torch.randn(1, generator=GLOBAL_NOISE)), LABELS[at]
+
+
+def test_sampling_moves_no_global_generator_and_changes_no_stored_row():
+    dataset, before = Careless(), GLOBAL_NOISE.get_state()
+    log = watched(plain(), data.Subset(dataset, range(100)), None)
+    assert len(log.data) == 100
+    assert torch.equal(dataset.rows, ROWS)
+    assert torch.equal(GLOBAL_NOISE.get_state(), before)
+
+
+def test_putting_old_weights_back_is_no_stall():
+    model = plain()
+    optimizer, start = torch.optim.Adam(model.parameters(), 0.05), plain().state_dict()
+    with api.monitor(model, ROWS, LABELS) as monitor:
+        for _ in range(200):
+            optimizer.zero_grad()
+            (loss := F.cross_entropy(model(ROWS), LABELS)).backward()
+            optimizer.step()
+            monitor.log(loss=loss)
+        model.load_state_dict(start)
+    assert Log(FIT).pictures[-1].score < 0.8
+    assert trouble(Log(FIT), 200) == ""
+
+
+def test_the_layers_of_a_run_that_exploded_are_not_called_healthy():
+    with api.monitor(plain(), ROWS, LABELS) as monitor:
+        monitor.log(loss=1)
+        monitor.log(loss=float("nan"))
+    with app(FIT) as ui:
+        ui.press("n")
+        ui.see(r"The layers at step \d do not show why")
+
+
 def test_a_sampler_keeps_the_test_rows_out_of_the_training_rows():
     rows = data.TensorDataset(ROWS, LABELS)
     training = data.DataLoader(rows, 8, sampler=data.SubsetRandomSampler(range(100)))

@@ -186,3 +186,10 @@ def test_a_noisy_curve_gets_its_moving_average():
         cells = [cell for row in ui.bench.draw().rows for cell in row if "⠀" < cell[0] <= "⣿"]
         theme = ui.context.theme
         assert {pen for _, pen in cells} == {theme.faint, theme.train}
+
+
+def test_the_line_of_values_cuts_no_number_short():
+    with api.monitor() as monitor:
+        monitor.log({f"measure{number}": 0.001 for number in range(8)})
+    with app("fit.nnlog") as ui:
+        assert ui.text.splitlines()[-2].split()[1::2] == ["0.001"] * 5

@@ -21,6 +21,7 @@ from tui_nn.settings.settings import Settings, features_for
 from tui_nn.training.model import Encoding
 
 EXPLOSION = 1000  # a loss that is this many times the first one
+DISAGREEMENT = 3  # times as far
 STALLED_STEPS = 300  # before a run that is still going is judged
 
 
@@ -53,6 +54,8 @@ def advice(log: Log, step: int, version: int) -> str:
         return f"The model's answers were not finite at step {now.step}."
     if now.score is None or not _is_flat_and_poor(evidence, now, step):
         return ""
+    if _curve_disagrees(evidence, now):
+        return ""
     data = log.data
     could_do_better = health.falls_short(
         now.score, _neighbours_score(log), len(data.training_rows) or 1
@@ -81,6 +84,15 @@ def _is_flat_and_poor(evidence: _LogEvidence, now: Picture, step: int) -> bool:
     _, before, _, lately = map(np.mean, np.array_split(losses, 4))
     is_over = step >= log.step and log.state == "finished"
     return is_over or (now.step >= STALLED_STEPS and lately > (1 - health.FLAT) * before)
+
+
+def _curve_disagrees(evidence: _LogEvidence, now: Picture) -> bool:
+    """The logged loss fell much further than the measured one, as when old weights are put back."""
+    start = next((each.loss for each in evidence.log.pictures if each.loss), None)
+    if not (start and now.loss):
+        return False
+    lately = np.array_split(evidence.losses, 4)[-1].mean()
+    return bool(DISAGREEMENT * lately < evidence.losses[0] * now.loss / start)
 
 
 def _neighbours_score(log: Log) -> float:

@@ -6,7 +6,9 @@ a module, or a hook that fills a list, gets a module or a list of its own.
 
 import copy
 import dis
+import inspect
 import io
+import math
 import pickle
 import random
 import sys
@@ -25,6 +27,7 @@ from tui_nn.errors import UserError
 
 T = TypeVar("T")
 MOST_BYTES = 500_000_000  # of tensors; a larger copy could leave the loop short of memory
+MOST_DATA_BYTES = 100_000_000  # of a dataset's arrays; any further ones are shared
 _HOOKS = "_forward_pre_hooks", "_forward_hooks", "_backward_pre_hooks", "_backward_hooks"
 _LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), "<frozen")
 _LOCKS = type(threading.Lock()), type(threading.RLock())
@@ -47,10 +50,10 @@ def leaving_no_trace() -> Iterator[None]:
         yield
 
 
-def copy_of(thing: T, shares_arrays: bool = False) -> T:
-    """Its PyTorch modules are in evaluation mode. A dataset's arrays are too large to copy."""
+def copy_of(thing: T, is_data: bool = False) -> T:
+    """Its PyTorch modules are in evaluation mode."""
     file = io.BytesIO()
-    copier = _Copier(file, shares_arrays)
+    copier = _Copier(file, is_data)
     try:
         copier.dump(thing)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -69,11 +72,11 @@ class _Loader(pickle.Unpickler):
 
 
 class _Copier(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, shares_arrays: bool) -> None:
+    def __init__(self, file: io.BytesIO, is_data: bool) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.kept: dict[int, tuple[object, object]] = {}  # by id: a thing, and what stands for it
         self._torch: Any = sys.modules.get("torch")
-        self._shares_arrays, self._bytes = shares_arrays, 0
+        self._is_data, self._bytes = is_data, 0
 
     def persistent_id(self, thing: Any) -> int | None:
         """Whatever gets an id here is not pickled: it is shared, or its twin stands for it."""
@@ -92,13 +95,20 @@ class _Copier(pickle.Pickler):
         if isinstance(thing, _LOCKS):
             return threading.RLock()
         is_tensor = torch is not None and isinstance(thing, torch.Tensor)
-        if self._shares_arrays and (is_tensor or isinstance(thing, np.ndarray)):
-            return thing
+        if self._is_data and (is_tensor or isinstance(thing, np.ndarray)):
+            return self._copied_if_small(thing)
         if is_tensor:
             return self._cloned(thing)
         if torch is not None and isinstance(thing, torch.jit.ScriptModule):
             return copy.deepcopy(thing).eval()
         return None
+
+    def _copied_if_small(self, array: Any) -> Any:
+        size = math.prod(array.shape) * array.dtype.itemsize
+        if self._bytes + size > MOST_DATA_BYTES:
+            return array
+        self._bytes += size
+        return array.copy() if isinstance(array, np.ndarray) else array.detach().clone()
 
     def _cloned(self, tensor: Any) -> Any:
         self._bytes += tensor.numel() * tensor.element_size()
@@ -119,6 +129,8 @@ class _Copier(pickle.Pickler):
             return _reduced_function(thing)
         if self._torch is not None and isinstance(thing, self._torch.nn.Module):
             return self._reduced_module(thing)
+        if self._torch is not None and isinstance(thing, self._torch.utils.data.Dataset):
+            return _reduced_dataset(thing)
         return NotImplemented
 
     def _reduced_module(self, module: Any) -> Any:
@@ -184,6 +196,29 @@ def _reduced_function(function: FunctionType) -> Any:
         function.__kwdefaults__,
     )
     return _blank_function, (_Shared(function),), state, None, None, _fill_function
+
+
+def _reduced_dataset(dataset: object) -> Any:
+    """Its methods may draw from a global generator, so a subclass is given copies of them."""
+    members = inspect.getmembers_static(type(dataset), _is_own)
+    if methods := {name: method for name, method in members if name != "__init__"}:
+        state = dataset.__getstate__(), methods
+        return _blank_subclass, (type(dataset),), state, None, None, _fill_dataset
+    return NotImplemented
+
+
+def _blank_subclass(kind: type) -> Any:
+    return _blank(type(kind.__name__, (kind,), {}))
+
+
+def _fill_dataset(dataset: Any, state: Any) -> None:
+    attributes, methods = state
+    for name, method in methods.items():
+        setattr(type(dataset), name, method)
+    if hasattr(type(dataset), "__setstate__"):
+        dataset.__setstate__(attributes)
+    else:
+        vars(dataset).update(attributes or {})
 
 
 def _is_filled(cell: CellType) -> bool:

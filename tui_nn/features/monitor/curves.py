@@ -18,7 +18,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
 from tui_nn.data.planes import Predictor
 from tui_nn.draw import charts
-from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
+from tui_nn.draw.canvas import Canvas, Rows, Span, shorten, width_of
 from tui_nn.draw.charts import Timeline, draw_bars, even_scale, loss_scale, score_scale
 from tui_nn.draw.theme import Theme
 from tui_nn.evaluation.scores import Scores, plain_metric
@@ -47,7 +47,7 @@ def verdict_words(log: Log, step: int) -> str:
         return ""
     verdict = _verdict(log.snapshot(step).predictor)
     score, guessing = map(verdict.metric.text, (verdict.score, verdict.guessing))
-    return f"Test {verdict.metric.title} {score} is {verdict.conclusion} ({guessing})."
+    return f"Test {verdict.metric.title} {score}, guessing {guessing}: {verdict.conclusion}."
 
 
 def draw_small_curve(scene: Scene, canvas: Canvas, log: Log, name: str) -> None:
@@ -246,9 +246,13 @@ class CurvesView(View):
                 for n, log in enumerate(replay.logs)
             ]
         spans: list[Span] = []
+        room = self.context.screen_size[0]
         if not scene.plane.is_drawn and (words := verdict_words(replay.log, replay.step)):
             return [(words, theme.text)]
         for name in replay.log.names:
             value = number_text(value_at(replay.log.curve(name), replay.step))
+            room -= width_of(f"{name} {value}  ")
+            if room < 0:  # a number that is cut short would read as another
+                break
             spans += [(f"{name} ", theme.muted), (f"{value}  ", theme.text)]
         return spans

@@ -125,7 +125,7 @@ def _one_batch(source: Any) -> tuple[Any, int]:
     if loader.batch_sampler is None:
         raise UserError("its loader does not make batches of single rows")
     parts = loader.dataset, loader.batch_sampler, loader.collate_fn
-    dataset, batches, collate = copy_of(parts, shares_arrays=True)
+    dataset, batches, collate = copy_of(parts, is_data=True)
     items, count = iter(()), 0
     if isinstance(dataset, data.IterableDataset):
         items = iter(dataset)
