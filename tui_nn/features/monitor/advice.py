@@ -54,8 +54,6 @@ def advice(log: Log, step: int, version: int) -> str:
         return f"The model's answers were not finite at step {now.step}."
     if now.score is None or not _is_flat_and_poor(evidence, now, step):
         return ""
-    if _curve_disagrees(evidence, now):
-        return ""
     data = log.data
     could_do_better = health.falls_short(
         now.score, _neighbours_score(log), len(data.training_rows) or 1
@@ -63,6 +61,8 @@ def advice(log: Log, step: int, version: int) -> str:
     guessing = class_shares(data).max() if data.classes else 0
     if evidence.now and evidence.now[-1].dead:
         return "Some classes' outputs are always zero; take the activation off the last layer."
+    if _curve_disagrees(evidence, now):
+        return ""
     if not (could_do_better or now.score <= guessing + health.SHORTFALL):
         return ""
     causes = _unmoved, _unscaled, symmetry, large_start, stuck_units, _vanishing, _slow, _no_bend
