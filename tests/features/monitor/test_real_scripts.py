@@ -211,6 +211,33 @@ def test_sampling_moves_no_global_generator_and_changes_no_stored_row():
     assert torch.equal(GLOBAL_NOISE.get_state(), before)
 
 
+GLOBAL_RANDOM = np.random.default_rng(0)
+
+
+class Transform:
+    legacy = np.random.RandomState(0)
+
+    def __call__(self, row):
+        return row + 1e-4 * (GLOBAL_RANDOM.normal() + self.legacy.normal())
+
+
+class Transformed(Jittered):
+    transform = Transform()
+
+    def __getitem__(self, at):
+        row, label = super().__getitem__(at)
+        return self.transform(row), label
+
+
+def test_sampling_moves_no_generator_that_a_transform_reaches():
+    def states():
+        return GLOBAL_RANDOM.bit_generator.state, Transform.legacy.get_state()[2]
+
+    before = states()
+    assert len(watched(plain(), Transformed(), None).data) == 150
+    assert states() == before
+
+
 def test_putting_old_weights_back_is_no_stall():
     model = plain()
     optimizer, start = torch.optim.Adam(model.parameters(), 0.05), plain().state_dict()

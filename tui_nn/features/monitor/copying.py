@@ -6,7 +6,6 @@ a module, or a hook that fills a list, gets a module or a list of its own.
 
 import copy
 import dis
-import inspect
 import io
 import math
 import pickle
@@ -17,19 +16,23 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
+import tui_nn
 from tui_nn.errors import UserError
 
 T = TypeVar("T")
 MOST_BYTES = 500_000_000  # of tensors; a larger copy could leave the loop short of memory
 MOST_DATA_BYTES = 100_000_000  # of a dataset's arrays; any further ones are shared
 _HOOKS = "_forward_pre_hooks", "_forward_hooks", "_backward_pre_hooks", "_backward_hooks"
-_LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), "<frozen")
+_OURS = str(Path(tui_nn.__file__).parent)
+_LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), "<frozen", _OURS)
 _LOCKS = type(threading.Lock()), type(threading.RLock())
 
 
@@ -42,12 +45,41 @@ def leaving_no_trace() -> Iterator[None]:
         warnings.filters = [("ignore", None, Warning, None, 0)]
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state())
-        if torch := sys.modules.get("torch"):
+        torch = sys.modules.get("torch")
+        for value in _own_globals():
+            kind = type(value)
+            if kind is random.Random:
+                undo.callback(value.setstate, value.getstate())
+            elif kind is np.random.Generator:
+                undo.callback(setattr, value.bit_generator, "state", value.bit_generator.state)
+            elif kind is np.random.RandomState or (torch and kind is torch.Generator):
+                undo.callback(value.set_state, value.get_state())
+        if torch:
             undo.callback(torch.set_rng_state, torch.get_rng_state())
             if torch.cuda.is_initialized():
                 undo.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
             undo.enter_context(torch.no_grad())
         yield
+
+
+def _own_globals() -> Iterator[Any]:
+    """Yield what the user's modules hold, and what the classes defined in them hold."""
+    for names in _own_namespaces(len(sys.modules)):
+        for value in list(names.values()):
+            yield value
+            if issubclass(type(value), type) and value.__module__ == names["__name__"]:
+                yield from list(vars(value).values())
+
+
+@lru_cache(maxsize=1)
+def _own_namespaces(module_count: int) -> list[dict[str, Any]]:
+    """They are looked for again after any import, which changes the count."""
+    modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
+    return [
+        names
+        for names in map(vars, modules)
+        if names.get("__name__") == "__main__" or _is_own_file(names.get("__file__"))
+    ]
 
 
 def copy_of(thing: T, is_data: bool = False) -> T:
@@ -57,7 +89,8 @@ def copy_of(thing: T, is_data: bool = False) -> T:
     try:
         copier.dump(thing)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
-        raise UserError(f"it cannot be copied, which would make it safe to ask: {error}") from None
+        what = "its data" if is_data else "the model"
+        raise UserError(f"{what} cannot be copied: {error}") from None
     file.seek(0)
     return _Loader(file, copier.kept).load()  # type: ignore[no-any-return]
 
@@ -129,8 +162,6 @@ class _Copier(pickle.Pickler):
             return _reduced_function(thing)
         if self._torch is not None and isinstance(thing, self._torch.nn.Module):
             return self._reduced_module(thing)
-        if self._torch is not None and isinstance(thing, self._torch.utils.data.Dataset):
-            return _reduced_dataset(thing)
         return NotImplemented
 
     def _reduced_module(self, module: Any) -> Any:
@@ -160,10 +191,13 @@ class _Shared:
 
 def _is_own(function: Any) -> bool:
     """Say whether it is the user's code, whose global names may hold their state."""
-    if not isinstance(function, FunctionType) or function.__globals__ is globals():
+    if not isinstance(function, FunctionType):
         return False
-    file = function.__code__.co_filename
-    return not (file.startswith(_LIBRARIES) or "site-packages" in file)
+    return _is_own_file(function.__code__.co_filename)
+
+
+def _is_own_file(file: str | None) -> bool:
+    return file is not None and not (file.startswith(_LIBRARIES) or "site-packages" in file)
 
 
 def _may_change_values(hook: Any) -> bool:
@@ -196,29 +230,6 @@ def _reduced_function(function: FunctionType) -> Any:
         function.__kwdefaults__,
     )
     return _blank_function, (_Shared(function),), state, None, None, _fill_function
-
-
-def _reduced_dataset(dataset: object) -> Any:
-    """Its methods may draw from a global generator, so a subclass is given copies of them."""
-    members = inspect.getmembers_static(type(dataset), _is_own)
-    if methods := {name: method for name, method in members if name != "__init__"}:
-        state = dataset.__getstate__(), methods
-        return _blank_subclass, (type(dataset),), state, None, None, _fill_dataset
-    return NotImplemented
-
-
-def _blank_subclass(kind: type) -> Any:
-    return _blank(type(kind.__name__, (kind,), {}))
-
-
-def _fill_dataset(dataset: Any, state: Any) -> None:
-    attributes, methods = state
-    for name, method in methods.items():
-        setattr(type(dataset), name, method)
-    if hasattr(type(dataset), "__setstate__"):
-        dataset.__setstate__(attributes)
-    else:
-        vars(dataset).update(attributes or {})
 
 
 def _is_filled(cell: CellType) -> bool:

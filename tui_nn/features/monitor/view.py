@@ -19,6 +19,7 @@ from tui_nn.draw.charts import Timeline
 from tui_nn.evaluation.intervals import leader_on_rows
 from tui_nn.evaluation.scores import Scores, plain_metric
 from tui_nn.evaluation.verdict import can_be_judged
+from tui_nn.features.monitor.advice import advice
 from tui_nn.features.monitor.curves import (
     SCORE,
     CurvesView,
@@ -28,7 +29,7 @@ from tui_nn.features.monitor.curves import (
 )
 from tui_nn.features.monitor.log_format import LoggedLayer, Picture
 from tui_nn.features.monitor.reader import TRAIN, Log, value_at
-from tui_nn.features.monitor.replay import Replay, replay_of, trouble
+from tui_nn.features.monitor.replay import Replay, replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
 from tui_nn.features.races.side_by_side import Contender, SideBySide
 from tui_nn.runs.health import SHORTFALL, symptom
@@ -145,7 +146,7 @@ class LayersView(View):
             words = "The model fits its training points well, so nothing here needs a cure."
             return [(words, scene.theme.muted)]
         replay = replay_of(self.context)
-        if picture and trouble(replay.log, replay.step) and not symptom(layers):
+        if picture and advice(replay.log, replay.step, replay.log.version) and not symptom(layers):
             return [(f"The layers at step {picture.step} do not show why.", scene.theme.muted)]
         return health_status(layers, scene.theme)
 
