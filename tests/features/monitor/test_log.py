@@ -341,3 +341,11 @@ def test_a_warning_that_shows_once_still_shows_once(monkeypatch):
             warnings.warn("the loop's", stacklevel=1)
             monitor.log(loss=1)
     assert [str(each.message) for each in shown] == ["the loop's"]
+
+
+def test_a_held_out_loss_that_is_logged_seldom_is_charted_throughout():
+    with api.monitor() as monitor:
+        for step in range(1, 12):
+            monitor.log(loss=1, val_loss={2: 9, 10: 1}.get(step))
+    rows = Log(FIT).snapshot(11).history.rows
+    assert [row.test_loss for row in rows] == [None, 9, 8, 7, 6, 5, 4, 3, 2, 1, None]

@@ -354,7 +354,12 @@ def _loss_names(log: Log, version: int) -> dict[str, str]:
 def _history(log: Log, version: int) -> History:
     train, test = ({s: v for s, v in curve if 0 <= v < math.inf} for curve in log.losses())
     rows, loss = [], next(iter(train.values()), 0.0)
-    for step in sorted(train.keys() | test.keys()):
+    steps = sorted(train.keys() | test.keys())
+    if test:  # A chart reads only some rows, so those between two held-out losses need one too.
+        between = steps[steps.index(min(test)) : steps.index(max(test)) + 1]
+        on_line = np.interp(between, list(test), list(test.values())).tolist()
+        test = dict(zip(between, on_line, strict=True))
+    for step in steps:
         loss = train.get(step, loss)
         rows.append(Metrics(step, loss, 0.0, test.get(step)))
     return History(rows)
