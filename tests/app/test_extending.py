@@ -153,6 +153,15 @@ TITLES_OF_LEAVES = {
     "serve": "tui-nn serve",
     "exports": "tui-nn export",
 }
+SHOW_HELP = f"""
+import sys
+sys.path.append({str(ROOT)!r})
+from tests.support.helpers import app
+with app("--paused", size=(140, 190)) as shown:
+    shown.press("?", "space")
+    text = shown.text
+print(text)
+"""
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, tui_nn
 for module in pkgutil.walk_packages(tui_nn.__path__, "tui_nn."):
@@ -176,11 +185,9 @@ def test_every_other_feature_is_built_on():
 def test_taking_a_feature_out_is_deleting_a_folder_and_a_line(source_copy, name, title):
     def all_that_is_offered():
         words = subprocess.run([*TUI_NN, "--help"], check=True, capture_output=True).stdout
-        with Terminal([*TUI_NN, "--paused"], size=(140, 190)) as terminal:
-            terminal.see("paused")
-            terminal.send("? ")
-            terminal.see("Everywhere[\\s\\S]*Quit")
-            return f"{words.decode()} {terminal.text}".lower()
+        screen = subprocess.run([sys.executable, "-c", SHOW_HELP], check=True, capture_output=True)
+        assert b"Everywhere" in screen.stdout
+        return (words + screen.stdout).decode().lower()
 
     assert title in all_that_is_offered()
     shutil.rmtree(source_copy / "features" / name)

@@ -122,7 +122,7 @@ def test_bytes_that_are_not_utf8_are_ignored():
     with start("--paused") as terminal:
         terminal.send(b"\xff\xfe\x1b[M \xc8x\x1b[M#\xc8x")
         round_trip(terminal)
-        assert "20 points" in terminal.text
+        terminal.see("20 points")
 
 
 @pytest.mark.parametrize("answers", [True, False])
