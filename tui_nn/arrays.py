@@ -30,6 +30,13 @@ def finite(values: Floats) -> Floats:
     return np.where(np.isnan(values), 0.0, values.clip(-1e150, 1e150))
 
 
+def distinct_values(values: Floats) -> Floats:
+    """List them in order, without NaN."""
+    ordered = np.sort(values)  # NumPy's `unique` hashes, which is slower for numbers
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
+
+
 def is_constant(values: Floats) -> bool:
     """Say whether these differ by no more than rounding does, as 0.1 + 0.2 and 0.3 do."""
     low, high = float(values.min()), float(values.max())
@@ -38,5 +45,5 @@ def is_constant(values: Floats) -> bool:
         return low == high
     if size < 1e-14:  # what is left of 0.1 + 0.2 - 0.3 has few digits, unlike a tiny measurement
         return bool((values * 2**60 % 1 == 0).all()) or high - low <= 1e-13 * size
-    is_float32 = high - low <= 5e-7 * size < 1 and len(np.unique(values)) <= 9
+    is_float32 = high - low <= 5e-7 * size < 1 and len(distinct_values(values)) <= 9
     return high - low <= 1e-13 * size or is_float32

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Floats, Ints, Stream
+from tui_nn.arrays import Bools, Floats, Ints, Stream, distinct_values
 
 USUAL_TEST_FRACTION = 0.2
 BLOCKS_OF_TIME = 8  # into which test rows are cut, to count as independent of one another
@@ -145,10 +145,10 @@ def find_originals(inputs: Floats, values: Floats | None = None) -> Ints:
     Repeats are natural, and no copies, where the inputs have so few possible combinations that
     chance would bring them. A value to predict may then still tell copies from repeats.
     """
-    itself = np.arange(len(inputs))
-    if len(inputs) < 2 or any(len(np.unique(column)) == len(inputs) for column in inputs.T):
+    itself, hashes = np.arange(len(inputs)), _hashes(inputs)
+    if np.diff(np.sort(hashes)).all():
         return itself
-    _, groups, sizes = np.unique(_hashes(inputs), return_inverse=True, return_counts=True)
+    _, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     possible = math.prod(map(_possible_values, inputs.T))
     # As many draws as there are combinations bring up 63% of them. Copies bring up no more.
     if possible <= len(inputs) // (1 if len(sizes) * 5 >= possible * 3 else 5):
@@ -165,7 +165,7 @@ def find_originals(inputs: Floats, values: Floats | None = None) -> Ints:
 
 def _possible_values(column: Floats) -> int:
     """Count the steps from the lowest value to the highest: 61 for ages from 20 to 80."""
-    distinct = np.unique(column)
+    distinct = distinct_values(column)
     if len(distinct) <= _FEW_VALUES:
         return len(distinct)
     return round(min(float(np.ptp(distinct)) / float(np.diff(distinct).min()), 1e18)) + 1

@@ -40,7 +40,7 @@ def encode(table: Table, roles: Roles, options: ReadOptions, split: Split) -> Po
     used = ~np.any([column.gaps for column in needed_columns(roles)], axis=0)
     if used.sum() < 2:
         raise _too_few(table, roles, used)
-    values = np.column_stack(columns)[used]
+    values = np.array(columns).compress(used, axis=1).T
     if len(forms) <= 2 and not options.project:
         for column, own, flag in zip(roles.inputs, values.T, ("--x", "--y"), strict=False):
             _check_variety(table, column, own[~np.isnan(own)], flag)

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from tui_nn.arrays import Bools, Floats, Ints, is_constant
+from tui_nn.arrays import Bools, Floats, Ints, distinct_values, is_constant
 from tui_nn.data import names
 from tui_nn.data.dataset import MAX_POINTS
 from tui_nn.data.inputs import Input
@@ -190,12 +190,6 @@ class Column:
         if not (self.variety == self.filled >= 4 and self.is_whole):
             return False
         return bool((np.diff(self.values[~np.isnan(self.values)]) == 1).all())
-
-
-def distinct_values(values: Floats) -> Floats:
-    ordered = np.sort(values)  # NumPy's `unique` hashes, which is slower for numbers
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_nn.arrays import Bools, Floats
+from tui_nn.arrays import Bools, Floats, distinct_values
 from tui_nn.data import names
 from tui_nn.data.splits import USUAL_TEST_FRACTION, By, Grouping
 from tui_nn.errors import UserError
@@ -144,10 +144,12 @@ def _comes_in_runs(column: Column, table: Table, label: Column) -> bool:
     A table that is sorted by an amount has such runs too, and a label that follows that amount is
     constant in them. So a sorted label counts only beside codes, which count up from 0 or 1.
     """
+    if np.count_nonzero(abs(np.diff(column.values)) > 0) > len(column.values) / 2:
+        return False  # most columns change too often to need a closer look
     if names.suggests_time(column.name) or (keys := _repeating_keys(column)) is None:
         return False
     known = ~np.isnan(keys)
-    keys, distinct = keys[known], np.unique(keys[known])
+    keys, distinct = keys[known], distinct_values(keys)
     goes_on = keys[1:] == keys[:-1]
     if len(distinct) < _NEARLY_ALL * (np.count_nonzero(~goes_on) + 1) or goes_on.mean() < 0.5:
         return False

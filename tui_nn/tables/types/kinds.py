@@ -115,6 +115,13 @@ class Evidence:
     is_named: bool  # by another flag, or as one of x and y
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Say whether every cell is a plain number, which spares a look at any one of them."""
+        cells = self.raw.cells
+        first = cells.take(np.arange(min(len(cells), 1))).tolist()
+        return any(map(self.is_number, first)) and bool(np.isfinite(cells.plain_numbers).all())
+
+    @cached_property
     def sample(self) -> list[object]:
         """The first cells that are filled."""
         cells, gaps = self.raw.cells, self.markers.among_numbers
@@ -134,6 +141,8 @@ class Evidence:
     @cached_property
     def unit(self) -> str:
         """The unit that nearly all of the cells have, if they do."""
+        if self.is_plain:
+            return ""
         units = [unit_of(str(cell)) for cell in self.sample]
         commonest = max(units, key=units.count, default="")
         stems = [unit.lower().removesuffix("s") for unit in units]
@@ -196,6 +205,7 @@ TYPE_RULES = (
     Rule(LISTED, lambda column: column.is_listed, Kind.CATEGORIES),
     Rule(_DECLARED, lambda column: column.raw.declared is Kind.CATEGORIES, Kind.CATEGORIES),
     Rule(_DECLARED, lambda column: column.raw.declared is Kind.NUMBERS, Kind.NUMBERS),
+    Rule("written as numbers", lambda column: column.is_plain, Kind.NUMBERS),
     Rule("no values", _is_empty, Kind.NUMBERS),
     Rule("not all numbers", _has_a_word_among_few_values, Kind.CATEGORIES),
     Rule("codes kept as text", _has_codes_kept_as_text, Kind.CATEGORIES),

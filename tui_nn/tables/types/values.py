@@ -213,7 +213,7 @@ def read_numbers(
 
 def _has_points(cells: Cells) -> bool:
     first = cells.take(np.arange(min(len(cells), _SAMPLE_ROWS))).tolist()
-    return any(isinstance(cell, str) and "." in cell for cell in first)
+    return str in map(type, first) and any("." in cell for cell in first if isinstance(cell, str))
 
 
 def _in_odd_units(cells: Cells) -> Faults:
