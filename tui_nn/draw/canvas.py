@@ -5,8 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import get_character_cell_size
-from rich.console import Console
-from rich.text import Text
 
 from tui_nn.text import plain
 
@@ -88,6 +86,9 @@ def shorten(text: str, width: int) -> str:
 
 @lru_cache(maxsize=256)
 def wrap(text: str, width: int) -> Sequence[str]:
+    from rich.console import Console  # slow to import, and `train` wraps nothing
+    from rich.text import Text
+
     lines = Text("\n".join(map(plain, text.split("\n")))).wrap(Console(), max(width, 2))
     return [line.plain.rstrip() for line in lines]
 
