@@ -21,8 +21,8 @@ from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.sources import settings_for_file
-from tui_nn.training.cross_validation import choose_penalty
+from tui_nn.settings.table_defaults import settings_for_file
+from tui_nn.training.penalties import penalty_for
 from tui_nn.training.state import Position, State
 
 WORST_GAP, MEAN_GAP = 0.07, 0.03
@@ -61,7 +61,7 @@ def standard_data() -> list[Dataset]:
 
 def timed_choice(settings: Settings, data: Dataset) -> tuple[float, float]:
     started = time.process_time()
-    return choose_penalty(settings, data) or settings.l2, time.process_time() - started
+    return penalty_for(settings, data).l2, time.process_time() - started
 
 
 def our_score(settings: Settings, data: Dataset) -> float:

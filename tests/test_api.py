@@ -41,7 +41,8 @@ def test_a_pair_of_one_input_and_a_pair_of_many():
     years = np.arange(20)
     assert api.train((years, years**1.5), **QUICK).weights[0][0].shape == (16, 1)
     wide = np.column_stack([X, X**2])
-    assert api.train((wide, Y), **QUICK).weights[0][0].shape == (32, 4)
+    assert api.train((wide, Y), **QUICK).weights[0][0].shape == (32, 4 + 4 * 8)
+    assert api.train((wide, Y), bins=0, **QUICK).weights[0][0].shape == (32, 4)
     assert len(api.train((wide, Y), project="pca", **QUICK).predict(wide)) == 60
     assert api.train((wide, Y), x=1, y="x2", **QUICK).history == api.train((X, Y), **QUICK).history
 

@@ -13,7 +13,7 @@ from tui_nn import api
 from tui_nn.app.commands import files as opening
 from tui_nn.draw.viewport import Camera
 from tui_nn.tables.layout import workbooks
-from tui_nn.training import cross_validation
+from tui_nn.training import penalties
 
 AWKWARD = ROOT / "tests/samples/awkward"
 NOISY = ROOT / "tests/samples/tables/noisy-plane-overfits.csv"
@@ -166,9 +166,7 @@ def test_the_penalty_is_announced_and_stored_and_flags_override_it(tui_nn):
 @pytest.mark.parametrize("typed", [None, "0.25"])
 def test_keys_work_while_the_penalty_is_chosen(monkeypatch, typed):
     may_finish = threading.Event()
-    monkeypatch.setattr(
-        cross_validation, "choose_penalty", lambda *_: may_finish.wait(60) and 0.125
-    )
+    monkeypatch.setattr(penalties, "_best_pair", lambda *_: may_finish.wait(60) and (0.125, 0.0))
     Path("noisy.csv").write_bytes(NOISY.read_bytes())
     with app(files=True) as ui:
         ui.context.background._is_inline = False

@@ -12,7 +12,7 @@ from tui_nn import api
 from tui_nn.data import edits
 from tui_nn.errors import UserError
 from tui_nn.features.races.comparison import Comparison
-from tui_nn.training import cross_validation
+from tui_nn.training import penalties
 from tui_nn.training.cross_validation import Folds
 
 AWKWARD = ROOT / "tests/samples/awkward"
@@ -132,10 +132,8 @@ def test_a_tables_own_split_wins_and_its_folds_keep_subjects_whole():
 def test_every_fold_follows_suit(monkeypatch, path, label, is_fair):
     source, run, _ = api.train(path, label=label, l2=0.01, epochs=1)._saved
     tried = []
-    monkeypatch.setattr(
-        cross_validation, "_held_out_loss", lambda _, fold: tried.append(fold) or 1.0
-    )
-    cross_validation.penalty_for(run.settings, run.data)
+    monkeypatch.setattr(penalties, "_held_out_loss", lambda _, fold: tried.append(fold) or 1.0)
+    penalties.penalty_for(run.settings, run.data)
     assert tried
     for options in {"repeats": 3}, {"folds": 4, "repeats": 2}:
         comparison = Comparison(source, run, [{}, {"lr": 0.1}], **options)

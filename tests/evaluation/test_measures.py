@@ -19,7 +19,7 @@ from tui_nn.features.races.classics import KINDS, Classic
 from tui_nn.nn.metrics import METRICS
 from tui_nn.views.report.report import Report
 
-QUICK = "--l2", 0.01, "--epochs", 30
+QUICK = "--l2", 0.01, "--epochs", 60
 
 
 def test_a_rare_class_is_judged_by_auc_and_gets_a_threshold_that_helps():

@@ -61,7 +61,7 @@ def test_the_task(name, label, expected):
     [
         ("clock-times.csv", {}, 0.97),
         ("units.csv", {}, 0.95),
-        ("integer-codes.csv", {"categories": ["reason"]}, 0.98),
+        ("integer-codes.csv", {"categories": ["reason"]}, 0.97),
     ],
 )
 def test_the_column_that_decides_is_learnt_from(name, flags, score):

@@ -31,7 +31,7 @@ def test_a_whole_table_just_trains_and_says_what_it_used(tui_nn):
 def test_words_are_one_hot_with_rare_ones_pooled_and_gaps_take_the_median():
     frame = voyage()
     frame.loc[:3, "deck"] = ["W", "X", "Y", "Z"]
-    run = api.train(frame, inputs=["deck", "sex", "age"], standardize=False, epochs=0)
+    run = api.train(frame, inputs=["deck", "sex", "age"], standardize=False, bins=0, epochs=0)
     names = run._saved.run.data.columns
     assert names == ("deck=A", "deck=B", "deck=C", "deck=(other)", "sex=female", "sex=male", "age")
     median = np.nanmedian(np.array(run.training_points[0][:, 2], dtype=float))

@@ -210,7 +210,7 @@ def test_weights_from_a_file_get_no_penalty():
 def test_equal_settings_give_equal_results_everywhere(report):
     first = api.train(NOISY, epochs=40)
     expected = api.train(NOISY, epochs=40, hidden=[1])
-    assert expected.settings.l2 != first.settings.l2
+    assert expected.history != first.history
     loss = expected.history[-1].loss
     first.save("run.json")
 

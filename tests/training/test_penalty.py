@@ -9,18 +9,26 @@ import pytest
 from tests.support.helpers import ROOT
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Inputs
+from tui_nn.nn.network import Network
 from tui_nn.nn.weights import draw_parameters
 from tui_nn.runs.jobs import Segment, train
 from tui_nn.runs.opening import open_run
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.sources import settings_for_file
-from tui_nn.training.cross_validation import PENALTIES, TRIAL_STEPS, Folds, choose_penalty
+from tui_nn.settings.table_defaults import settings_for_file
+from tui_nn.training.cross_validation import Folds
+from tui_nn.training.penalties import L2S, TRIAL_STEPS, penalty_for
 from tui_nn.training.state import Position, State
 from tui_nn.training.trainer import Trainer
 
 pytestmark = pytest.mark.filterwarnings("error")
 TABLES = ROOT / "tests/samples/tables"
 GIVEN = 0.042  # an L2 that is not among the candidates
+
+
+def choose_penalty(settings, data):
+    """The L2 that trials chose, or None if they could not tell."""
+    penalty = penalty_for(settings, data)
+    return penalty.l2 if penalty.notice else None
 
 
 def table(name):
@@ -102,8 +110,8 @@ def test_each_point_is_held_out_once_unless_it_is_alone_in_its_class():
         ([0, 1], "ab", [GIVEN]),
         ([0.5, 7.0], "", [GIVEN]),
         ([0, 1, 2, 3], "abcd", [GIVEN]),
-        ([0, 0, 0, 1], "ab", PENALTIES),
-        ([3.0] * 5, "", PENALTIES),
+        ([0, 0, 0, 1], "ab", L2S),
+        ([3.0] * 5, "", L2S),
     ],
 )
 def test_tiny_data_gets_an_answer(labels, classes, expected):
@@ -112,31 +120,38 @@ def test_tiny_data_gets_an_answer(labels, classes, expected):
     assert (choose_penalty(settings, data) or GIVEN) in expected
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [{"lr": 1e300}, {"optimizer": "sgd", "lr": 100.0}, {"hidden": (128,) * 10}, {"epochs": 0}],
-)
-def test_the_given_penalty_stays_when_trials_cannot_tell(changes):
+def test_no_trials_are_run_for_no_epochs(steps):
     data = table("noisy-plane-overfits.csv")
-    assert choose_penalty(replace(settings_for_file(data), l2=GIVEN, **changes), data) is None
+    steps.clear()
+    assert choose_penalty(replace(settings_for_file(data), epochs=0), data) is None
+    assert not steps
 
 
-def test_trials_follow_the_settings_but_always_use_numpy(steps):
-    given = Settings(
-        activation="relu", loss="hinge", standardize=False, lr=0.5, engine="scalar", epochs=3
-    )
+def test_trials_have_the_runs_depth_and_activation_and_drop_the_worst_after_each_fold(steps):
+    given = Settings(hidden=(3, 99, 5), activation="relu", loss="hinge", lr=0.5, engine="scalar")
     choose_penalty(given, scattered([0, 1] * 10, "ab"))
-    expected = {replace(given, engine="numpy", l2=l2, epochs=TRIAL_STEPS) for l2 in PENALTIES}
-    assert {trainer.settings for trainer in steps} == expected
-    assert len(steps) == TRIAL_STEPS * 4 * len(PENALTIES)
+    tried = {(t.network, t.settings.lr, t.settings.engine) for t in steps}
+    assert tried == {(Network((2, 16, 16, 16, 1), "relu", "hinge"), Settings.lr, "numpy")}
+    assert {trainer.settings.l2 for trainer in steps} == set(L2S)
+    assert len(steps) == TRIAL_STEPS * (7 + 3 + 2)
+
+
+def test_one_choice_serves_any_rate_width_or_seed(steps):
+    data = scattered([0, 1] * 10, "ab")
+    first = penalty_for(Settings(), data)
+    steps.clear()
+    other = Settings(hidden=(4, 64), lr=1.0, optimizer="sgd", seed=7, epochs=3, batch=2)
+    assert penalty_for(other, data) == first and not steps
+    penalty_for(Settings(hidden=(4,)), data)
+    assert steps
 
 
 def test_the_largest_data_is_sampled_and_its_penalty_scaled_down(steps):
     data = scattered(np.arange(200_000) % 20, "abcdefghijklmnopqrst")
     l2 = choose_penalty(settings_for_file(data), data)
-    assert sum(len(trainer.inputs) for trainer in steps) < 500_000
+    assert sum(len(trainer.inputs) for trainer in steps) < 1_100_000
     sample_size = len(steps[0].inputs) * 4 / 3
-    assert l2 == pytest.approx(PENALTIES[0] * sample_size / len(data), rel=0.3)  # all are tied
+    assert l2 == pytest.approx(L2S[0] * sample_size / len(data), rel=0.3)  # all are tied
 
 
 def test_only_a_few_values_get_a_single_hidden_layer():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.export_cases import run_of
+from tui_nn.data.derived import Bins, Calendar
 from tui_nn.data.inputs import Clip, Features, FillAndOneHot, Projection, Standardize, apply_steps
 
 
@@ -14,8 +15,8 @@ from tui_nn.data.inputs import Clip, Features, FillAndOneHot, Projection, Standa
         ({"data": "one input"}, [FillAndOneHot, Standardize, Features]),
         ({"data": "gaps"}, [FillAndOneHot, Standardize, Features]),
         ({"data": "pca"}, [FillAndOneHot, Projection, Standardize, Features]),
-        ({"data": "wide"}, [FillAndOneHot, Standardize, Clip]),
-        ({"data": "wide", "standardize": False}, [FillAndOneHot]),
+        ({"data": "wide"}, [FillAndOneHot, Calendar, Standardize, Clip, Bins]),
+        ({"data": "wide", "standardize": False, "calendar": False}, [FillAndOneHot, Bins]),
     ],
     ids=str,
 )
@@ -33,7 +34,7 @@ def test_the_steps_give_the_runs_inputs_and_leave_the_table_alone(case, kinds):
 
 
 def test_many_inputs_are_standardized_and_clipped_at_five_deviations():
-    model = run_of("wide", epochs=0).model
+    model = run_of("wide", epochs=0, bins=0, calendar=False).model
     _, _, means, deviations = np.transpose(model.data.spreads)
     rows = means + deviations * np.array([[-9], [0], [2], [9]])
     expected = np.repeat([[-5], [0], [2], [5]], model.data.width, axis=1)

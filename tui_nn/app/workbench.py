@@ -17,7 +17,7 @@ from tui_nn.errors import UserError
 from tui_nn.plugins.faults import PluginError
 from tui_nn.terminal.events import Click, Drag, Event, Key, Paste, Release, Resize, Wheel
 from tui_nn.text import duration
-from tui_nn.training.cross_validation import Penalty, penalty_for
+from tui_nn.training.penalties import Penalty, penalty_for
 
 NOTICE_SECONDS = 5.0
 OVER_DIALOGS = ("ctrl+c", "ctrl+l", "ctrl+z")  # keys that keep their meaning while one is open

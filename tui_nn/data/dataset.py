@@ -123,6 +123,11 @@ class Dataset:
         return not self.classes
 
     @cached_property
+    def trains_on_amounts(self) -> bool:
+        """Say whether the labels are values, and no training row has a negative one."""
+        return self.is_regression and bool((self.labels[~self.test] >= 0).all())
+
+    @cached_property
     def class_indices(self) -> Ints:
         return self.labels.astype(np.int64)
 

@@ -1,7 +1,8 @@
 """The columns of a table that a network is given, and the recipe that makes them its inputs.
 
-    columns ─▶ FillAndOneHot ─▶ Projection ─▶ a dataset's row        (`Inputs.steps`)
-    a row ─▶ Standardize ─▶ Clip or Features ─▶ the first layer      (`Encoding.steps`)
+    columns ─▶ FillAndOneHot ─▶ Projection ─▶ a dataset's row                   (`Inputs.steps`)
+    a row of x and y ─▶ Standardize ─▶ Features ─▶ the first layer              (first_layer.py)
+    a wide row ─▶ Calendar ─▶ Standardize ─▶ Clip ─▶ Bins ─▶ the first layer
 
 A recipe has only the steps that it needs. A run applies them, and each export spells them in its
 own language.
@@ -24,6 +25,7 @@ CLIP = 5.0  # deviations; of many inputs, one outlier should not decide the answ
 OTHER, GAP = -1, -2  # in place of a word's number: a rare or unseen word, and no word at all
 MOST_SLOTS = 50  # for the words of one column
 MOST_ENCODED = 2000  # numbers in a row
+MOST_BINS = 24  # a column keeps the quantiles that would cut it into this many
 EPOCH = datetime(1970, 1, 1)
 
 
@@ -124,7 +126,7 @@ def as_date(days: float) -> str:
 class Input:
     """One column. Its values are numbers, days since 1970, hours, or places among its `words`.
 
-    A gap is NaN. `fill` and `slots` are learnt from the training rows.
+    A gap is NaN. `fill`, `slots` and `quantiles` are learnt from the training rows.
     """
 
     name: str
@@ -138,17 +140,21 @@ class Input:
     unit: str = ""  # that follows them, as in 998 CC
     first_year: int = 1969  # of the hundred in which its years of two digits lie
     is_time: bool = False  # of day, or a length of time
+    quantiles: tuple[float, ...] = ()  # from the least value to the greatest, in a wide table
 
     @property
     def is_number(self) -> bool:
         return not (self.words or self.is_time or self.date_format is not None)
 
-    def fitted(self, values: Floats, is_one_hot: bool) -> "Input":
+    def fitted(self, values: Floats, is_wide: bool) -> "Input":
         """Take the median for gaps, or give a slot to each word that is not rare."""
-        if not (self.words and is_one_hot):
-            known = values[~np.isnan(values)]
-            median = float(np.median(known)) if len(known) else 0.0
-            return replace(self, fill=float(round(median)) if self.words else median)
+        if not (self.words and is_wide):
+            known = np.sort(values[~np.isnan(values)])
+            known = known if len(known) else np.zeros(1)
+            median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+            quantiles = known[np.arange(MOST_BINS + 1) * (len(known) - 1) // MOST_BINS]
+            fill = float(round(median)) if self.words else median
+            return replace(self, fill=fill, quantiles=tuple(quantiles.tolist()) if is_wide else ())
         words, counts = np.unique(np.nan_to_num(values, nan=GAP).astype(int), return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_SLOTS]
         enough = min(max(len(values) // 100, 2), 5)
@@ -225,6 +231,10 @@ class Inputs:
     def takes_features(self) -> bool:
         """Features are formulas in x and y. Any other row goes to the first layer whole."""
         return self.row_is_place
+
+    @property
+    def has_calendar(self) -> bool:
+        return self.is_wide and any(column.date_format is not None for column in self.columns)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -26,14 +26,14 @@ def chunks(network: Network, point_count: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(point_count, 1), size))
 
 
-def _aligned(shape: tuple[int, ...], fill: float) -> Floats:
+def _aligned(shape: tuple[int, ...], fill: float, bits: int) -> Floats:
     """Make an array that starts on a cache line, where the widest loads are quickest."""
-    spare = np.full(shape[0] * shape[1] + 7, fill)
+    spare = np.full(shape[0] * shape[1] + 15, fill, f"float{bits}")
     start = -spare.ctypes.data % 64 // spare.itemsize
     return spare[start : start + shape[0] * shape[1]].reshape(shape)
 
 
-_zeros = lru_cache(maxsize=16)(lambda shape: _aligned(shape, 0.0))
+_zeros = lru_cache(maxsize=16)(lambda shape, bits: _aligned(shape, 0.0, bits))
 
 
 class _InPlace(NamedTuple):
@@ -48,7 +48,8 @@ _IN_PLACE: dict[Activation, _InPlace] = {
     ACTIVATIONS["tanh"]: _InPlace(lambda z: np.tanh(z, out=z), lambda h: 1 - h * h),
     # A maximum against an array of zeros is three times as fast as against the number 0.
     _RELU: _InPlace(
-        lambda z: np.maximum(z, _zeros(z.shape), out=z), lambda h: (h > 0).view(np.uint8)
+        lambda z: np.maximum(z, _zeros(z.shape, 8 * z.itemsize), out=z),
+        lambda h: (h > 0).view(np.uint8),
     ),
 }
 
@@ -77,26 +78,28 @@ class _LayerBuffers(NamedTuple):
 
 
 class NumpyEngine:
-    """The default engine. Its buffers make it unsafe to share between threads."""
+    """The default engine. Its buffers make it unsafe to share between threads.
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    With 32 bits, the layers are rounded to float32, whose matrix products take half the time.
+    """
+
+    def __init__(self, network: Network, bits: int = 64) -> None:
+        self._network, self._bits = network, bits
         self._activation = ACTIVATIONS[network.activation]
         self._in_place = _IN_PLACE.get(self._activation)
         self.loss = LOSSES[network.loss].function
         if self.loss is cross_entropy and network.sizes[-1] == 2:
             self.loss = _cross_entropy_of_two
-        self._parameters = np.empty(network.parameter_count)
-        self._gradient = np.empty(network.parameter_count)
+        self._parameters, self._gradient = np.empty((2, network.parameter_count), f"float{bits}")
         self._chunk_size = next(chunks(network, 1)).stop
         self._layers = lru_cache(maxsize=8)(self._allocate)
         self.last_outputs: list[Floats] = []  # of each chunk of the last call's points
 
     def __call__(self, parameters: Floats, inputs: Floats, targets: Floats) -> tuple[float, Floats]:
-        self._parameters[:] = parameters
+        self._load(parameters)
         count, self.last_outputs = len(inputs), []
         if count <= self._chunk_size:
-            return self._backward(inputs.T, targets.T) / count, self._gradient / count
+            return self._backward(inputs.T, targets.T) / count, self._gradient / np.float64(count)
         loss, gradient = 0.0, np.zeros(len(parameters))
         for rows in chunks(self._network, count):
             loss += self._backward(inputs[rows].T, targets[rows].T)
@@ -105,10 +108,16 @@ class NumpyEngine:
 
     def outputs(self, parameters: Floats, inputs: Floats) -> Floats:
         """Do what `nn.forward.outputs` does, for any number of points."""
-        self._parameters[:] = parameters
+        self._load(parameters)
         if len(inputs) <= self._chunk_size:
             return self._forward(inputs.T)
         return np.hstack([self._forward(inputs[r].T) for r in chunks(self._network, len(inputs))])
+
+    def _load(self, parameters: Floats) -> None:
+        self._parameters[:] = parameters
+        if self._bits == 32:  # this rounds to 0 the tiniest weights, whose products are very slow
+            self._parameters += 1e-6
+            self._parameters -= 1e-6
 
     def _forward(self, x: Floats) -> Floats:
         last, *later = self._layers(x.shape[1])
@@ -120,12 +129,13 @@ class NumpyEngine:
             else:
                 layer.inputs[:] = self._activation.value(layer.sums)
             last = layer
-        return last.matrix @ last.given
+        return np.asarray(last.matrix @ last.given, float)
 
     def _backward(self, x: Floats, t: Floats) -> float:
         """Return the summed loss of these points, and leave its gradient in `_gradient`."""
         self.last_outputs.append(self._forward(x))
         loss, delta = self.loss(self.last_outputs[-1], t)
+        delta = delta.astype(self._gradient.dtype, copy=False)
         first, *later = self._layers(x.shape[1])
         live = None  # the units that delta has rows for, when that is not all of them
         for layer in reversed(later):
@@ -147,10 +157,10 @@ class NumpyEngine:
         layers = []
         matrices, gradients = map(self._network.layers, (self._parameters, self._gradient))
         for matrix, gradient in zip(matrices, gradients, strict=True):
-            given = _aligned((matrix.shape[1], points), 1.0)
+            given = _aligned((matrix.shape[1], points), 1.0, self._bits)
             inputs = given[:-1]
-            sums = inputs if self._in_place else _aligned(inputs.shape, 0.0)
-            delta = _aligned(inputs.shape, 0.0)
+            sums = inputs if self._in_place else _aligned(inputs.shape, 0.0, self._bits)
+            delta = _aligned(inputs.shape, 0.0, self._bits)
             back = matrix[:, :-1].T
             may_skip = self._activation is _RELU and min(inputs.shape) >= WIDE
             layers.append(

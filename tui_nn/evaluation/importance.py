@@ -58,7 +58,7 @@ def importance(predictor: Predictor, unprojected: Floats | None = None) -> Impor
     network = None if data.inputs.takes_features else as_network(predictor)
     row_cost = predictor.row_cost or 200 * data.width
     if network is not None:  # its first layer is not repeated
-        row_cost -= data.width * network.network.sizes[1]
+        row_cost -= network.network.sizes[0] * network.network.sizes[1]
     affordable = BUDGET // (len(columns.columns) * REPEATS * row_cost)
     if len(rows) > (most := min(max(affordable, FEWEST_ROWS), MOST_ROWS)):
         rows = random.choice(rows, most, replace=False)
@@ -111,7 +111,8 @@ def _network_shuffler(model: Model, rows: Floats) -> Shuffler:
     rest = replace(model.network, sizes=model.network.sizes[1:])
 
     def shuffled(span: slice, order: Ints) -> Floats:
-        z = np.dot(first[:, span], inputs[span].take(order, axis=1) - inputs[span])
+        moved = np.flatnonzero(np.isin(model.first_layer.origins, range(model.data.width)[span]))
+        z = np.dot(first[:, moved], inputs[moved].take(order, axis=1) - inputs[moved])
         z += sums
         if model.settings.hidden:
             z = quick_outputs(rest, model.parameters[first.size :], model.activation.value(z).T)

@@ -13,8 +13,9 @@ from tui_nn.nn.metrics import Answers, Metric
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.plugins.faults import PluginError
 from tui_nn.settings.settings import Settings
-from tui_nn.training.cross_validation import Folds, estimated_work, penalty_for, run_trial
+from tui_nn.training.cross_validation import Folds, estimated_work, run_trial
 from tui_nn.training.model import Model, as_network
+from tui_nn.training.penalties import penalty_for
 
 FOLDS = 4
 USUAL_WORK, MOST_WORK = 4_000_000_000, 60_000_000_000  # multiplications, for all trials and for one

@@ -162,7 +162,8 @@ def has_stalled(run: Run) -> bool:
     score, model = run.metrics.score, run.model
     if model.threshold != EVEN_ODDS:  # accuracy that was traded for recall is no stall
         score = float(np.mean(model.probabilities(sample.rows).argmax(axis=0) == sample.labels))
-    return falls_short(score, neighbours_score(Encoding(run.settings, sample)), len(sample))
+    possible = neighbours_score(Encoding(replace(run.settings, bins=0), sample))
+    return falls_short(score, possible, len(sample))
 
 
 def falls_short(score: float, possible: float, points: int) -> bool:

@@ -25,8 +25,7 @@ def unit_name(model: Model, unit: Unit) -> str:
     """Name a unit, such as `x`, `h3` or `out2`. `h2.3` is unit 3 of the second hidden layer."""
     sizes = model.network.sizes
     if unit.column == 0:
-        names = model.settings.features if model.data.inputs.takes_features else model.data.columns
-        return names[unit.row]
+        return model.first_layer.names[unit.row]
     if unit.column == len(sizes) - 1:
         return "out" if sizes[-1] == 1 else f"out{unit.row + 1}"
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
@@ -100,7 +99,9 @@ def training_gradient(model: Model) -> Floats:
 
 
 def outgoing(model: Model, unit: Unit) -> Ints:
-    """Return the indices of the weights that carry this unit to the next layer."""
-    network = model.network
+    """Return the indices of the weights that carry this unit, and any bins of it, onwards."""
+    network, senders = model.network, [unit.row]
+    if unit.column == 0:
+        senders += np.flatnonzero(model.first_layer.origins == unit.row)[1:].tolist()
     receivers = range(network.sizes[unit.column + 1])
-    return np.array([network.index(unit.column, row, unit.row) for row in receivers])
+    return np.array([network.index(unit.column, row, at) for row in receivers for at in senders])

@@ -22,7 +22,7 @@ from tui_nn.settings.option import Effect
 from tui_nn.settings.overrides import OPTIONS, Overrides, differing
 from tui_nn.settings.sources import PRESETS, Source, starting_parameters
 from tui_nn.tables.options import ReadOptions
-from tui_nn.training.cross_validation import PENALTY_FIELDS
+from tui_nn.training.penalties import PENALTY_FIELDS
 
 if TYPE_CHECKING:
     from tui_nn.tables.reading import Reading

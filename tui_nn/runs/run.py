@@ -26,9 +26,9 @@ from tui_nn.runs.jobs import Job, Progress, Purpose, Segment, train
 from tui_nn.runs.snapshot import Headline, Insides, Playback, Snapshot
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import starting_parameters
-from tui_nn.training.cross_validation import Penalty, penalty_for, trial_settings
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
+from tui_nn.training.penalties import Penalty, penalty_basis, penalty_for
 from tui_nn.training.state import Position, State
 
 LIGHT_WORK = 2_000_000  # points × parameters that NumPy gets through in a few milliseconds
@@ -89,7 +89,7 @@ class Run(Playback):
         run.batch_losses, run.chooses_penalty = record.batch_losses, record.chooses_penalty
         if record.furthest.position > Position(0):
             run.saved_digests = record.saved_digests
-            run._penalty_is_for = trial_settings(record.changes[0].settings)
+            run._penalty_is_for = penalty_basis(record.changes[0].settings)
         run.trail = Trail.at(record.changes[0].applied_to(State.start(record.start)))
         return run
 
@@ -192,14 +192,14 @@ class Run(Playback):
         """Say whether its L2 is yet to be chosen for these settings. Until then it cannot train."""
         if not self.chooses_penalty or self.furthest.position > Position(0) or self.is_empty:
             return False
-        return trial_settings(self.settings) != self._penalty_is_for
+        return penalty_basis(self.settings) != self._penalty_is_for
 
     def leave_penalty_to_trials(self, is_left: bool) -> None:
         self.chooses_penalty = is_left
 
     def take_penalty(self, penalty: Penalty) -> None:
         """Use what `penalty_for` gave for the present settings."""
-        self._penalty_is_for = trial_settings(self.settings)
+        self._penalty_is_for = penalty_basis(self.settings)
         destination = self.destination
         self.alter(
             self.changes[0].note, replace(self.settings, l2=penalty.l2, input_l1=penalty.input_l1)

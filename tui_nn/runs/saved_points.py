@@ -9,7 +9,7 @@ from msgspec import Meta, Raw, Struct
 from tui_nn.arrays import Floats
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, MAX_POINTS, Dataset, Spread
 from tui_nn.data.edits import Patch
-from tui_nn.data.inputs import GAP, Inputs
+from tui_nn.data.inputs import GAP, MOST_BINS, Inputs
 from tui_nn.data.planes import plane_of
 from tui_nn.data.splits import Grouping
 
@@ -135,6 +135,7 @@ def _check_inputs(inputs: Inputs) -> None:
     for column in inputs.columns:
         slots = set(range(GAP, len(column.words))) if column.words else set()
         require(slots.issuperset(column.slots or ()), "a word is missing")
+        require(len(column.quantiles) in (0, MOST_BINS + 1), "a quantile is missing")
         require(column.decimal in (".", ","), "a decimal mark is unknown")
     if projection is None:
         fits = count in (1, 2) if inputs.row_is_place else count > 0

@@ -44,6 +44,9 @@ class Prerequisite(StrEnum):
     GENERATED_CLASSES = "generated classes such as those of moons"
     FEW_INPUTS = "one or two inputs"
     MANY_INPUTS = "a table with many inputs"
+    TABLE = "a table of your own"
+    DATES = "a table with many inputs, and a date among them"
+    VALUES = "a table of your own whose label holds values"
     SCHEDULE = "a --schedule that changes the rate"
     TWO_CLASSES = "data with two classes"
 

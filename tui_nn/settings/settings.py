@@ -5,7 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated
 
-from tui_nn.data.dataset import MAX_POINTS, Dataset
+from tui_nn.data.dataset import MAX_NUMBERS, MAX_POINTS, Dataset
+from tui_nn.data.first_layer import FirstLayer, from_features, from_wide_rows
+from tui_nn.data.inputs import MOST_BINS
 from tui_nn.data.splits import USUAL_TEST_FRACTION
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
@@ -58,6 +60,18 @@ class Settings:
         NETWORK, RESTART, parsers.features, "The network's inputs, from x,y,xx,yy,xy,sinx,siny",
         needs=Prerequisite.FEW_INPUTS,
     )] = ("x", "y")
+    bins: Annotated[int, Option(
+        NETWORK, RESTART, whole(0, MOST_BINS), "More inputs for each number: a ramp for each bin",
+        steps="0 2 3 4 6 8 12 24", needs=Prerequisite.MANY_INPUTS,
+    )] = 0
+    calendar: Annotated[bool, Option(
+        NETWORK, RESTART, switch, "More inputs for each date: its hour, weekday and season",
+        needs=Prerequisite.DATES,
+    )] = False
+    floor: Annotated[bool, Option(
+        NETWORK, RESTART, switch, "Give no answer below zero, if no training label is",
+        label="floor at 0", needs=Prerequisite.VALUES,
+    )] = False
     loss: Annotated[str, _choice(
         NETWORK, RESTART, LOSSES, "How wrongness is measured", label="loss type",
     )] = "cross-entropy"
@@ -131,6 +145,10 @@ class Settings:
         TRAINING, LIVE, str, "What computes the gradients",
         choices=ENGINE.names,
     )] = "numpy"
+    float32: Annotated[bool, Option(
+        TRAINING, LIVE, switch, "Let the numpy engine round to 32 bits, for twice the speed",
+        needs=Prerequisite.TABLE,
+    )] = False
     threshold: Annotated[float, Option(
         TRAINING, LIVE, number(0.001, 0.999), "Answer the second class above this probability",
         steps=_THRESHOLDS, needs=Prerequisite.TWO_CLASSES,
@@ -172,6 +190,11 @@ class Settings:
         return SCHEDULES[self.schedule] is not constant
 
     @property
+    def bits(self) -> int:
+        """The size of the numbers that the engine works in."""
+        return 32 if self.float32 and self.engine == "numpy" else 64
+
+    @property
     def penalties(self) -> tuple[float, float, float]:
         return self.l1, self.l2, self.input_l1
 
@@ -187,13 +210,23 @@ class Settings:
 
     def network(self, data: Dataset) -> Network:
         outputs = len(data.classes) if LOSSES[self.loss].readout.has_output_per_class else 1
-        inputs = len(self.features) if data.inputs.takes_features else data.width
+        inputs = len(self.first_layer(data).names)
         return Network((inputs, *self.hidden, outputs), self.activation, self.loss)
+
+    def first_layer(self, data: Dataset) -> FirstLayer:
+        if data.inputs.takes_features:
+            return from_features(data, self.standardize, self.features)
+        return from_wide_rows(data, self.standardize, self.calendar, self.bins)
 
     def check_against(self, data: Dataset) -> None:
         if data.inputs.takes_features and not set(self.features) <= set(features_for(data)):
             usable = listing(features_for(data), "and")
             raise UserError(f"{data.name} has one input, so its features are {usable}.")
+        if self.bins and (width := len(self.first_layer(data).names)) * len(data) > MAX_NUMBERS:
+            raise UserError(
+                f"With --bins {self.bins}, {data.name} has {width:,} inputs, over the limit of "
+                f"{MAX_NUMBERS // len(data):,} for {len(data):,} rows; give fewer bins."
+            )
         if self.metric not in metrics_for(data):
             suitable = listing(metrics_for(data)[1:])
             raise UserError(

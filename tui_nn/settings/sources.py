@@ -1,6 +1,5 @@
 """Where a board's points and starting weights come from: a preset, or a file."""
 
-import math
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -25,7 +24,8 @@ from tui_nn.settings import overrides
 from tui_nn.settings.option import Effect, Option, Prerequisite
 from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
-from tui_nn.settings.settings import Settings, losses_for
+from tui_nn.settings.settings import Settings
+from tui_nn.settings.table_defaults import is_large, settings_for_file
 from tui_nn.tables.options import NONE, Account, ReadOptions
 from tui_nn.text import listing
 
@@ -41,7 +41,6 @@ class Preset:
     logged_epochs: tuple[int, ...] = ()  # the rows that `train` prints
 
 
-TABLE_STEPS, TABLE_BATCH = 800, 256
 _AS_IS = Settings(test_fraction=0.0, standardize=False)
 
 # fmt: off
@@ -87,37 +86,6 @@ PRESETS = {preset.name: preset for preset in (
 
 # The empty plane of `tui-nn new`. It is not among the presets, since it has nothing to train on.
 BLANK = Preset("new", "An empty plane to draw on", None, replace(_AS_IS, epochs=600))
-
-
-def rough_penalty(data: Dataset) -> float:
-    """The fewer the points, the easier they are to memorise, so the larger the L2."""
-    return float(f"{min(0.5 / len(data), 0.005) / max(len(data.classes) - 1, 1):.1g}")
-
-
-def _settings_for_many_inputs(data: Dataset) -> Settings:
-    """Take about the same number of steps on any table, but go through a long one several times."""
-    batches = math.ceil(0.8 * len(data) / TABLE_BATCH)  # in an epoch, with the usual split
-    epochs = max(math.ceil(TABLE_STEPS / batches), 10)
-    return Settings(
-        hidden=(32, 32) if len(data.classes) <= 5 else (64, 32), activation="relu", init="he",
-        loss=losses_for(data)[0], optimizer="adam", lr=0.01, l2=rough_penalty(data),
-        batch=TABLE_BATCH, epochs=epochs, schedule="cosine", schedule_epochs=epochs,
-    )  # fmt: skip
-
-
-def settings_for_file(data: Dataset) -> Settings:
-    """Defaults that learn most files well, in seconds, whatever their size."""
-    if not data.inputs.takes_features:
-        return _settings_for_many_inputs(data)
-    width = 16 if len(data.classes) <= 5 else 32
-    settings = Settings(hidden=(width, width), loss=losses_for(data)[0], l2=rough_penalty(data))
-    if data.is_regression and len(data) < 100:  # one layer suffers less from too weak a penalty
-        settings = replace(settings, hidden=(width,))
-    settings = replace(settings, features=settings.features[: data.width])
-    if len(data) <= 2500:
-        return settings
-    # Small batches take many steps an epoch, so fewer epochs and a gentler rate will do.
-    return replace(settings, batch=256, lr=0.005, epochs=max(10, 1_000_000 // len(data)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,6 +239,9 @@ class Source:
             and LOSSES[settings.loss].readout is not VALUE,
             Prerequisite.FEW_INPUTS: self.takes_features,
             Prerequisite.MANY_INPUTS: not self.takes_features,
+            Prerequisite.TABLE: self.points is not None,
+            Prerequisite.DATES: self.points is not None and self.points.inputs.has_calendar,
+            Prerequisite.VALUES: self.points is not None and self.points.is_regression,
             Prerequisite.SCHEDULE: settings.has_schedule,
         }
         return is_met[option.needs] and overrides.suits_optimizer(option, settings)
@@ -289,7 +260,7 @@ class Source:
                     f"--{option.name} belongs to {listing(optimizers_that_read(option))}, "
                     f"not {revised.optimizer}; choose that optimizer, or leave it out."
                 )
-            if not self.offers(option, revised):
+            if changes[option.field] and not self.offers(option, revised):  # off is always true
                 makers = Prerequisite.GENERATOR, Prerequisite.GENERATED_CLASSES
                 has_points = self.is_generated or option.needs not in makers
                 fixed = f"and {Path(self.name).name} has fixed points"
@@ -298,6 +269,9 @@ class Source:
         if revised.schedule != settings.schedule and "schedule_epochs" not in changes:
             length = max(revised.epochs, 1) if revised.has_schedule else 1
             revised = replace(revised, schedule_epochs=length)
+        is_usual = self.points is not None and settings.float32 == is_large(settings, self.points)
+        if is_usual and self.points is not None and "float32" not in changes:
+            revised = replace(revised, float32=is_large(revised, self.points))
         made_for = ("hidden", "activation", "features", "loss", "seed")
         outgrown = any(getattr(settings, name) != getattr(revised, name) for name in made_for)
         if settings.init == PRESET_WEIGHTS and "init" not in changes and outgrown:

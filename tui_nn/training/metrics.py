@@ -42,13 +42,17 @@ class Evaluator:
         encoding = Encoding(trainer.settings, data)
         self._test = encoding.examples(np.flatnonzero(data.test))
         self._threshold = trainer.settings.threshold_for(data)
-        self._engine = NumpyEngine(trainer.network)
+        scale = encoding.label_scale
+        self._floor = -scale.mean / scale.deviation if encoding.is_never_negative else -math.inf
+        self._engine = NumpyEngine(trainer.network)  # test points always get all 64 bits
+        self._training_engine = NumpyEngine(trainer.network, trainer.settings.bits)
         self._loss = LOSSES[trainer.network.loss]
         self._answers = self._loss.readout.decide(trainer.targets.T)
         self._test_answers = self._loss.readout.decide(self._test[1].T)
 
     def measure(self, state: State) -> Metrics:
-        return self.complete(state, self._engine.outputs(state.parameters, self._trainer.inputs))
+        z = self._training_engine.outputs(state.parameters, self._trainer.inputs)
+        return self.complete(state, z)
 
     def complete(self, state: State, z: Floats, loss: float | None = None) -> Metrics:
         """Measure a state whose outputs on the training points are known already."""
@@ -76,7 +80,7 @@ class Evaluator:
         is_quick = is_pair and threshold == EVEN_ODDS
         predicted = z[1] > z[0] if is_quick else readout.decide_at(z, threshold)
         if self._is_regression:
-            return r_squared(predicted, answers)
+            return r_squared(np.maximum(predicted, self._floor), answers)
         return int(np.count_nonzero(predicted == answers)) / len(answers)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints, finite
 from tui_nn.data.dataset import Dataset, Spread, cached_until_edit
-from tui_nn.data.inputs import CLIP, Clip, Features, Standardize, Step, apply_steps
+from tui_nn.data.first_layer import FirstLayer, from_wide_rows, means_and_deviations
+from tui_nn.data.inputs import Step, apply_steps
 from tui_nn.data.planes import Plane, Predictor, plane_of, sample_rows
 from tui_nn.data.splits import By
 from tui_nn.engines.vectorised import quick_outputs
@@ -19,23 +20,6 @@ from tui_nn.settings.settings import Settings
 from tui_nn.training.own_plane import OwnPlane, main_directions
 
 _UNSCALED = Spread(low=-1.0, high=1.0, mean=0.0, deviation=1.0)
-
-
-@cached_until_edit(8)
-def _means_and_deviations(data: Dataset, is_standardized: bool) -> Floats:
-    return np.array(data.spreads if is_standardized else [_UNSCALED] * data.width).T[2:].copy()
-
-
-@cached_until_edit(16)
-def _steps(data: Dataset, is_standardized: bool, features: tuple[str, ...]) -> tuple[Step, ...]:
-    steps: list[Step] = []
-    if is_standardized:
-        steps.append(Standardize(*_means_and_deviations(data, is_standardized)))
-    if data.inputs.takes_features:
-        steps.append(Features(features, variables=("x", "y")[: data.width]))
-    elif is_standardized:
-        steps.append(Clip(CLIP))
-    return tuple(steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,30 +38,35 @@ class Encoding:
         return self.data.label_spread if self.settings.standardize else _UNSCALED
 
     @property
-    def steps(self) -> tuple[Step, ...]:
-        """The second part of the recipe, from a dataset's rows to the first layer."""
-        return _steps(self.data, self.settings.standardize, self.settings.features)
+    def first_layer(self) -> FirstLayer:
+        return self.settings.first_layer(self.data)
+
+    @property
+    def is_never_negative(self) -> bool:
+        """Say whether an answer below zero is raised to zero."""
+        return self.settings.floor and self.data.trains_on_amounts
 
     @property
     def recipe(self) -> tuple[Step, ...]:
         """Every step from a table's columns to the first layer."""
-        return (*self.data.inputs.steps, *self.steps)
+        return (*self.data.inputs.steps, *self.first_layer.steps)
 
     def inputs(self, rows: Floats) -> Floats:
         """Turn rows into the (points, features) that the first layer is given.
 
         With no steps to take, those are the rows themselves, and not a copy.
         """
-        return apply_steps(self.steps, rows)
-
-    @property
-    def means_and_deviations(self) -> Floats:
-        return _means_and_deviations(self.data, self.settings.standardize)
+        return apply_steps(self.first_layer.steps, rows)
 
     def targets(self, labels: Floats) -> Floats:
         if self.data.is_regression:
             labels = (labels - self.label_scale.mean) / self.label_scale.deviation
         return self.loss.readout.targets(labels, len(self.data.classes))
+
+    def values(self, outputs: Floats) -> Floats:
+        """Turn a regression's outputs back into the label's own units."""
+        values: Floats = outputs * self.label_scale.deviation + self.label_scale.mean
+        return np.maximum(values, 0.0) if self.is_never_negative else values
 
     def examples(self, points: Ints) -> tuple[Floats, Floats]:
         """Return the inputs and the targets of these points of the dataset."""
@@ -86,7 +75,20 @@ class Encoding:
 
 @cached_until_edit(2)
 def _every_input(data: Dataset, is_standardized: bool) -> Floats:
-    return Encoding(Settings(standardize=is_standardized), data).inputs(data.rows)
+    """Return the rows as the first layer is given them, without a calendar or bins."""
+    return apply_steps(from_wide_rows(data, is_standardized, False, 0).steps, data.rows)
+
+
+@cached_until_edit(4)
+def _folding(settings: Settings, data: Dataset) -> Floats:
+    """Return (inputs, width): how far each input moves with its own number of the row, at large."""
+    encoding = Encoding(settings, data)
+    inputs, origins = encoding.inputs(data.rows[sample_rows(data)]), encoding.first_layer.origins
+    inputs = inputs - inputs.sum(axis=0) / max(len(inputs), 1)
+    own = inputs[:, origins]
+    slopes = (inputs * own).sum(axis=0) / (np.square(own).sum(axis=0) + 1e-300)
+    slopes[: data.width] = 1
+    return np.where(origins[:, None] == np.arange(data.width), slopes[:, None], 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,12 +141,32 @@ class Model(EncodedPredictor):
         return self.plane_along(self.main_directions())
 
     def main_directions(self) -> Floats:
-        inputs = _every_input(self.data, self.settings.standardize)[sample_rows(self.data)]
-        return main_directions(self.network, self.parameters, inputs)
+        inputs = self.inputs(self.data.rows[sample_rows(self.data)])
+        return main_directions(self.network, self.parameters, inputs, self.row_weights)
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        """The first layer's weights, with those of a calendar and of bins folded into their own."""
+        weights = self.network.layers(self.parameters)[0][:, :-1]
+        if self.data.inputs.takes_features or weights.shape[1] == self.data.width:
+            return weights
+        return np.asarray(finite(weights).clip(-1e100, 1e100) @ _folding(self.settings, self.data))
+
+    @property
+    def shown_weights(self) -> list[Floats]:
+        """Each layer's weights as a diagram has them, where bins are part of their column."""
+        later = self.network.layers(self.parameters)[1:]
+        return [self.row_weights, *(layer[:, :-1] for layer in later)]
+
+    @property
+    def shown_sizes(self) -> tuple[int, ...]:
+        inputs, *later = self.network.sizes
+        return inputs if self.data.inputs.takes_features else self.data.width, *later
 
     def plane_along(self, directions: Floats) -> OwnPlane:
         inputs = _every_input(self.data, self.settings.standardize)
-        return OwnPlane(self.data, inputs, self.means_and_deviations, directions)
+        scales = means_and_deviations(self.data) if self.settings.standardize else np.array([0, 1])
+        return OwnPlane(self.data, inputs, scales, directions)
 
     @cached_property
     def network(self) -> Network:
@@ -166,9 +188,7 @@ class Model(EncodedPredictor):
     def answers(self, z: Floats) -> Floats:
         """Turn the network's outputs into class numbers, or values in the label's own units."""
         answers = self.loss.readout.decide_at(z, self.threshold)
-        if self.data.is_regression:
-            return answers * self.label_scale.deviation + self.label_scale.mean
-        return answers
+        return self.values(answers) if self.data.is_regression else answers
 
     def probabilities(self, rows: Floats) -> Floats:
         """Return each class's probability at each point, as (classes, points)."""

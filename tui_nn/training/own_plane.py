@@ -19,9 +19,12 @@ MULTIPLICATIONS = 20_000_000  # to spend on the gradients; a large network gets 
 MAIN_COLUMNS = 3  # that name an axis
 
 
-def main_directions(network: Network, parameters: Floats, inputs: Floats) -> Floats:
-    """Return them as (2, inputs), each of length 1."""
-    layers = [finite(layer[:, :-1]).clip(-1e6, 1e6) for layer in network.layers(parameters)]
+def main_directions(
+    network: Network, parameters: Floats, inputs: Floats, row_weights: Floats
+) -> Floats:
+    """Return them as (2, numbers in a row), each of length 1."""
+    later = [layer[:, :-1] for layer in network.layers(parameters)[1:]]
+    layers = [finite(weights).clip(-1e6, 1e6) for weights in (row_weights, *later)]
     inputs = inputs[: max(MULTIPLICATIONS // (network.parameter_count * network.sizes[-1]), 100)]
     with np.errstate(all="ignore"):
         sums, values = forward(network, parameters, inputs)

@@ -12,6 +12,7 @@ import numpy as np
 from tui_nn.arrays import Floats, Ints, Stream
 from tui_nn.data.dataset import Dataset
 from tui_nn.engines import Engine, GradientFunction
+from tui_nn.engines.vectorised import NumpyEngine
 from tui_nn.nn.network import Network
 from tui_nn.nn.optimizers import OPTIMIZERS, Hyperparameters, Memory, Update, clip_factor
 from tui_nn.nn.regularization import draw_masks, penalty_gradient, weight_factors
@@ -36,15 +37,18 @@ class Trainer:
     def __init__(self, settings: Settings, data: Dataset) -> None:
         self.settings = settings
         self.network = settings.network(data)
-        self.inputs, targets = Encoding(settings, data).examples(data.training_rows)
+        inputs, targets = Encoding(settings, data).examples(data.training_rows)
+        self.inputs = inputs.astype(f"float{settings.bits}", copy=False)
         self.targets = np.asfortranarray(targets)  # a loss reads them output by output
         self.batch_size = settings.batch or len(self.inputs)
-        scale = np.vdot(self.inputs, self.inputs) + np.vdot(self.targets, self.targets)
+        scale = np.vdot(inputs, inputs) + np.vdot(self.targets, self.targets)
         self.highest_sound_loss = EXPLOSION * (1 + float(scale) / max(len(self.inputs), 1))
 
     @cached_property
     def engine(self) -> GradientFunction:
         engine: Engine = ENGINE.load(self.settings.engine)
+        if engine is NumpyEngine:
+            return NumpyEngine(self.network, self.settings.bits)
         return engine(self.network)
 
     def epoch(self, state: State, stop: Position, watch: Watcher = lambda state: None) -> State:

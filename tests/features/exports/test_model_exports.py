@@ -106,7 +106,7 @@ class Halve:
 )
 def test_a_step_that_an_export_cannot_spell_is_refused(monkeypatch, name, torch, language):
     run = api.train("moons", epochs=1)
-    monkeypatch.setattr(Encoding, "steps", (Halve(),))
+    monkeypatch.setattr(Encoding, "recipe", (Halve(),))
     with pytest.raises(UserError, match=f"The Halve step .* cannot be written in {language};"):
         run.export(name, torch=torch)
     assert not Path(name).exists()

@@ -31,7 +31,7 @@ def mistakes(model):
 
 
 def test_the_own_plane_has_named_axes_no_scale_and_its_agreement():
-    model = run_of("wide", epochs=30).model
+    model = run_of("wide", epochs=30, bins=0).model
     picture = plane_svg(model)
     trust = f"The shading agrees with the network on {agreement(model):.0%} of rows."
     assert words(picture) == [*model.plane.names, *model.data.classes, trust]

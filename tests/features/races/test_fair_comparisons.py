@@ -12,7 +12,7 @@ from tests.support.voyage import voyage
 from tui_nn.features.races.entries import SHORT
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.ready import ready_races
-from tui_nn.training.cross_validation import Penalty
+from tui_nn.training.penalties import Penalty
 
 PENALTIES = "overfit", "--lane=--l2 0", "--lane=--l2 0.01", "--epochs", 400
 

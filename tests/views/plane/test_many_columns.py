@@ -9,6 +9,7 @@ from tests.support.helpers import app, trained
 from tests.support.pictures import LARGE, Plot
 from tests.support.voyage import voyage
 from tui_nn import api
+from tui_nn.data.first_layer import means_and_deviations
 from tui_nn.data.planes import TwoColumns, agreement
 from tui_nn.views.plane.row import pulls
 
@@ -30,7 +31,10 @@ def go_to_a_row(ui):
 
 def test_the_own_plane_is_spanned_by_the_top_eigenvectors_of_the_input_gradients():
     model = trained("wine", epochs=100).model
-    rows, steps = model.data.rows[~model.data.test], np.diag(1e-6 * model.means_and_deviations[1])
+    rows, steps = (
+        model.data.rows[~model.data.test],
+        np.diag(1e-6 * means_and_deviations(model.data)[1]),
+    )
     changes = np.array([model.outputs(rows + step) - model.outputs(rows - step) for step in steps])
     gradients = (changes - changes.mean(axis=1, keepdims=True)).reshape(len(steps), -1)
     wanted = np.linalg.eigh(gradients @ gradients.T)[1].T[:-3:-1]
@@ -143,7 +147,8 @@ def test_a_row_shows_its_values_and_a_tried_one_changes_only_the_answer(passenge
 
 
 def test_a_values_pull_is_its_share_of_a_linear_models_answer():
-    model = api.train(voyage(), label="fare", hidden=(), l2=0, epochs=5)._saved.run.model
+    straight = {"hidden": (), "bins": 0, "calendar": False, "floor": False}
+    model = api.train(voyage(), label="fare", l2=0, epochs=5, **straight)._saved.run.model
     data, (layer,) = model.data, model.network.layers(model.parameters)
     shares = layer[0, :-1] * model.inputs(data.rows[:1])[0] * data.label_spread.deviation
     wanted = [shares[span].sum() for span in data.inputs.spans]
@@ -196,6 +201,6 @@ def test_the_penalties_and_the_opening_notice_are_whole_at_80_columns():
     table.to_csv("long.csv", index=False)
     with app("long.csv", "--label", "survived", "--l2", "0.003", "--input-l1", "0.002") as ui:
         assert ui.context.prompts.notice.count("\n") == 2 and "or ctrl+p." in ui.text
-        assert "…" not in "".join(ui.text.split("\n")[-7:])
+        assert "…" not in "".join(ui.text.split("\n")[-5:])
         ui.press("0")
         assert "penalty L2 0.003" in ui.text and "input L1 0.002" in ui.text

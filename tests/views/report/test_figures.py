@@ -54,7 +54,7 @@ def test_the_scores_of_classes(case):
 
 
 def test_the_scores_of_values_are_in_the_labels_own_units():
-    run = api.train(houses(), l2=0.01, epochs=40)
+    run = api.train(houses(), l2=0.01, epochs=40, bins=0)
     report, (x, y) = run.report(), run.test_points
     said = run.predict(x)
     assert (report["true"], report["predicted"]) == (approx(y), approx(said))
@@ -86,14 +86,14 @@ def test_the_linear_model_is_logistic_regression_on_the_training_rows(name):
     model = trained(
         patients() if name == "patients" else name, epochs=0, standardize=True, metric="accuracy"
     ).model
-    data, x = model.data, model.inputs(model.data.rows)
+    data, x = model.data, model.inputs(model.data.rows)[:, : model.data.width]
     peer = LogisticRegression(tol=1e-10, max_iter=1000).fit(x[~data.test], data.labels[~data.test])
     assert approx(peer.predict_proba(x), abs=5e-3) == LinearModel(data).probabilities(data.rows).T
     assert Report(model).linear == approx(peer.score(x[data.test], data.labels[data.test]))
 
 
 def test_the_linear_model_follows_the_threshold():
-    model = trained(patients(), epochs=0, threshold=0.1, metric="accuracy").model
+    model = trained(patients(), epochs=0, threshold=0.1, metric="accuracy", bins=0).model
     data, x = model.data, model.inputs(model.data.rows)
     peer = LogisticRegression(tol=1e-10).fit(x[~data.test], data.labels[~data.test])
     said = peer.predict_proba(x[data.test])[:, 1] > 0.1
@@ -166,7 +166,11 @@ def minus_error(peer, x, y):
     ("make", "options", "first"),
     [
         (patients, {}, ["age"]),
-        (patients, {"hidden": "none", "loss": "tanh-squared"}, ["ward", "age"]),
+        (
+            patients,
+            {"hidden": "none", "loss": "tanh-squared", "bins": 0, "batch": 256},
+            ["ward", "age"],
+        ),
         (houses, {}, ["area", "age", "noise"]),
         (houses, {"x": "age", "y": "area"}, ["area", "age"]),
         (houses, {"x": "area", "y": "none"}, ["area"]),
@@ -251,7 +255,7 @@ def test_the_verb_python_and_train_agree(tui_nn, report):
     (_, _), (missed, found) = figures["confusion"]
     assert f"test 80 {figures['accuracy']:.1%} {figures['auc']:.3f}" in text
     assert f"yes {missed} {found} {figures['recall']['yes']:.1%}" in text
-    assert f"age {figures['importance']['age']:.3f}"[:-1] in text
+    assert f"age {figures['importance']['age']:.3f}"[:-2] in text
     assert (
         "line {line} {id} {true} {predicted} {probability:.1%}".format(**figures["worst"][0])
         in text

@@ -13,6 +13,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from tui_nn import checksums
+from tui_nn.data.derived import CYCLES, Bins, Calendar
 from tui_nn.data.inputs import (
     GAP,
     OTHER,
@@ -78,6 +79,11 @@ class Graph:
                     return self.add("Neg", build(operand))
                 case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
                     return self.add(_ARITHMETIC[type(operator)], build(left), build(right))
+                case ast.BinOp(left, ast.FloorDiv(), right):
+                    return self.add("Floor", self.add("Div", build(left), build(right)))
+                case ast.BinOp(left, ast.Mod(), right):  # ONNX's own takes the dividend's sign
+                    pair = {"a": build(left), "b": build(right)}
+                    return self.formula(owner, "a - a // b * b", pair)
                 case ast.Compare(left, [operator], [right]) if type(operator) in _COMPARISONS:
                     truth = self.add(_COMPARISONS[type(operator)], build(left), build(right))
                     return self.add("Cast", truth, to=self.element_type)
@@ -110,9 +116,11 @@ def onnx_file(model: Model, float64: bool = False) -> tuple[bytes, str]:
     """Return the file, and which type it takes. More runtimes can use float32, so that is usual."""
     if float64:
         return onnx_bytes(model, np.float64), "The model takes float64."
+    # In float32, a date is right only to a minute or two, so new rows could get the wrong hour.
+    has_hours = any(isinstance(step, Calendar) and "hour" in step.cycles for step in model.recipe)
     with np.errstate(all="ignore"):  # a number may be too large for float32
         content = onnx_bytes(model, np.float32)
-        if _answers_alike(model, content):
+        if not has_hours and _answers_alike(model, content):
             return content, "The model takes float32."
     return onnx_bytes(model, np.float64), (
         "The model takes float64, since float32 would change its answers; "
@@ -190,15 +198,30 @@ def _spell_step(graph: Graph, step: Step, rows: str) -> str:
         case Projection(means, deviations, axes):
             rows = _standardized(graph, rows, means, deviations)
             return graph.add("MatMul", rows, graph.constant(np.transpose(axes)))
+        case Calendar(place, cycles, first, last):
+            days = {"days": graph.columns(rows, [place])}
+            added = [graph.formula(name, CYCLES[name].formula, days) for name in cycles]
+            return graph.add("Concat", _held(graph, rows, place, first, last), *added, axis=1)
+        case Bins(places, lows, highs):
+            ramps = _standardized(graph, graph.columns(rows, places.tolist()), lows, highs - lows)
+            ramps = graph.add("Clip", ramps, graph.constant(0), graph.constant(1))
+            return graph.add("Concat", rows, ramps, axis=1)
         case Standardize(means, deviations):
             return _standardized(graph, rows, means, deviations)
         case Clip(limit):
             return graph.add("Clip", rows, graph.constant(-limit), graph.constant(limit))
         case Features(names, variables):
-            place = {name: graph.columns(rows, [at]) for at, name in enumerate(variables)}
-            features = [graph.formula(name, FEATURES[name].formula, place) for name in names]
+            named = {name: graph.columns(rows, [at]) for at, name in enumerate(variables)}
+            features = [graph.formula(name, FEATURES[name].formula, named) for name in names]
             return graph.add("Concat", *features, axis=1)
     raise cannot_spell(step, "ONNX")
+
+
+def _held(graph: Graph, rows: str, place: int, low: float, high: float) -> str:
+    """Clip one number of each row."""
+    held = graph.add("Clip", graph.columns(rows, [place]), *map(graph.constant, (low, high)))
+    places = graph.add("Expand", graph.constant(place, np.int64), graph.add("Shape", held))
+    return graph.add("ScatterElements", rows, places, held, axis=1)
 
 
 def _standardized(graph: Graph, rows: str, means: ArrayLike, deviations: ArrayLike) -> str:
@@ -254,6 +277,9 @@ def _answer(graph: Graph, model: Model, z: str) -> str:
     readout, scale = model.loss.readout, model.label_scale
     if readout is VALUE:
         stretched = graph.add("Mul", z, graph.constant(scale.deviation))
+        if model.is_never_negative:
+            value = graph.add("Add", stretched, graph.constant(scale.mean))
+            return graph.add("Max", value, graph.constant(0), name="value")
         return graph.add("Add", stretched, graph.constant(scale.mean), name="value")
     if readout is SIGN:  # (1 + tanh z) / 2 is the softmax of -z and z
         z = graph.add("Concat", graph.add("Neg", z), z, axis=1)

@@ -10,6 +10,7 @@ from textwrap import fill, indent
 
 from tui_nn import checksums
 from tui_nn.arrays import Floats
+from tui_nn.data.derived import CYCLES, Bins, Calendar
 from tui_nn.data.inputs import (
     GAP,
     OTHER,
@@ -129,6 +130,15 @@ def _spell_step(step: Step) -> list[str]:
                 "row = [(v - m) / d for v, m, d in zip(row, means, deviations, strict=True)]",
                 "row = [sum(w * v for w, v in zip(axis, row)) for axis in axes]",
             ]
+        case Calendar(place, cycles, first, last):
+            return [
+                f"days = row[{place}]  # a date",
+                *(f"row.append({CYCLES[name].formula})  # its {name}" for name in cycles),
+                f"row[{place}] = max({first!r}, min(days, {last!r}))  # a trend is not extended",
+            ]
+        case Bins():
+            ramp = "max(0.0, min((row[at] - low) / (high - low), 1.0))"
+            return [f"row += [{ramp} for at, low, high in BINS]"]
         case Standardize():
             return ["row = [(v - m) / d for v, m, d in zip(row, MEANS, DEVIATIONS)]"]
         case Clip(limit):
@@ -153,6 +163,12 @@ def recipe_constants(model: Model) -> list[str]:
                 "# Of each number in a row, measured on the training rows.\n"
                 f"MEANS = {_wrapped(step.means)}\nDEVIATIONS = {_wrapped(step.deviations)}"
             )
+        if isinstance(step, Bins):
+            bins = zip(step.places.tolist(), step.lows.tolist(), step.highs.tolist(), strict=True)
+            blocks.append(
+                "# Each bin has a number's place in the row, and where its ramp starts and ends.\n"
+                + "\n".join(["BINS = [", *(f"    {each}," for each in bins), "]"])
+            )
     return blocks
 
 
@@ -175,7 +191,10 @@ def _answer(model: Model, arguments: str) -> str:
     formula, scale = model.loss.readout.formula, model.label_scale
     if model.data.classes:
         return f"z = outputs({arguments})\nreturn CLASSES[{formula}]"
-    return f"z = outputs({arguments})\nreturn {formula} * {scale.deviation!r} + {scale.mean!r}"
+    value = f"{formula} * {scale.deviation!r} + {scale.mean!r}"
+    if model.is_never_negative:
+        value = f"max({value}, 0.0)  # no training label is negative"
+    return f"z = outputs({arguments})\nreturn {value}"
 
 
 def _arguments(inputs: Inputs) -> str:

@@ -33,6 +33,7 @@ _KNOWN = {
     *("batch", "momentum", "schedule", "schedule-epochs", "clip", "weight-decay", "l1", "l2"),
     *("dropout", "epochs", "shuffle", "engine", "points", "noise", "label-noise", "balance"),
     *("test-fraction", "data-seed", "standardize", "input-l1", "threshold", "metric"),
+    *("bins", "calendar", "floor"),
 }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_nn import checksums
 from tui_nn.data.dataset import Dataset
+from tui_nn.data.derived import CYCLES, Bins, Calendar
 from tui_nn.data.inputs import (
     Clip,
     Features,
@@ -262,6 +263,19 @@ def _spell_step(step: Step) -> list[str]:
             return []  # `main` calls `encoded`, since a tensor cannot hold words
         case Projection():
             return ["# POINTS holds the first two principal components of the table's columns."]
+        case Calendar(place, cycles, first, last):
+            parts = ", ".join(["inputs", *(CYCLES[name].formula for name in cycles)])
+            return [
+                f"days = inputs[:, {place}]  # a date",
+                f"inputs = torch.column_stack([{parts}])",
+                f"inputs[:, {place}] = days.clamp({first!r}, {last!r})  # a trend is not extended",
+            ]
+        case Bins():
+            return [
+                "at, low, high = torch.tensor(BINS).T",
+                "ramps = ((inputs[:, at.long()] - low) / (high - low)).clamp(0, 1)",
+                "inputs = torch.column_stack([inputs, ramps])",
+            ]
         case Standardize():
             return [
                 "# Standardize, with the mean and the deviation that tui-nn measured.",

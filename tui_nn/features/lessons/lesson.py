@@ -19,9 +19,9 @@ from tui_nn.runs.opening import open_run
 from tui_nn.settings.overrides import Overrides, parse_options
 from tui_nn.settings.sources import PRESETS
 from tui_nn.tables.options import ReadOptions, as_list
-from tui_nn.training.cross_validation import Penalty, penalty_for
 from tui_nn.training.metrics import Metrics
 from tui_nn.training.model import Model
+from tui_nn.training.penalties import Penalty, penalty_for
 
 _STEP = re.compile(r"^[ \t]*\[\[[ \t]*step[ \t]*\]\]", re.MULTILINE)
 _PROSE = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\\n])*"|\'[^\'\n]*\'|#[^\n]*', re.S)

@@ -161,7 +161,7 @@ class Fitted(EncodedPredictor):
         if self.data.classes:
             return np.asarray(self.probabilities(rows).argmax(axis=0), dtype=float)
         values = self.estimator.predict(self._bounded_inputs(rows)) if len(rows) else np.zeros(0)
-        return np.asarray(values * self.label_scale.deviation + self.label_scale.mean)
+        return self.values(values)
 
     def probabilities(self, rows: Floats) -> Floats:
         """An SVM has only margins. Their softmax serves to shade by, but is no true probability."""

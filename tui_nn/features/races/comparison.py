@@ -5,7 +5,7 @@ winner, so it sees only folds of the training points, and its best lane is teste
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
-from tui_nn.training.cross_validation import Penalty
+from tui_nn.training.penalties import Penalty, penalty_basis
 
 USUAL_FOLDS = 5
 ENOUGH_SPLITS = 25  # more would narrow an interval by under a tenth
@@ -109,14 +109,28 @@ class Comparison(Contest):
         super().__init__(base, len(lanes) * len(self.splits))
         self.is_pictured = False
         self.test: Result | None = None  # of the best lane, after folds
-        self.due = [task for cell in self.cells for task in self._first_tasks(cell)]
+        self.due = list(self._first_tasks())
         self._settings, self._lanes, self._trials_done = settings, lanes, 0
         self._in_hand: Cell | None = None  # the lane that the app is working through
 
-    def _first_tasks(self, cell: Cell) -> list[Task]:
+    def _awaited(self, cell: Cell) -> Settings | None:
+        """Say what a lane's penalty is yet to be chosen for. Lanes that agree share one choice."""
         if self.folds and cell.entry.run.awaits_penalty and not cell.entry.classic:
-            return [Task(cell, PENALTY)]
-        return self._trials(cell)
+            return penalty_basis(cell.entry.run.settings)
+        return None
+
+    def _first_tasks(self) -> Iterator[Task]:
+        asked = set()
+        for cell in self.cells:
+            if (basis := self._awaited(cell)) is None:
+                yield from self._trials(cell)
+            elif basis not in asked:
+                asked.add(basis)
+                yield Task(cell, PENALTY)
+
+    def _waiting_with(self, cell: Cell) -> list[Cell]:
+        basis = self._awaited(cell)
+        return [c for c in self.cells if basis and not c.is_out and self._awaited(c) == basis]
 
     def _trials(self, cell: Cell) -> list[Task]:
         return [Task(cell, split) for split in range(len(self.splits))]
@@ -144,8 +158,9 @@ class Comparison(Contest):
             return
         self.due.remove(task)
         if isinstance(outcome, Penalty):
-            cell.entry.run.take_penalty(outcome)
-            self.due[:0] = self._trials(cell)
+            for waiting in self._waiting_with(cell):
+                waiting.entry.run.take_penalty(outcome)
+                self.due += self._trials(waiting)
         elif task.split == TEST:
             self.test = outcome
         elif outcome.score is None:
@@ -167,6 +182,7 @@ class Comparison(Contest):
             return ""
         task.cell.failure = failure
         self._put_out(task.cell)
+        self.due[:0] = [Task(cell, PENALTY) for cell in self._waiting_with(task.cell)[:1]]
         return f"Lane {task.cell.number} is out. {failure}"
 
     def _put_out(self, cell: Cell) -> None:

@@ -15,7 +15,7 @@ from tui_nn.settings.option import Effect, Group, Option, as_text
 from tui_nn.settings.overrides import OPTIONS, Overrides, parse_options
 from tui_nn.settings.sources import Source
 from tui_nn.text import listing, shortened
-from tui_nn.training.cross_validation import PENALTY_FIELDS
+from tui_nn.training.penalties import PENALTY_FIELDS
 
 NETWORK = "network"
 MOST_LANES = 10_000
@@ -160,7 +160,9 @@ def _entry(source: Source, base: Run, changes: Overrides) -> Entry:
     run = _lane_run(source, base, {f: v for f, v in changes.items() if f not in MODEL_OPTIONS})
     classic = None
     if kind := KINDS.get(model):
-        classic = Classic(model, changes.get(kind.setting, kind.usual), run.settings)
+        classic = Classic(
+            model, changes.get(kind.setting, kind.usual), replace(run.settings, bins=0)
+        )
         classic.check_against(base.data)
     if "optimizer" in changes:  # the rate decides such a race, so it is named in any case
         changes = {"lr": run.settings.lr, **changes}

@@ -21,8 +21,9 @@ from tui_nn.nn.metrics import METRICS, R2, Answers, name_of
 from tui_nn.nn.weights import SCHEMES
 from tui_nn.runs.jobs import Errand
 from tui_nn.settings.settings import Settings
-from tui_nn.training.cross_validation import Folds, penalty_for, run_trial
+from tui_nn.training.cross_validation import Folds, run_trial
 from tui_nn.training.model import Model
+from tui_nn.training.penalties import penalty_basis, penalty_for
 
 PICTURED_POINTS = 2000
 
@@ -163,5 +164,5 @@ def trial_errand(
 
 
 def penalty_errand(entry: Entry) -> Errand:
-    settings = replace(entry.run.settings, engine="numpy")
+    settings = penalty_basis(entry.run.settings)
     return Errand(settings, partial(penalty_for, settings))

@@ -71,7 +71,7 @@ def predictability(label: Column, inputs: Sequence[Column]) -> float:
 def _standardized(column: Column, rows: Ints) -> Floats:
     words = column.categories.names if column.has_words and column.categories else None
     values = column.values[rows]
-    numbers = Input(column.name, words).fitted(values, is_one_hot=True).encoded(values)
+    numbers = Input(column.name, words).fitted(values, is_wide=True).encoded(values)
     numbers = numbers - numbers.mean(axis=0)
     return numbers if words else np.asarray(numbers / (numbers.std() or 1))
 

@@ -142,9 +142,9 @@ def dropped_now(scene: Scene) -> set[Unit]:
 def _edges_and_frames(
     model: Model, blocks: list[Block], chosen: Unit | None, theme: Theme, room: Canvas
 ) -> Rows:
-    canvas, layers = Canvas(*room.size, theme.text), model.network.layers(model.parameters)
+    canvas, layers = Canvas(*room.size, theme.text), model.shown_weights
     for left, right in pairwise(blocks):
-        start, weights = left.left + left.width, layers[left.column][:, :-1]
+        start, weights = left.left + left.width, layers[left.column]
         gap = canvas.part(start, 0, right.left - start)
         if has_grid(left, right):
             draw_grid(gap, left.column, weights, chosen, theme)
@@ -187,9 +187,9 @@ def _draw_name(
 
 def _weights_with(chosen: Unit | None, block: Block, model: Model) -> Floats | None:
     """Return the weights between this layer and the chosen neuron, if the two are joined."""
-    layers = model.network.layers(model.parameters)
+    layers = model.shown_weights
     if chosen and block.column == chosen.column - 1:
-        return layers[block.column][chosen.row, :-1]
+        return layers[block.column][chosen.row, :]
     if chosen and block.column == chosen.column + 1:
         return layers[chosen.column][:, chosen.row]
     return None

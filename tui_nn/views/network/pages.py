@@ -55,7 +55,7 @@ class Selection:
 
     @property
     def _sizes(self) -> tuple[int, ...]:
-        return self._context.snapshot.model.network.sizes
+        return self._context.snapshot.model.shown_sizes
 
     @property
     def unit(self) -> Unit:
@@ -65,7 +65,7 @@ class Selection:
     @property
     def source(self) -> int:
         """The chosen weight's input. The one after the last is the bias."""
-        return min(self._source, self._sizes[self.unit.column - 1])
+        return min(self._source, self._context.snapshot.model.network.sizes[self.unit.column - 1])
 
     def row_in(self, column: int) -> int:
         return min(self._rows.get(column, 0), self._sizes[column] - 1)
@@ -128,7 +128,7 @@ class LayersPage(Page):
         """Return the layers that are in sight while this one is chosen."""
         size = size or page_box(self.context.view_size).size
         blocks = lay_out(
-            self.context.snapshot.model.network.sizes, size, column, self.selection.row_in
+            self.context.snapshot.model.shown_sizes, size, column, self.selection.row_in
         )
         return {block.column: block for block in blocks}
 
@@ -169,7 +169,7 @@ class LayersPage(Page):
                 ("amber", theme.class_pen(1)),
                 (" positive", theme.muted),
             ]
-        sizes, blocks = scene.model.network.sizes, self._blocks(self.selection.unit.column)
+        sizes, blocks = scene.model.shown_sizes, self._blocks(self.selection.unit.column)
         if hidden := sum(sizes) - sum(len(block.shown) for block in blocks.values()):
             return [*spans, (f"; {hidden:,} of {sum(sizes):,} units out of sight", theme.muted)]
         if scene.model.settings.dropout:

@@ -242,7 +242,7 @@ class PlaneView(View):
         network_rows = canvas.height - max(canvas.height // 3, FEWEST_SPARKLINE_ROWS)
         if self._shows_network and network_rows >= FEWEST_NETWORK_ROWS:
             room = canvas.part(height=network_rows)
-            sizes = scene.model.network.sizes
+            sizes = scene.model.shown_sizes
             draw_diagram(scene, room, lay_out(sizes, room.size, names_grids=False))
             canvas = canvas.part(0, network_rows)
         elif spare >= FEWEST_CHART_ROWS:
