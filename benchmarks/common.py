@@ -1,6 +1,8 @@
 """Reporting, and measuring the live app from outside, as a terminal sees it."""
 
+import os
 import re
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -18,6 +20,12 @@ ENDLESS = ["--epochs", "100000000"]
 def report(work: str, figure: str, target: str = "", is_met: bool | None = None) -> None:
     verdict = "" if is_met is None else f"  [{target}: {'met' if is_met else 'MISSED'}]"
     print(f"{work:<52} {figure}{verdict}", flush=True)
+
+
+def timed(command: list[str]) -> tuple[float, str]:
+    started, quiet = time.perf_counter(), {**os.environ, "PYTHONWARNINGS": "ignore"}
+    output = subprocess.run(command, capture_output=True, text=True, check=True, env=quiet).stdout
+    return time.perf_counter() - started, output
 
 
 @contextmanager

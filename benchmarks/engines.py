@@ -99,7 +99,7 @@ def compare(
 
 
 def compare_in_batches(points: int, units: int, epochs: int, rounds: int) -> None:
-    """Train on shuffled batches: first of generated points, then of a table with 30 columns."""
+    """Train on shuffled batches: of a preset, of its points as a table, and of 30 columns."""
     options = {
         "hidden": f"{units},{units}", "activation": "relu", "optimizer": "adam", "lr": 0.01,
         "batch": BATCH, "epochs": epochs, "test-fraction": 0,
@@ -111,18 +111,36 @@ def compare_in_batches(points: int, units: int, epochs: int, rounds: int) -> Non
     pair = table, (scores + random.normal(0, 0.3, points) > 0).astype(int)
     for data, extra, (rows, labels), l2 in (
         ("moons", {"points": points}, (moons.rows, moons.class_indices), 0.0),
-        (pair, {}, pair, L2),
+        (places := (moons.rows, moons.class_indices), {}, places, L2),
+        (pair, {"bins": 0}, pair, L2),
     ):
+        noun = "rows" if l2 else "moons"
         alpha = l2 * BATCH  # scikit-learn divides its penalty by the size of the batch
         peer = {"batch_size": BATCH, "shuffle": True, "alpha": alpha}
         compare(
-            f"{points:,} points, {rows.shape[1]}-{units}-{units}-2, against scikit-learn",
+            f"{points:,} {noun}, {rows.shape[1]}-{units}-{units}-2, against scikit-learn",
             "sklearn",
-            1.5,
+            2,
             partial(ours, data, {**options, **extra, "l2": l2}),
             partial(scikit_learn, rows, labels, (units, units), epochs, **peer),
             rounds,
         )
+
+
+def compare_on_pictures() -> None:
+    """Most of our time goes on reading and checking the columns, which the peer does not do."""
+    random = np.random.default_rng(0)
+    pixels = random.integers(0, 256, (5000, 784)) / 255
+    labels = pixels[:, :10].argmax(axis=1)
+    options = {"hidden": 64, "epochs": 5, "batch": BATCH, "l2": L2, "test-fraction": 0}
+    compare(
+        "5,000 rows, 784-64-10, against scikit-learn",
+        "sklearn",
+        1,
+        partial(ours, (pixels, labels), options),
+        partial(scikit_learn, pixels, labels, (64,), 5, batch_size=BATCH, shuffle=True),
+        rounds=7,
+    )
 
 
 def main() -> None:
@@ -132,7 +150,7 @@ def main() -> None:
     compare(
         "scalar moons epoch, against micrograd",
         "micrograd",
-        15,
+        20,
         lambda: ours("moons", {"engine": "scalar", "epochs": 10}) / 10,
         lambda: micrograd(moons),
     )
@@ -159,6 +177,7 @@ def main() -> None:
     )
     compare_in_batches(points=5000, units=32, epochs=50, rounds=15)
     compare_in_batches(points=50000, units=128, epochs=10, rounds=3)
+    compare_on_pictures()
 
 
 if __name__ == "__main__":

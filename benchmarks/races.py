@@ -1,18 +1,15 @@
 """A grid search against scikit-learn's, as whole commands, and how often races tie."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from benchmarks.common import report
+from benchmarks.common import report, timed
 from tests.support.pty_terminal import TUI_NN
 from tests.support.simulated_races import finished, simulated
 from tui_nn.features.races.comparison import Comparison
@@ -48,12 +45,6 @@ TABLES = {  # with their epochs and batch sizes
 SIMULATIONS = 1000
 
 
-def timed(command: list[str]) -> tuple[float, str]:
-    started, quiet = time.perf_counter(), {**os.environ, "PYTHONWARNINGS": "ignore"}
-    output = subprocess.run(command, capture_output=True, text=True, check=True, env=quiet).stdout
-    return time.perf_counter() - started, output
-
-
 def search(name: str, path: Path, epochs: int, batch: int) -> None:
     flags = [*OURS.split(), "--epochs", str(epochs), "--batch", str(batch)]
     command = [*TUI_NN, "race", str(path), *flags]
@@ -66,7 +57,8 @@ def search(name: str, path: Path, epochs: int, batch: int) -> None:
         f"test {json.loads(output)['test_accuracy']:.3f} against {score:.3f}"
     )
     report(f"Grid search, {name}", figure, "2x", theirs >= 2 * ours)
-    report("  choosing each lane's L2 as well", f"{theirs / timed(command)[0]:.1f}x")
+    speed = theirs / min(timed(command) for _ in range(3))[0]
+    report("  choosing the penalties as well", f"{speed:.1f}x", "2x", speed >= 2)
 
 
 def ties() -> None:

@@ -1,28 +1,46 @@
 """Default settings on whole tables, against scikit-learn's best on the same rows.
 
-More tables can be named as arguments, each as FILE or FILE:LABEL.
+More tables can be named as arguments, each as FILE, FILE:LABEL or FILE:LABEL:IGNORED.
 """
 
 import sys
+import tempfile
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn import datasets
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.common import report
+from benchmarks.common import report, timed
+from tests.support.pty_terminal import TUI_NN
 from tui_nn import api
 from tui_nn.data.planes import agreement
 
 SPLITS = 10
+PEER = """
+import sys
+import pandas as pd
+from sklearn import ensemble
+from sklearn.model_selection import train_test_split
+X = pd.read_csv(sys.argv[1])
+y = X.pop("label")
+X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, random_state=0)
+kind = "Regressor" if y.nunique() > 20 else "Classifier"
+print(getattr(ensemble, "HistGradientBoosting" + kind)().fit(X, y).score(X_test, y_test))
+"""
 
 
 def with_words_and_gaps():
@@ -32,6 +50,18 @@ def with_words_and_gaps():
     for name in frame.columns[::3]:
         frame[name] = pd.qcut(frame[name], 4, labels=list("wxyz")).astype(str)
     return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1), labels
+
+
+def hourly_demand():
+    """A year and a half of hours. Demand has peaks on working days, and follows the weather."""
+    random, times = np.random.default_rng(0), pd.date_range("2020-01-01", periods=13_000, freq="h")
+    warmth = 12 - 10 * np.cos(times.day_of_year / 58) + random.normal(0, 3, len(times))
+    rain = random.exponential(1, len(times)) * (random.random(len(times)) < 0.2)
+    peaks = 5 + 10 * (times.hour > 6) + 30 * times.hour.isin([8, 17]) * (times.weekday < 5)
+    demand = random.poisson(peaks * np.exp(warmth / 30 - rain / 2))
+    # The peers cannot read a date, so they are told its hour and its weekday.
+    columns = {"hour": times.hour, "weekday": times.weekday, "warmth": warmth, "rain": rain}
+    return pd.DataFrame({"time": times, **columns, "label": demand})
 
 
 def tables():
@@ -44,9 +74,10 @@ def tables():
     made = datasets.make_classification(5000, 40, n_informative=8, flip_y=0.05, random_state=0)
     yield "5,000 rows, 8 of 40 columns useful", made, {}
     yield "words and gaps", with_words_and_gaps(), {}
+    yield "hourly demand, tested on its future (R²)", hourly_demand(), {}
     for argument in sys.argv[1:]:
-        path, _, label = argument.partition(":")
-        yield path.rpartition("/")[2], path, {"label": label or None}
+        path, *choices = argument.split(":")
+        yield Path(path).name, path, dict(zip(("label", "ignore"), choices, strict=False))
 
 
 def peer_scores(run):
@@ -61,14 +92,14 @@ def peer_scores(run):
     peers = {
         "linear": LogisticRegression(max_iter=1000),
         "forest": RandomForestClassifier(random_state=0),
-        "MLP": MLPClassifier(random_state=0),
+        "boosting": HistGradientBoostingClassifier(random_state=0),
     }
     if data.is_regression:
         labels = (labels - labels[~test].mean()) / labels[~test].std()
         peers = {
             "linear": RidgeCV(np.logspace(-2, 3)),
             "forest": RandomForestRegressor(random_state=0),
-            "MLP": MLPRegressor(random_state=0),
+            "boosting": HistGradientBoostingRegressor(random_state=0),
         }
     return {
         name: peer.fit(given, labels[~test]).score(hidden, labels[test])
@@ -76,8 +107,22 @@ def peer_scores(run):
     }
 
 
-def main():
-    warnings.simplefilter("ignore")  # an MLP may not converge in its default epochs
+def whole_commands():
+    """Time `tui-nn train` against a script that does the same, imports and all."""
+    for name, data, _ in tables():
+        if isinstance(data, tuple) and isinstance(data[0], np.ndarray):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "table.csv")
+                frame = pd.DataFrame(data[0]).round(6).add_prefix("c").assign(label=data[1])
+                frame.to_csv(path, index=False)
+                commands = [*TUI_NN, "train", str(path)], [sys.executable, "-c", PEER, str(path)]
+                ours, theirs = np.median([[timed(c)[0] for c in commands] for _ in range(5)], 0)
+            figure = f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f})"
+            report(f"tui-nn train, {name}", figure, "2×", theirs >= 2 * ours)
+
+
+def scores():
+    warnings.simplefilter("ignore")  # a linear model may not converge
     leads = []
     for name, data, options in tables():
         rows = []
@@ -94,18 +139,19 @@ def main():
                 }
             )
         means = pd.DataFrame(rows).mean()
-        best = means[["linear", "forest", "MLP"]].idxmax()
+        best = means[["linear", "forest", "boosting"]].idxmax()
         leads.append(means["ours"] - means[best])
         figure = f"{means['ours']:.3f}; {best} {means[best]:.3f}; "
         figure += f"{means['seconds']:.1f} s of CPU; shading agrees {means['shading']:.2f}"
-        report(name, figure, "within 0.10", leads[-1] > -0.1)
+        report(name, figure, "within 0.05", leads[-1] > -0.05)
     report(
         "Against the best peer, on average",
         f"{np.mean(leads):+.3f}",
-        "within 0.01",
-        np.mean(leads) > -0.01,
+        "ahead",
+        np.mean(leads) > 0,
     )
 
 
 if __name__ == "__main__":
-    main()
+    whole_commands()
+    scores()
