@@ -229,3 +229,12 @@ def test_a_lack_of_memory_is_a_notice_and_keys_that_waited_still_act(monkeypatch
         ui.press("o", *"big.cs")
         ui.burst("enter", "2")
         ui.see("moons")
+
+
+@pytest.mark.parametrize(("data", "seconds"), [(NOISY, 3), ("moons", 10)])
+def test_the_automatic_pace_is_brisker_on_a_table_than_on_a_preset(data, seconds):
+    with app(data, "--l2", "0.01") as ui:
+        ui.advance(0.7 * seconds)
+        assert 0 < ui.run.epoch < ui.run.goal
+        ui.advance(0.5 * seconds)
+        assert ui.run.epoch == ui.run.goal

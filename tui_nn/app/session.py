@@ -22,7 +22,7 @@ from tui_nn.settings.settings import Settings, losses_for, metrics_for
 
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, FLAT_OUT)
-AUTO_SECONDS = 10
+AUTO_SECONDS, OWN_TABLE_SECONDS = 10, 3  # a preset is there to be watched, and a table for answers
 SPEED_UP = 10  # the automatic pace ends about this many times as fast as it begins
 SLOWEST_START = 7.5  # epochs a second; at this, XOR's boundary bends within two seconds
 
@@ -48,20 +48,19 @@ class Pace:
         self._credit = 0.0
         self._since: float | None = None
 
-    def rate(self, epoch: int, total: int) -> float:
+    def rate(self, epoch: int, total: int, seconds: float = AUTO_SECONDS) -> float:
         """Return epochs a second. Most learning happens early, so the automatic pace speeds up."""
         if self.speed is not None:
             return self.speed
-        growth = math.log(1 + SPEED_UP) / AUTO_SECONDS
+        growth = math.log(1 + SPEED_UP) / seconds
         slowest = min(max(total / 10, 1.0), SLOWEST_START)
         return max(slowest, growth * (min(epoch, total) + total / SPEED_UP))
 
     def choose(self, speed: float | None) -> None:
         self.speed = None if speed is None else min(speed, self._top_speed)
 
-    def shift(self, direction: int, epoch: int, total: int) -> None:
-        """Go to the next fixed speed above or below the present one."""
-        rate = self.rate(epoch, total)
+    def shift(self, direction: int, rate: float) -> None:
+        """Go to the next fixed speed above or below the present rate."""
         if direction > 0:
             self.choose(min((s for s in SPEEDS if s > rate), default=FLAT_OUT))
         else:
@@ -149,6 +148,12 @@ class Session:
     def status(self) -> str:
         return self.subject.status
 
+    @property
+    def rate(self) -> float:
+        """The epochs a second that are wanted now."""
+        seconds = AUTO_SECONDS if self.board.source.points is None else OWN_TABLE_SECONDS
+        return self.pace.rate(self.live.epoch, self.live.settings.epochs, seconds)
+
     def snapshot(self) -> Snapshot:
         snapshot = self.subject.snapshot()
         return replace(snapshot, source=self.board.source) if self.trains else snapshot
@@ -195,7 +200,7 @@ class Session:
             self.show_preset(self.other_name)
 
     def shift_speed(self, direction: int) -> None:
-        self.pace.shift(direction, self.live.epoch, self.live.settings.epochs)
+        self.pace.shift(direction, self.rate)
 
     def step_setting(self, option: Option, direction: int) -> None:
         """Give a setting its next value, passing over broken engines and unsuitable losses."""
@@ -268,7 +273,7 @@ class Session:
             return 0
         affordable = self._runner.slice_seconds / live.epoch_seconds if live.epoch_seconds else 1
         most = max(1, int(min(affordable, MAX_JOB_EPOCHS)))
-        epochs = self.pace.take(now, self.pace.rate(live.epoch, live.settings.epochs), most)
+        epochs = self.pace.take(now, self.rate, most)
         if 0 < epochs < most:  # it has caught up with the pace
             self._waits_until = now + self._frame_wait
         return epochs
