@@ -13,7 +13,8 @@ It can be trained by hand:
 3.0
 """
 
-from typing import Any, NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,22 +26,23 @@ from tui_nn.nn.network import Network
 
 
 class Neuron:
-    """A neuron weighs its inputs, adds its bias, and bends the sum with its activation."""
+    """A neuron weighs its inputs, and adds its bias."""
 
-    def __init__(self, weights: list[float], bias: float, activation: Activation | None) -> None:
+    def __init__(self, weights: list[float], bias: float) -> None:
         self.weights = [Value(weight) for weight in weights]
         self.bias = Value(bias)
-        self.activation = activation  # an output neuron has none
 
-    def __call__(self, inputs: list[Value]) -> tuple[Value, Value]:
-        """Return the sum z and the value h."""
-        z = weighted_sum(self.weights, inputs, self.bias)
-        if self.activation is None:
-            return z, z
-        number: Any = z.data  # an activation takes a number as it would an array
-        h = self.activation.value(number)
-        slope = float(self.activation.slope(number, h))
-        return z, Value(float(h), (z,), (slope,))
+    def sum_of(self, inputs: list[Value]) -> Value:
+        return weighted_sum(self.weights, inputs, self.bias)
+
+
+def activate(activation: Activation, sums: list[Value]) -> list[Value]:
+    """Bend each of a layer's sums. One call serves them all, as NumPy is slow on single numbers."""
+    z = np.array([total.data for total in sums])
+    h = activation.value(z)
+    slopes = np.full(len(z), activation.slope(z, h), float)
+    each = zip(h.tolist(), sums, slopes.tolist(), strict=True)
+    return [Value(value, (total,), (slope,)) for value, total, slope in each]
 
 
 class Trace(NamedTuple):
@@ -59,18 +61,16 @@ class ScalarNetwork:
     """Layers of neurons, in which every weight and bias is a Value."""
 
     def __init__(self, network: Network, parameters: Floats) -> None:
-        *hidden, last = (layer.tolist() for layer in network.layers(parameters))
-        activation = ACTIVATIONS[network.activation]
-        self.layers = [[Neuron(row[:-1], row[-1], activation) for row in rows] for rows in hidden]
-        self.layers.append([Neuron(row[:-1], row[-1], None) for row in last])
+        matrices = [layer.tolist() for layer in network.layers(parameters)]
+        self.layers = [[Neuron(row[:-1], row[-1]) for row in rows] for rows in matrices]
+        self.activations = [ACTIVATIONS[network.activation] for _ in self.layers[:-1]]
         self._loss = LOSSES[network.loss]
 
     def forward(self, point: list[float], target: list[float]) -> Trace:
         sums, values = [], [[Value(feature) for feature in point]]
-        for layer in self.layers:
-            results = [neuron(values[-1]) for neuron in layer]
-            sums.append([z for z, _ in results])
-            values.append([h for _, h in results])
+        for layer, activation in zip_longest(self.layers, self.activations):  # the last has none
+            sums.append([neuron.sum_of(values[-1]) for neuron in layer])
+            values.append(activate(activation, sums[-1]) if activation else sums[-1])
         # The loss is one more operation, with a slope for each output.
         loss, slopes = self._loss(np.array([[z.data] for z in sums[-1]]), np.array([target]).T)
         return Trace(sums, values, Value(loss, sums[-1], slopes.ravel().tolist()))

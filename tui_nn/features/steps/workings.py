@@ -68,14 +68,12 @@ class WorkedStep:
 
 def _masked(network: ScalarNetwork, masks: list[Floats]) -> ScalarNetwork:
     """Make each hidden neuron multiply its value by its dropout factor."""
-    for layer, mask in zip(network.layers, masks, strict=False):
-        for neuron, factor in zip(layer, mask.tolist(), strict=True):
-            assert neuron.activation is not None
-            neuron.activation = _times(neuron.activation, factor)
+    for layer, mask in enumerate(masks):
+        network.activations[layer] = _times(network.activations[layer], mask)
     return network
 
 
-def _times(plain: Activation, factor: float) -> Activation:
+def _times(plain: Activation, factor: Floats) -> Activation:
     return replace(
         plain,
         value=lambda z: factor * plain.value(z),
