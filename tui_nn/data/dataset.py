@@ -152,7 +152,7 @@ class Dataset:
     @cached_property
     def originals(self) -> Ints:
         """For each point, the one that it is a copy of. Most are their own."""
-        return self.originals_in(np.nan_to_num(self.table_values, nan=-MAX_MAGNITUDE))
+        return self.originals_in(np.fmax(self.table_values, -MAX_MAGNITUDE, order="F"))  # no NaN
 
     def originals_in(self, inputs: Floats) -> Ints:
         return find_originals(inputs, self.labels if self.is_regression else None)
