@@ -57,10 +57,10 @@ def hourly_demand():
     random, times = np.random.default_rng(0), pd.date_range("2020-01-01", periods=13_000, freq="h")
     warmth = 12 - 10 * np.cos(times.day_of_year / 58) + random.normal(0, 3, len(times))
     rain = random.exponential(1, len(times)) * (random.random(len(times)) < 0.2)
-    peaks = 5 + 10 * (times.hour > 6) + 30 * times.hour.isin([8, 17]) * (times.weekday < 5)
+    peaks = 5 + 10 * (times.hour > 6) + 30 * times.hour.isin([8, 17]) * (times.day_of_week < 5)
     demand = random.poisson(peaks * np.exp(warmth / 30 - rain / 2))
     # The peers cannot read a date, so they are told its hour and its weekday.
-    columns = {"hour": times.hour, "weekday": times.weekday, "warmth": warmth, "rain": rain}
+    columns = {"hour": times.hour, "weekday": times.day_of_week, "warmth": warmth, "rain": rain}
     return pd.DataFrame({"time": times, **columns, "label": demand})
 
 

@@ -35,7 +35,7 @@ def hourly(days):
         pd.date_range("2021-03-01", periods=24 * days, freq="h"),
         np.random.default_rng(0),
     )
-    demand = 50 * times.hour.isin([8, 17, 18]) * (times.weekday < 5) + random.random(len(times))
+    demand = 50 * times.hour.isin([8, 17, 18]) * (times.day_of_week < 5) + random.random(len(times))
     noise = {name: random.normal(size=len(times)) for name in ("wind", "rain")}
     return pd.DataFrame({"when": times, **noise, "label": demand})
 

@@ -43,9 +43,8 @@ def giveaways(data: Dataset) -> Giveaways:
         alone = [at for at in numeric if _keeps_order(values[at], labels)]
         found = alone or _in_a_formula(values, numeric[:MOST_TRIED], labels)
     else:
-        places = [
-            np.unique(np.nan_to_num(own, nan=-1e200), return_inverse=True)[1] for own in values
-        ]
+        filled = np.fmax(values, -1e200, order="C")  # a gap is the lowest value
+        places = [np.unique(own, return_inverse=True)[1] for own in filled]
         classes = labels.astype(np.int64)
         alone = [at for at, own in enumerate(places) if _sorts_classes(own, classes, are_words[at])]
         found = alone or _in_a_lookup(places, classes)

@@ -8,7 +8,7 @@ from tui_nn.settings.settings import Settings, losses_for
 
 SMALL_BATCH, LARGE_BATCH = 128, 256
 USUAL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 30, 400, 12_000
-USUAL_BINS, MOST_BINS_IN_ALL = 8, 400
+USUAL_BINS, FEWEST_BINS, MOST_BINS_IN_ALL = 8, 4, 200
 LARGE_NETWORK = 10_000  # parameters; from here on, matrix products set the time
 
 
@@ -41,16 +41,22 @@ def _for_few_inputs(data: Dataset) -> Settings:
     return replace(settings, batch=LARGE_BATCH, lr=0.005, epochs=max(10, 1_000_000 // len(data)))
 
 
+def _usual_bins(data: Dataset) -> int:
+    """Many columns get fewer bins each, or none, since every bin takes time and memory."""
+    columns = sum(column.words is None for column in data.inputs.columns)
+    room = min(MOST_BINS_IN_ALL, MAX_NUMBERS // (2 * len(data)) - data.width)
+    bins = min(USUAL_BINS, room // columns) if columns else 0
+    return bins if bins >= FEWEST_BINS else 0
+
+
 def _for_many_inputs(data: Dataset) -> Settings:
     """A short table gets more epochs than usual, and a very long one fewer."""
     batch = SMALL_BATCH if len(data) <= 25_000 else LARGE_BATCH
     batches = math.ceil(0.8 * len(data) / batch)  # in an epoch, with the usual split
     epochs = math.ceil(min(max(USUAL_EPOCHS * batches, FEWEST_STEPS), MOST_STEPS) / batches)
-    bins = USUAL_BINS * sum(column.words is None for column in data.inputs.columns)
-    has_room = bins <= MOST_BINS_IN_ALL and len(data) * (data.width + bins) < MAX_NUMBERS / 2
     return Settings(
         hidden=(32, 32) if len(data.classes) <= 5 else (64, 32), activation="relu", init="he",
-        bins=USUAL_BINS if bins and has_room else 0, calendar=data.inputs.has_calendar,
+        bins=_usual_bins(data), calendar=data.inputs.has_calendar,
         optimizer="adam", lr=0.01, batch=batch, epochs=epochs,
         schedule="cosine", schedule_epochs=epochs,
     )  # fmt: skip
