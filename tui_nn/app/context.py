@@ -184,6 +184,7 @@ class Context:
         self.guide: Guide | None = None
         self.has_user_acted = False
         self._frozen: Snapshot | None = None
+        self._frozen_notices: list[Span] | None = None
         self._advice: Latest[str] = Latest(background, background.painter)
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]
@@ -208,11 +209,12 @@ class Context:
 
     @contextmanager
     def freeze(self) -> Iterator[None]:
-        self._frozen = self.session.snapshot()
+        """A frame asks for these many times, and they cannot change while it is drawn."""
+        self._frozen, self._frozen_notices = self.session.snapshot(), self.notices()
         try:
             yield
         finally:
-            self._frozen = None
+            self._frozen = self._frozen_notices = None
 
     def extension(self, kind: type[E]) -> E:
         return next(extension for extension in self.extensions if isinstance(extension, kind))
@@ -282,6 +284,8 @@ class Context:
 
     def notices(self) -> list[Span]:
         """List the lines under the view: a caption, why the run cannot go on, and any notice."""
+        if self._frozen_notices is not None:
+            return self._frozen_notices
         theme, width, session = self.theme, self.screen_size[0] - 2, self.session
         lines = self.subtitles.caption_lines(width, theme)
         if self.prompts.notice:

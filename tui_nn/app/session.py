@@ -138,7 +138,7 @@ class Session:
 
     @property
     def trains(self) -> bool:
-        return self.live is self.subject
+        return self.front is None or isinstance(self.front, Playback)
 
     @property
     def data(self) -> Dataset:

@@ -147,11 +147,11 @@ def draw_bars(canvas: Canvas, shares: Floats, pens: Sequence[Pen]) -> None:
     """Give each column a bar of this share of the height. The pens run from the bottom up."""
     eighths = np.rint(shares.clip(0, 1) * 8 * canvas.height).astype(int)
     eighths[(eighths == 0) & (shares > 0)] = 1  # only zero has no bar
-    for level in range(canvas.height):
+    levels = (eighths - 8 * np.arange(canvas.height)[:, None]).clip(0, 8)
+    for level, fills in enumerate(levels.tolist()):
         pen = pens[level * len(pens) // canvas.height]
         cells = [(glyph, pen) for glyph in EIGHTHS]
-        row = [cells[filled] for filled in (eighths - 8 * level).clip(0, 8).tolist()]
-        canvas.put(0, canvas.height - 1 - level, row)
+        canvas.put(0, canvas.height - 1 - level, [cells[filled] for filled in fills])
 
 
 class Curve(NamedTuple):

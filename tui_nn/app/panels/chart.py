@@ -158,8 +158,9 @@ class Series(NamedTuple):
 
     @classmethod
     def of(cls, history: History, pick: Pick) -> "Series":
-        epochs, values = np.array(points_of(history.rows, pick)).reshape(-1, 2).T
-        return cls(epochs, np.nan_to_num(values, nan=1e99, posinf=1e99))
+        epochs = np.array([row.epoch for row in history.rows if pick(row) is not None], float)
+        values = np.array([value for value in map(pick, history.rows) if value is not None], float)
+        return cls(epochs, np.fmin(values, 1e99))  # which takes the place of NaN too
 
     def in_columns(self, count: int, last_epoch: int) -> Floats:
         """Give each column that the series reaches its highest value there, so no spike is lost."""
@@ -205,7 +206,8 @@ def _paint(run: Snapshot, size: Size, timeline: Timeline, theme: Theme) -> Rows:
     shares = train.in_columns(plot.width, timeline.last) / top
     now = round((plot.width - 1) * timeline.share(run.epoch))
     draw_bars(plot, shares[: now + 1], theme.fill)
-    draw_bars(plot.part(now + 1), shares[now + 1 :], [theme.faint])
+    if len(ahead := shares[now + 1 :]):
+        draw_bars(plot.part(now + 1), ahead, [theme.faint])
     dots = lines.ACROSS * plot.width
     ghost = Series.of(run.ghost, LOSS.train).in_columns(dots, timeline.last) / top
     _draw_line(plot, ghost, theme.muted, ":", theme, is_behind=True)
