@@ -21,8 +21,7 @@ def penalty_gradient(
     if l1:
         gradient += l1 * np.sign(parameters)
     if input_l1:
-        first_layer = slice(network.index(1, 0, 0))
-        gradient[first_layer] += input_l1 * np.sign(parameters[first_layer])
+        network.layers(gradient)[0] += input_l1 * np.sign(network.layers(parameters)[0])
     for layer in network.layers(gradient):
         layer[:, -1] = 0  # the biases
     return gradient
