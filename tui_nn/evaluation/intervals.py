@@ -89,11 +89,13 @@ def is_ahead(metric: Metric, ours: Answers, theirs: Answers, units: Ints) -> boo
         our_total, their_total = (s.sum(axis=1, keepdims=True) for s in (our_sums, their_sums))
         swap = our_sums - their_sums
         lead = metric.of_sums(our_total) - metric.of_sums(their_total)
+        rounding = 1e-6 * abs(float(metric.of_sums(their_total)[0]))  # a smaller lead is none
         lead_if_swapped = metric.of_sums(our_total - swap) - metric.of_sums(their_total + swap)
         gains = metric.merit(1) * (lead - lead_if_swapped)[swap.any(axis=0)]
         gains /= np.abs(gains).max(initial=0) or 1  # so that their squares cannot overflow
     gains = gains[np.abs(gains) > 1e-9]
-    return metric.merit(float(lead[0])) > 0 and len(gains) > 0 and _chance_of(gains) < CHANCE
+    is_real = metric.merit(float(lead[0])) > rounding
+    return is_real and len(gains) > 0 and _chance_of(gains) < CHANCE
 
 
 def _chance_of(gains: Floats) -> float:
