@@ -1,15 +1,20 @@
 """Bins, calendars and the floor at zero: their numbers, and that all else speaks of columns."""
 
 import json
+import re
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from tests.support.helpers import app
 from tui_nn import api
 from tui_nn.data.derived import Calendar
+from tui_nn.data.inputs import Input
 from tui_nn.errors import UserError
+from tui_nn.evaluation.intervals import is_ahead
+from tui_nn.nn.metrics import R2, Answers
 from tui_nn.runs.neurons import Unit, outgoing
 
 QUICK = {"l2": 0.001, "epochs": 30}
@@ -122,7 +127,52 @@ def test_a_columns_shown_weight_is_the_slope_of_its_sum():
 )
 def test_a_date_gives_the_cycles_that_its_rows_cover(span, has_times, cycles):
     days = 18_000 + np.linspace(0, span, 25)
-    assert Calendar.fit(0, days if has_times else days.round()).cycles == cycles
+    column = Input("when", date_format="").fitted(days if has_times else days.round(), True)
+    assert Calendar.fit(0, column).cycles == cycles
+
+
+def test_the_hour_is_given_even_if_every_quantile_is_at_midnight():
+    column = Input("when", date_format="").fitted(np.arange(577) / 24, True)
+    assert not np.any(np.array(column.quantiles) % 1) and "hour" in Calendar.fit(0, column).cycles
+
+
+def trending():
+    days, random = np.arange(300), np.random.default_rng(0)
+    when = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
+    a, b, noise = random.normal(size=(3, 300))
+    return pd.DataFrame({"when": when, "a": a, "b": b, "label": days + 5 * a + noise})
+
+
+def test_a_trend_that_is_missed_is_named_and_the_flag_brings_it_back():
+    held, free = api.train(trending()), api.train(trending(), calendar=False)
+    assert "--no-calendar" in repr(held) and "--no-calendar" not in repr(free)
+    assert held.history[-1].test_score < 0 and free.history[-1].test_score > 0.7
+
+
+def test_a_races_linear_model_is_the_verdicts(report):
+    trending().to_csv("trend.csv", index=False)
+    quick = "trend.csv", "--l2", 0.01, "--epochs", 1
+    lane = report("race", *quick, "--lane=--model linear", "--lane=")["lanes"][0]
+    assert lane["score"] == pytest.approx(report("train", *quick)["verdict"]["linear"], abs=0.01)
+
+
+def test_a_network_with_no_hidden_layer_gets_its_penalties():
+    run = api.train(steps_table().assign(label=lambda t: 2 * t["a"] + t["flag"]), hidden="none")
+    assert run.settings.input_l1 > 0 and run.history[-1].test_score > 0.99
+
+
+def test_a_lead_of_rounding_errors_is_no_lead():
+    true = np.random.default_rng(0).normal(5, 1, 200)
+    guesses, nudged = (Answers(true, np.full(200, v), np.zeros((0, 200))) for v in (0, 1e-12))
+    assert not is_ahead(R2, nudged, guesses, np.arange(200))
+    assert is_ahead(R2, nudged._replace(predicted=nudged.predicted + 1), guesses, np.arange(200))
+
+
+def test_a_neurons_weights_tell_its_bins_apart():
+    steps_table().rename(columns={"a": "a_rather_long_name"}).to_csv("long.csv", index=False)
+    with app("long.csv", "--l2", "0.01", "--paused") as ui:
+        ui.press("n", "tab", *["down"] * 7)
+        assert re.search(r"a_rat\S*… #3 +-?\d", ui.text), ui.text
 
 
 @pytest.mark.parametrize("day", [date(1931, 2, 1), date(1970, 1, 1), date(2024, 12, 25)])

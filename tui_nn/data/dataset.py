@@ -123,7 +123,7 @@ class Dataset:
         return not self.classes
 
     @cached_property
-    def trains_on_amounts(self) -> bool:
+    def has_no_negative_label(self) -> bool:
         """Say whether the labels are values, and no training row has a negative one."""
         return self.is_regression and bool((self.labels[~self.test] >= 0).all())
 

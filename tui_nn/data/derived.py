@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nn.arrays import Floats, Ints
-from tui_nn.data.inputs import MOST_BINS
+from tui_nn.data.inputs import MOST_BINS, Input
 
 YEAR = 365.2425  # days
 
@@ -43,10 +43,10 @@ class Calendar:
     last: float
 
     @classmethod
-    def fit(cls, place: int, quantiles: Floats) -> "Calendar":
-        first, last, has_times = float(quantiles[0]), float(quantiles[-1]), np.ptp(quantiles % 1)
+    def fit(cls, place: int, column: Input) -> "Calendar":
+        first, *_, last = column.quantiles
         covered = [name for name, cycle in CYCLES.items() if last - first >= cycle.days_needed]
-        return cls(place, tuple(n for n in covered if has_times or n != "hour"), first, last)
+        return cls(place, tuple(n for n in covered if column.has_hours or n != "hour"), first, last)
 
     def __call__(self, values: Floats) -> Floats:
         days = values[:, self.place]

@@ -8,7 +8,16 @@ import numpy as np
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset, cached_until_edit
 from tui_nn.data.derived import CYCLES, Bins, Calendar
-from tui_nn.data.inputs import CLIP, MOST_BINS, Clip, Features, Standardize, Step, apply_steps
+from tui_nn.data.inputs import (
+    CLIP,
+    MOST_BINS,
+    Clip,
+    Features,
+    Input,
+    Standardize,
+    Step,
+    apply_steps,
+)
 
 
 class FirstLayer(NamedTuple):
@@ -35,14 +44,15 @@ def from_features(data: Dataset, standardize: bool, features: tuple[str, ...]) -
 def from_wide_rows(data: Dataset, standardize: bool, calendar: bool, bins: int) -> FirstLayer:
     names, origins = list(data.columns), list(range(data.width))
     means, deviations = means_and_deviations(data)
-    quantiles = _quantiles(data) if calendar or bins else np.zeros((0, data.width))
-    counts = [bins] * data.width
+    quantiles, counts = np.zeros((MOST_BINS + 1, data.width)), [bins] * data.width
     steps: list[Step] = []
-    for column, span in zip(data.inputs.columns, data.inputs.spans, strict=True):
+    columns = _with_quantiles(data) if calendar or bins else ()
+    for column, span in zip(columns, data.inputs.spans, strict=False):
+        if column.date_format is None:  # bins of a date itself would learn single days by heart
+            quantiles[:, span.start] = column.quantiles or 0
         if column.date_format is None or not calendar:
             continue
-        steps.append(step := Calendar.fit(span.start, quantiles[:, span.start]))
-        quantiles[:, span.start] = 0  # bins of a trend would learn single days by heart
+        steps.append(step := Calendar.fit(span.start, column))
         for name in step.cycles:
             evenly = np.linspace(0, CYCLES[name].last, MOST_BINS + 1)
             quantiles = np.column_stack([quantiles, evenly])
@@ -62,11 +72,8 @@ def from_wide_rows(data: Dataset, standardize: bool, calendar: bool, bins: int) 
     return FirstLayer(tuple(steps), tuple(names), np.array(origins))
 
 
-def _quantiles(data: Dataset) -> Floats:
-    """Return a column of them for each number of a row. Those of a word's slot are all 0."""
-    inputs, quantiles = data.inputs, np.zeros((MOST_BINS + 1, data.width))
-    if not any(column.quantiles for column in inputs.columns):  # it was saved without them
-        inputs = inputs.fitted(data.table_values[~data.test])
-    for column, span in zip(inputs.columns, data.inputs.spans, strict=True):
-        quantiles[:, span.start] = column.quantiles or 0
-    return quantiles
+def _with_quantiles(data: Dataset) -> tuple[Input, ...]:
+    """Return the columns. Those of a run that was saved without quantiles get them here."""
+    if any(column.quantiles for column in data.inputs.columns):
+        return data.inputs.columns
+    return data.inputs.fitted(data.table_values[~data.test]).columns

@@ -126,7 +126,8 @@ def as_date(days: float) -> str:
 class Input:
     """One column. Its values are numbers, days since 1970, hours, or places among its `words`.
 
-    A gap is NaN. `fill`, `slots` and `quantiles` are learnt from the training rows.
+    A gap is NaN.
+    `fill`, `slots`, `quantiles` and `has_hours` are learnt from the training rows.
     """
 
     name: str
@@ -141,6 +142,7 @@ class Input:
     first_year: int = 1969  # of the hundred in which its years of two digits lie
     is_time: bool = False  # of day, or a length of time
     quantiles: tuple[float, ...] = ()  # from the least value to the greatest, in a wide table
+    has_hours: bool = False  # its dates are not all at one time of day
 
     @property
     def is_number(self) -> bool:
@@ -152,9 +154,11 @@ class Input:
             known = np.sort(values[~np.isnan(values)])
             known = known if len(known) else np.zeros(1)
             median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-            quantiles = known[np.arange(MOST_BINS + 1) * (len(known) - 1) // MOST_BINS]
-            fill = float(round(median)) if self.words else median
-            return replace(self, fill=fill, quantiles=tuple(quantiles.tolist()) if is_wide else ())
+            if not is_wide:
+                return replace(self, fill=float(round(median)) if self.words else median)
+            quantiles = known[np.arange(MOST_BINS + 1) * (len(known) - 1) // MOST_BINS].tolist()
+            has_hours = self.date_format is not None and bool(np.ptp(known % 1) > 1e-6)
+            return replace(self, fill=median, quantiles=tuple(quantiles), has_hours=has_hours)
         words, counts = np.unique(np.nan_to_num(values, nan=GAP).astype(int), return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_SLOTS]
         enough = min(max(len(values) // 100, 2), 5)

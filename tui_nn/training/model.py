@@ -44,7 +44,7 @@ class Encoding:
     @property
     def is_never_negative(self) -> bool:
         """Say whether an answer below zero is raised to zero."""
-        return self.settings.floor and self.data.trains_on_amounts
+        return self.settings.floor and self.data.has_no_negative_label
 
     @property
     def recipe(self) -> tuple[Step, ...]:

@@ -33,7 +33,7 @@ _KNOWN = {
     *("batch", "momentum", "schedule", "schedule-epochs", "clip", "weight-decay", "l1", "l2"),
     *("dropout", "epochs", "shuffle", "engine", "points", "noise", "label-noise", "balance"),
     *("test-fraction", "data-seed", "standardize", "input-l1", "threshold", "metric"),
-    *("bins", "calendar", "floor"),
+    *("bins", "calendar", "floor", "float32"),
 }
 
 
@@ -111,6 +111,11 @@ class Rerun:
             return (
                 "The run's shuffles and dropout masks are too many to include, so the script "
                 "draws its own, and its final loss will differ from tui-nn's."
+            )
+        if settings.bits == 32:
+            return (
+                f"The script trains for the run's {epochs} in float64, so its loss will differ a "
+                "little. For the same loss, train with --no-float32."
             )
         if doubt := self._doubt():
             return f"The script trains for the run's {epochs}, but its loss may differ: {doubt}."

@@ -13,6 +13,7 @@ from tui_nn.runs.run import Run
 from tui_nn.settings import parsers
 from tui_nn.settings.option import Effect, Group, Option, as_text
 from tui_nn.settings.overrides import OPTIONS, Overrides, parse_options
+from tui_nn.settings.settings import Settings
 from tui_nn.settings.sources import Source
 from tui_nn.text import listing, shortened
 from tui_nn.training.penalties import PENALTY_FIELDS
@@ -128,6 +129,13 @@ class Entry(NamedTuple):
         return shlex.join(words)
 
 
+def _for_classic(model: str, settings: Settings) -> Settings:
+    """Bins are a network's aid. The linear model gets no aid at all, as in the verdict."""
+    if model == "linear":
+        settings = replace(settings, calendar=False, floor=False)
+    return replace(settings, bins=0)
+
+
 def enter(source: Source, base: Run, lanes: Sequence[Overrides]) -> list[Entry]:
     """Make each lane a variation on the base."""
     if base.is_empty:
@@ -161,7 +169,7 @@ def _entry(source: Source, base: Run, changes: Overrides) -> Entry:
     classic = None
     if kind := KINDS.get(model):
         classic = Classic(
-            model, changes.get(kind.setting, kind.usual), replace(run.settings, bins=0)
+            model, changes.get(kind.setting, kind.usual), _for_classic(model, run.settings)
         )
         classic.check_against(base.data)
     if "optimizer" in changes:  # the rate decides such a race, so it is named in any case

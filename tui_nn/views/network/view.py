@@ -163,10 +163,13 @@ class NetworkView(View):
             name = "bias" if source == count else unit_name(model, Unit(unit.column - 1, source))
             weight = model.parameters[index]
             is_chosen = self.page == NeuronPage.name and source == self.selection.source
+            stem, word, number = name.rpartition(" bin ")  # a bin's number tells it from the rest
+            ending, name = (f" #{number}", stem) if word else ("", name)
+            room = middle - max(len(fixed(weight)) + 1, 8) if is_named else 7
             canvas.text(
                 0,
                 y,
-                shorten(name, middle - 8 if is_named else 7),
+                shorten(name, room - len(ending)) + ending,
                 theme.accent if is_chosen else theme.text,
             )
             pen = theme.selected if is_chosen else theme.class_pen(int(weight > 0))

@@ -12,9 +12,10 @@ from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.linear import fitted_rows
 from tui_nn.evaluation.scores import Scores, class_shares, trade
 from tui_nn.evaluation.verdict import Verdict
-from tui_nn.nn.metrics import ACCURACY, MAE, RMSE
+from tui_nn.nn.metrics import ACCURACY, MAE, R2, RMSE
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.text import count, listing, percent, shortened
+from tui_nn.training.model import as_network
 
 NO_TEST_ROWS = "No rows are held out, so there is no test score."
 _SLIGHT = 0.01  # one point of a score, or this share of an error
@@ -56,6 +57,10 @@ def on_score(verdict: Verdict, linear: float | None) -> Sentence:
     )
     if (fitted := len(fitted_rows(test.data))) < len(test.data.training_rows):
         others += f", fitted to {fitted:,} of the training rows"
+    network = as_network(test.predictor)
+    holds_trend = network is not None and network.settings.calendar and test.data.by is By.TIME
+    if holds_trend and metric is R2 and linear is not None and linear > verdict.score + 0.1:
+        others += " (it may follow a trend, as the network can with --no-calendar)"
     return Sentence(f"{own}; {others}.")
 
 
