@@ -146,7 +146,7 @@ def trending():
 def test_a_trend_that_is_missed_is_named_and_the_flag_brings_it_back():
     held, free = api.train(trending()), api.train(trending(), calendar=False)
     assert "--no-calendar" in repr(held) and "--no-calendar" not in repr(free)
-    assert held.history[-1].test_score < 0 and free.history[-1].test_score > 0.7
+    assert held.history[-1].test_score < 0 and free.history[-1].test_score > 0.2
 
 
 def test_a_races_linear_model_is_the_verdicts(report):

@@ -53,7 +53,7 @@ class Pace:
         if self.speed is not None:
             return self.speed
         growth = math.log(1 + SPEED_UP) / seconds
-        slowest = min(max(total / 10, 1.0), SLOWEST_START)
+        slowest = min(max(total / seconds, 1.0), SLOWEST_START)
         return max(slowest, growth * (min(epoch, total) + total / SPEED_UP))
 
     def choose(self, speed: float | None) -> None:
