@@ -9,7 +9,7 @@ from tui_nn.settings.settings import Settings, losses_for
 SMALL_BATCH, LARGE_BATCH = 128, 256
 USUAL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 30, 400, 12_000
 USUAL_BINS, FEWEST_BINS, MOST_BINS_IN_ALL = 8, 4, 200
-LARGE_NETWORK = 10_000  # parameters; from here on, matrix products set the time
+MANY_PARAMETERS, MANY_INPUTS = 10_000, 1_500_000  # the inputs are those of all the rows
 
 
 def settings_for_file(data: Dataset) -> Settings:
@@ -21,7 +21,9 @@ def settings_for_file(data: Dataset) -> Settings:
 
 
 def is_large(settings: Settings, data: Dataset) -> bool:
-    return settings.network(data).parameter_count >= LARGE_NETWORK
+    """Say whether matrix products set the time, so that float32 pays."""
+    network = settings.network(data)
+    return network.parameter_count >= MANY_PARAMETERS or len(data) * network.sizes[0] >= MANY_INPUTS
 
 
 def rough_penalty(data: Dataset) -> float:
