@@ -10,7 +10,7 @@ from tui_nn.app.scene import Scene
 from tui_nn.arrays import Bools, Floats, Ints
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Cell, Pen, Rows, Size, Span
-from tui_nn.draw.colours import XTERM, Depth, channels
+from tui_nn.draw.colours import XTERM, Depth, blend, channels
 from tui_nn.draw.theme import BLACK, WHITE, Theme
 from tui_nn.features.landscape.slices import (
     Axes,
@@ -24,10 +24,8 @@ from tui_nn.features.landscape.slices import (
 from tui_nn.runs.history import Waypoint
 from tui_nn.runs.snapshot import Insides
 
-# From low to high. Under a race's coloured paths the map is grey.
-_GREENS = (236, 23, 29, 36, 72, 115, 151, 194)
-_SIXTEEN = (0, 2, 6, 10, 14, 15)
-_GREYS = {True: tuple(range(232, 247, 2)), False: (246, 248, 249, 251, 252, 254, 255, 231)}
+_SIXTEEN = (0, 2, 6, 10, 14, 15)  # from low to high
+BANDS, SMOOTH_BANDS = 8, 48
 _LETTERS = "abcdef"  # name the contour lines, where there are no bands
 WIDEST_RANGE = 1e4  # of the losses that the bands tell apart
 HEAVY_NUMBERS = 200_000  # in the paths
@@ -58,7 +56,7 @@ def levels_of(losses: Floats, band_count: int) -> Floats:
 
 def paint_contours(losses: Floats, theme: Theme, is_grey: bool) -> Contours:
     """Turn (2 × rows, columns) losses into cells."""
-    ramp = [XTERM[index] for index in _ramp(theme, is_grey)]
+    ramp = _ramp(theme, is_grey)
     levels = levels_of(losses, len(ramp) or len(_LETTERS) + 1)
     bands = np.searchsorted(levels[1:-1], losses)
     if not ramp:
@@ -71,17 +69,26 @@ def paint_contours(losses: Floats, theme: Theme, is_grey: bool) -> Contours:
         return "▀", Pen(ramp[upper], ramp[lower])
 
     rows = [list(map(cell, upper, lower)) for upper, lower in bands.reshape(-1, 2, bands.shape[1])]
-    swatches = [("  ", Pen(colour, colour)) for colour in ramp]
+    swatches = [("  ", Pen(colour, colour)) for colour in ramp[:: len(ramp) // BANDS or 1]]
     low, high = f"loss {levels[0]:.2g} ", f" {levels[-1]:.2g}, log scale"
     return Contours(rows, [(low, theme.muted), *swatches, (high, theme.muted)])
 
 
-def _ramp(theme: Theme, is_grey: bool) -> tuple[int, ...]:
+def _ramp(theme: Theme, is_grey: bool) -> list[int]:
+    """It runs from dark to light in the theme's colours. Under a race's paths it is grey."""
     if not theme.has_colour or (is_grey and theme.depth is Depth.SIXTEEN):
-        return ()
+        return []
     if theme.depth is Depth.SIXTEEN:
-        return _SIXTEEN
-    return _GREYS[theme.is_dark] if is_grey else _GREENS
+        return [XTERM[index] for index in _SIXTEEN]
+    paper, ink = theme.text.paper, theme.text.ink
+    dark, light = (paper, ink) if theme.is_dark else (ink, paper)
+    deep = theme.fill[0 if theme.is_dark else -1].ink  # the loss's own colour
+    bright = theme.good.ink if theme.is_dark else theme.fill[0].ink
+    stops = [blend(dark, deep, 0.5), deep, bright, blend(bright, light, 0.7)]
+    if is_grey:
+        stops = sorted(blend(paper, ink, share) for share in (0, 0.2, 0.4, 0.6))
+    places = np.linspace(0, 2.999, SMOOTH_BANDS if theme.depth is Depth.TRUE else BANDS)
+    return [blend(stops[int(at)], stops[int(at) + 1], at % 1) for at in places.tolist()]
 
 
 def _contour_lines(bands: Ints, theme: Theme) -> Rows:
