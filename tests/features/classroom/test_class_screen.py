@@ -58,9 +58,9 @@ def test_the_counts_and_bars_are_those_of_the_records(record):
 def test_names_and_the_right_answer_wait_to_be_asked_for(record):
     screen = showing(thirty(record))
     assert "Kid" not in after(screen) and f"{key_for('Blue')} Blue" in after(screen)
-    assert len(re.findall(r"Kid\d\d", after(screen, "n"))) == 30
+    assert len(re.findall(r"Kid\d\d", after(screen, "W"))) == 30
     assert f"{key_for('Blue')} Kid20" in after(screen)
-    assert "✓ Blue" in after(screen, "r") and "✓ Kid20" in after(screen)
+    assert "✓ Blue" in after(screen, "!") and "✓ Kid20" in after(screen)
     assert f"{key_for('Verdant')} Verdant" in after(screen, "down", "down")
 
 
@@ -92,7 +92,7 @@ def test_any_records_at_any_size_stay_text_within_the_screen(record):
             size = chance.choice([(80, 22), (80, 24), (150, 50), (30, 8)])
             screen.handle(Resize(*size))
         x, y = chance.randrange(size[0]), chance.randrange(size[1])
-        keys = [Key(name) for name in ("up", "down", "left", "right", "n", "r", "y")]
+        keys = [Key(name) for name in ("up", "down", "left", "right", "W", "!", "y")]
         screen.handle(chance.choice([*keys, Click(x, y), Wheel(x, y, -1)]))
         assert {len(row) for row in screen.draw().rows} == {size[0]}
         assert "\x1b" not in after(screen)
@@ -130,7 +130,7 @@ def test_those_who_skipped_or_left_are_told_apart(record):
     skipped = replace(done, name="Bob", marks=(Mark("skipped"), Mark(goal="skipped"), Mark(2)))
     gone = replace(record, name="Cy", has_left=True)
     screen = showing([done, skipped, skipped, gone, replace(record, name="Di", has_left=False)])
-    text = after(screen, "n")
+    text = after(screen, "W")
     assert re.search(r"✓ finished +▆+ +1\b", text) and re.search(r"– skipped some +▆+ +2\b", text)
     assert re.search(r"1 \? What.*▆ +1\+1\b", text)
     assert all(words in text for words in ("Ada end", "Bob skip", "Cy left", "Di 1"))
@@ -158,7 +158,7 @@ def test_a_challenges_best_scores_come_first_and_without_names(record, kind, sco
     text = after(screen)
     assert re.findall(r"\d\. (?:\d epochs|\d+\.\d%)", text) == order
     assert "3 of 5 solved it" in text and "1 more tried" in text and "Kid" not in text
-    assert re.findall(r"(?:epochs|%) +(Kid\d)", after(screen, "n")) == ["Kid2", "Kid1", "Kid0"]
+    assert re.findall(r"(?:epochs|%) +(Kid\d)", after(screen, "W")) == ["Kid2", "Kid1", "Kid0"]
 
 
 def test_typed_numbers_are_counted_and_the_right_one_waits_to_be_asked_for(record):
@@ -166,8 +166,8 @@ def test_typed_numbers_are_counted_and_the_right_one_waits_to_be_asked_for(recor
     screen = with_step(record, step, [Mark(2, given=(128,))] * 2 + [Mark(2, given=(36,))])
     assert "a 36 " in after(screen) and "162" not in after(screen)
     assert re.findall(r"▆·+ +(\d)", after(screen)) == ["1", "2"]
-    assert "answer 162, 0 right" in after(screen, "r")
-    assert re.findall(r"(\w) Kid\d", after(screen, "n")) == ["b", "b", "a"]
+    assert "answer 162, 0 right" in after(screen, "!")
+    assert re.findall(r"(\w) Kid\d", after(screen, "W")) == ["b", "b", "a"]
 
 
 def test_a_title_is_cut_short_only_beside_a_count(record):
@@ -186,3 +186,14 @@ def test_only_a_score_on_par_or_better_is_green(record):
     lines = enumerate(as_text(rows).split("\n"))
     found = [(y, re.search(r"\d\. (\d) epochs", line)) for y, line in lines]
     assert [m[1] for y, m in found if m and rows[y][m.start(1)][1] == Theme().good] == ["4", "6"]
+
+
+def test_a_tall_screen_has_a_grid_of_learners_by_steps(record):
+    screen = showing(thirty(record))
+    assert "Learners by step" not in after(screen)
+    screen.handle(Resize(160, 45))
+    text = after(screen)
+    assert "Kid" not in text and len(re.findall(r"learner \d+ ", text)) == 30
+    assert re.search(r"Kid00 +\d +▶· +·", after(screen, "W"))
+    assert re.search(r"Kid26 +– +✓ +▶·", after(screen))
+    assert re.search(r"Kid00 +● +▶·", after(screen, "down"))  # only the chosen step has answers

@@ -16,6 +16,8 @@ from tui_nn.features.lessons.challenge import cost, spelt
 from tui_nn.features.lessons.record import MET, NOT_RECORDED, SKIPPED, Mark, StepOutline
 
 LEARNER_COLUMNS = 20  # for each learner's mark, name and step
+STEP_COLUMNS = 4  # in the grid
+FEWEST_IN_A_COLUMN = 12  # learners, before the grid begins another beside it
 ROOMY = 55  # columns, from which a score has both its name and its tries beside it
 LETTERS = "abcde"  # for the commonest numbers that were typed, each of which gets a bar
 
@@ -234,6 +236,54 @@ def draw_learners(
             0,
             [(name, theme.muted if paper.state == "left" else theme.text), (place, theme.muted)],
         )
+
+
+class Shown(NamedTuple):
+    """What the teacher has chosen to show."""
+
+    step: int
+    names: bool
+    answer: bool  # of that step
+    page: int
+
+
+def draw_grid(canvas: Canvas, group: Cohort, shown: Shown, theme: Theme) -> None:
+    """Give each learner a row, and each step a column. Without names, the furthest come first."""
+    steps, papers = group.outline.steps, group.papers
+    if not shown.names:
+        papers = sorted(papers, key=lambda paper: (not paper.record.finished, -paper.record.place))
+    name_width = LEARNER_COLUMNS if shown.names else len("learner 100 ")
+    width, rows = name_width + STEP_COLUMNS * len(steps) + 4, canvas.height - 2
+    across = max((canvas.width + 4) // width, 1)
+    rows = min(rows, max(-(-len(papers) // across), FEWEST_IN_A_COLUMN))
+    pages = -(-len(papers) // (rows * across))
+    page = shown.page % pages
+    legend = "▶ at work  ‖ left  ✓ done  ● answered, or the answer's sign  – skipped"
+    more = f"  y more ({page + 1}/{pages})" if pages > 1 else ""
+    canvas = draw_heading(canvas, "Learners by step", theme, [(legend + more, theme.muted)])
+    letters = _letters(group.marks(shown.step))
+    for at, paper in enumerate(papers[page * rows * across :][: rows * across]):
+        block, y, record = canvas.part(at // rows * width), at % rows + 1, paper.record
+        name = record.name if shown.names else f"learner {page * rows * across + at + 1}"
+        block.text(0, y, shorten(name, name_width - 1), theme.text if shown.names else theme.muted)
+        for index, (step, mark) in enumerate(zip(steps, record.marks, strict=True)):
+            x, is_chosen = name_width + STEP_COLUMNS * index + 2, index == shown.step
+            block.text_before(
+                x + 1, 0, str(index + 1), theme.selected if is_chosen else theme.muted
+            )
+            sign = _learner_sign(mark, letters, step, shown.answer, theme)
+            if mark.is_answered and not is_chosen:  # or the grid would give other answers away
+                sign = "●", theme.class_pen(0)
+            elif sign[0] == " ":
+                sign = (
+                    ("✓", theme.muted)
+                    if index < record.place or record.finished
+                    else ("·", theme.faint)
+                )
+            if index == record.place and not record.finished:
+                here = ("▶", theme.accent) if paper.state == "working" else ("‖", theme.muted)
+                block.text(x - 1, y, *here)
+            block.text(x, y, *sign)
 
 
 def _learner_sign(

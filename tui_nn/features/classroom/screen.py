@@ -30,6 +30,7 @@ from tui_nn.terminal.events import Click, Event, Key, Resize, Wheel
 from tui_nn.text import count
 
 TOP_ROWS = 12  # that the steps and the results keep when names are shown
+FEWEST_GRID_ROWS = 8  # in which the learners get a grid, with a column for each step
 LONGEST_TAB = 16
 POLL_SECONDS = 0.5
 POLLING_SHARE = 0.1  # of the time, at most, however full or slow the folder
@@ -131,11 +132,11 @@ class ClassScreen(Commands):
         at = next((i for i, group in enumerate(self._groups) if group is self._group), 0)
         self._choose_lesson(self._groups[(at + DIRECTIONS[key][0]) % len(self._groups)])
 
-    @command("n", "Show or hide names", hint=_names_hint, when=_has_learners)
+    @command("W", "Show or hide who is who", hint=_names_hint, when=_has_learners)
     def toggle_names(self) -> None:
         self._shows_names = not self._shows_names
 
-    @command("r", "Show or hide the right answer", hint=_answer_hint, when=_is_at_question)
+    @command("!", "Show or hide the right answer", hint=_answer_hint, when=_is_at_question)
     def toggle_answer(self) -> None:
         self._reveals, self._follows_class = not self._reveals, False
 
@@ -226,7 +227,14 @@ class ClassScreen(Commands):
 
     def _draw_panels(self, canvas: Canvas, group: Cohort) -> None:
         theme, index = self._theme, self._step
-        if self._shows_names:
+        top_rows = max(len(group.outline.steps) + 4, TOP_ROWS + 6)
+        if canvas.height - top_rows >= FEWEST_GRID_ROWS:
+            below = canvas.part(0, top_rows + 1)
+            below.on_click(self.turn_page)
+            shown = panels.Shown(index, self._shows_names, self._reveals, self._page)
+            panels.draw_grid(below, group, shown, theme)
+            canvas = canvas.part(0, 1, height=top_rows - 1)
+        elif self._shows_names:
             across = (canvas.width + 2) // panels.LEARNER_COLUMNS
             rows = min(-(-len(group.papers) // across) + 1, canvas.height - TOP_ROWS)
             below = canvas.part(0, canvas.height - rows)
@@ -235,7 +243,7 @@ class ClassScreen(Commands):
             canvas = canvas.part(height=canvas.height - rows)
         else:
             canvas = canvas.part(0, 1)
-        split = min(canvas.width * 9 // 20, 48)
+        split = min(canvas.width * 9 // 20, 64)
         panels.draw_steps(canvas.part(width=split), group, index, theme, self._choose_step)
         if group.outline.steps[index].score:
             panels.draw_scores(canvas.part(split + 3), group, index, self._shows_names, theme)
