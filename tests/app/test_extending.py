@@ -221,7 +221,7 @@ def test_a_setting_is_one_declaration_and_the_line_that_reads_it(source_copy):
         terminal.see("rate 0.0001 ")
         terminal.send("\t")
         terminal.see("warmup 200")
-        terminal.send("b" + ARROWS["right"] * 3)
+        terminal.send("b\t\t\t")
         terminal.see(r"rate, by its schedule: 0.01 × 0.0100 = 1.00e-04")
 
 

@@ -29,7 +29,7 @@ def test_a_caption_leaves_the_status_and_the_footer_and_moves_nothing():
         ui.resize(80, 24)
         after = ui.text.split("\n")
         assert [y for y in range(24) if before[y] != after[y]] == [19, 20, 21]
-        assert "cursor" in after[22] and "q quit" in after[23] and " w  Lines" in after[0]
+        assert "n network" in after[22] and "q quit" in after[23] and " w  Lines" in after[0]
 
 
 def test_the_cursor_shows_only_once_it_is_used():

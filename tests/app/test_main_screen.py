@@ -44,7 +44,7 @@ def test_the_first_screen_has_one_sentence_and_six_keys_until_the_user_acts():
         ui.advance(12)
         *_, sentence, keys = ui.text.split("\n")
         assert sentence.strip().startswith("The colours are the network's guesses")
-        assert sentence.strip().endswith(".") and len(re.split("  ", keys.strip())) == 6
+        assert sentence.strip().endswith(".") and len(re.split("  ", keys.strip())) == 7
         assert not re.search("engine|speed|/epoch|cursor|optimizer", ui.text)
         ui.press("space")
         assert "guesses" not in ui.text and "e engine" in ui.text and "n network" in ui.text
@@ -170,7 +170,7 @@ def test_a_test_split_shows_both_scores_and_its_points_on_request():
         assert "□" not in ui.text
         ui.press("T")
         assert "□" in ui.text
-        ui.press("i", "tab")
+        ui.press("i", "T")
         counts = [
             re.search(rf"{name} +(.*)", ui.text)[1].replace("·", "0").split()[:3]
             for name in ui.run.data.classes

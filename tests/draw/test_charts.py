@@ -48,11 +48,13 @@ def test_ticks_are_round_and_where_they_say(low, factor, rows):
         assert math.log10(float(label)) == pytest.approx(height)
 
 
-@pytest.mark.parametrize("keys", ["C", "C x"])
-def test_both_curves_lie_where_the_axes_say(keys):
+@pytest.mark.parametrize("is_log", [False, True])
+def test_both_curves_lie_where_the_axes_say(is_log):
     with app("circles", "--noise", 0.3, "--epochs", 100, "--speed", 500, size=(120, 40)) as ui:
         ui.see("done")
-        ui.press(*keys.split())
+        ui.press("C")
+        if is_log:
+            ui.command("Epochs on a log")
         lines, (rows, left) = ui.text.split("\n"), plot_rows(ui)
         found = [(row, re.search(r"([\d.]+)┤", lines[row])) for row in rows]
         ticks = [(row, math.log10(float(match[1]))) for row, match in found if match]
@@ -62,9 +64,13 @@ def test_both_curves_lie_where_the_axes_say(keys):
             seen = 0
             for column in range(left + width // 8, 113):
                 share = (column - left + 0.5) / width
-                epoch = 101**share - 1 if keys == "C" else 100 * share
+                epoch = 101**share - 1 if is_log else 100 * share
                 cells = [(row, *ui.cells[row][column]) for row in rows]
-                if dots := [row for row, glyph, own in cells if is_dotted(glyph) and own == pen]:
+                dots = [row for row, glyph, own in cells if is_dotted(glyph) and own.ink == pen.ink]
+                if pen == ui.theme.train:  # the top of its bar, unless the other curve is there
+                    top = next(cell for cell in cells if cell[2] in ui.theme.fill)
+                    dots = [top[0]] if ui.cells[top[0] - 1][column][0] == " " else []
+                if dots:
                     wanted = (np.interp(epoch, range(101), np.log10(losses)) - offset) / slope
                     assert np.mean(dots) == pytest.approx(wanted, abs=1.3)
                     seen += 1
@@ -94,20 +100,20 @@ def test_curves_are_named_at_their_ends_in_the_order_in_which_they_end():
 def test_a_logarithmic_epoch_axis_says_so():
     with app("--paused") as ui:
         ui.press("C")
-        assert "epochs on a log scale" in ui.text
-        ui.press("x")
         assert "epochs on a log scale" not in ui.text
+        ui.command("Epochs on a log")
+        assert "epochs on a log scale" in ui.text
 
 
 def test_the_cursor_reads_the_curve_and_rewinds():
     with app("circles", "--speed", 5000) as ui:
         ui.see("done")
-        ui.press("C", "a", "H", "H", "left")
+        ui.press("C", "tab", "H", "H", "left")
         epoch, loss, test_loss, accuracy = ui.see(
             r"epoch (\d+)   loss (\S+)  test (\S+)   accuracy (\S+)%"
         ).groups()
         row = ui.run.history.rows[int(epoch)]
-        assert 0 < row.epoch < 200 and ui.run.epoch == 300 and "Accuracy" in ui.text
+        assert 0 < row.epoch < 300 and ui.run.epoch == 300 and "Accuracy" in ui.text
         assert (float(loss), float(test_loss)) == pytest.approx((row.loss, row.test_loss), abs=1e-4)
         assert float(accuracy) == pytest.approx(100 * row.score, abs=0.06)
         ui.press("enter")
@@ -117,7 +123,9 @@ def test_the_cursor_reads_the_curve_and_rewinds():
 def test_the_cursor_reaches_every_early_epoch():
     with app("circles", "--speed", 5000) as ui:
         ui.see("done")
-        ui.press("C", *"H" * 15)
+        ui.press("C")
+        ui.command("Epochs on a log")
+        ui.press(*"H" * 15)
         for epoch in range(6):
             assert f"epoch {epoch}   loss" in ui.text
             ui.press("right")
@@ -127,6 +135,7 @@ def test_an_early_best_epoch_is_marked_well_away_from_the_edge():
     with app("overfit", "--speed", 5000) as ui:
         ui.see("done")
         ui.press("C")
+        ui.command("Epochs on a log")
         best = int(np.argmin([row.test_loss for row in ui.run.history.rows]))
         column, _ = ui.find(f"* best test loss, at {best} ")
         assert column == pytest.approx(7 + 66 * math.log1p(best) / math.log1p(ui.run.goal), abs=1)
@@ -135,7 +144,7 @@ def test_an_early_best_epoch_is_marked_well_away_from_the_edge():
 def test_a_training_loss_near_zero_runs_along_a_bottom_that_says_so():
     with app("overfit", "--speed", 5000) as ui:
         ui.see("done")
-        ui.press("C", "a")
+        ui.press("C", "tab")
         column, row = ui.find("<0.01┤")
         assert ui.run.metrics.loss < 0.01 and row == plot_rows(ui)[0][-1]
-        assert is_dotted(ui.cells[row][column + 70][0])
+        assert ui.cells[row][column + 70][0] == "▁"

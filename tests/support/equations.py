@@ -48,13 +48,13 @@ def sums_on(lines):
                 yield working, float(found[2])
 
 
-def stages(*flags, keys=("m",)):
+def stages(*flags, keys=("#",)):
     with app(*flags, "--paused", size=(140, 70)) as ui:
         ui.press(".", ".", "b", "pagedown", *keys)  # follow a weight of the first layer
         pages = []
         for _ in range(4):
             pages.append(sheet(ui))
-            ui.press("right")
+            ui.press("tab")
         return pages
 
 

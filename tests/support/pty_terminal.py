@@ -204,7 +204,7 @@ def is_gone(process):
 def round_trip(terminal):
     """Once a later key has shown, whatever was sent before it has been dealt with."""
     terminal.see("q quit")
-    terminal.send("0")  # any key replaces a notice, or the first sentence, with the status
+    terminal.send("0hl")  # once the cursor has moved, the status names the pen
     pen = terminal.see(" pen ([●▲])")[1]  # a row that is half sent has its old text there
     terminal.send("c")
     terminal.see(" pen ▲" if pen == "●" else " pen ●")

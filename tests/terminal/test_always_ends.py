@@ -106,7 +106,7 @@ def test_a_pipe_in_the_weights_row_is_refused_and_not_waited_on():
     os.mkfifo("pipe")
     writer = os.open("pipe", os.O_RDWR)
     with app("xor", "--paused") as ui:
-        ui.set("weights", "enter", *"pipe", "enter")
+        ui.set("start with", "enter", *"pipe", "enter")
         ui.see("not an ordinary file")
     os.close(writer)
 

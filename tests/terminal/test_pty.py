@@ -128,7 +128,7 @@ def test_bytes_that_are_not_utf8_are_ignored():
 @pytest.mark.parametrize("answers", [True, False])
 def test_a_split_sequence_never_acts_as_keys(answers):
     with start("--paused", answers=answers) as terminal:
-        terminal.send("0")
+        terminal.send("l")
         cursor, before = terminal.see(r"cursor (\S+),")[1], terminal.line(0) + terminal.line(1)
         for sequence, cuts in (
             ("\x1b[2;1R", (1, 2, 4)),

@@ -16,7 +16,7 @@ from tui_nn.app.editor import PlaneState
 from tui_nn.app.feature import Needs, ViewEntry
 from tui_nn.app.frame import Subtitles
 from tui_nn.app.input_queue import REPEAT_SECONDS, InputQueue
-from tui_nn.app.keymap import Command, Commands
+from tui_nn.app.keymap import Command, Commands, command
 from tui_nn.app.launch import Launch
 from tui_nn.app.scene import Scene
 from tui_nn.app.session import Session
@@ -72,6 +72,11 @@ class View(Commands, ABC):
     def shows_test_points(self) -> bool:
         return self.context.plane.style.test_points
 
+    @property
+    def spares_a_row(self) -> bool:
+        """Say whether the strip of views may have a row of its own."""
+        return True
+
     def footer_keys(self) -> Sequence[str]:
         """List the keys that matter most now. With none, the footer shows as many as fit."""
         return ()
@@ -98,6 +103,26 @@ class View(Commands, ABC):
 
     def leave(self) -> None:
         """The view is about to go."""
+
+
+class PagedView(View):
+    """A view with several pages. In every one of them, tab turns the page."""
+
+    def has_pages(self) -> bool:
+        return True
+
+    def page_word(self) -> str:
+        return "page"
+
+    def turn_by(self, step: int) -> None:
+        self.turn_to(self.pages[(self.pages.index(self.page) + step) % len(self.pages)])
+
+    @command(
+        "tab shift+tab", "Next page; with shift, the one before", label="tab",
+        hint=lambda self: self.page_word(), rank=1, when=lambda self: self.has_pages(),
+    )  # fmt: skip
+    def turn_page(self, key: str) -> None:
+        self.turn_by(1 if key == "tab" else -1)
 
 
 class Guide(Commands, ABC):
@@ -275,8 +300,17 @@ class Context:
     @property
     def box(self) -> Box:
         """The view gives up rows to notices. A passing one also has the status line's."""
-        (width, height), status_rows = self.screen_size, 0 if self.prompts.notice else 1
-        return Box(0, 1, width, height - 2 - status_rows - len(self.notices()))
+        (width, height), status_rows = self.screen_size, 2 if self.has_strip_row else 1
+        rows_below = len(self.notices()) + (0 if self.prompts.notice else status_rows)
+        return Box(0, 1, width, height - 2 - rows_below)
+
+    @property
+    def has_strip_row(self) -> bool:
+        """The strip of views has its own row, but on the plane it shares the status line."""
+        is_roomy = self.screen_size[1] >= frame.MIN_HEIGHT and self.view.spares_a_row
+        return (
+            is_roomy and self.view is not self.home and self.guide is None and self.session.trains
+        )
 
     @property
     def view_size(self) -> Size:

@@ -21,7 +21,7 @@ class ViewEntry(NamedTuple):
     place: str
     title: str  # of the command that opens it
     needs: Needs = Needs.PREDICTOR
-    signpost: str = ""  # its word in the first view's status line, if it has one
+    word: str = ""  # its name in the strip of views, if it is there
 
 
 class Verb(NamedTuple):

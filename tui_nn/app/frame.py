@@ -37,6 +37,7 @@ _REMEDIES = {
     Remedy.OPEN: "o lists them",
 }
 Perform = Callable[[Declaration], None]
+ALWAYS_SHOWN = "escape", "?", "q"  # at the end of the footer, wherever they do something
 KEY_SECONDS = 1.5
 MOST_CAPTION_ROWS = 3
 
@@ -114,16 +115,18 @@ def draw_header(
     return canvas.spans(1, 0, [("tui-nn ", theme.accent), (f" {name}", theme.strong), *facts])
 
 
-def draw_status(
-    canvas: Canvas, spans: list[Span], signposts: list[Hint], theme: Theme, perform: Perform
+def draw_status(canvas: Canvas, spans: list[Span], theme: Theme) -> int:
+    """Return the column after it."""
+    return canvas.spans(1, 0, [(theme.spell(text), pen) for text, pen in spans])
+
+
+def draw_strip(
+    canvas: Canvas, views: Sequence[Hint], open_word: str, theme: Theme, perform: Perform
 ) -> None:
-    end = canvas.spans(1, 0, [(theme.spell(text), pen) for text, pen in spans])
-    if signposts:
-        room = canvas.width - end - 1
-        line = _line_of_hints(
-            _fitted(tuple(signposts), room, -1, theme), theme, theme.muted, perform
-        )
-        canvas.part(canvas.width - line.width + 1).stamp(line)
+    """Name the views with their keys, if they all fit, and mark the one that is open."""
+    line = _line_of_hints(tuple(views), theme, theme.muted, perform, open_word)
+    if line.width <= canvas.width:
+        canvas.part(1 if canvas.left == 0 else canvas.width - line.width + 1).stamp(line)
 
 
 def draw_footer(
@@ -140,22 +143,24 @@ def draw_footer(
         if (word := command.hint) and not (keys and keys[0] in taken):
             hints.append(Hint(command.declared, shorten(word, 12)))
         taken.update(keys)
+    by_key = {hint.declared.shown_keys: hint for hint in hints}
     hints.sort(key=lambda hint: hint.declared.rank)
     if wanted:
-        by_key = {hint.declared.shown_keys: hint for hint in hints}
         hints = [hint for hint in hints if hint.declared.rank == 0]
         hints += [by_key[key] for key in wanted if key in by_key]
-    shown = _fitted(tuple(hints), canvas.width, -3, theme)  # help and quit always stay
+    last = tuple(by_key[key] for key in ALWAYS_SHOWN if key in by_key)
+    shown = _fitted(tuple(hint for hint in hints if hint not in last), last, canvas.width, theme)
     canvas.part(1).stamp(_line_of_hints(shown, theme, theme.text, perform))
 
 
 @lru_cache(maxsize=8)
-def _fitted(hints: tuple[Hint, ...], width: int, dropped: int, theme: Theme) -> tuple[Hint, ...]:
-    """Drop the hint at one place, again and again, until the rest fit."""
-    kept = list(hints)
-    while kept and _width(kept, theme) > width:
-        del kept[dropped]
-    return tuple(kept)
+def _fitted(
+    hints: tuple[Hint, ...], last: tuple[Hint, ...], width: int, theme: Theme
+) -> tuple[Hint, ...]:
+    """Drop hints from the end until there is room for the `last` ones."""
+    while hints and _width(hints + last, theme) > width:
+        hints = hints[:-1]
+    return hints + last
 
 
 def _label(hint: Hint, theme: Theme) -> str:
@@ -167,10 +172,15 @@ def _width(hints: Sequence[Hint], theme: Theme) -> int:
 
 
 @lru_cache(maxsize=8)
-def _line_of_hints(hints: tuple[Hint, ...], theme: Theme, pen: Pen, perform: Perform) -> Canvas:
+def _line_of_hints(
+    hints: tuple[Hint, ...], theme: Theme, pen: Pen, perform: Perform, marked: str = ""
+) -> Canvas:
     canvas, x = Canvas(_width(hints, theme), 1, theme.text), 0
     for hint in hints:
-        end = canvas.spans(x, 0, [(_label(hint, theme), theme.accent), (f" {hint.word}", pen)])
+        spans = [(_label(hint, theme), theme.accent), (f" {hint.word}", pen)]
+        if hint.word == marked:
+            spans = [(text, theme.strong._replace(reverse=True)) for text, _ in spans]
+        end = canvas.spans(x, 0, spans)
         if not hint.declared.needs_key:
             canvas.part(x, 0, end - x).on_click(partial(perform, hint.declared))
         x = end + 2

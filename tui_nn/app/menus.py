@@ -18,6 +18,9 @@ from tui_nn.draw.theme import Theme
 KeyList = tuple[str, Sequence[Declaration]]  # a heading in the help, and the commands under it
 
 
+FIRST_VIEW = "n"  # the one that the footer offers as well
+
+
 class ViewCommands(Extension):
     """Opens each view that can be shown, and closes it again."""
 
@@ -25,10 +28,19 @@ class ViewCommands(Extension):
         super().__init__(context)
         self.openers = {
             entry: Declaration(
-                (entry.key,), entry.title, partial(ViewCommands.open, entry=entry), control="views"
+                (entry.key,),
+                entry.title,
+                partial(ViewCommands.open, entry=entry),
+                control="views",
+                hint=partial(ViewCommands.word_for, entry=entry),
+                rank=45,
             )
             for entry in context.other_views
         }
+
+    def word_for(self, entry: ViewEntry) -> str:
+        is_at_home = self.context.view is self.context.home
+        return entry.word if is_at_home and entry.key == FIRST_VIEW else ""
 
     def open(self, entry: ViewEntry) -> None:
         self.context.open(entry)
@@ -46,6 +58,8 @@ class ViewCommands(Extension):
     def go_home(self) -> None:
         self.context.show(self.context.view.way_back())
 
+    way_home: Declaration = vars(go_home)["declared"]
+
 
 class Dispatcher(Protocol):
     """What the menus need of the workbench."""
@@ -60,9 +74,9 @@ class Menus(Extension):
 
     def __init__(self, context: Context, bench: Dispatcher, terminal: Extension) -> None:
         super().__init__(context)
-        self._bench, self._views = bench, ViewCommands(context)
+        self._bench, self.views = bench, ViewCommands(context)
         files = OpenCommands(context), SaveCommands(context)
-        self.everywhere = [self._views, *files, *context.extensions, self, terminal]
+        self.everywhere = [self.views, *files, *context.extensions, self, terminal]
 
     @command("ctrl+p :", "Command palette", hint="more", rank=65)
     def show_palette(self) -> None:
@@ -102,7 +116,7 @@ class Menus(Extension):
             (group[0] not in active, group[0].heading, [d for c in group for d in c.declarations])
             for group in groups
         ]
-        openers = [self._views.openers[entry] for entry in entries]
+        openers = [self.views.openers[entry] for entry in entries]
         lists.insert(len(lists) - 2, (False, "Ways to look inside", openers))
         others = [owner for owner in self.everywhere if [type(owner)] not in groups]
         lists.append((False, "Everywhere", [d for owner in others for d in owner.declarations]))

@@ -209,14 +209,13 @@ class Workbench:
             return canvas
         self._pictures.begin_frame()
         scene, bottom = self._scene(), canvas.height - 1
-        canvas.urgent_rows.extend([0, bottom - 1, bottom])
+        canvas.urgent_rows.extend([0, bottom - 1 - self.context.has_strip_row, bottom])
         self._draw_header(canvas.part(height=1))
         box = self.context.box
         status = self._draw_view(canvas.part(*box), scene)
         frame.draw_notices(canvas.part(0, box.top + box.height), self.context.notices())
         if not self.prompts.notice:
-            line = canvas.part(0, bottom - 1, height=1)
-            frame.draw_status(line, status, self._signposts(commands), theme, self.perform)
+            self._draw_status(canvas.part(0, bottom - 2, height=2), status, commands)
         if self.prompts.dialog is None:
             wanted = self.context.view.footer_keys()
             frame.draw_footer(canvas.part(0, bottom), commands, theme, self.perform, wanted)
@@ -275,11 +274,25 @@ class Workbench:
             draw_fault(canvas, error, scene.theme)
             return []
 
-    def _signposts(self, commands: list[Command]) -> list[frame.Hint]:
-        view = self.context.view
-        if view is not self.context.home or view.focused_commands() or view.footer_keys():
-            return []
-        words = {entry.key: entry.signpost for entry in self.context.other_views if entry.signpost}
-        words["o"] = "open"
-        declarations = [command.declared for command in commands]
-        return [frame.Hint(d, words[d.shown_keys]) for d in declarations if d.shown_keys in words]
+    def _draw_status(self, canvas: Canvas, status: list[Span], commands: list[Command]) -> None:
+        """The strip of views goes under the status or, if it has no row of its own, beside it."""
+        context, line = self.context, canvas.part(0, 1)
+        if context.has_strip_row:
+            frame.draw_status(canvas, status, context.theme)
+        elif status:
+            line = line.part(frame.draw_status(line, status, context.theme) + 1)
+        if context.guide is None and self.session.trains:
+            frame.draw_strip(line, *self._strip(commands), context.theme, self.perform)
+
+    def _strip(self, commands: list[Command]) -> tuple[list[frame.Hint], str]:
+        """List the views that can be opened now, and name the one that is open."""
+        views = self.menus.views
+        offered = {command.declared for command in commands}
+        hints = [frame.Hint(views.way_home, "plane")]
+        open_word = "plane" if self.context.view is self.context.home else ""
+        for entry, opener in views.openers.items():
+            if entry.word and opener in offered:
+                hints.append(frame.Hint(opener, entry.word))
+                if type(self.context.view).__module__.startswith(entry.place.rpartition(".")[0]):
+                    open_word = entry.word
+        return hints, open_word

@@ -154,6 +154,14 @@ def draw_bars(canvas: Canvas, shares: Floats, pens: Sequence[Pen]) -> None:
         canvas.put(0, canvas.height - 1 - level, [cells[filled] for filled in fills])
 
 
+def put_over_bars(canvas: Canvas, x: int, y: int, cell: Cell, theme: Theme) -> None:
+    """A line runs on unbroken. Where a bar fills most of its cell, that keeps the bar's colour."""
+    (glyph, pen), (under, bar) = cell, canvas.cell(x, y)
+    if under in "▅▆▇█" and theme.has_colour and not theme.ascii_only:
+        pen = pen._replace(paper=bar.ink)
+    canvas.put(x, y, [(glyph, pen)])
+
+
 class Curve(NamedTuple):
     """One line of a chart."""
 
@@ -162,6 +170,7 @@ class Curve(NamedTuple):
     plain_marker: str = "*"  # tells curves apart where dots or colours cannot
     is_behind: bool = False  # it shows only where no other curve does
     label: str = ""
+    is_filled: bool = False  # with bars, as the training loss is in the sparkline
     is_marked: bool = False  # nothing is known between its points, so each gets a mark
 
 
@@ -187,6 +196,9 @@ def chart(
     _draw_dots(plot, dots, timeline, scale, theme)
     claims: dict[tuple[int, int], list[Cell]] = defaultdict(list)
     for curve in curves:
+        if curve.is_filled and (points := _sound(curve, timeline)):
+            draw_bars(plot, _shares(points, plot.width, timeline, scale), theme.fill)
+            continue
         for y, line in enumerate(_plotted(curve, plot.size, timeline, scale, theme)):
             for x, glyph in enumerate(line):
                 if glyph != " " and curve.is_behind:
@@ -195,7 +207,7 @@ def chart(
                     claims[x, y].append((lines.heavier(glyph), curve.pen))
     for (x, y), cells in claims.items():
         # A cell has one colour, so the curves that share it take turns, each at its own height.
-        plot.put(x, y, [cells[x // 2 % len(cells)]])
+        put_over_bars(plot, x, y, cells[x // 2 % len(cells)], theme)
     for curve in curves:
         points = _sound(curve, timeline) if curve.is_marked else []
         for epoch, value in points if len(points) <= plot.width // 2 else ():
@@ -218,6 +230,14 @@ def _draw_labels(
         wanted = _row_of(max(scale.height(value), scale.low), scale, room.height)
         y = min(max(wanted, y + 1), room.height - len(named) + place)
         room.text(x, y, curve.label, curve.pen._replace(bold=True))
+
+
+def _shares(points: Points, width: int, timeline: Timeline, scale: Scale) -> Floats:
+    """Give each column that the points reach its share of the scale's height."""
+    columns = [(width - 1) * timeline.share(epoch) for epoch, _ in points]
+    heights = [scale.height(value) for _, value in points]
+    tops = np.interp(np.arange(round(columns[-1]) + 1), columns, heights)
+    return np.asarray(((tops - scale.low) / (scale.high - scale.low)).clip(1e-9))
 
 
 def _sound(curve: Curve, timeline: Timeline) -> Points:

@@ -25,8 +25,9 @@ class PlaneStyle:
     hard: bool = False
     points: bool = True
     small_marks: bool = False  # dots, where full marks would hide the shading or the lines
+    most_points: int | None = None  # that are drawn; any more would bury a tiny picture
     small_test_marks: bool = False
-    shows_answers: bool = False  # behind each point, in place of the shading
+    shows_answers: bool = False  # a class's, behind each point, in place of the shading
     test_points: bool = False
     lines: str = "none"
     batch_losses: bool = False  # on the loss charts, as dots
@@ -122,6 +123,8 @@ def mark_points(
     """Draw each point in its cell. `cells` holds -1 for a point that is off screen."""
     palette, classes = theme.palette, marks.point_classes(data)
     shown = np.flatnonzero((cells >= 0) & (style.test_points | ~data.test))
+    if style.most_points is not None:
+        shown = np.random.default_rng(0).permutation(shown)[: style.most_points]
     wrong = np.zeros(len(data), dtype=bool)
     if style.shaded and predictor is not None and not data.is_regression:
         wrong[shown] = predictor.predict(data.rows[shown]) != data.labels[shown]
@@ -129,7 +132,7 @@ def mark_points(
     # A value carries its own shade, so it stands out until the network agrees.
     shows_values = data.is_regression and plane_of(data).is_shaded and not style.small_marks
     own_shades = shading.signed_shade(shading.centred(data, data.labels[points]), palette.levels)
-    if style.shows_answers and predictor is not None:
+    if style.shows_answers and predictor is not None and not data.is_regression:
         shows_values = True
         own_shades = shading.shade(*shading.answers(predictor, data.rows[points]), palette.levels)
     facts = (cells[points], classes[points], wrong[points], data.test[points], own_shades)

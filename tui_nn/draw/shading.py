@@ -4,12 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_nn.arrays import Floats, Ints
-from tui_nn.data.dataset import Dataset
+from tui_nn.arrays import Floats, Ints, distinct_values
+from tui_nn.data.dataset import Dataset, cached_until_edit
 from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Cell, Pen, Rows
 from tui_nn.draw.colours import TEXTURES
 from tui_nn.draw.theme import Theme
+
+SKEWED = 0.25  # a label is, if its median is this share of its range from the middle
 
 
 def shade(class_indices: Ints, strength: Floats, levels: int) -> Ints:
@@ -23,10 +25,25 @@ def signed_shade(values: Floats, levels: int) -> Ints:
     return shade((values > 0).astype(np.int64), np.abs(values), levels)
 
 
-def centred(data: Dataset, values: Floats) -> Floats:
-    """Rescale a regression's values so that the data's range runs from -1 to +1."""
+@cached_until_edit(4)
+def value_scale(data: Dataset) -> Floats:
+    """List values that lie evenly along a regression's colours, from bluest to most amber.
+
+    A skewed label gets its quantiles, or nearly every point would have the same colour.
+    """
     low, high = data.label_spread[:2]
-    return (values - (low + high) / 2) / ((high - low) / 2 or 1.0)
+    quantiles = np.sort(data.labels)[np.arange(9) * (len(data) - 1) // 8] if len(data) else None
+    if quantiles is None or abs(quantiles[4] - (low + high) / 2) <= SKEWED * (high - low):
+        return np.array([low, (low + high) / 2, high])
+    return distinct_values(quantiles)
+
+
+def centred(data: Dataset, values: Floats) -> Floats:
+    """Give each of a regression's values its place among the colours, from -1 to +1."""
+    scale = value_scale(data)
+    if scale[0] == scale[-1]:
+        return np.asarray(values - scale[0])
+    return np.asarray(np.interp(values, scale, np.linspace(-1, 1, len(scale))))
 
 
 def verdicts(predictor: Predictor, spots: Floats) -> tuple[Ints, Floats]:

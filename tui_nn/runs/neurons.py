@@ -31,6 +31,13 @@ def unit_name(model: Model, unit: Unit) -> str:
     return f"h{unit.row + 1}" if len(sizes) == 3 else f"h{unit.column}.{unit.row + 1}"
 
 
+def class_of(model: Model, unit: Unit) -> str:
+    """Name the class that a unit speaks for, if it is the output of one."""
+    is_output = unit.column == len(model.network.sizes) - 1
+    has_class = is_output and model.loss.readout.has_output_per_class
+    return model.data.classes[unit.row] if has_class else ""
+
+
 def parameter_name(model: Model, index: int) -> str:
     """Name it as `x to h1` or `bias of out`."""
     layer, row, source = model.network.locate(index)

@@ -77,11 +77,11 @@ class Settings:
     )] = "cross-entropy"
     init: Annotated[str, Option(
         NETWORK, RESTART, parsers.init, "Starting weights: he, spread, xavier, zeros or a file",
-        label="weights", steps="he spread xavier zeros",
+        label="start with", steps="he spread xavier zeros",
     )] = "spread"
     init_scale: Annotated[float, Option(
         NETWORK, RESTART, number(1e-9, 1e9), "A factor on the starting weights",
-        label="their scale", steps="0.01 0.1 0.3 0.5 1 2 3 5 10",
+        label="start size", steps="0.01 0.1 0.3 0.5 1 2 3 5 10",
     )] = 1.0
     seed: Annotated[int, Option(
         NETWORK, RESTART, _SEED, "Seeds the starting weights and the shuffling",
@@ -108,7 +108,7 @@ class Settings:
     )] = "constant"
     schedule_epochs: Annotated[int, Option(
         TRAINING, LIVE, whole(1, MAX_EPOCHS), "The schedule's length (at first, the run's epochs)",
-        label="its length", steps=_EPOCHS, needs=Prerequisite.SCHEDULE,
+        label="over epochs", steps=_EPOCHS, needs=Prerequisite.SCHEDULE,
     )] = 1
     clip: Annotated[float, Option(
         TRAINING, LIVE, number(0, 1e9), "Shorten any gradient longer than this; 0 is never",

@@ -63,8 +63,14 @@ class OwnPlane(Plane):
     def __init__(self, data: Dataset, inputs: Floats, scales: Floats, directions: Floats) -> None:
         """`inputs` are all the rows as the network is given them, by these means and deviations."""
         super().__init__(data)
+        sample, labels = inputs[sample_rows(data)], data.labels[sample_rows(data)]
+        if (
+            data.is_regression
+            and len(labels)
+            and (labels - labels.mean()) @ sample @ directions[0] < 0
+        ):
+            directions = directions * [[-1], [1]]  # so that the value rises to the right
         self.directions, self._inputs, self._scales = directions, inputs, scales
-        sample = inputs[sample_rows(data)]
         places = sample @ directions.T
         self._low, self._high = (
             places.min(axis=0, initial=np.inf),
@@ -85,7 +91,7 @@ class OwnPlane(Plane):
         return np.asarray(2 * np.nan_to_num(shares, nan=0.5).clip(-0.04, 1.04) - 1)
 
     def _name(self, weights: Floats) -> str:
-        """Name the columns that move the points most along a direction, with any minus signs."""
+        """Name the columns that move the points most along a direction. Some fall along it."""
         inputs = self.data.inputs
         sizes = np.array([np.square(weights[span]).sum() for span in inputs.spans])
         main = [at for at in np.argsort(-sizes)[:MAIN_COLUMNS] if sizes[at] >= sizes.max() / 10]
@@ -93,7 +99,7 @@ class OwnPlane(Plane):
             at: inputs.columns[at].slots is None and weights[inputs.spans[at]][0] < 0 for at in main
         }
         return ", ".join(
-            f"-{inputs.names[at]}" if is_minus[at] else inputs.names[at] for at in main
+            f"less {inputs.names[at]}" if is_minus[at] else inputs.names[at] for at in main
         )
 
     @cached_property

@@ -189,7 +189,7 @@ def test_undoing_a_jump_from_a_paused_run_pauses_it_again():
 
 def test_two_parameters_can_be_chosen():
     with app("xor", "--paused") as ui:
-        ui.press(">", "M", "p", "down", "enter")
+        ui.press(">", "M", "P", "down", "enter")
         ui.type("bias of out")
         ui.press("enter")
         ui.see("Across: x to h1. Up: bias of out. A slice: 15 more")

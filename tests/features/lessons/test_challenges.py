@@ -15,7 +15,7 @@ from tui_nn.features.lessons.reading import BUILT_IN, load_lesson
 from tui_nn.runs.health import layer_health
 from tui_nn.runs.neurons import training_gradient
 
-FINAL_TEST = "f", "down", "enter"
+FINAL_TEST = "F", "down", "enter"
 
 
 def type_weights(ui, *values):
@@ -87,7 +87,7 @@ SOLUTIONS = {
     "moons": by_dials("space", units=8),
     "landscape": by_dials("space", rate=0.7, momentum=0.2),
     "optimizers": by_dials("space", optimizer="adamw", rate=0.3),
-    "depth": by_dials("space", activation="tanh", weights="xavier", their_scale=1),
+    "depth": by_dials("space", activation="tanh", start_with="xavier", start_size=1),
     "curves": by_dials("space", units=4, activation="tanh"),
     "overfitting": by_dials("space", "*", *FINAL_TEST),
     "noise": by_dials(*FINAL_TEST, threshold=0.9),
@@ -118,9 +118,9 @@ def test_pressing_space_does_not_solve_it_and_every_hint_fits(name):
         assert learner.progress.mark.score is None
         hints = learner.progress.step.challenge.hints
         for number in range(1, len(hints) + 1):
-            ui.press("i")
+            ui.press("!")
             learner.told(f"Hint {number} of {len(hints)}")
-        ui.press("i", "i")
+        ui.press("!", "!")
         assert learner.progress.mark.hints == len(hints) > 0
 
 
@@ -128,7 +128,7 @@ def test_pressing_space_does_not_solve_it_and_every_hint_fits(name):
     ("name", "dials", "score"),
     [
         ("landscape", {"rate": 0.8}, 6),
-        ("depth", {"activation": "tanh", "weights": "he", "their_scale": 1}, 41),
+        ("depth", {"activation": "tanh", "start_with": "he", "start_size": 1}, 41),
         ("moons", {"layers": "2", "units": "4,4", "activation": "tanh"}, 42),
     ],
 )
@@ -168,10 +168,10 @@ def test_no_hidden_layer_fails_the_final_test():
 
 def test_a_final_test_asks_first_and_names_the_epoch():
     with challenge("overfitting") as (ui, learner):
-        by_dials("space", "*", "f")(ui, learner)
+        by_dials("space", "*", "F")(ui, learner)
         assert ui.run.epoch == ui.run.history.best_test_epoch() < 600
         assert f"Test the network at epoch {ui.run.epoch}" in ui.text
-        ui.press("enter", "f", "escape")
+        ui.press("enter", "F", "escape")
         assert learner.progress.mark.tries == 0
 
 
@@ -196,7 +196,7 @@ def test_the_words_state_the_aim_and_the_budget_that_are_enforced(name):
 
 def test_the_hints_on_the_deep_network_hold():
     with challenge("depth") as (ui, learner):
-        by_dials(activation="relu", weights="he", their_scale=1)(ui, learner)
+        by_dials(activation="relu", start_with="he", start_size=1)(ui, learner)
         assert max(layer.dead for layer in layer_health(ui.run.model)[:-1]) >= 0.25
         assert learner.progress.mark.tries == 0  # reading the bars is free
 
@@ -266,7 +266,7 @@ def test_a_point_added_outside_the_lesson_does_not_come_along():
 
 def test_the_leaking_column_wins_the_validation_and_fails_the_final_test():
     with challenge("tables") as (ui, learner):
-        ui.press("right", "up", "enter", "up", "up", "enter", "escape", "f")
+        ui.press("right", "up", "enter", "up", "up", "enter", "escape", "F")
         assert "has trained, and then stopped" in ui.text
         ui.press("space")
         learner.rest()
@@ -319,15 +319,15 @@ def test_only_so_many_final_tests_count_even_after_a_restart(tui_nn, tries):
     set_up(BLIND % tries)
     flags = "--hand-in", "box", "--name", "Ada", "--restart", "--speed", "max"
     with student(*flags) as ui:
-        ui.press("i", "space")
+        ui.press("!", "space")
         ui.see("done")
-        ui.press(*FINAL_TEST, "f")
+        ui.press(*FINAL_TEST, "F")
     assert rows(tui_nn)[0]["step 1"] == "unsolved; 1 try; 1 hint"
     with student(*flags) as ui:
         Learner(ui).dial("rate", 0.1)
         ui.press("space")
         ui.see("done")
-        ui.press(*(FINAL_TEST if tries == 2 else ["f"]))  # practice asks nothing
+        ui.press(*(FINAL_TEST if tries == 2 else ["F"]))  # practice asks nothing
         share = float(re.search(r"accuracy (\d+\.\d)%\. (Solved|This is practice)", ui.text)[1])
         assert ("Solved" in ui.text) == (tries == 2)
     (row,) = rows(tui_nn)

@@ -290,8 +290,8 @@ def test_tables():
         learner.answer(64, "ten measurements", "110 rows", "70 are benign")
         learner.watch()
         assert "scores 70/110 64%" in ui.text and "accuracy 108/110" in ui.text
-        ui.press("2")  # that page would answer the next question
-        ui.click(*ui.find("2 columns"))
+        ui.press("tab")  # that page would answer the next question
+        ui.click(*ui.find(" columns  "))
         assert "accuracy 108/110" in ui.text and "Columns that matter" not in ui.text
         learner.go_on("108 of the 110")
         assert ui.run.epoch == 0  # or the plane's axes would name the columns that matter

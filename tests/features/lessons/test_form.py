@@ -130,7 +130,7 @@ def test_the_recap_tells_what_was_said_what_happened_and_what_is_next():
         learner.told("You said: 5. You skipped the experiment.")
         ui.press("G")
         assert "4/4" in ui.text
-        ui.press("g", "n")
+        ui.press("g", "N")
         assert learner.progress.lesson.key == "loop"
     with taking(lesson("")) as (ui, _):
         ui.press("g", "g")
@@ -186,7 +186,7 @@ def test_every_step_fits_keeps_the_views_size_and_can_be_gone_back_to(name, tui_
             assert (ui.run.settings, len(ui.run.data)) == boards.pop()
 
 
-VIEWS = {(80, 24): (80, 13), (120, 30): (80, 27), (120, 40): (120, 27), (200, 55): (146, 52)}
+VIEWS = {(80, 24): (80, 13), (120, 30): (120, 17), (120, 40): (120, 25), (200, 55): (200, 40)}
 
 
 def test_a_step_shows_nothing_that_it_does_not_use():

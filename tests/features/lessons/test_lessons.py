@@ -83,19 +83,19 @@ def test_loop():
         assert re.search(terms, ui.text, re.DOTALL)
         learner.go_on("gives 0.2260", "✓ You said: 0.23")
         assert "= -0.0796" in ui.text
-        ui.press("right")
+        ui.press("tab")
         ui.click(*ui.find("backward"))
         assert "1.1655" not in ui.text
         learner.answer(1.17, "says -0.0796")
-        learner.reach_goal("right", "right", "right")
+        learner.reach_goal("tab", "tab", "tab")
         assert "(-0.0796 - 1)² = 1.1655" in ui.text
         learner.go_on("1.0796 × 1.0796 = 1.1655")
         learner.answer("It should rise", "0.226", "weight of 0.4")
-        learner.reach_goal("right")
+        learner.reach_goal("tab")
         assert "-2.1455 × 0.2260 = -0.4849" in ui.text
         learner.go_on("it is -0.4849")
         learner.answer(0.448, "is 0.4, its gradient -0.4849 and the rate 0.1")
-        learner.reach_goal("right")
+        learner.reach_goal("tab")
         assert "0.4000 - 0.1 × -0.4849 = 0.4485" in ui.text
         learner.go_on("Answer: 0.4485")
         learner.reach_goal("enter", "enter", "enter")
@@ -176,7 +176,7 @@ def test_a_resumed_step_is_at_its_epoch_even_with_edited_points():
 
 def test_going_back_shows_the_stage_that_the_text_speaks_of():
     with app("lesson", "loop") as ui:
-        ui.press(*"gggggggG", "right")
+        ui.press(*"gggggggG", "tab")
         assert "g go on" in ui.text
 
 

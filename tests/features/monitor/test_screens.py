@@ -88,7 +88,7 @@ def test_nothing_that_needs_our_own_network_is_offered():
         listed = {key for declared in ui.declarations for key in declared.keys}
         assert len(ui.declarations) == len(set(ui.declarations))
         assert {"space", "C"} <= listed and not listed & set("sonP")
-        ui.press("i", "tab")
+        ui.press("i", "T")
         ui.see(rf"● 0 +{((logit(X) <= 0) & (Y == 0))[200:].sum()} ")
 
 

@@ -190,13 +190,13 @@ def test_a_tree_opens_the_report_and_escape_leads_back_to_its_race():
         lanes = [{}, parse_lane({"model": "tree", "depth": 1})]
         race = Race(ui.board.source, ui.run, lanes)
         ui.context.show(RaceView(ui.context, race=race))
-        ui.press("down", "i", "tab")
+        ui.press("down", "i", "T")
         tree, data = race.lanes[1].predictor, race.data
         right = (tree.predict(data.rows) == data.labels)[data.test]
         assert f"accuracy {right.sum()}/{len(right)}" in ui.text and "wine, tree" in ui.text
-        ui.press("2")
+        ui.press("tab")
         ui.see("Columns that matter")
-        ui.press("3", "enter")
+        ui.press("tab", "enter")
         assert ui.context.snapshot.predictor is tree and "test row" in ui.text
         ui.press("escape", "escape")
         assert ui.context.session.front is race and "▶ 2" in ui.text

@@ -104,7 +104,7 @@ def test_no_interval_of_accuracy_passes_a_hundred_points():
 
 def test_a_race_can_be_repeated_from_its_screen():
     with app("race", "circles", "--lane=", "--lane=--hidden none", "--epochs", 60) as ui:
-        ui.press("R")
+        ui.press("S")
         ui.see(r"trial 20/20[\s\S]*★[\s\S]*Lane 1 leads, by more than the noise")
         assert "mean test accuracy on 10 splits that hold out 20%" in ui.text
 
@@ -132,7 +132,7 @@ def test_a_grid_tells_about_equal_from_too_noisy_and_its_advice_helps(tui_nn, re
 
 def test_a_noisy_grid_can_be_repeated_from_its_screen():
     with app("race", "moons", "--try", "hidden=2/3", "--epochs", 30, "--points", 60) as ui:
-        ui.see(r"too noisy to tell \(\?\)[\s\S]*R more repeats")
-        ui.press("R")
+        ui.see(r"too noisy to tell \(\?\)[\s\S]*S more repeats")
+        ui.press("S")
         ui.see(r"trial 50/50[\s\S]*5 × 5 folds")
         assert "more repeats" not in ui.text

@@ -80,7 +80,7 @@ def test_a_learner_comes_back_to_the_lesson_that_was_open_or_to_none():
         Path(f"{path}.toml").write_text(f'title = "Mine"\n{top}\n{step}')
     with serving("--lesson", "one.toml", "--share", "share") as server:
         ada = server.join("ada")
-        ada.send("gn")
+        ada.send("gN")
         ada.see("Words of two")
         ada = server.join("ada", ada.code)
         ada.see("Words of two")
@@ -105,11 +105,11 @@ def test_scikit_learn_and_a_stray_json_file_work_within_a_seats_limits():
     with serving("--lesson", "models", "--share", "share") as server:
         ada = server.join("ada")
         ada.send("g")
-        ada.see(r"(fitted in[\s\S]*){3}")
+        ada.see(r"(fitted[\s\S]*){3}")
         ada.send("\x1b")
         ada.see("You left the lesson")
         ada.send("vmore kinds\r")
-        ada.see(r"(fitted in[\s\S]*){3}")
+        ada.see(r"(fitted[\s\S]*){3}")
         ada.send("\x1b")
         ada.until(lambda: "fitted in" not in ada.text)
         ada.send("oshared/notes.json\r")

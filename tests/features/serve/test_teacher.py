@@ -132,7 +132,7 @@ def test_the_screen_knows_who_has_left():
         teacher.see(r"Twenty points .* 2 ")
         server.seat_of("bob")[0].kill()  # which leaves no time to say so
         teacher.see(r"Twenty points .* 1\+1 ")
-        teacher.send("s")
+        teacher.send("\t")
         teacher.see(r"ada +here +xor, step 1 of 10 +\n +bob +away")
         ada.send("\x1b")
         teacher.see("ada +here +xor, left at step 1 of 10")
@@ -184,7 +184,7 @@ def test_the_teacher_brings_everyone_to_a_step_once_and_their_work_is_kept():
         ada.see("21 points")
         bob.send("q")
         teacher.see("1 connected")
-        teacher.send("b")
+        teacher.send("g")
         teacher.see("which lesson")
         teacher.send("noise\r")
         teacher.see("which step of noise")
@@ -206,7 +206,7 @@ def test_a_try_outlasts_a_summons_and_the_teacher_looks_where_the_class_was_brou
         teacher, ada = server.teacher, server.join("ada")
 
         def bring(number):
-            teacher.send("b")
+            teacher.send("g")
             teacher.see("which lesson")
             teacher.send("depth\r")
             teacher.see("which step of depth")
@@ -229,7 +229,7 @@ def test_a_try_outlasts_a_summons_and_the_teacher_looks_where_the_class_was_brou
 def test_a_question_mark_lists_the_class_screens_keys():
     with teaching() as server:
         server.teacher.send("?")
-        server.teacher.see("b +Bring everyone[\\s\\S]*q +Stop the server")
+        server.teacher.see("g +Bring everyone[\\s\\S]*q +Stop the server")
         assert "Quit" not in server.teacher.text
         server.teacher.send("q")
         server.teacher.until(lambda: "Stop the server" not in server.teacher.text)

@@ -52,7 +52,7 @@ def test_each_optimizer(optimizer):
 @pytest.mark.parametrize("optimizer", list(OPTIMIZERS))
 def test_the_last_line_of_the_update_is_the_weight_that_the_step_gives(optimizer):
     with app("xor", "--optimizer", optimizer, "--l1", 0.01, "--paused") as ui:
-        ui.press(".", "b", "pagedown", "right", "right", "right")
+        ui.press(".", "b", "pagedown", "tab", "tab", "tab")
         (shown,) = re.findall(
             rf"= ({NUMBER})\s+(?:with all|this point.s loss)", "\n".join(sheet(ui))
         )
@@ -92,7 +92,7 @@ def test_with_few_digits_each_equation_holds_within_the_rounding(flags):
 
 
 def test_the_terms_of_a_sum_add_up_to_it():
-    forward, *_ = stages("circles", "--features", "x,y", "--hidden", "30,3", keys=("m", "pagedown"))
+    forward, *_ = stages("circles", "--features", "x,y", "--hidden", "30,3", keys=("#", "pagedown"))
     start = next(i for i, line in enumerate(forward) if line.startswith("layer 2"))
     end = next(i for i, line in enumerate(forward) if "h2.1 = " in line)
     terms = [float(line.rpartition(" = ")[2]) for line in forward[start + 1 : end]]

@@ -14,10 +14,10 @@ def test_the_four_steps_show_the_published_numbers():
         ["0.400000 - 0.1 × -0.484948 = 0.448495"],
     )
     with app("--paused") as ui:
-        ui.press("b", "m")
+        ui.press("b", "#")
         for numbers in stages:
             assert all(number in ui.text for number in numbers)
-            ui.press("right")
+            ui.press("tab")
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -39,7 +39,7 @@ def test_another_point_is_only_a_preview():
 
 def test_a_batch_shows_the_points_share_and_adamw_its_parts():
     with app("moons", "--paused") as ui:
-        ui.press("b", "right", "right", "right")
+        ui.press("b", "tab", "tab", "tab")
         assert all(
             part in ui.text for part in ("share of g, 1/400", "m =", "v =", "correction", "decay")
         )
@@ -47,12 +47,12 @@ def test_a_batch_shows_the_points_share_and_adamw_its_parts():
 
 def test_the_update_of_the_default_optimizer_fits_the_smallest_screen():
     with app("moons", "--paused") as ui:
-        ui.press("b", "right", "right", "right")
+        ui.press("b", "tab", "tab", "tab")
         assert "this point's loss" in ui.text
 
 
 def test_a_relu_that_is_off_gives_zero_and_not_minus_zero():
     with app("moons", "--paused", "--hidden", 8, size=(120, 50)) as ui:
-        for key in ("b", "right", "right"):
+        for key in ("b", "tab", "tab"):
             ui.press(key)
             assert "-0.0000" not in ui.text

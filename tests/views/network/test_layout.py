@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import pytest
 
 from tests.support.helpers import app
-from tui_nn.views.network.layout import lay_out
+from tui_nn.views.network.layout import Layers, lay_out
 from tui_nn.views.network.pages import page_box
 
 NETWORKS = [(2, 1), (1, 6, 1), (2, 32, 2), (2, 16, 16, 2), (7, 128, 20), (2, *[128] * 10, 2)]
@@ -21,7 +21,9 @@ def test_the_chosen_unit_is_in_sight_and_nothing_overlaps(sizes):
     stages = product((80, 97, 120, 200), (13, 21, 37, 52))
     for stage, column, share in product(stages, range(len(sizes)), (0, 0.5, 0.999)):
         width, height = page_box(stage).size
-        blocks = lay_out(sizes, (width, height), column, lambda c, s=share: int(s * sizes[c]))
+        blocks = lay_out(
+            Layers(sizes, 0, 6), (), (width, height), column, lambda c, s=share: int(s * sizes[c])
+        )
         assert int(share * sizes[column]) in {b.column: b.shown for b in blocks}[column]
         assert all(a.left + a.width + 3 <= b.left for a, b in pairwise(blocks))
         assert blocks[-1].left + blocks[-1].width <= width
@@ -31,7 +33,7 @@ def test_the_chosen_unit_is_in_sight_and_nothing_overlaps(sizes):
 @pytest.mark.parametrize("sizes", [(2, 4, 1), (2, 8, 2), (7, 8, 8, 4), (2, 8, 32, 8, 2)], ids=str)
 @pytest.mark.parametrize("stage", [(80, 21), (120, 37), (200, 52)])
 def test_a_layer_of_up_to_eight_units_is_one_column(sizes, stage):
-    for block in lay_out(sizes, page_box(stage).size):
+    for block in lay_out(Layers(sizes, 0, 6), (), page_box(stage).size):
         assert block.count > 8 or (block.across, len(block.shown)) == (1, block.count)
 
 
@@ -67,7 +69,9 @@ def test_all_of_moons_shows_at_120_by_40():
 def test_units_out_of_sight_are_counted():
     with app("moons", "--paused", "--hidden", 99) as ui:
         ui.press("n", *"JJ")
-        shown = len(re.findall("▀{4}", ui.text.split("\n")[4][:48])) * 9
+        blocks = ui.context.view._page._blocks(1)
+        shown = len(blocks[1].shown)
+        assert ui.text.split("\n")[blocks[1].top + 3][:48].count("▀▀▀▀") >= blocks[1].across
         before, after = map(int, ui.see(r"╰(?:↑(\d+) )?↓(\d+) more").groups("0"))
         assert before + shown + after == 99 and before < int(chosen(ui)[1:]) <= before + shown
         assert f"{99 - shown} of 103 units out of sight" in ui.text
@@ -96,7 +100,7 @@ def test_hidden_space_opens_on_the_last_hidden_layer_and_enter_goes_round():
 
 def lit_in_diagram(ui):
     _, top = ui.find("Network ─")
-    rows = (row[:31] for row in ui.cells[top + 1 : -2])
+    rows = (row[:31] for row in ui.cells[top + 1 : -3])
     lit = " ".join("".join(g if pen == ui.theme.accent else " " for g, pen in row) for row in rows)
     return set(re.findall(r"\w+", lit))
 
@@ -106,5 +110,6 @@ def test_the_diagram_lights_the_part_in_hand():
         ui.press("b", "pagedown", *["down"] * 4)  # the weight y → h2
         for names in ("x y h2", "out loss", "y h2 out loss", "y h2"):
             assert lit_in_diagram(ui) == set(names.split())
-            ui.press("right")
+            ui.press("tab")
+        ui.press("shift+tab")
         assert "the weight y → h2" in ui.text

@@ -55,11 +55,11 @@ def test_a_spot_is_lifted_to_the_least_squares_mean_of_the_rows():
 def test_the_screen_says_how_often_the_shading_agrees_and_mistakes_come_from_the_whole_network():
     with app("wine", "--speed", "max", size=LARGE) as ui:
         ui.see("done")
-        assert ui.see(r"shading agrees on (\d+)%")[1] in ("98", "99", "100")
+        assert ui.see(r"shading (\d+)% faithful")[1] in ("98", "99", "100")
         ui.press("P", *"alcohol", "enter", *"flavanoids", "enter")
         model, rows = ui.editor.predictor, ui.run.data.rows[~ui.run.data.test]
         same = model.predict(model.plane.lift(rows[:, [0, 6]])) == model.predict(rows)
-        assert f"agrees on {same.mean():.0%}" in ui.text and 0.7 < same.mean() < 0.97
+        assert f"{same.mean():.0%} faithful" in ui.text and 0.7 < same.mean() < 0.97
         assert ui.run.metrics.score == 1 and ui.text.count("✘") == 1  # the legend's
         assert ui.run.epoch == 300
 
@@ -68,7 +68,7 @@ def test_where_the_shading_would_mislead_the_points_carry_the_answer():
     with app("wine", "--speed", "max", size=LARGE) as ui:
         ui.see("done")
         ui.press("P", *"magnesium", "enter", *"ash", "enter")
-        assert agreement(ui.editor.predictor) < 0.7 and "shading off: agrees on" in ui.text
+        assert agreement(ui.editor.predictor) < 0.7 and "shading off: 54% faithful" in ui.text
         plot, palette = Plot(ui), ui.theme.palette
         cells = [ui.cells[y][x] for y in plot.rows for x in plot.columns]
         assert {pen.paper for glyph, pen in cells if glyph == " "} == {palette.shades[0]}
@@ -140,7 +140,7 @@ def test_a_row_shows_its_values_and_a_tried_one_changes_only_the_answer(passenge
         assert re.search(
             rf"predicts . {chances.argmax()} {chances.max():.0%}[\s\S]*before", ui.text
         )
-        ui.press("0", "p")
+        ui.press("0", "P")
         assert ui.run.data is data and "slice through a row" in ui.text
         plane = ui.editor.plane
         assert plane.lift(plane.spots[[row]]) == pytest.approx(data.rows[[row]])
@@ -190,7 +190,9 @@ def test_a_rows_signs_say_which_values_speak_for_its_answer(passengers):
         ui.see("done")
         ui.context.open_row(row)
         ui.press("0")
-        assert re.search(r"deck +A +\+▆", ui.text) and re.search(r"sex +male +-▆", ui.text)
+        assert re.search(r"deck +A +\+[\d.]+ ▆", ui.text) and re.search(
+            r"sex +male +-[\d.]+ ▆", ui.text
+        )
 
 
 def test_the_penalties_and_the_opening_notice_are_whole_at_80_columns():

@@ -13,7 +13,6 @@ from tests.support.pictures import (
     Plot,
     check_shading,
     class_of,
-    is_dotted,
     oracle_of,
     warmth,
 )
@@ -54,8 +53,8 @@ def test_a_regression_is_shaded_by_its_value_and_no_point_is_wrong():
 
 def test_the_settings_panel_has_these_rows():
     expected = [
-        "Network", "layers", "units", "activation", "features", "loss type", "weights",
-        "their scale", "seed",
+        "Network", "layers", "units", "activation", "features", "loss type", "start with",
+        "start size", "seed",
         "Training", "rate", "optimizer", "batch", "schedule", "clip", "decay", "L1", "L2",
         "dropout", "epochs", "shuffle", "engine", "threshold", "metric",
         "Data", "points", "noise", "label noise", "balance", "test share", "data seed",
@@ -92,7 +91,7 @@ def test_the_ends_of_a_regressions_legend_have_the_colours_of_their_values():
         ui.see("done")
         spots, warmths = Plot(ui).shading()
         row, line = next((y, t) for y, t in enumerate(ui.text.split("\n")) if "T test" in t)
-        ends = list(re.finditer(NUMBER, line[: line.index("T test")]))
+        ends = list(re.finditer(NUMBER, line[: line.index("T test")]))[::2]
         swatches = ui.cells[row][ends[0].end() + 1 : ends[1].start() - 1]
         for end, (_, pen) in zip(ends, (swatches[0], swatches[-1]), strict=True):
             nearest = np.abs(100 + 10 * spots[:, 1] - float(end[0])).argmin()
@@ -122,10 +121,8 @@ def test_training_and_test_numbers_and_curves_are_under_their_own_names():
             x, row = ui.find(f" {name} ")
             ink = ui.cells[row][x + 1][1].ink
             cells = [(x, y) for y in range(2, 36) for x in range(90, 120)]
-            _, heights[name] = max(
-                (x, y)
-                for x, y in cells
-                if is_dotted(ui.cells[y][x][0]) and ui.cells[y][x][1].ink == ink
-            )
+            inks = {pen.ink for pen in ui.theme.fill} if name == "train" else {ink}
+            drawn = [(x, -y) for x, y in cells if ui.cells[y][x][0] != " "]
+            heights[name] = -max((x, y) for x, y in drawn if ui.cells[-y][x][1].ink in inks)[1]
             assert abs(heights[name] - row) <= 1
         assert heights["test"] < heights["train"]  # rows count downwards

@@ -71,8 +71,8 @@ def test_after_a_rewind_the_rest_of_the_run_is_grey():
         assert is_past == [True] * 13 + [False] * 12
 
 
-def test_the_test_line_never_wipes_out_the_bars():
+def test_the_test_line_is_unbroken_where_it_meets_low_bars():
     with app("circles", "--speed", "max") as ui:
         ui.see("done")
         pens = [column[0][1] for column in read(ui)[0][-10:]]
-        assert pens.count(ui.theme.test) == 5 == sum(pen in ui.theme.fill for pen in pens)
+        assert pens.count(ui.theme.test) == 10

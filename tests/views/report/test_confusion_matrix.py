@@ -24,7 +24,7 @@ def test_the_confusion_matrix_has_true_rows_and_predicted_columns():
             assert [[int(n) for n in row.replace("·", "0").split()] for row in shown] == (
                 counts.tolist()
             )
-            ui.press("tab")
+            ui.press("T")
 
 
 def check_shares(ui, of_test):
@@ -47,7 +47,7 @@ def test_recall_and_precision_of_a_rare_class():
         ui.see("done")
         ui.press("i")
         check_shares(ui, of_test=False)
-        ui.press("tab")
+        ui.press("T")
         check_shares(ui, of_test=True)
 
 

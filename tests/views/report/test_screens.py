@@ -42,21 +42,21 @@ def test_the_main_screen_gives_the_verdict(size):
 def test_a_regression_has_its_error_in_its_own_units():
     with app(houses(), *QUICK) as ui:
         figures = figures_of(ui)
-        assert f"RMSE {figures['rmse']:,.0f} price" in ui.text and "std. loss" in ui.text
+        assert f"RMSE {figures['rmse']:,.0f} price" in ui.text
         assert (
             "test {:.3f} ({:.3f}-{:.3f})".format(figures["r2"], *figures["verdict"]["interval"])
             in ui.text
         )
         ui.press("i")
         assert f"MAE {figures['mae']:,.0f}" in ui.text and "Predicted against true" in ui.text
-        ui.press("tab")
+        ui.press("T")
         assert f"MAE {figures['training']['mae']:,.0f}" in ui.text
 
 
 def test_with_no_test_rows_it_says_so_unless_none_were_ever_meant():
     with app() as ui:
         assert "Verdict" not in ui.text
-        ui.press("i", "2")
+        ui.press("i", "tab")
         assert "This needs test rows" in ui.text
     with app("circles", "--test-fraction", 0) as ui:
         assert "no test rows" in ui.text and "guessing" not in ui.text
@@ -87,7 +87,7 @@ def test_the_arrows_move_the_threshold_and_recall_and_precision_follow():
             assert re.search(rf"yes .* {recall:.0%} +{precision:.0%}", ui.text)
             assert f"AUC {metrics.roc_auc_score(true, p):.3f}" in ui.text
             assert ("flatters" in ui.text) == (rows is data.test)
-            ui.press("tab")
+            ui.press("T")
         ui.click(*ui.find("0.9 "))
         assert 0.8 <= ui.run.settings.threshold <= 0.9
         ui.press("enter")
@@ -111,7 +111,7 @@ def test_the_columns_are_listed_with_bars_in_proportion():
     with app(houses(), *QUICK) as ui:
         rises = figures_of(ui)["importance"]
         ui.press("i")
-        ui.click(*ui.find("2 columns"))
+        ui.click(*ui.find("columns"))
         shown = re.findall(r"^ +(\w+) +(-?[\d,]+) *(▆*) *$", ui.text, re.MULTILINE)
         assert [row[:2] for row in shown] == [(n, f"{r:,.0f}") for n, r in rises.items()]
         lengths = [len(bar) for *_, bar in shown]
@@ -121,20 +121,20 @@ def test_the_columns_are_listed_with_bars_in_proportion():
 def test_a_worst_row_opens_and_escape_comes_back():
     with app(patients(), *QUICK) as ui:
         worst = figures_of(ui)["worst"]
-        ui.press("i", "3", "down", "down")
+        ui.press("i", "shift+tab", "down", "down")
         assert re.findall(r"line (\d+)", ui.text)[:10] == [str(row["line"]) for row in worst]
         before = ui.text
         ui.press("enter")
         assert re.search(r"line {line} \({id}\) .* test row".format(**worst[2]), ui.text)
         ui.press("escape")
         assert ui.text == before
-        ui.press("tab", "enter")
+        ui.press("T", "enter")
         assert "training row" in ui.text
 
 
 def test_the_list_holds_still_once_a_row_is_chosen_during_training():
     with app("moons", "--noise", 0.4, "--speed", 20) as ui:
-        ui.press("i", "3", "down")
+        ui.press("i", "shift+tab", "down")
         listed = re.findall(r"point \d+", ui.text)
         ui.advance(2)
         assert re.findall(r"point \d+", ui.text) == listed and "as at epoch" in ui.text
@@ -153,9 +153,9 @@ def test_every_tab_opens_on_an_odd_board(case):
     with app(*arguments) as ui:
         ui.press(*["enter"] * (case == "one point"))
         ui.advance(1)
-        ui.press("i", "left", "tab", "2", "down")
+        ui.press("i", "left", "T", "tab", "down")
         assert "Columns that matter" in ui.text
-        ui.press("3", "down", "enter")
+        ui.press("tab", "down", "enter")
         assert ui.context.view.name == ("classes" if case == "empty" else "row")
 
 
@@ -166,9 +166,9 @@ def test_a_predictor_from_elsewhere_gets_the_whole_report():
     report = Report(predictor)
     with running(Launch([board()], subject=Still(Snapshot(predictor)))) as ui:
         assert f"test {report.verdict.score:.1%}" in ui.text
-        ui.press("i", "2")
+        ui.press("i", "tab")
         assert re.search(r" y +[\d.]+ +▆+ *\n +x +0\.0+ ", ui.text)
-        ui.press("3", "enter")
+        ui.press("tab", "enter")
         assert f"point {report.as_json()['worst'][0]['point']} " in ui.text
 
 
@@ -202,7 +202,7 @@ def test_recall_falls_and_precision_rises_with_the_threshold():
 
 def test_a_short_list_of_columns_leaves_its_room_to_the_plane():
     with app("circles", "--paused", size=(140, 40)) as ui:
-        ui.press("i", "2")
+        ui.press("i", "tab")
         assert "▲" in ui.see(r"share the credit[\s\S]*The plane, with the test([\s\S]*)")[1]
 
 
@@ -210,5 +210,5 @@ def test_seven_columns_leave_room_for_the_plane_at_80_by_24():
     rows = np.random.default_rng(0).normal(size=(200, 7))
     api.train((rows, rows[:, 0] > 0), epochs=1, l2=0).save("run.json")
     with app("run.json") as ui:
-        ui.press("i", "2")
+        ui.press("i", "tab")
         ui.see("The plane, with the test rows")

@@ -54,7 +54,10 @@ class RunCommands(Extension):
         return "best test" if self.context.run.data.test.any() else ""
 
     def _other_name(self) -> str:
-        return self.context.session.other_name
+        """Someone with a table of their own is not offered a preset."""
+        session = self.context.session
+        is_table, *others = (board.source.points is not None for board in session.boards[:2])
+        return "" if is_table and not any(others) else session.other_name
 
     @command(",", "One epoch back", control="rewind", hint="rewind", rank=73)
     def step_back(self) -> None:

@@ -135,10 +135,11 @@ def _chart(
         # A training loss that dives towards zero would flatten the test curve, which matters more.
         best_test = min((value for _, value in points_of(past + ahead, LOSS.test)), default=0)
         floor = best_test / BELOW_TEST_LOSS if size[1] < ROWS_FOR_ALL else 0
+    is_filled = quantity is LOSS and not has_dots  # bars would hide the batches' dots
     curves = [
         *(Curve(points_of(ghost, pick), theme.faint, "·", True) for pick in quantity),
         *(Curve(points_of(ahead, pick), theme.muted, ":", True) for pick in quantity),
-        Curve(points_of(past, quantity.train), theme.train, label="train"),
+        Curve(points_of(past, quantity.train), theme.train, label="train", is_filled=is_filled),
         Curve(points_of(past, quantity.test), theme.test, "t", label="test"),
     ]
     values, rows = [v for curve in curves for _, v in curve.points], size[1] - charts.AXIS_ROWS
@@ -225,17 +226,13 @@ def _label(top: float) -> str:
 def _draw_line(
     plot: Canvas, shares: Floats, pen: Pen, in_plain: str, theme: Theme, is_behind: bool = False
 ) -> None:
-    """Draw a share of the height for each column of dots. Over a bar it keeps the bar's colour."""
+    """Draw a share of the height for each column of dots."""
     if not len(shares):
         return
     viewport = Viewport(0, 1, 1, 1 / max(plot.height, 1), plot.width, plot.height)
     dots = np.zeros((lines.DOWN * plot.height, lines.ACROSS * plot.width), dtype=bool)
     dots[:, : len(shares)] = lines.curve_dots(np.maximum(shares, 1e-9), viewport)
     for x, y, glyph in lines.dotted_cells(dots if is_behind else lines.thickened(dots), theme, ""):
-        under, bar = plot.cell(x, y)
-        is_filled = under in "▅▆▇█" and theme.has_colour and not theme.ascii_only
-        is_bars_turn = not is_filled and x % 2 == 0  # or the line would hide a low bar
-        if under == " " or not (is_behind or is_bars_turn):
-            paper = bar.ink if is_filled else pen.paper
-            glyph = glyph if glyph and theme.has_colour else in_plain
-            plot.put(x, y, [(glyph, pen._replace(paper=paper))])
+        if plot.cell(x, y)[0] == " " or not is_behind:
+            cell = glyph if glyph and theme.has_colour else in_plain, pen
+            charts.put_over_bars(plot, x, y, cell, theme)

@@ -5,12 +5,13 @@ from functools import partial
 
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.planes import Predictor
+from tui_nn.data.planes import POOR_AGREEMENT, Predictor
 from tui_nn.draw.canvas import Canvas, Pen, Span, shorten, width_of
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera
 from tui_nn.plugins.faults import PluginError
+from tui_nn.text import percent
 
 
 def draw_heading(
@@ -61,6 +62,12 @@ def draw_fault(canvas: Canvas, error: PluginError, theme: Theme) -> None:
     page = canvas.part(2, 1, canvas.width - 4)
     row = page.paragraph(0, str(error), theme.bad)
     page.paragraph(row + 1, "This picture cannot be drawn, but the run is safe.", theme.muted)
+
+
+def faithfulness(agreement: float) -> str:
+    """Say how well the shading of a flat picture stands for a model of many columns."""
+    share = percent(max(agreement, 0), 0)
+    return f"off: {share} faithful" if agreement < POOR_AGREEMENT else f"{share} faithful"
 
 
 def row_name(data: Dataset, row: int) -> str:

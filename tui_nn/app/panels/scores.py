@@ -47,7 +47,7 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
     now = run.metrics if scene.style.shaded else None
     _, loss, score, test_loss, test_score = now or (0, None, None, None, None)
     rows = (
-        (_loss_name(run), [_number(loss)], [_number(test_loss)]),
+        ("loss", [_number(loss)], [_number(test_loss)]),
         (plain_metric(run.data).title, _score(run, score, False), _score(run, test_score, True)),
     )
     for y, (label, (train, *extra), test) in enumerate(rows):
@@ -58,12 +58,6 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
         value = [(train, theme.strong), *((f" {text}", theme.muted) for text in extra)]
         draw_facts(scene, line, [(label, value)])
     return len(rows)
-
-
-def _loss_name(run: Snapshot) -> str:
-    """A regression's loss would otherwise be taken to be in the label's own units."""
-    is_standardized = run.insides is not None and run.insides.model.settings.standardize
-    return "std. loss" if is_standardized and run.data.is_regression else "loss"
 
 
 def _draw_test_score(

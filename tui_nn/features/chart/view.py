@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tui_nn.app.context import View
+from tui_nn.app.context import PagedView
 from tui_nn.app.keymap import DIRECTIONS, command
 from tui_nn.app.panels.chart import draw_chart, timeline_of
 from tui_nn.app.scene import Scene
@@ -16,13 +16,13 @@ from tui_nn.training.metrics import Metrics
 WITH_ACCURACY = "accuracy"
 
 
-class ChartView(View):
+class ChartView(PagedView):
     """Until the cursor is moved, it stays on the epoch that the run is at."""
 
     name = "chart"
     heading, pages = "The chart", ("", WITH_ACCURACY)
     _cursor: int | None = None
-    _is_log = True
+    _is_log = False
 
     @property
     def _timeline(self) -> Timeline:
@@ -66,21 +66,14 @@ class ChartView(View):
         if self._row == before:
             self.rewind()
 
-    def _score_word(self) -> str:
-        return plain_metric(self.context.snapshot.data).title
+    def page_word(self) -> str:
+        return "loss alone" if self.page else plain_metric(self.context.snapshot.data).title
 
-    @command("a", "Show or hide the accuracy, or R²", hint=_score_word, rank=3)
-    def toggle_scores(self) -> None:
-        self.turn_to("" if self.page else WITH_ACCURACY)
-
-    def _axis_word(self) -> str:
-        return "even epochs" if self._is_log else "log epochs"
-
-    @command("x", "Epochs on a log scale, or evenly", hint=_axis_word, rank=4)
+    @command("", "Epochs on a log scale, or evenly")
     def toggle_axis(self) -> None:
         self._is_log = not self._is_log
 
-    @command("p", "Show or hide each batch's loss", hint="batches", rank=5)
+    @command("E", "Show or hide each batch's loss", hint="batches", rank=5)
     def toggle_batch_losses(self) -> None:
         self.context.plane.toggle_batch_losses()
 

@@ -268,9 +268,9 @@ def _points(model: Predictor, frame: _Frame, theme: Theme, chosen: Ints | None) 
 
     shapes = colours = sides(data.labels[drawn])
     is_test, is_wrong = data.test[drawn], np.zeros(len(drawn), bool)
-    if data.classes or would_mislead(model):
+    if data.classes:
         answers = sides(model.predict(data.rows[drawn]))
-        is_wrong = (answers != shapes) & bool(data.classes)
+        is_wrong = answers != shapes
         colours = answers if would_mislead(model) else shapes
     x, y = frame.x(plane.spots[drawn, 0]), frame.y(plane.spots[drawn, 1])
     kept: Ints | slice = slice(None)

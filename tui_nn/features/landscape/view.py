@@ -136,7 +136,7 @@ class LandscapeView(View):
     def follow(self) -> None:
         self._cursor = self._held = None
 
-    @command("p", "Choose two parameters for the map...", hint="axes", rank=12)
+    @command("P", "Choose two parameters for the map...", hint="axes", rank=12)
     def choose_axes(self) -> None:
         def choose_second(across: str) -> None:
             self._ask("Up the map", lambda up: self._use((across, up)), [])
@@ -186,7 +186,11 @@ class LandscapeView(View):
             words = f"A slice through {count} parameters, along the path's two main directions."
             return [(words, theme.muted)]
         across, up = (parameter_name(run.model, index) for index in axes)
-        rest = f"A slice: {count - 2} more are held still." if count > 2 else "There are no others."
+        rest = (
+            f"A slice: {count - 2} more are held still."
+            if count > 2
+            else "The network has just these two."
+        )
         return [(f"Across: {across}. Up: {up}. ", theme.text), (rest, theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:

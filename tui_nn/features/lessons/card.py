@@ -1,30 +1,25 @@
-"""The card that holds a step's words, and the lines that it shares with the recap.
-
-It lies under the view, or on a wide screen, beside it.
-"""
+"""The card that holds a step's words, and the lines that it shares with the recap."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from tui_nn.app.panels.parts import draw_heading
 from tui_nn.draw.canvas import Box, Canvas, Pen, Size, Span, shorten, width_of, wrap
 from tui_nn.draw.theme import Theme
 from tui_nn.features.lessons.challenge import spelt
 from tui_nn.features.lessons.hand_in import Sender
+from tui_nn.features.lessons.keys import key_for
 from tui_nn.features.lessons.lesson import Challenge, LessonStep
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.text import count
 
-BESIDE_ANY_VIEW = 116  # columns
-BESIDE_SHAPE = 3.4  # columns for each row, below which a card beside the plane would squeeze it
-LONGEST_LINE = 96
+LONGEST_LINE = 110
 VIEW_ROWS = 13  # that a view keeps when the card goes under it: a whole chart, and the scores
 FRAME_ROWS = 3  # the screen's header, status line and footer
-FEWEST_ROWS, MOST_ROWS = 6, 10  # of a card under the view, with its edges
-TALL_CARD = 22  # rows that the list of steps leaves for a card beside the view
+FEWEST_ROWS, MOST_ROWS = 6, 10  # of the card, with its edges
+TALL_SCREEN = 36  # rows, from which the card is taller
 PADDING = 2  # columns from a card's outer edge to its text
 Hint = tuple[str, str]  # a key, and a word for it
 
@@ -106,10 +101,9 @@ def tries(number: int) -> str:
 def layout(size: Size, screen_height: int) -> tuple[Box, Box]:
     """Place the view and the card. No step has a say, so the view keeps its size throughout."""
     width, height = size
-    if width >= max(BESIDE_ANY_VIEW, BESIDE_SHAPE * screen_height):
-        card = min(width - 80, 54)
-        return Box(card, 0, width - card, height), Box(0, 0, card, height)
     rows = min(max(screen_height - FRAME_ROWS - VIEW_ROWS, FEWEST_ROWS), MOST_ROWS)
+    if screen_height >= TALL_SCREEN:
+        rows = min(screen_height // 3, MOST_ROWS + 2)
     return Box(0, 0, width, height - rows), Box(0, height - rows, width, rows)
 
 
@@ -125,30 +119,6 @@ class Card:
 
     def back_to_top(self) -> None:
         self._page = 0
-
-    def draw_steps(self, canvas: Canvas, theme: Theme) -> Canvas:
-        """List the lesson's steps, if there is room. Return what is left for the card."""
-        progress, steps = self._progress, self._progress.lesson.steps
-        if canvas.height < len(steps) + 2 + TALL_CARD:
-            return canvas
-        listing = draw_heading(canvas.part(1, 0, canvas.width - 2), progress.lesson.title, theme)
-        for at, step in enumerate(steps):
-            pen = theme.accent if at == progress.index else theme.muted
-            is_told = at <= progress.index or step.challenge  # a title may give an answer away
-            title = shorten((step.title if is_told else "") or f"Step {at + 1}", listing.width - 3)
-            listing.spans(1, at, [self._sign(at, theme), (f" {title}", pen)])
-        return canvas.part(0, len(steps) + 2)
-
-    def _sign(self, at: int, theme: Theme) -> Span:
-        progress = self._progress
-        step, mark = progress.lesson.steps[at], progress.marks[at]
-        if at == progress.index:
-            return "▶", theme.accent
-        if mark.is_answered and not progress.is_settled(at):
-            return "?", theme.accent
-        if mark.is_answered and not is_right(step, mark):
-            return "✗", theme.bad
-        return ("✓", theme.good) if mark.is_answered or mark.goal == MET else ("·", theme.muted)
 
     def draw(
         self,
@@ -168,12 +138,13 @@ class Card:
             pages = -(-len(lines) // room)
             page = self._page % pages
             lines = lines[page * room :][:room]
-            hints = [("y", f"reads on ({page + 1}/{pages})"), *hints]
+            hints = [(key_for("read on"), f"reads on ({page + 1}/{pages})"), *hints]
             canvas.on_click(self.turn_page)
         if shrinks:
             canvas = canvas.part(height=len(lines) + 2)
         self._draw_frame(canvas, theme, title, hints)
-        text = canvas.part(PADDING, 1, width, len(lines))
+        left, top = (canvas.width - width) // 2, (canvas.height - len(lines)) // 2
+        text = canvas.part(left, top if room > MOST_ROWS - 2 else 1, width, len(lines))
         for y, (spans, click) in enumerate(lines):
             text.spans(0, y, spans)
             if click is not None:

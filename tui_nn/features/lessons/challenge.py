@@ -12,6 +12,7 @@ from tui_nn.app.session import Session
 from tui_nn.arrays import Floats
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import plain_metric
+from tui_nn.features.lessons.keys import key_for
 from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
 from tui_nn.features.lessons.record import MET, Mark
 from tui_nn.features.races.race import Race
@@ -142,7 +143,8 @@ class Referee:
             self._keep_to_budget()
         if self.challenge.unseen:
             if self._is_ready and not self._is_tested:
-                self.remark = Ruling("Ready. Change it, or press f for the final test.")
+                key = key_for("final test")
+                self.remark = Ruling(f"Ready. Change it, or press {key} for the final test.")
             return mark
         if self._trains and not self._is_counted:
             if not (run.epoch or run.has_diverged):

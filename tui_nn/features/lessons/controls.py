@@ -161,10 +161,10 @@ class Dials(Commands):
     def _is_typed(self) -> bool:
         return self.chosen.submit is not None
 
-    @command("down tab up shift+tab", "Choose a dial on the card", label="↑↓", when=_has_several)
+    @command("down up", "Choose a dial on the card", label="↑↓", when=_has_several)
     def move(self, key: str) -> None:
         labels = [row.label for row in self.rows]
-        at = labels.index(self.chosen.label) + (1 if key in ("down", "tab") else -1)
+        at = labels.index(self.chosen.label) + (1 if key == "down" else -1)
         self.choose(labels[at % len(labels)])
 
     @command("left right", "Turn that dial", label="←→")

@@ -30,7 +30,8 @@ class LessonsSign(Extension):
         return self.lessons.help_groups()
 
     def draw_in_header(self, canvas: Canvas, is_filmed: bool) -> None:
-        if not self.has_network():
+        source = self.context.snapshot.source
+        if not self.has_network() or (source and source.points is not None):
             return
         theme, launch = self.context.theme, self.context.launch
         has_begun = self._lessons is not None and self._lessons.last is not None

@@ -20,6 +20,7 @@ from tui_nn.app.board import Board
 from tui_nn.app.context import View
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.challenge import unseen_points
+from tui_nn.features.lessons.keys import with_keys
 from tui_nn.features.lessons.lesson import (
     COLUMNS,
     CONTROLS,
@@ -241,7 +242,7 @@ def following(lesson: Lesson) -> Lesson | None:
 
 def _read(path: Path, key: str) -> Lesson:
     try:
-        table = tomllib.loads(text := files.read_text(path))
+        table = tomllib.loads(text := with_keys(files.read_text(path)))
         repr(table)  # fails on the long hexadecimal numbers and deep keys that tomllib lets by
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path.name} is not valid TOML: {error}.") from None

@@ -8,6 +8,7 @@ from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.theme import Theme
 from tui_nn.features.lessons.card import Block, Card, prose, reply_words, standing, verdict
 from tui_nn.features.lessons.challenge import against_par
+from tui_nn.features.lessons.keys import key_for
 from tui_nn.features.lessons.lesson import Challenge, Lesson
 from tui_nn.features.lessons.progress import LessonProgress
 from tui_nn.features.lessons.record import Mark, step_outline
@@ -32,8 +33,8 @@ class RecapView(View):
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         width = min(canvas.width, WIDEST)
         page = canvas.part((canvas.width - width) // 2, max(canvas.height - 30, 0) // 3, width)
-        keys = [("n", f"next: {self.following.name}")] if self.following else []
-        keys.append(("g", "close"))
+        keys = [(key_for("next lesson"), f"next: {self.following.name}")] if self.following else []
+        keys.append((key_for("go on"), "close"))
         title, write = f"Recap: {self._progress.lesson.title}", partial(self._blocks, scene.theme)
         self._card.draw(page, scene.theme, title, write, keys, shrinks=True)
 

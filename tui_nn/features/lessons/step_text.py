@@ -17,6 +17,7 @@ from tui_nn.features.lessons.card import (
 )
 from tui_nn.features.lessons.challenge import Referee
 from tui_nn.features.lessons.controls import LONGEST_NUMBER, Dials, Replying
+from tui_nn.features.lessons.keys import key_for
 from tui_nn.features.lessons.lesson import COLUMNS
 from tui_nn.features.lessons.progress import LessonProgress
 
@@ -132,20 +133,23 @@ class StepText:
                 (f"1-{len(step.answer)}", "choose") if step.answer else how,
                 ("enter", "confirm"),
             ]
-        keys = [] if progress.is_waiting else [("g", go_word)]
+        keys = [] if progress.is_waiting else [(key_for("go on"), go_word)]
         if rows := self.dials.rows:
             keys.append(("←→", COLUMNS if self.dials.chosen.label == COLUMNS else "change"))
             if len(rows) > 1:
                 keys.append(("↑↓", "dial"))
         if can_play and progress.is_waiting and step.goal and step.play:  # it trains by itself
-            keys += {"training": [("+", "faster")], "paused": [("space", "train")]}.get(status, [])
+            if status == "training":
+                keys.append((key_for("faster"), "faster"))
+            elif status == "paused":
+                keys.append((key_for("play"), "train"))
         if step.challenge is not None:
             if can_play:
-                keys.append(("space", "train" if step.challenge.unseen else "try"))
+                keys.append((key_for("play"), "train" if step.challenge.unseen else "try"))
             if step.challenge.unseen:
-                keys.append(("f", "final test"))
+                keys.append((key_for("final test"), "final test"))
             if hints := step.challenge.hints:
-                keys.append(("i", "the task" if self.hint == len(hints) else "hint"))
+                keys.append((key_for("hint"), "the task" if self.hint == len(hints) else "hint"))
         if rows and self.dials.chosen.submit:
             keys.append(("0-9", "type"))
         return keys

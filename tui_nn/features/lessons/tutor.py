@@ -136,13 +136,10 @@ class Tutor(Guide):
         if progress.is_over:
             return canvas
         view, box = layout(canvas.size, self._context.screen_size[1])
-        room, is_beside = canvas.part(*box), box.top == 0
-        if is_beside:
-            room = self.card.draw_steps(room, theme)
         text = StepText(progress, self.replying, self.dials, self._hint, theme)
         title = progress.step.title or progress.lesson.title
         keys = text.keys(self._go_word(), self.offers("play"), self._context.session.status)
-        self.card.draw(room, theme, title, text.blocks, keys, shrinks=is_beside)
+        self.card.draw(canvas.part(*box), theme, title, text.blocks, keys)
         return canvas.part(*view)
 
     def tick(self) -> bool:
@@ -210,7 +207,7 @@ class Tutor(Guide):
         challenge = self.progress.step.challenge
         return challenge.hints if challenge and not self.progress.is_over else []
 
-    @command("i", "In a challenge, read the next hint", when=_hints)
+    @command("!", "In a challenge, read the next hint", when=_hints)
     def read_hint(self) -> None:
         self._hint = (self._hint + 1) % (len(self._hints()) + 1)
         self.progress.count_hints(self._hint)
@@ -220,7 +217,7 @@ class Tutor(Guide):
         challenge = self.progress.step.challenge
         return bool(challenge and challenge.unseen) and not self.progress.is_over
 
-    @command("f", "In a challenge, take the final test on new points", when=_has_final_test)
+    @command("F", "In a challenge, take the final test on new points", when=_has_final_test)
     def ask_for_final_test(self) -> None:
         referee = self.progress.referee
         assert referee is not None
@@ -239,7 +236,7 @@ class Tutor(Guide):
     def _has_next(self) -> bool:
         return self.progress.is_over and self._following is not None
 
-    @command("n", "After the recap, begin the next lesson", when=_has_next)
+    @command("N", "After the recap, begin the next lesson", when=_has_next)
     def begin_next(self) -> None:
         assert self._following is not None
         self._begin(self._following.key)

@@ -11,9 +11,10 @@ from tui_nn.app.frame import state_span
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_sparkline
 from tui_nn.app.panels.lists import LIST_KEYS, TableColumn, list_command, moved, star, step_for
+from tui_nn.app.panels.parts import faithfulness
 from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores
 from tui_nn.app.scene import Scene
-from tui_nn.data.planes import POOR_AGREEMENT, agreement
+from tui_nn.data.planes import agreement
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.charts import Timeline
 from tui_nn.evaluation.intervals import leader_on_rows
@@ -33,7 +34,6 @@ from tui_nn.features.monitor.replay import Replay, replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
 from tui_nn.features.races.side_by_side import Contender, SideBySide
 from tui_nn.runs.health import SHORTFALL, symptom
-from tui_nn.text import percent
 from tui_nn.views.network.health import draw_key, draw_layers, health_status
 from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 from tui_nn.views.report.verdict_panel import draw_verdict, verdict_rows
@@ -246,10 +246,7 @@ def _facts(scene: Scene, log: Log) -> list[Fact]:
     if log.has_answers_at(scene.snapshot.epoch) and scene.plane.is_a_summary:
         model = scene.snapshot.predictor
         share = scene.pictures.get("agreement", model, partial(agreement, model))
-        words = (
-            f"agrees R² {share:.2f}" if log.data.is_regression else f"agrees on {percent(share, 0)}"
-        )
-        lines["shading"] = f"off: {words}" if share < POOR_AGREEMENT else words
+        lines["shading"] = faithfulness(share)
     return [(label, [(text, theme.text)]) for label, text in lines.items() if text]
 
 

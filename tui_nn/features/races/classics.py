@@ -76,11 +76,12 @@ class ModelKind(NamedTuple):
     setting: str
     usual: float | None
     most_points: int = MAX_POINTS
+    is_baseline: bool = False  # every verdict quotes it
 
 
 KINDS = {
     "knn": ModelKind(_knn, "k", 5),
-    "linear": ModelKind(_linear, "c", 1.0),
+    "linear": ModelKind(_linear, "c", 1.0, is_baseline=True),
     "tree": ModelKind(_tree, "depth", None),
     "forest": ModelKind(_forest, "depth", None),
     "boosting": ModelKind(_boosting, "depth", None),

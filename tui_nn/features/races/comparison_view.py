@@ -186,7 +186,7 @@ class ComparisonView(View):
 
     def footer_keys(self) -> Sequence[str]:
         playing = ("space", "+") if self._comparison.due else ()
-        return ("escape", "arrows", "enter", *playing, "R", "?", "q")
+        return ("escape", "arrows", "enter", *playing, "S", "?", "q")
 
     @property
     def _chosen(self) -> Cell:
@@ -217,7 +217,7 @@ class ComparisonView(View):
             context.prompts.say(f"The lane {entry.name} is now the main run; v leads back.")
 
     @command(
-        "R", "Repeat it more often, to tell what is too noisy", hint="more repeats", rank=14,
+        "S", "Repeat it more often, to tell what is too noisy", hint="more repeats", rank=14,
         when=lambda self: not self._comparison.due and bool(self._comparison.more_repeats),
     )  # fmt: skip
     def repeat(self) -> None:

@@ -36,13 +36,17 @@ def _option(field: str, parser: Any, help: str, **more: Any) -> Option:
     return Option(Group.NETWORK, Effect.RESTART, parser, help, field=field, **more)
 
 
+UNPENALISED = 1e6  # a C from which the penalty does nothing
 _MODELS = (NETWORK, *KINDS)
 MODEL_OPTIONS = {
     "model": _option("model", parsers.one_of(_MODELS), listing(_MODELS), choices=lambda: _MODELS),
     "k": _option("k", parsers.whole(1, 1000), "The neighbours that knn asks (default 5)"),
     "depth": _option("depth", _depth, "The depth of each tree (default none)", none="none"),
     "c": _option(
-        "c", parsers.number(1e-9, 1e9), "Of linear or svm; less is smoother (default 1)", label="C"
+        "c",
+        parsers.number(1e-9, 1e9),
+        "Of linear or svm; less is smoother (default 1)",
+        label="C",
     ),
 }
 _ALL_OPTIONS = MODEL_OPTIONS | OPTIONS
@@ -131,7 +135,7 @@ class Entry(NamedTuple):
 
 def _for_classic(model: str, settings: Settings) -> Settings:
     """Bins are a network's aid. The linear model gets no aid at all, as in the verdict."""
-    if model == "linear":
+    if KINDS[model].is_baseline:
         settings = replace(settings, calendar=False, floor=False)
     return replace(settings, bins=0)
 
@@ -204,6 +208,8 @@ def lane_name(changes: Overrides) -> str:
     for option in sorted(_ALL_OPTIONS.values(), key=lambda option: option.choices is None):
         if option.field in changes:
             value = changes[option.field]
+            if option.field == "c" and value >= UNPENALISED:
+                value = "with no penalty"
             words.append(
                 value if isinstance(value, str) else f"{option.label} {_shown(option, value)}"
             )

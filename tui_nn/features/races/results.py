@@ -154,10 +154,11 @@ def comparison_table(comparison: Comparison) -> str:
 def race_table(race: Race) -> str:
     judgement, (score, *test_score) = race.judge(race.standings), score_titles(race)
     headings = ["loss", score, *(["test loss", f"test {test_score[0]}"] if test_score else [])]
-    rows = [["  lane", *headings, f"epochs to {target_words(race)}"]]
+    is_reached = any(lane.time_to_target for lane in race.networks)
+    rows = [["  lane", *headings, f"epochs to {target_words(race)}" if is_reached else ""]]
     for number, lane in enumerate(race.lanes, 1):
         name = f"{'*' if lane is judgement.leader else ' '} {number} {lane.name}"
-        outcome = "-"
+        outcome = "-" if is_reached else ""
         if lane.is_out:
             outcome = "failed" if lane.failure else "diverged"
         elif isinstance(lane, Lane) and lane.time_to_target:

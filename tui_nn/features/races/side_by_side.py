@@ -23,7 +23,7 @@ from tui_nn.features.races.trials import for_pictures
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.training.model import as_network
 
-FEWEST_CELLS = 150  # of a picture in which points would not hide the shading
+FEWEST_CELLS = 150  # of a picture in which all the points would not hide the shading
 TWO_CHARTS = 22  # rows; with fewer, the lanes of each would merge
 NAMED_CURVES = 70  # the columns that a chart needs to name its lanes, and not just number them
 
@@ -196,6 +196,6 @@ def on_one_plane(predictors: Sequence[Predictor | None]) -> list[Predictor | Non
 def draw_thumbnail(scene: Scene, canvas: Canvas, predictor: Predictor) -> None:
     cells = canvas.width * canvas.height
     style = thumbnail_style(predictor.data, cells)
-    if cells < FEWEST_CELLS and style.small_marks and predictor.plane.takes_points:
-        style = replace(style, points=False)
+    if cells < FEWEST_CELLS and style.small_marks:
+        style = replace(style, most_points=cells // 3)
     draw_plane(scene, canvas, predictor, style)

@@ -35,7 +35,7 @@ from tui_nn.views.report.view import ReportView
 
 REPEATS = 10
 _SHORT_TITLES = {"accuracy": "acc.", "balanced accuracy": "b.acc.", "log loss": "log l."}
-EDITING_KEYS = ("escape", "enter", "c", "x", "u", "f", "m", "a", "?", "q")
+EDITING_KEYS = ("enter", "c", "x", "u", "f", "m", "a")
 
 
 def race_menu(context: Context, show: Callable[[Race | Comparison], None]) -> Chooser:
@@ -140,7 +140,7 @@ class RaceView(View):
         self.context.show(ReportView(self.context, subject=still, opener=self))
 
     @command(
-        "R", f"Repeat it on {REPEATS} splits, to measure the noise",
+        "S", f"Repeat it on {REPEATS} splits, to measure the noise",
         hint="repeat", rank=14, when=lambda self: self.context.guide is None,
     )  # fmt: skip
     def repeat(self) -> None:
@@ -148,8 +148,8 @@ class RaceView(View):
         show_contest(self.context, Comparison(source, run, self._race.lane_settings, REPEATS))
 
     @command(
-        "p", "Show or hide the chosen lane's batch losses",
-        hint="batch", rank=16, when=lambda self: not self._race.classics,
+        "E", "Show or hide the chosen lane's batch losses",
+        hint="batches", rank=16, when=lambda self: not self._race.classics,
     )  # fmt: skip
     def toggle_batch_losses(self) -> None:
         self.context.plane.toggle_batch_losses()
@@ -216,6 +216,8 @@ class RaceView(View):
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         race, editor = self._race, self.context.plane.editor
+        if self.context.guide:  # timings would only distract from a lesson's point
+            scene = replace(scene, duration=lambda seconds: "")
         screen = SideBySide(
             scene,
             _contenders(scene, race, self._judgement(scene)),

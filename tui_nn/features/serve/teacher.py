@@ -64,7 +64,7 @@ class Seats(Commands):
     def _is_listing(self) -> bool:
         return self.chosen is not None and self._server.watched is None
 
-    @command("escape s", "Go back", hint="back", rank=1)
+    @command("escape tab", "Go back", hint="back", rank=1)
     def go_back(self) -> None:
         if self._server.watched is None:
             self._screen.toggle_seats()
@@ -84,10 +84,10 @@ class Seats(Commands):
     def look(self) -> None:
         self._server.watch(self.chosen)
 
-    @command("c", "Give them a new code", hint="new code", when=_is_listing)
+    @command("N", "Give them a new code", hint="new code", when=_is_listing)
     def reset_code(self) -> None:
         name = self.chosen or ""
-        if self._screen.confirms("c", f"to replace the code of {name}, and show the new one"):
+        if self._screen.confirms("N", f"to replace the code of {name}, and show the new one"):
             self._screen.say(
                 f"{name} now comes back with the code {self._server.reset_code(name)}."
             )
@@ -211,7 +211,7 @@ class ServingScreen(ClassScreen):
             self._server.hold_at(Hold(outline.digest, index))
             self._follows_class = False
 
-    @command("b", "Bring everyone to a lesson and a step...", hint="bring", rank=3)
+    @command("g", "Bring everyone to a lesson and a step...", hint="bring", rank=3)
     def choose_lesson(self) -> None:
         lessons = offered_lessons(self._server.course)
         outline, step = self.chosen_step or (None, 0)
@@ -242,7 +242,7 @@ class ServingScreen(ClassScreen):
             f"Bring everyone to which step of {lesson.name}?", choices, start=start
         )
 
-    @command("s", "List the seats", hint="seats", rank=2)
+    @command("tab", "List the seats", hint="seats", rank=2)
     def toggle_seats(self) -> None:
         self._shows_seats = not self._shows_seats
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_nn.app.context import Context, View
+from tui_nn.app.context import Context, PagedView
 from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, STRIDES, command
 from tui_nn.app.panels.lists import (
     window,
@@ -93,7 +93,7 @@ def _lit_wires(
     return dark
 
 
-class StepsView(View):
+class StepsView(PagedView):
     """Takes the next training step apart, for one point and one weight."""
 
     name = "steps"
@@ -154,18 +154,10 @@ class StepsView(View):
         inputs = next(layer_values(model, model.data.rows[[row]]))[-2]
         return network.index(len(network.shapes) - 1, 0, int((inputs != 0).argmax()))
 
-    def _layer_word(self) -> str:
-        return "layer" if len(self.context.snapshot.model.settings.hidden) > 1 else ""
-
     def turn_to(self, page: str) -> None:
         if self.context.guide and STAGES.index(page) > STAGES.index(self._last_stage):
             raise UserError("That comes later in the lesson.")
         super().turn_to(page)
-
-    @command("left right", "Forward, loss, backward, update", label="←→", hint="stage", rank=1)
-    def turn(self, key: str) -> None:
-        index = STAGES.index(self.page) + ARROWS[key][0]
-        self.turn_to(STAGES[min(max(index, 0), len(STAGES) - 1)])
 
     @command("up down", "Follow another weight", label="↑↓", hint="weight", rank=2)
     def follow(self, key: str) -> None:
@@ -174,12 +166,12 @@ class StepsView(View):
         self._followed = model.network, weight % model.network.parameter_count
 
     @command(
-        "pageup pagedown", "Scroll to another layer, and a weight there",
-        label="pgup pgdn", hint=_layer_word, rank=4,
+        "left right pageup pagedown", "Follow a weight of another layer",
+        label="←→", hint="layer", rank=4,
     )  # fmt: skip
     def follow_layer(self, key: str) -> None:
         model = self.context.snapshot.model
-        network, direction = model.network, 1 if key == "pagedown" else -1
+        network, direction = model.network, 1 if key in ("right", "pagedown") else -1
         layer = network.locate(self._weight(model, self._row()))[0] + direction
         self._followed = network, network.index(layer % len(network.shapes), 0, 0)
 
@@ -203,11 +195,11 @@ class StepsView(View):
         editor = self.context.plane.editor
         self._chosen = editor.data, editor.nearest(size, editor.data.training_rows)
 
-    @command("m", "More digits, or fewer", hint="digits", rank=6)
+    @command("#", "More digits, or fewer", hint="digits", rank=6)
     def toggle_digits(self) -> None:
         self._decimals = MANY_DECIMALS if self._decimals == FEW_DECIMALS else FEW_DECIMALS
 
-    @command("0 backspace", "Back to the next point in line")
+    @command("0", "Back to the next point in line")
     def choose_next(self) -> None:
         self._chosen = None
 

@@ -15,7 +15,7 @@ from tui_nn.draw.colours import blend
 from tui_nn.draw.plane import overlay
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import MARGIN, Camera, Viewport
-from tui_nn.runs.neurons import Unit, dropped_units, layer_name, unit_name, unit_values
+from tui_nn.runs.neurons import Unit, class_of, dropped_units, layer_name, unit_name, unit_values
 from tui_nn.training.model import Model
 from tui_nn.views.network.edges import (
     draw_edges,
@@ -25,7 +25,7 @@ from tui_nn.views.network.edges import (
     shares_of,
     weight_stroke,
 )
-from tui_nn.views.network.layout import Block
+from tui_nn.views.network.layout import Block, weightiest_first
 
 FEW_CELLS = 120  # Pictures that cover no more than this follow every frame of training.
 MANY_CELLS = 650  # Pictures that cover this many are renewed as often as a chart.
@@ -102,7 +102,7 @@ def draw_diagram(
         ("thumbnails", lagging.network),
         (lagging, scene.camera, blocks, theme),
         lambda: _pictures(scene, lagging, blocks),
-        is_heavy(lagging, 2 * blocks[0].picture[0] * blocks[0].picture[1], with_data=False),
+        is_heavy(lagging, 2 * blocks[-1].picture[0] * blocks[-1].picture[1], with_data=False),
     )
     background = scene.pictures.get(
         "edges",
@@ -113,12 +113,12 @@ def draw_diagram(
     dropped = dropped_now(scene)
     for block in blocks:
         weights = _weights_with(chosen, block, scene.model)
-        for row in block.shown:
+        for row in block.units:
             unit, box = Unit(block.column, row), canvas.part(*block.box(row))
             box.paste((pictures or {}).get(unit, []))
             if unit in dropped:
                 _draw_dropped(box, theme)
-            if not theme.has_colour:  # a pale picture would have no edge
+            if box.width and not theme.has_colour:  # a pale picture would have no edge
                 for edge in (0, box.width - 1):
                     box.paste([[("│", theme.faint)]] * box.height, edge)
             name = canvas.part(*block.name_box(row))
@@ -128,6 +128,14 @@ def draw_diagram(
                 box.text(0, 0, "off" if unit in dropped else str(row + 1), theme.selected)
             elif unit in dead and unit not in dropped:
                 box.text(0, 0, "✗", theme.bad)
+
+
+def order_now(scene: Scene) -> tuple[int, ...]:
+    """While training, a table's inputs change places seldom enough to be read."""
+    model, place = scene.model, ("order", scene.model.network, scene.data)
+    return scene.pictures.get(
+        place, model, partial(weightiest_first, model), 3 * scene.refresh_period
+    )
 
 
 def dropped_now(scene: Scene) -> set[Unit]:
@@ -149,7 +157,7 @@ def _edges_and_frames(
         if has_grid(left, right):
             draw_grid(gap, left.column, weights, chosen, theme)
         else:
-            draw_edges(gap, left, right, weights, chosen, theme)
+            draw_edges(gap, left, right, weights, chosen, theme, model.data.inputs.is_wide)
     for block in blocks:
         column = canvas.part(block.left, block.top - 1, block.width, block.bottom - block.top + 2)
         if block.is_grid:
@@ -167,17 +175,16 @@ def _draw_name(
     name, last = unit_name(model, unit), len(model.network.sizes) - 1
     if 0 < unit.column < last and canvas.width < 8 and ("." in name or len(name) >= canvas.width):
         name = str(unit.row + 1)  # The heading tells the layer.
-    has_class = unit.column == last and model.loss.readout.has_output_per_class
-    if has_class and canvas.width < len(name) + 2:
-        name = str(unit.row + 1)
-    end = canvas.text(
-        0, 0, shorten(name, canvas.width), theme.selected if is_chosen else theme.muted
-    )
-    if has_class:
-        end = canvas.text(end + 1, 0, theme.mark(unit.row), theme.swatch(unit.row)[1])
+    end = 0
+    if class_name := class_of(model, unit):
+        name, end = class_name, canvas.text(0, 0, *theme.swatch(unit.row)) + 1
+    pen = theme.selected if is_chosen else theme.muted
+    end = canvas.text(end, 0, shorten(name, canvas.width - end), pen)
     room = canvas.width - end
     if is_dead:
         canvas.text(end, 0, " dead" if room > 4 else "✗", theme.bad)
+    elif unit.column == 0 and model.data.inputs.is_wide:
+        return  # its edge shows the weight
     elif weights is not None and room > len(number := f"{weights[unit.row]:+.2f}"):
         canvas.text_before(canvas.width, 0, number, theme.class_pen(int(weights[unit.row] > 0)))
     elif weights is not None and room > 1:
@@ -212,13 +219,13 @@ def _model_to_show(scene: Scene, blocks: list[Block]) -> Model:
 
 def _pictures(scene: Scene, model: Model, blocks: list[Block]) -> dict[Unit, Rows]:
     """Pictures that touch are parted by half a row or, failing that, by a rule or by stripes."""
-    theme, (width, height), pictures = scene.theme, blocks[0].picture, {}
+    theme, (width, height), pictures = scene.theme, blocks[-1].picture, {}
     is_curve = model.plane.height_is_label
     has_halves = has_half_rows(theme) and not is_curve
     stripe = blend(theme.palette.shades[0], theme.palette.faint_line, 0.2)
     for is_cut in (False, True):
-        group = [block for block in blocks if (block.is_tight and has_halves) == is_cut]
-        units = [Unit(block.column, row) for block in group for row in block.shown]
+        group = [b for b in blocks if (b.is_tight and has_halves) == is_cut and not b.order]
+        units = [Unit(block.column, row) for block in group for row in block.units]
         viewport = scene.camera.viewport(width, height)
         if is_cut:
             tall = scene.camera.viewport(2 * width, 2 * height - 1)

@@ -25,7 +25,7 @@ from tui_nn.views.network.layout import Block
 
 STRENGTHS = (0.1, 0.3, 0.6)  # the least share of the largest weight, for each step of strength
 LEAST_GRID = 10  # columns
-MOST_BETWEEN_GRIDS = 8
+MOST_BETWEEN_GRIDS, MOST_IN_PASSING = 8, 4
 FEW, ROOMY = 16, 8  # so few edges, in a gap of so many columns, can be thicker
 
 
@@ -126,21 +126,35 @@ class Edge(NamedTuple):
 
 
 def draw_edges(
-    canvas: Canvas, left: Block, right: Block, weights: Floats, chosen: Unit | None, theme: Theme
+    canvas: Canvas,
+    left: Block,
+    right: Block,
+    weights: Floats,
+    chosen: Unit | None,
+    theme: Theme,
+    is_sparse: bool,
 ) -> None:
     """weights[j, i] joins unit i on the left to unit j on the right.
 
     A row of a grid has one edge to each neighbour, for its largest weight. The strong edges lie on
-    top of the weak, and those of the chosen unit on top of all.
+    top of the weak, and those of the chosen unit on top of all. A sparse diagram has only the
+    chosen unit's edges or, between other layers, the strongest few.
     """
-    shares, found = shares_of(weights), []
+    is_own = np.zeros(weights.shape, bool)
+    if chosen and chosen.column == right.column:
+        is_own[chosen.row] = True
+    elif chosen and chosen.column == left.column:
+        is_own[:, chosen.row] = True
+    shares, found = shares_of(weights * is_own if is_sparse and is_own.any() else weights), []
     for sources, targets in product(_rows_of(left), _rows_of(right)):
         joining = shares[targets.start : targets.stop, sources.start : sources.stop]
         if share := float(joining.flat[np.abs(joining).argmax()]):
             is_chosen = chosen in (Unit(left.column, sources[0]), Unit(right.column, targets[0]))
             heights = left.middle(sources[0]), right.middle(targets[0])
             found.append((abs(share), is_chosen, Edge(strength_of(share), *heights, share > 0)))
-    if left.is_grid and right.is_grid:
+    if is_sparse and not is_own.any():
+        found = sorted(found)[-MOST_IN_PASSING:]
+    elif is_sparse or (left.is_grid and right.is_grid):
         found = sorted(found)[-MOST_BETWEEN_GRIDS:]
     in_order = sorted((is_chosen, edge) for _, is_chosen, edge in found)
     canvas.paste(_painted(tuple(edge for _, edge in in_order), canvas.size, theme))
@@ -160,6 +174,8 @@ def draw_links(
 
 
 def _rows_of(block: Block) -> list[range]:
+    if block.order:
+        return [range(unit, unit + 1) for unit in block.units]
     return [block.shown[at : at + block.across] for at in range(0, len(block.shown), block.across)]
 
 

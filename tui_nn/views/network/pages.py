@@ -11,7 +11,7 @@ from tui_nn.app.context import Context
 from tui_nn.app.dialogs.dialog import Question
 from tui_nn.app.panels.scores import side_width
 from tui_nn.app.scene import Scene, is_heavy
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, finite
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.plane import decorate
@@ -30,10 +30,11 @@ from tui_nn.views.network.diagram import (
     curve_camera,
     draw_diagram,
     dropped_now,
+    order_now,
     unit_curve,
     unit_shades,
 )
-from tui_nn.views.network.layout import Block, lay_out
+from tui_nn.views.network.layout import Block, lay_out, layers_of, weightiest_first
 
 NUDGE = 0.1
 _parse_weight = number(-1e6, 1e6)
@@ -52,6 +53,9 @@ class Selection:
         self._context = context
         self._column, self._source = 1, 0
         self._rows: dict[int, int] = {}  # the unit last chosen in each column
+        if (model := context.snapshot.model).data.inputs.is_wide:  # its penalty silences many units
+            sizes = np.abs(finite(model.row_weights)).sum(axis=1)
+            self._rows = {0: weightiest_first(model)[0], 1: int(sizes.argmax())}
 
     @property
     def _sizes(self) -> tuple[int, ...]:
@@ -124,22 +128,24 @@ class LayersPage(Page):
 
     name, arrows_word, enter_word = "layers", "neuron", "open"
 
-    def _blocks(self, column: int, size: Size | None = None) -> dict[int, Block]:
+    def _blocks(
+        self, column: int, size: Size | None = None, order: tuple[int, ...] = ()
+    ) -> dict[int, Block]:
         """Return the layers that are in sight while this one is chosen."""
         size = size or page_box(self.context.view_size).size
-        blocks = lay_out(
-            self.context.snapshot.model.shown_sizes, size, column, self.selection.row_in
-        )
+        model = self.context.snapshot.model
+        order = order or weightiest_first(model)
+        blocks = lay_out(layers_of(model), order, size, column, self.selection.row_in)
         return {block.column: block for block in blocks}
 
     def steer(self, dx: int, dy: int) -> None:
         """Move to the next picture on screen. A stride sideways leaves the layer at once."""
         column, row = self.selection.unit
         block = self._blocks(column)[column]
-        line, place = divmod(row, block.across)
+        line, place = divmod(block.place_of(row), block.across)
         if dy:
             line = max(0, min(line + dy, (block.count - 1) // block.across))
-            self.selection.choose(Unit(column, line * block.across + place))
+            self.selection.choose(Unit(column, block.unit_at(line * block.across + place)))
         elif abs(dx) == 1 and 0 <= place + dx < block.across and row + dx < block.count:
             self.selection.choose(Unit(column, row + dx))
         else:
@@ -154,7 +160,7 @@ class LayersPage(Page):
                 rise = abs(block.middle(row) - height)
                 return rise, direction * block.box(row).left, row != last
 
-            self.selection.choose(Unit(block.column, min(block.shown, key=distance)))
+            self.selection.choose(Unit(block.column, min(block.units, key=distance)))
 
     def activate(self) -> str:
         return "neuron"
@@ -183,11 +189,11 @@ class LayersPage(Page):
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         chosen = self.selection.unit
-        blocks = list(self._blocks(chosen.column, canvas.size).values())
+        blocks = list(self._blocks(chosen.column, canvas.size, order_now(scene)).values())
         draw_diagram(scene, canvas, blocks, chosen, dead_and_gradient(scene)[0])
         canvas.on_mouse(wheel=lambda direction: self.steer(0, -direction))
         for block in blocks:
-            for row in block.shown:
+            for row in block.units:
                 choose = partial(self.selection.choose, Unit(block.column, row))
                 canvas.part(*block.box(row)).on_click(choose)
                 canvas.part(*block.name_box(row)).on_click(choose)

@@ -1,13 +1,14 @@
 """The network view: four pages on the left, and the chosen neuron's numbers on the right."""
 
+import re
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tui_nn.app.context import Context, View
+from tui_nn.app.context import Context, PagedView
 from tui_nn.app.keymap import DIRECTIONS, command
-from tui_nn.app.panels.chart import draw_chart
+from tui_nn.app.panels.chart import draw_sparkline
 from tui_nn.app.panels.lists import (
     window,
 )
@@ -15,13 +16,14 @@ from tui_nn.app.panels.parts import draw_heading, draw_plane, draw_tabs
 from tui_nn.app.panels.scores import draw_scores, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.arrays import Floats
-from tui_nn.draw.canvas import Canvas, Span, shorten
+from tui_nn.draw.canvas import Canvas, Span, shorten, width_of
 from tui_nn.draw.plane import thumbnail_style
 from tui_nn.errors import UserError
 from tui_nn.nn.features import FEATURES
 from tui_nn.plugins.formulas import in_numbers
-from tui_nn.runs.neurons import Unit, find_unit, outgoing, unit_name
+from tui_nn.runs.neurons import Unit, class_of, find_unit, outgoing, unit_name
 from tui_nn.text import fixed
+from tui_nn.training.model import Model
 from tui_nn.views.network.edges import has_half_rows, shares_of, weight_stroke
 from tui_nn.views.network.health import HealthPage
 from tui_nn.views.network.hidden_space import HiddenSpacePage
@@ -38,7 +40,22 @@ PAGES: tuple[type[Page], ...] = (LayersPage, NeuronPage, HealthPage, HiddenSpace
 CHART_ROWS = 8  # the least in which the chart is worth its room
 
 
-class NetworkView(View):
+def _shortened(name: str, width: int) -> str:
+    """Keep the end that tells an input from the rest of its column: a bin's number, or a word."""
+    name = name.replace(" bin ", " #")
+    ending = re.search(r"( #\d+|=.{1,5})(?=[^=]*$)", name)
+    if ending is None or width_of(name) <= width:
+        return shorten(name, width)
+    return shorten(name[: ending.start()], max(width - width_of(ending[0]), 2)) + ending[0]
+
+
+def _kind_of(model: Model, unit: Unit) -> str:
+    if name := class_of(model, unit):
+        return f"Output for {name}"
+    return "Neuron" if unit.column else "Input"
+
+
+class NetworkView(PagedView):
     """Shows what each neuron computes, and lets its weights be changed."""
 
     name = "network"
@@ -78,14 +95,6 @@ class NetworkView(View):
         if page := self._page.activate():
             self.turn_to(page)
 
-    @command("tab", f"Next page: {', '.join(pages)}", hint="page", rank=3)
-    def next_page(self) -> None:
-        self.turn_to(self.pages[(self.pages.index(self.page) + 1) % len(self.pages)])
-
-    @command("shift+tab", "Previous page")
-    def previous_page(self) -> None:
-        self.turn_to(self.pages[self.pages.index(self.page) - 1])
-
     @command("x", "Zero the neuron's outgoing weights", control="edit", hint="zero", rank=8)
     def silence(self) -> None:
         model, unit = self.context.snapshot.model, self.selection.unit
@@ -123,10 +132,10 @@ class NetworkView(View):
         canvas = canvas.part(0, draw_scores(scene, canvas) + space)
         rows = canvas.height // 2 - 1
         if rows >= CHART_ROWS:
-            draw_chart(scene, canvas.part(height=rows), self.context.rewind_to)
+            draw_sparkline(scene, canvas.part(height=rows), self.context.rewind_to)
             canvas = canvas.part(0, rows + 1)
         if space:  # beside a lesson's card, the weights need this row
-            canvas = draw_heading(canvas, "Neuron" if unit.column else "Input", theme)
+            canvas = draw_heading(canvas, shorten(_kind_of(model, unit), canvas.width - 2), theme)
         canvas = canvas.part(0, canvas.paragraph(0, theme.spell(self._formula(scene)), theme.text))
         if unit.column > 0:
             self._draw_weights(scene, canvas, gradient)
@@ -158,18 +167,18 @@ class NetworkView(View):
         canvas.text_before(middle, 0, "weight", theme.muted)
         canvas.text_before(canvas.width, 0, "gradient", theme.muted)
         shares = shares_of(model.network.layers(model.parameters)[unit.column - 1][unit.row])
-        for y, source in enumerate(shown, 1):
+        is_glance = is_named and self.page != NeuronPage.name  # so the largest weights will do
+        largest = np.argsort(-np.abs(shares), kind="stable")[: len(shown)].tolist()
+        for y, source in enumerate(largest if is_glance else shown, 1):
             index = model.network.index(unit.column - 1, unit.row, source)
             name = "bias" if source == count else unit_name(model, Unit(unit.column - 1, source))
             weight = model.parameters[index]
             is_chosen = self.page == NeuronPage.name and source == self.selection.source
-            stem, word, number = name.rpartition(" bin ")  # a bin's number tells it from the rest
-            ending, name = (f" #{number}", stem) if word else ("", name)
             room = middle - max(len(fixed(weight)) + 1, 8) if is_named else 7
             canvas.text(
                 0,
                 y,
-                shorten(name, room - len(ending)) + ending,
+                _shortened(name, room),
                 theme.accent if is_chosen else theme.text,
             )
             pen = theme.selected if is_chosen else theme.class_pen(int(weight > 0))

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from tui_nn.app.editor import Editor
-from tui_nn.app.panels.parts import draw_heading, row_name
+from tui_nn.app.panels.parts import draw_heading, faithfulness, row_name
 from tui_nn.app.panels.scores import Fact
 from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.data.planes import POOR_AGREEMENT, agreement, plane_of
@@ -14,9 +14,8 @@ from tui_nn.draw import marks, shading
 from tui_nn.draw.canvas import Canvas, Pen, Rows, Size, Span, shorten, width_of
 from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import coordinate
-from tui_nn.text import percent
 from tui_nn.views.plane.editing import pen_of
-from tui_nn.views.plane.row import answer_for, label_of
+from tui_nn.views.plane.row import answer_for, as_written, colour_bar, label_of
 
 
 def introduction(scene: Scene) -> str:
@@ -26,6 +25,8 @@ def introduction(scene: Scene) -> str:
     learner = scene.snapshot.predictor.noun
     if not plane_of(scene.data).is_shaded:
         return f"The curve is the {learner}'s guess, which it learns to bring near the points."
+    if not scene.plane.takes_points and scene.data.is_regression:
+        return f"Each mark is a row, coloured by its value, and placed by what the {learner} heeds."
     if not scene.plane.takes_points:
         return f"Each mark is a row, placed by what the {learner} heeds; colours are its guesses."
     shading = "colours" if scene.theme.has_colour else "textures"
@@ -93,10 +94,18 @@ def _explanations(scene: Scene) -> list[list[Span]]:
 
 
 def _colour_scale(scene: Scene) -> list[Span]:
-    theme, (low, high) = scene.theme, scene.data.label_spread[:2]
-    shades = shading.signed_shade(np.tile(np.linspace(-1, 1, 7), (2, 1)), theme.palette.levels)
-    (scale,) = shading.half_blocks(shades, theme)
-    return [(f"{low:.3g} ", theme.text), *scale, (f" {high:.3g}", theme.text)]
+    """Write the lowest, the middle and the highest value, with the colours between them."""
+    theme, scale = scene.theme, shading.value_scale(scene.data)
+    middle = np.interp(0, np.linspace(-1, 1, len(scale)), scale)
+    low, half, high = (f" {as_written(float(value))} " for value in (scale[0], middle, scale[-1]))
+    cells = colour_bar(theme, 8)
+    return [
+        (low[1:], theme.text),
+        *cells[:4],
+        (half, theme.text),
+        *cells[4:],
+        (high[:-1], theme.text),
+    ]
 
 
 def _flow(items: list[list[Span]], width: int, pen: Pen) -> Rows:
@@ -162,9 +171,5 @@ def shading_fact(scene: Scene) -> list[Fact]:
     )
     if share is None:
         return [("shading", [])]
-    words = (
-        f"agrees, R² {share:.2f}" if model.data.is_regression else f"agrees on {percent(share, 0)}"
-    )
-    if share < POOR_AGREEMENT:
-        return [("shading", [(f"off: {words.replace(', R²', ' R²')}", theme.accent)])]
-    return [("shading", [(words, theme.text)])]
+    pen = theme.accent if share < POOR_AGREEMENT else theme.text
+    return [("shading", [(faithfulness(share), pen)])]

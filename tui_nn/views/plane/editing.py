@@ -103,8 +103,7 @@ class PointCommands(Commands):
     )
     def press(self) -> None:
         editor = self.editor
-        has_row = editor.is_in_use and editor.marked_row(self.size) is not None
-        if has_row and not editor.plane.takes_points:
+        if not editor.plane.takes_points:  # it opens the nearest row, as none can be added
             RowView.open(self.context)
         else:
             editor.press(self.size)

@@ -1,5 +1,6 @@
 """One row: its values, which of them matter most, and the answers that other values would get."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -21,10 +22,13 @@ from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats
 from tui_nn.data.inputs import Input, Inputs
 from tui_nn.data.planes import Predictor, TwoColumns
-from tui_nn.draw.canvas import Canvas, Span, shorten
-from tui_nn.draw.plane import PlaneStyle
-from tui_nn.draw.viewport import Camera, coordinate, draw_axes, ticks
+from tui_nn.draw import shading
+from tui_nn.draw.canvas import Canvas, Rows, Span, shorten
+from tui_nn.draw.plane import PlaneStyle, decorate
+from tui_nn.draw.theme import Theme
+from tui_nn.draw.viewport import Camera, Viewport, coordinate, draw_axes, ticks
 from tui_nn.errors import UserError
+from tui_nn.text import amount, percent
 
 NAME_WIDTH, VALUE_WIDTH = 18, 14
 
@@ -166,7 +170,7 @@ class RowView(View):
         return not self._data.inputs.row_is_place and self.context.has(Needs.NETWORK)
 
     @command(
-        "p", "Make the plane this slice through the row", hint="slice", rank=5, when=_can_slice
+        "P", "Make the plane this slice through the row", hint="slice", rank=5, when=_can_slice
     )
     def slice_plane(self) -> None:
         self.context.plane.editor.axes.choose(*self._axes, self._values.copy())
@@ -175,10 +179,10 @@ class RowView(View):
         self.context.prompts.say(f"The other columns are held as in {name}; P changes the axes.")
 
     def status(self, scene: Scene) -> list[Span]:
-        effects = "+ speaks for the answer, and - against it"
+        effects = "+ favours the answer, and - does not"
         if self._data.is_regression:
             effects = "+ raises the answer, and - lowers it"
-        return [(f"Beside an average value, {effects}.", scene.theme.muted)]
+        return [(f"Against an average value, {effects}.", scene.theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         side = max(side_width(canvas.width), canvas.width - 64)
@@ -215,11 +219,8 @@ class RowView(View):
             line.text(0, 0, shorten(column.name, names - 1), theme.muted)
             line.text(names, 0, shorten(_spelt(column, value), VALUE_WIDTH - 1), pen)
             if sizes is not None:
-                bar, share = line.part(names + VALUE_WIDTH), sizes[at] / (np.abs(sizes).max() or 1)
-                length = round(abs(share) * (bar.width - 2))
-                sign, pen = ("+", theme.good) if share > 0 else ("-", theme.bad)
-                if length:
-                    bar.text(0, 0, sign + "▆" * length, pen)
+                largest = np.abs(sizes).max() or 1
+                _draw_pull(line.part(names + VALUE_WIDTH), sizes[at], largest, theme)
 
     def _draw_slice(self, scene: Scene, canvas: Canvas, tried: Floats) -> None:
         """Every other column is held as in this row, so the shading is exact where the row is."""
@@ -232,9 +233,19 @@ class RowView(View):
             )
             model = scene.pictures.get("sliced", (model, plane), partial(model.on_plane, plane))
         plane_of_row, camera = model.plane, Camera.on(model)
-        canvas = canvas.part(height=canvas.width * 3 // 5)
+        below = canvas.part(height=canvas.width * 3 // 5 + 1)
+        canvas = below.part(height=below.height - 1)
         picture, viewport = draw_axes(canvas.part(height=canvas.height - 1), camera, theme)
-        draw_plane(replace(scene, camera=camera), picture, model, PlaneStyle(points=False))
+        if plane_of_row.takes_points:  # it is the whole plane, so it looks as it does elsewhere
+            draw_plane(replace(scene, camera=camera), picture, model, PlaneStyle(points=False))
+        elif drawn := scene.pictures.latest(
+            "slice's shades",
+            (model, viewport, theme),
+            partial(_slice, model, viewport, theme),
+            is_heavy(model, 6 * viewport.columns * viewport.rows, with_data=False),
+        ):
+            picture.paste(drawn[0])
+            below.spans(0, below.height - 1, drawn[1])
         label = self._data.labels[self._row]
         picture.text(*viewport.cell_of(plane_of_row.place(tried, label)), "+", theme.cursor)
         (across, up), room = plane_of_row.names, canvas.width // 2 - 3
@@ -242,6 +253,46 @@ class RowView(View):
         canvas.text_before(
             canvas.width, canvas.height - 1, f"{shorten(across, room)} →", theme.muted
         )
+
+
+def _draw_pull(canvas: Canvas, pull: float, largest: float, theme: Theme) -> None:
+    """All the amounts have the decimals that suit the largest. The bar comes after."""
+    decimals = min(max(2 - math.floor(math.log10(largest)), 0), 6)
+    width = len(f"{largest:+.{decimals}f}")
+    if round(pull, decimals):
+        pen = theme.good if pull > 0 else theme.bad._replace(bold=False)
+        length = round(abs(pull) / largest * (canvas.width - width - 2))
+        canvas.text(0, 0, f"{pull:+{width}.{decimals}f} " + "▆" * length, pen)
+
+
+def as_written(value: float) -> str:
+    """Spell a label as a table would: `34900`, and not `3.49e+04`."""
+    return amount(value).replace(",", "")
+
+
+def colour_bar(theme: Theme, width: int) -> list[Span]:
+    shades = shading.signed_shade(np.tile(np.linspace(-1, 1, width), (2, 1)), theme.palette.levels)
+    return shading.half_blocks(shades, theme)[0]
+
+
+def _slice(model: Predictor, viewport: Viewport, theme: Theme) -> tuple[Rows, list[Span]]:
+    """Spread the shades over the slice's own answers, however close they are. Return a key too."""
+    rows, levels = model.plane.lift(viewport.grid()), theme.palette.levels
+    winners, lead = shading.answers(model, rows)
+    values = model.predict(rows) if model.data.is_regression else model.probabilities(rows).max(0)
+    low, high = float(values.min()), float(values.max())
+    shares = (values - low) / (high - low or 1)
+    if model.data.is_regression:
+        shades = shading.signed_shade(2 * shares - 1, levels)
+        key = [
+            (f"{as_written(low)} ", theme.text),
+            *colour_bar(theme, 6),
+            (f" {as_written(high)}", theme.text),
+        ]
+    else:  # where the classes meet, the usual shading already shows the most
+        shades = shading.shade(winners, lead if np.ptp(winners) else 0.2 + 0.8 * shares, levels)
+        key = [(f"{percent(low)} to {percent(high)} sure", theme.text)]
+    return decorate(shades, model, viewport, theme, PlaneStyle(points=False)), key
 
 
 def _spelt(column: Input, value: float) -> str:

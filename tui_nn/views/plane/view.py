@@ -15,8 +15,8 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span, shorten
 from tui_nn.draw.viewport import draw_axes, fit_inside_axes
 from tui_nn.plugins.faults import PluginError
-from tui_nn.views.network.diagram import draw_diagram
-from tui_nn.views.network.layout import lay_out
+from tui_nn.views.network.diagram import draw_diagram, order_now
+from tui_nn.views.network.layout import lay_out, layers_of
 from tui_nn.views.plane.captions import (
     cursor_status,
     draw_census,
@@ -38,8 +38,8 @@ SPARKLINE_ROWS, FEWEST_SPARKLINE_ROWS = 18, 6
 FEWEST_CHART_ROWS = 9
 FEWEST_NETWORK_ROWS = 10
 TALL = 30
-FIRST_KEYS = ("space", "d", "arrows", "P", "tab", "?", "q")
-EDITING_KEYS = ("enter", "c", "x", "a", "u", "P", "escape", "f", "m", "space", "z", "tab", "?", "q")
+FIRST_KEYS = ("space", "d", "arrows", "n", "tab", "P")
+EDITING_KEYS = ("enter", "c", "x", "a", "u", "P", "f", "m", "space", "z", "tab")
 
 
 class MainLayout(NamedTuple):
@@ -114,7 +114,9 @@ class PlaneView(View):
 
     @property
     def _shows_network(self) -> bool:
-        return self.context.view_size[0] >= WIDE and self.context.has(Needs.NETWORK)
+        """A lesson may be hiding it, so there the plane has the room."""
+        is_wide = self.context.view_size[0] >= WIDE and self.context.guide is None
+        return is_wide and self.context.has(Needs.NETWORK)
 
     @property
     def _data(self) -> Dataset:
@@ -242,8 +244,8 @@ class PlaneView(View):
         network_rows = canvas.height - max(canvas.height // 3, FEWEST_SPARKLINE_ROWS)
         if self._shows_network and network_rows >= FEWEST_NETWORK_ROWS:
             room = canvas.part(height=network_rows)
-            sizes = scene.model.shown_sizes
-            draw_diagram(scene, room, lay_out(sizes, room.size, names_grids=False))
+            blocks = lay_out(layers_of(scene.model), order_now(scene), room.size, names_grids=False)
+            draw_diagram(scene, room, blocks)
             canvas = canvas.part(0, network_rows)
         elif spare >= FEWEST_CHART_ROWS:
             draw_chart(scene, canvas.part(height=spare), rewind, of_scores=True)
@@ -270,7 +272,7 @@ class PlaneView(View):
     def _has_history(self) -> bool:
         return self.context.has(Needs.HISTORY)
 
-    @command("", "Show or hide each batch's loss on the chart", when=_has_history)
+    @command("E", "Show or hide each batch's loss on the chart", when=_has_history)
     def toggle_batch_losses(self) -> None:
         self.context.plane.toggle_batch_losses()
 
@@ -284,4 +286,6 @@ class PlaneView(View):
         if self.context.guide and not (can_edit or editor.is_in_use):
             has_legend = self._legend_rows > 0 or not scene.style.shaded
             return [] if has_legend else next(iter(self._legend(scene, (room, 1))), [])
+        if not (editor.is_in_use or self.context.guide or scene.snapshot.is_rewound):
+            return []  # which leaves the line to the strip of views
         return cursor_status(scene, editor, self.plane_size, can_edit)

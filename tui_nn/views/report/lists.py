@@ -22,7 +22,7 @@ from tui_nn.views.report.report import Report
 from tui_nn.views.report.sheets import Sheet
 
 MOST_ROWS = 100
-LOWEST_PLANE = 7  # rows, with its heading
+LOWEST_PLANE = 6  # rows, with its heading
 NARROWEST_PLANE = 22
 SHUFFLE_SECONDS = 1.0  # between measurements of the columns, while the network trains
 

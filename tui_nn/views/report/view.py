@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tui_nn.app.context import Context, View
+from tui_nn.app.context import Context, PagedView, View
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.parts import draw_tabs
@@ -15,7 +15,7 @@ from tui_nn.views.report.lists import ColumnsSheet, WorstSheet
 from tui_nn.views.report.sheets import ClassesSheet, ErrorsSheet, Sheet
 
 
-class ReportView(View):
+class ReportView(PagedView):
     """Classes open on the training rows, so that nobody chooses a threshold by the test rows."""
 
     name = "classes"
@@ -36,7 +36,7 @@ class ReportView(View):
         sheets: list[Sheet] = [first]
         if context.has(Needs.PREDICTOR):
             sheets += [ColumnsSheet(context), WorstSheet(context)]
-        self._sheets = {f"{number} {sheet.title}": sheet for number, sheet in enumerate(sheets, 1)}
+        self._sheets = {sheet.title: sheet for sheet in sheets}
         self._tab = next(iter(self._sheets))
 
     @property
@@ -49,15 +49,17 @@ class ReportView(View):
     def commands(self) -> list[Command]:
         return [*self._sheet.commands(), *super().commands()]
 
-    def _has_tabs(self) -> bool:
-        return len(self._sheets) > 1
+    @property
+    def spares_a_row(self) -> bool:
+        """The whole confusion matrix matters more."""
+        return self.context.screen_size[1] >= len(self.context.snapshot.data.classes) + 6
 
-    @command(
-        "1 2 3", "Scores, columns or worst rows",
-        label="1-3", hint="page", rank=1, control="views", when=_has_tabs,
-    )  # fmt: skip
-    def choose_tab(self, key: str) -> None:
-        self._show(list(self._sheets)[int(key) - 1])
+    def has_pages(self) -> bool:
+        return len(self._sheets) > 1 and self.context.offers("views")
+
+    def turn_by(self, step: int) -> None:
+        tabs = list(self._sheets)
+        self._show(tabs[(tabs.index(self._tab) + step) % len(tabs)])
 
     def _click_tab(self, tab: str) -> None:
         self.context.require("views")
@@ -73,7 +75,7 @@ class ReportView(View):
     def _other_points(self) -> str:
         return "training set" if self._sheet.of_test else "test set"
 
-    @command("tab", "Training or test points", hint=_other_points, rank=2, when=_has_both_sides)
+    @command("T", "Training or test points", hint=_other_points, rank=2, when=_has_both_sides)
     def swap(self) -> None:
         self.turn_to(TRAINING if self._sheet.of_test else TEST)
 
@@ -85,7 +87,7 @@ class ReportView(View):
         if wishes.test_points and wishes.view != TRAINING:
             self.turn_to(TEST)
         if wishes.tab is not None:
-            self._show(next(tab for tab in self._sheets if tab.endswith(wishes.tab)))
+            self._show(wishes.tab)
 
     @property
     def shows_test_points(self) -> bool:
