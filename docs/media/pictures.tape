@@ -17,5 +17,5 @@ Escape
 
 Space Space
 Type "rb"
-Right 2
+Tab 2
 Screenshot steps.svg
