@@ -67,9 +67,12 @@ def test_both_curves_lie_where_the_axes_say(is_log):
                 epoch = 101**share - 1 if is_log else 100 * share
                 cells = [(row, *ui.cells[row][column]) for row in rows]
                 dots = [row for row, glyph, own in cells if is_dotted(glyph) and own.ink == pen.ink]
-                if pen == ui.theme.train:  # the top of its bar, unless the other curve is there
-                    top = next(cell for cell in cells if cell[2] in ui.theme.fill)
-                    dots = [top[0]] if ui.cells[top[0] - 1][column][0] == " " else []
+                if pen == ui.theme.train:  # the top of its bar, which the other curve may cross
+                    greens = {green.ink for green in ui.theme.fill}
+                    drawn = [
+                        (row, {own.ink, own.paper}) for row, glyph, own in cells if glyph != " "
+                    ]
+                    dots = [min(row for row, colours in drawn if colours & greens)]
                 if dots:
                     wanted = (np.interp(epoch, range(101), np.log10(losses)) - offset) / slope
                     assert np.mean(dots) == pytest.approx(wanted, abs=1.3)

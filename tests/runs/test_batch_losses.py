@@ -88,7 +88,7 @@ def test_the_key_shows_them_with_a_legend(arguments, keys):
         ui.see("done")
         ui.press(*keys)
         assert not dots()
-        ui.press("p")
+        ui.press("E")
         assert "⠡⠌ batch" in ui.text
         assert dots() > 50
         ui.press("escape")

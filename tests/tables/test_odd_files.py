@@ -51,7 +51,7 @@ def test_an_impossible_name_inside_a_file_is_one_sentence(tui_nn, name, cause):
 
 def test_a_long_name_in_the_weights_row_is_a_notice():
     with app("xor", "--paused") as ui:
-        ui.set("weights", "enter", *"x" * 300, "enter")
+        ui.set("start with", "enter", *"x" * 300, "enter")
         ui.see("name too long")
 
 

@@ -82,7 +82,7 @@ def test_a_hold_leaves_other_lessons_alone():
 def test_looking_at_a_screen_tells_the_learner():
     with teaching() as server:
         teacher, ada, bob = server.teacher, server.join("ada"), server.join("bob", size=(100, 30))
-        teacher.send("s\r")
+        teacher.send("\t\r")
         ada.see("teacher is looking")
         ada.send(ARROWS["right"] + "\r")
         teacher.see("21 points.*(?<!part of )the screen of ada")
@@ -109,7 +109,7 @@ def test_the_teacher_replaces_a_code_and_removes_a_seat():
         teacher, ada = server.teacher, server.join("ada")
         ada.send(ARROWS["right"] + "\r")
         ada.see("21 points")
-        teacher.send("scc")
+        teacher.send("\tNN")
         code = teacher.see(r"with the code ([\w-]+)\.")[1]
         ada.see(code)
         server.knock("ada", ada.code).see("Permission denied")
