@@ -287,7 +287,7 @@ class Workbench:
     def _strip(self, commands: list[Command]) -> tuple[list[frame.Hint], str]:
         """List the views that can be opened now, and name the one that is open."""
         views = self.menus.views
-        offered = {command.declared for command in commands}
+        offered = {command.declared for command in commands if command.owner is views}
         hints = [frame.Hint(views.way_home, "plane")]
         open_word = "plane" if self.context.view is self.context.home else ""
         for entry, opener in views.openers.items():
