@@ -260,7 +260,8 @@ class Source:
                     f"--{option.name} belongs to {listing(optimizers_that_read(option))}, "
                     f"not {revised.optimizer}; choose that optimizer, or leave it out."
                 )
-            if changes[option.field] and not self.offers(option, revised):  # off is always true
+            turns_it_off = not changes[option.field]  # so `--bins 0` suits any table
+            if not (turns_it_off or self.offers(option, revised)):
                 makers = Prerequisite.GENERATOR, Prerequisite.GENERATED_CLASSES
                 has_points = self.is_generated or option.needs not in makers
                 fixed = f"and {Path(self.name).name} has fixed points"
@@ -269,9 +270,10 @@ class Source:
         if revised.schedule != settings.schedule and "schedule_epochs" not in changes:
             length = max(revised.epochs, 1) if revised.has_schedule else 1
             revised = replace(revised, schedule_epochs=length)
-        is_usual = self.points is not None and settings.float32 == is_large(settings, self.points)
-        if is_usual and self.points is not None and "float32" not in changes:
-            revised = replace(revised, float32=is_large(revised, self.points))
+        if self.points is not None and "float32" not in changes:
+            was_automatic = settings.float32 == is_large(settings, self.points)
+            if was_automatic:
+                revised = replace(revised, float32=is_large(revised, self.points))
         made_for = ("hidden", "activation", "features", "loss", "seed")
         outgrown = any(getattr(settings, name) != getattr(revised, name) for name in made_for)
         if settings.init == PRESET_WEIGHTS and "init" not in changes and outgrown:

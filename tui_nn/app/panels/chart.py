@@ -159,8 +159,7 @@ class Series(NamedTuple):
 
     @classmethod
     def of(cls, history: History, pick: Pick) -> "Series":
-        epochs = np.array([row.epoch for row in history.rows if pick(row) is not None], float)
-        values = np.array([value for value in map(pick, history.rows) if value is not None], float)
+        epochs, values = np.array(points_of(history.rows, pick)).reshape(-1, 2).T
         return cls(epochs, np.fmin(values, 1e99))  # which takes the place of NaN too
 
     def in_columns(self, count: int, last_epoch: int) -> Floats:

@@ -39,7 +39,7 @@ from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 from tui_nn.views.report.verdict_panel import draw_verdict, verdict_rows
 
 FEWEST_SPARKLINE_ROWS = 7
-KEYS = ("escape", "space", "↑↓", "enter", ",", "end", "C", "n", "i", "?", "q")
+KEYS = ("space", "↑↓", "enter", ",", "end", "C", "n", "i")
 
 
 def have_the_same_test(logs: list[Log]) -> bool:

@@ -186,7 +186,7 @@ class ComparisonView(View):
 
     def footer_keys(self) -> Sequence[str]:
         playing = ("space", "+") if self._comparison.due else ()
-        return ("escape", "arrows", "enter", *playing, "S", "?", "q")
+        return ("arrows", "enter", *playing, "S")
 
     @property
     def _chosen(self) -> Cell:
