@@ -50,6 +50,20 @@ def test_a_rows_bars_have_their_amounts_and_its_slice_its_range(prices):
     assert len(papers & set(palette.shades)) >= 5
 
 
+def test_a_slice_is_amber_where_its_answers_are_highest(prices):
+    ui, _ = prices
+    ui.press("I")
+    if "age →" not in ui.text:
+        ui.press("down")
+    assert "age →" in ui.text  # and the price falls with it
+    palette = ui.context.theme.palette
+    blues = palette.shades[1 : palette.levels + 1]
+    ambers = palette.shades[palette.levels + 1 : 2 * palette.levels + 1]
+    cells = [(x, pen.paper) for row in ui.cells[5:17] for x, (_, pen) in enumerate(row) if x > 50]
+    amber_at, blue_at = ([x for x, paper in cells if paper in own] for own in (ambers, blues))
+    assert np.mean(amber_at) < np.mean(blue_at)
+
+
 def test_a_tables_inputs_are_listed_by_name_with_the_weightiest_first(prices):
     ui, _ = prices
     ui.press("n")
