@@ -86,6 +86,7 @@ COLUMNS = [
         type=click.Choice(["pca"], case_sensitive=False),
         help="Use all the numeric columns, as their first two principal components",
     ),
+    click.Option(["--image"], metavar="28x28", help="Each row is a picture of this size"),
     *FORMAT,
 ]
 PLUGIN = click.Option(

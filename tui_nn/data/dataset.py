@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ from tui_nn.errors import UserError
 
 MAX_POINTS = 200_000
 MAX_CLASSES = 20
-MAX_NUMBERS = 40_000_000  # in all the rows: 320 MB
+MAX_NUMBERS = 50_000_000  # in all the rows: 400 MB
 MAX_MAGNITUDE = 1e100  # its square, summed over every point, still fits in a float
 
 P = ParamSpec("P")
@@ -82,8 +82,8 @@ class Dataset:
     ) -> "Dataset":
         """A dataset that trains on all of its points."""
         test, labels = np.zeros(len(rows), dtype=bool), np.asarray(labels, dtype=float)
-        *spreads, last = (Spread.of(column, ~test) for column in (*rows.T, labels))
-        return cls(name, rows, labels, classes, test, label, tuple(spreads), last, inputs)
+        spreads, last = _spreads_of(rows, inputs, ~test), Spread.of(labels, ~test)
+        return cls(name, rows, labels, classes, test, label, spreads, last, inputs)
 
     @classmethod
     def unsplit(
@@ -122,6 +122,11 @@ class Dataset:
     def is_regression(self) -> bool:
         return not self.classes
 
+    @property
+    def has_pictures(self) -> bool:
+        """Say whether each row is a picture of one of some classes."""
+        return self.inputs.image is not None and bool(self.classes)
+
     @cached_property
     def has_no_negative_label(self) -> bool:
         """Say whether the labels are values, and no training row has a negative one."""
@@ -144,6 +149,15 @@ class Dataset:
 
     def id_of(self, row: int) -> str:
         return "" if self.ids is None else str(self.ids[row])
+
+    def followed_by(self, other: "Dataset") -> "Dataset":
+        """Put the other's points after its own."""
+        parts: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)])
+            for name in _FOR_EACH_POINT
+            if getattr(self, name) is not None
+        }
+        return replace(self, **parts)
 
     def take(self, kept: Ints) -> "Dataset":
         parts = {name: getattr(self, name) for name in _FOR_EACH_POINT}
@@ -203,13 +217,9 @@ class Dataset:
             self._check_size(inputs)
             rows = self.rows if inputs.projection else inputs.as_rows(self.table_values)
             values = None if rows is self.table_values else self.table_values
-        spreads = [Spread.of(column, ~test) for column in np.ascontiguousarray(rows.T)]
-        for column, span in zip(inputs.columns, inputs.spans, strict=True):
-            if column.slots:  # scaling would make the rarest words the loudest
-                spreads[span] = [spread._replace(deviation=1.0) for spread in spreads[span]]
         return replace(
             self, rows=rows, values=values, test=test, inputs=inputs,
-            spreads=tuple(spreads), label_spread=Spread.of(self.labels, ~test),
+            spreads=_spreads_of(rows, inputs, ~test), label_spread=Spread.of(self.labels, ~test),
         )  # fmt: skip
 
     def _check_size(self, inputs: Inputs) -> None:
@@ -220,6 +230,18 @@ class Dataset:
                 f"{self.name} has {width:,} inputs once each word has its own, over the limit of "
                 f"{most:,} for {len(self):,} rows; --ignore some columns, such as {largest.name}."
             )
+
+
+def _spreads_of(rows: Floats, inputs: Inputs, training: Bools) -> tuple[Spread, ...]:
+    """Scaling each by itself would make the rarest words, and the corner pixels, the loudest."""
+    spreads = [Spread.of(column, training) for column in np.ascontiguousarray(rows.T)]
+    if inputs.image and training.any():
+        shared = float(rows[training].std()) or 1.0
+        return tuple(spread._replace(deviation=shared) for spread in spreads)
+    for column, span in zip(inputs.columns, inputs.spans, strict=True):
+        if column.slots:
+            spreads[span] = [spread._replace(deviation=1.0) for spread in spreads[span]]
+    return tuple(spreads)
 
 
 _cache_emptiers: list[Callable[[], None]] = []

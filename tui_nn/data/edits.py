@@ -21,21 +21,25 @@ _ROWS_AT_ONCE = 4096
 
 def add(data: Dataset, spots: Floats, pen: float) -> Dataset:
     """Add training points on the plane. The class number after the last starts a new class."""
-    if len(data) + len(spots) > MAX_POINTS:
-        raise UserError(f"A board holds at most {MAX_POINTS:,} points; remove some first.")
     require_places(data)
     plane = plane_of(data)
-    labels = plane.labels_at(spots, pen)
+    return add_rows(data, plane.lift(spots), plane.labels_at(spots, pen))
+
+
+def add_rows(data: Dataset, rows: Floats, labels: Floats) -> Dataset:
+    """Add training points that have no line, id or group in any table."""
+    if len(data) + len(rows) > MAX_POINTS:
+        raise UserError(f"A board holds at most {MAX_POINTS:,} points; remove some first.")
     is_new_class = not data.is_regression and len(data.classes) in labels
     return replace(
         data,
-        rows=np.vstack([data.rows, plane.lift(spots)]),
+        rows=np.vstack([data.rows, rows]),
         labels=np.append(data.labels, labels),
-        test=np.append(data.test, np.zeros(len(spots), dtype=bool)),
-        values=None if data.values is None else np.vstack([data.values, plane.lift(spots)]),
-        lines=None if data.lines is None else np.append(data.lines, [0] * len(spots)),
-        ids=None if data.ids is None else np.append(data.ids, [""] * len(spots)),
-        keys=None if data.keys is None else np.append(data.keys, [np.nan] * len(spots)),
+        test=np.append(data.test, np.zeros(len(rows), dtype=bool)),
+        values=None if data.values is None else np.vstack([data.values, rows]),
+        lines=None if data.lines is None else np.append(data.lines, [0] * len(rows)),
+        ids=None if data.ids is None else np.append(data.ids, [""] * len(rows)),
+        keys=None if data.keys is None else np.append(data.keys, [np.nan] * len(rows)),
         classes=(*data.classes, next_class_name(data)) if is_new_class else data.classes,
     )
 
@@ -112,7 +116,7 @@ def is_large(data: Dataset) -> bool:
 class Patch(NamedTuple):
     """How a version of a large table differs from the table. Rows are counted after removal."""
 
-    empty: Dataset  # the version with no rows: its name, classes, inputs and spreads
+    drawn: Dataset  # the version with only the rows that were added, which come last
     removed: Ints
     relabelled: Ints
     labels: Floats  # of the relabelled rows
@@ -120,25 +124,25 @@ class Patch(NamedTuple):
 
     @classmethod
     def between(cls, table: Dataset | None, version: Dataset) -> "Patch | None":
-        """Return None if the version is small, or has rows that the table lacks."""
+        """Return None if the version is small, or has changed any of the table's values."""
         if table is None or table.lines is None or version.lines is None or not is_large(version):
             return None
         is_kept = np.isin(table.lines, version.lines)
         kept = np.flatnonzero(is_kept)
-        if not _has_rows_of(table, kept, version):
+        if not _starts_with_rows_of(table, kept, version):
             return None
-        relabelled = np.flatnonzero(table.labels[kept] != version.labels)
+        relabelled = np.flatnonzero(table.labels[kept] != version.labels[: len(kept)])
         return cls(
-            empty=version.take(kept[:0]),
+            drawn=version.take(np.arange(len(kept), len(version))),
             removed=np.flatnonzero(~is_kept),
             relabelled=relabelled,
             labels=version.labels[relabelled],
-            switched=np.flatnonzero(table.test[kept] != version.test),
+            switched=np.flatnonzero(table.test[kept] != version.test[: len(kept)]),
         )
 
     @property
     def rows_changed(self) -> int:
-        return len(self.removed) + len(self.relabelled) + len(self.switched)
+        return len(self.drawn) + len(self.removed) + len(self.relabelled) + len(self.switched)
 
     def applied_to(self, table: Dataset) -> Dataset:
         """Make the version again. It shares whichever of the table's arrays it can."""
@@ -147,10 +151,10 @@ class Patch(NamedTuple):
         labels[self.relabelled] = self.labels
         test[self.switched] = ~test[self.switched]
         rows, values = kept.rows, kept.table_values
-        if self.empty.inputs != table.inputs:  # another split has other fills for the gaps
-            rows = self.empty.inputs.as_rows(values)
-        return replace(
-            self.empty,
+        if self.drawn.inputs != table.inputs:  # another split has other fills for the gaps
+            rows = self.drawn.inputs.as_rows(values)
+        version = replace(
+            self.drawn,
             rows=rows,
             values=None if rows is values else values,
             labels=labels,
@@ -159,11 +163,15 @@ class Patch(NamedTuple):
             ids=kept.ids,
             keys=kept.keys,
         )
+        if not len(self.drawn):
+            return version
+        drawn_values = None if version.values is None else self.drawn.table_values
+        return version.followed_by(replace(self.drawn, values=drawn_values))
 
 
-def _has_rows_of(table: Dataset, kept: Ints, version: Dataset) -> bool:
-    """Say whether these rows of the table are the version's, but for their labels and split."""
-    if len(kept) != len(version):
+def _starts_with_rows_of(table: Dataset, kept: Ints, version: Dataset) -> bool:
+    """Say whether these rows of the table are the version's first, but for labels and split."""
+    if len(kept) > len(version):
         return False
     for part in ("table_values", "lines", "ids", "keys"):
         ours, theirs = getattr(table, part), getattr(version, part)
@@ -172,7 +180,7 @@ def _has_rows_of(table: Dataset, kept: Ints, version: Dataset) -> bool:
         if ours is None or theirs is None:
             return False
         for start in range(0, len(kept), _ROWS_AT_ONCE):  # so as to make no large copy
-            block = slice(start, start + _ROWS_AT_ONCE)
+            block = slice(start, min(start + _ROWS_AT_ONCE, len(kept)))
             if not np.array_equal(ours[kept[block]], theirs[block], equal_nan=part != "ids"):
                 return False
     return True

@@ -155,11 +155,13 @@ def blank_dataset(name: str) -> Dataset:
     return replace(data, spreads=(Spread(-2.0, 2.0, 0.0, 1.0),) * 2)
 
 
-def shipped_dataset(name: str) -> Dataset:
+def shipped_dataset(name: str, image: tuple[int, int] | None = None) -> Dataset:
     text = (SHIPPED_FOLDER / f"{name}.csv").read_text("utf-8")
     (*inputs, label), *rows = csv.reader(text.splitlines())
     classes = sorted({row[-1] for row in rows})
     values = np.array([row[:-1] for row in rows], dtype=float)
     labels = np.array([classes.index(row[-1]) for row in rows], dtype=float)
-    data = Dataset.of(name, values, labels, tuple(classes), Inputs.named(*inputs), label)
+    data = Dataset.of(
+        name, values, labels, tuple(classes), Inputs.named(*inputs, image=image), label
+    )
     return data if data.inputs.row_is_place else replace(data, lines=np.arange(len(rows)) + 2)

@@ -220,11 +220,12 @@ class Inputs:
     is_wide: bool = False
     table_width: int = 0  # with the label's position, it tells the columns of a table without names
     label_position: int = 0
+    image: tuple[int, int] | None = None  # the width and the height, if the columns are pixels
 
     @classmethod
-    def named(cls, *names: str) -> "Inputs":
+    def named(cls, *names: str, image: tuple[int, int] | None = None) -> "Inputs":
         is_wide = len(names) > 2
-        return cls(tuple(map(Input, names)), fills_gaps=is_wide, is_wide=is_wide)
+        return cls(tuple(map(Input, names)), fills_gaps=is_wide, is_wide=is_wide, image=image)
 
     @property
     def row_is_place(self) -> bool:

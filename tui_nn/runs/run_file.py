@@ -185,7 +185,7 @@ def encode(saved: SavedRun, table: str = "") -> bytes:
         if data is source.points:
             points.append(as_raw(None) if table else _encode_points(data))
         elif patch := Patch.between(source.points, data):
-            points.append(encode_points(patch.empty))
+            points.append(encode_points(patch.drawn))
             patches[place] = SavedPatch.of(patch)
         else:
             points.append(_encode_points(data))
@@ -317,7 +317,7 @@ def _decode(file: _RunFile) -> SavedRun:
     for place, patch in file.patches.items():
         if file.source_points is None:
             raise ValueError("an edit has no table")
-        datasets[place] = patch.applied_to(datasets[file.source_points], empty=datasets[place])
+        datasets[place] = patch.applied_to(datasets[file.source_points], drawn=datasets[place])
     decoded = [_decode_change(raw, datasets) for raw in file.changes]
     changes, old_states = [change for change, _ in decoded], [state for _, state in decoded]
     network = changes[0].settings.network(changes[0].data)

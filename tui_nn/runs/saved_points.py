@@ -37,7 +37,7 @@ class SavedPoints(Struct, omit_defaults=True):
 
 
 class SavedPatch(Struct):
-    """A patch as the file holds it. Its empty dataset has the version's place among the points."""
+    """A patch as the file holds it. Its drawn rows have the version's place among the points."""
 
     removed: list[Count]
     relabelled: list[Count]
@@ -49,12 +49,12 @@ class SavedPatch(Struct):
         _, *arrays = patch
         return cls(*(array.tolist() for array in arrays))
 
-    def applied_to(self, table: Dataset, empty: Dataset) -> Dataset:
-        require(empty.inputs.names == table.inputs.names, "an edit does not fit its table")
+    def applied_to(self, table: Dataset, drawn: Dataset) -> Dataset:
+        require(drawn.inputs.names == table.inputs.names, "an edit does not fit its table")
         removed, relabelled, switched = (
             np.array(rows, np.int64) for rows in (self.removed, self.relabelled, self.switched)
         )
-        data = Patch(empty, removed, relabelled, np.array(self.labels), switched).applied_to(table)
+        data = Patch(drawn, removed, relabelled, np.array(self.labels), switched).applied_to(table)
         _check_labels(data.labels, data.classes)
         return data
 
@@ -137,6 +137,10 @@ def _check_inputs(inputs: Inputs) -> None:
         require(slots.issuperset(column.slots or ()), "a word is missing")
         require(len(column.quantiles) in (0, MOST_BINS + 1), "a quantile is missing")
         require(column.decimal in (".", ","), "a decimal mark is unknown")
+    if inputs.image is not None:
+        (width, height), has_numbers = inputs.image, all(c.is_number for c in inputs.columns)
+        is_whole = inputs.is_wide and has_numbers and width > 0 and width * height == count
+        require(is_whole, "a pixel is missing")
     if projection is None:
         fits = count in (1, 2) if inputs.row_is_place else count > 0
         require(fits, "it has too few or too many inputs")

@@ -25,7 +25,7 @@ from tui_nn.settings.option import Effect, Option, Prerequisite
 from tui_nn.settings.overrides import OPTIONS, Overrides, optimizers_that_read
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings
-from tui_nn.settings.table_defaults import is_large, settings_for_file
+from tui_nn.settings.table_defaults import FOR_PICTURES, is_large, settings_for_file
 from tui_nn.tables.options import NONE, Account, ReadOptions
 from tui_nn.text import listing
 
@@ -39,6 +39,7 @@ class Preset:
     shape: generators.Shape | generators.Signal | None  # None: the points are in datasets/
     settings: Settings
     logged_epochs: tuple[int, ...] = ()  # the rows that `train` prints
+    image: tuple[int, int] | None = None  # the size of the pictures that its rows are
 
 
 _AS_IS = Settings(test_fraction=0.0, standardize=False)
@@ -81,6 +82,9 @@ PRESETS = {preset.name: preset for preset in (
            Settings(hidden=(), noise=0.4, epochs=200)),
     Preset("wine", "Real data: three wines, in 13 columns", None,
            Settings(hidden=(8,), init="xavier", lr=0.003, l2=0.01, epochs=300, test_fraction=0.3)),
+    Preset("digits", "Real data: handwritten digits, and a pad", None,
+           replace(FOR_PICTURES, hidden=(18,), l2=0.001, batch=64, epochs=60, schedule_epochs=60),
+           image=(8, 8)),
 )}
 # fmt: on
 
@@ -189,7 +193,7 @@ class Source:
                 self.name, settings.points, settings.noise, seed, settings.balance
             )
         else:
-            data = generators.shipped_dataset(self.name)
+            data = generators.shipped_dataset(self.name, self._preset.image)
         if fraction is None:
             assert self.own_test is not None
             return data.with_test_points(self.own_test, self.unprojected)

@@ -11,6 +11,12 @@ USUAL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 30, 400, 12_000
 USUAL_BINS, FEWEST_BINS, MOST_BINS_IN_ALL = 8, 4, 200
 MANY_PARAMETERS, MANY_INPUTS = 10_000, 1_500_000  # the inputs are those of all the rows
 
+# One layer shows whole in the network view. A small start keeps noise out of its units' pictures.
+FOR_PICTURES = Settings(
+    hidden=(64,), activation="relu", init="he", init_scale=0.1, optimizer="adam", lr=0.01,
+    l2=0.0003, schedule="cosine",
+)  # fmt: skip
+
 
 def settings_for_file(data: Dataset) -> Settings:
     settings = _for_few_inputs(data) if data.inputs.takes_features else _for_many_inputs(data)
@@ -56,6 +62,8 @@ def _for_many_inputs(data: Dataset) -> Settings:
     batch = SMALL_BATCH if len(data) <= 25_000 else LARGE_BATCH
     batches = math.ceil(0.8 * len(data) / batch)  # in an epoch, with the usual split
     epochs = math.ceil(min(max(USUAL_EPOCHS * batches, FEWEST_STEPS), MOST_STEPS) / batches)
+    if data.inputs.image:
+        return replace(FOR_PICTURES, batch=batch, epochs=epochs, schedule_epochs=epochs)
     return Settings(
         hidden=(32, 32) if len(data.classes) <= 5 else (64, 32), activation="relu", init="he",
         bins=_usual_bins(data), calendar=data.inputs.has_calendar,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tui_nn.arrays import Bools, Floats, Ints, is_constant
 from tui_nn.data.dataset import MAX_CLASSES, Dataset
 from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.pictures import parse_size
 from tui_nn.data.splits import USUAL_TEST_FRACTION, Split
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import number_name, quoted
@@ -36,7 +37,7 @@ class Points(NamedTuple):
 
 def encode(table: Table, roles: Roles, options: ReadOptions, split: Split) -> Points:
     forms, columns = zip(*map(_as_input, roles.inputs), strict=True)
-    inputs = _inputs(table, roles, forms, is_projected=bool(options.project))
+    inputs = _inputs(table, roles, forms, options)
     used = ~np.any([column.gaps for column in needed_columns(roles)], axis=0)
     if used.sum() < 2:
         raise _too_few(table, roles, used)
@@ -81,7 +82,8 @@ def _as_input(column: Column) -> tuple[Input, Floats]:
     return replace(column.form, words=tuple(place_of)), values
 
 
-def _inputs(table: Table, roles: Roles, forms: tuple[Input, ...], is_projected: bool) -> Inputs:
+def _inputs(table: Table, roles: Roles, forms: tuple[Input, ...], options: ReadOptions) -> Inputs:
+    is_projected = bool(options.project)
     has_categories = any(len(form.words or ()) > 2 for form in forms)
     if is_projected and has_categories:
         raise UserError("--project needs numbers; leave the columns of words out of --inputs.")
@@ -91,6 +93,7 @@ def _inputs(table: Table, roles: Roles, forms: tuple[Input, ...], is_projected: 
         is_wide=has_categories or (len(forms) > 2 and not is_projected),
         table_width=sum(not column.raw.is_index for column in table.columns),
         label_position=roles.label.raw.position,
+        image=None if options.image is None else parse_size(options.image),
     )
 
 

@@ -25,6 +25,7 @@ class ReadOptions:
     group: str | None = None  # the column of subjects, or of time, by which rows are held out
     time: str | None = None
     project: str | None = None  # "pca"
+    image: str | None = None  # the size of the pictures that the rows are, as in "28x28"
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None

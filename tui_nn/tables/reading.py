@@ -8,12 +8,13 @@ import numpy as np
 
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.giveaways import giveaways
+from tui_nn.data.pictures import spelt_size, square_size
 from tui_nn.data.splits import By, Split
 from tui_nn.tables.cells import quoted
 from tui_nn.tables.encoding import Points, encode, needed_columns
 from tui_nn.tables.options import Account, ReadOptions
 from tui_nn.tables.printing import as_text, count_of_lines, notice, on_passed_over, reason
-from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles
+from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles, possible_pixels
 from tui_nn.tables.roles.rules import Role
 from tui_nn.tables.table import Layout, Remark, Table
 from tui_nn.tables.types import gaps
@@ -37,6 +38,7 @@ class Reading:
         return [
             _on_task(self),
             *_on_skipped(self),
+            *_on_picture(self),
             *_on_giveaways(self),
             *_on_grouping(self),
             *on_passed_over(layout),
@@ -47,6 +49,15 @@ class Reading:
             *_on_encoding(self),
             _on_label(self.roles),
         ]
+
+    @cached_property
+    def likely_image(self) -> str | None:
+        """Give the size of the pictures that the rows look like, if they were not read as any."""
+        pixels = possible_pixels(self.roles.jobs)
+        if self.points.dataset.inputs.image or not pixels:
+            return None
+        size = square_size(np.array([column.values[:1000] for column in pixels]).T)
+        return size and spelt_size(size)
 
     @property
     def has_warning(self) -> bool:
@@ -85,6 +96,8 @@ def _on_task(reading: Reading) -> Remark:
     data = reading.points.dataset
     read, job = f"Read {count(len(data), 'point')}", "value" if data.is_regression else "class"
     label, names = f"with {shortened(data.label, 24)} as the {job}", data.inputs.names
+    if data.inputs.image:
+        read = f"Read {count(len(data), 'picture')}"
     brief = f"{read} from {count(len(names), 'column')}, {label}"
     return Remark(f"{read} from {some_of(names, 2)}, {label}" if len(names) <= 2 else brief, brief)
 
@@ -103,6 +116,11 @@ def _on_skipped(reading: Reading) -> Iterator[Remark]:
         lines = numbers_in_runs("line", reading.table.layout.lines[~used].tolist())
         remedy = f"{lines}; {gaps.HOW_TO_CHANGE}"
         yield Remark(f"{skipped} with {cause}", f"{skipped} with gaps", remedy, is_warning=True)
+
+
+def _on_picture(reading: Reading) -> Iterator[Remark]:
+    if size := reading.likely_image:
+        yield Remark(words := f"The rows look like pictures: --image {size} shows them", words)
 
 
 def _on_giveaways(reading: Reading) -> Iterator[Remark]:

@@ -1,5 +1,6 @@
 """What the steps hand on: a `Layout` of raw columns, and then a `Table` of typed ones."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
@@ -18,7 +19,7 @@ from tui_nn.tables.cells import Cells, quoted, to_name
 from tui_nn.tables.options import from_list
 from tui_nn.text import some_of
 
-MAX_MEGABYTES = 100
+MAX_MEGABYTES = 120  # MNIST's training pictures take 110
 MAX_COLUMNS = 1000
 MAX_CELLS = 5_000_000
 BLANK, EMPTY_ROW = "blank", "an empty row"  # the second has separators, or a sheet's cells
@@ -240,14 +241,17 @@ def listed(layout: Layout) -> str:
     return some_of(shown or [column.name for column in layout.columns], 12)
 
 
-def check_size(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+def check_size(
+    name: str, rows: int = 0, columns: int = 0, cells: int = 0, most_cells: int | None = None
+) -> None:
     if rows > MAX_POINTS:
         raise UserError(f"{name} is over the limit of {MAX_POINTS:,} rows; use a sample of them.")
     if columns > MAX_COLUMNS:
         raise UserError(
             f"{name} is over the limit of {MAX_COLUMNS:,} columns; keep only those you need."
         )
-    if cells > MAX_CELLS:
-        raise UserError(
-            f"{name} is over the limit of {MAX_CELLS:,} cells; keep fewer rows or columns."
-        )
+    if cells > (most_cells := most_cells or MAX_CELLS):
+        way_out = "keep fewer rows or columns"
+        if most_cells == MAX_CELLS and (side := math.isqrt(columns)) ** 2 + 1 == columns > 100:
+            way_out += f", or if they are pictures in CSV, try --image {side}x{side}"
+        raise UserError(f"{name} is over the limit of {most_cells:,} cells; {way_out}.")

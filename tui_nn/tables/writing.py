@@ -12,6 +12,7 @@ from tui_nn.arrays import Floats
 from tui_nn.data import names
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import EPOCH, Input
+from tui_nn.data.pictures import spelt_size
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import MISSING, from_name
@@ -99,6 +100,10 @@ def checked_points_csv(dataset: Dataset, mark_test: bool = False) -> tuple[str, 
     if mark_test:
         columns.append([TEST if is_test else TRAIN for is_test in dataset.test.tolist()])
     body, split = csv_lines(columns), [names.SPLIT] if mark_test else []
+    if dataset.inputs.image:
+        names_row = [(*groups, *dataset.inputs.names, dataset.label, *split)]
+        size = spelt_size(dataset.inputs.image)
+        return csv_text(names_row) + body, f"To read it back as pictures, give --image {size}."
 
     class_count = len(np.unique(dataset.labels)) if dataset.classes else 0
     *headers, last_resort = _headers(dataset, inputs)

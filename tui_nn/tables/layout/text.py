@@ -10,6 +10,7 @@ import numpy as np
 from arro3.core import DataType, Field, Schema
 from arro3.io import read_csv
 
+from tui_nn.data.dataset import MAX_NUMBERS
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import TextCells, quoted
 from tui_nn.tables.layout.lines import CONTINUED, as_layout, sort_lines
@@ -24,7 +25,7 @@ from tui_nn.tables.layout.separators import (
     tidied,
 )
 from tui_nn.tables.options import ReadOptions
-from tui_nn.tables.table import BLANK, Layout, Remark, check_size
+from tui_nn.tables.table import BLANK, MAX_CELLS, Layout, Remark, check_size
 
 TOP_LINES = 400  # of a long text, which are read one by one
 _TOP_CHARACTERS = 2_000_000
@@ -46,19 +47,22 @@ def read_text(name: str, text: str, options: ReadOptions, wanted: Sequence[str] 
     layout = None
     if len(top) == TOP_LINES and options.lines is None and separator not in (BLANKS, WIDE_BLANKS):
         with suppress(UserError):  # the top may end inside a quoted cell, or above the table
-            layout = _with_all_rows(line_by_line(top), top, text, separator)
+            most_cells = MAX_NUMBERS if options.image else MAX_CELLS
+            layout = _with_all_rows(line_by_line(top), top, text, separator, most_cells)
     layout = replace(layout or line_by_line(split_lines(name, text)), separator=separator)
     called = SEPARATORS.get(separator) or quoted(separator)
     return layout.remarking(Remark(f"Separator: {called}, {why}", "", "--separator overrules it"))
 
 
-def _with_all_rows(start: Layout, top: list[str], text: str, separator: str) -> Layout | None:
+def _with_all_rows(
+    start: Layout, top: list[str], text: str, separator: str, most_cells: int
+) -> Layout | None:
     """Given the layout of the top lines, read the whole text. Give None if it needs more care."""
     first, width = int(start.lines[0]), len(start.columns)
     body = text[sum(len(line) + 1 for line in top[: first - 1]) - 1 :]  # from a line's end
     plain = body.rstrip("\n")
     count = plain.count("\n")
-    check_size(start.name, count, width, count * width)
+    check_size(start.name, count, width, count * width, most_cells)
     header = top[start.header_line - 1] if start.header_line else None
     is_unbroken = len(start) == len(top) - first + 1
     if not (

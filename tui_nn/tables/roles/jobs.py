@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tui_nn.data import names
+from tui_nn.data.pictures import parse_size
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import looks_numeric, quoted
@@ -15,6 +16,7 @@ from tui_nn.tables.roles.label import (
     Candidates,
     guess_label,
     is_spoilt_label,
+    label_beside_picture,
     label_choices,
     may_be_label,
 )
@@ -22,7 +24,7 @@ from tui_nn.tables.roles.rules import CLASS_RULES, FAULTY, Role, is_called_label
 from tui_nn.tables.roles.splitting import Grouped, find_grouping
 from tui_nn.tables.table import Column, Kind, Rule, Table, first_rule, listed
 from tui_nn.tables.types.values import check, summary_of_fault
-from tui_nn.text import listing
+from tui_nn.text import count, listing
 
 IGNORED, NOT_CHOSEN = "ignored", "not chosen"
 
@@ -62,6 +64,8 @@ class Named(NamedTuple):
         choices = options.x, options.second_input, options.label
         x, y, label = (None if choice is None else table.find(choice) for choice in choices)
         named = cls(x, y, label, table.find_all(options.inputs), table.find_all(options.ignore))
+        if options.image is not None:
+            options.refuse("--image gives a picture", "x", "y", "project", "categories")
         if (options.x or options.y) and (options.project or options.inputs):
             flag = "--project" if options.project else "--inputs"
             raise UserError(f"{flag} chooses all the inputs; leave out --x and --y.")
@@ -96,7 +100,11 @@ def choose_roles(table: Table, options: ReadOptions, regression: bool | None = N
     if grouped and grouped.grouping.by is By.GROUPS:
         usual.pop(grouped.column, None)
         usable = [column for column in usable if column in usual]
-    inputs, is_place = _choose_inputs(table, usual, usable, named, options)
+    if options.image is None:
+        inputs, is_place = _choose_inputs(table, usual, usable, named, options)
+    else:
+        pixels = named.inputs or possible_pixels({column: jobs[column] for column in usual})
+        inputs, is_place = _whole_picture(table, pixels, options.image), False
 
     for column, job in jobs.items():
         if column in inputs:
@@ -144,8 +152,11 @@ def _with_label(
     if label is None and called:
         label, why = called[0], "its name says so"
 
+    if label is None and options.image is not None:
+        label, why = label_beside_picture(usual), "the only end with classes"
+
     x, y = named.x, named.y
-    if not (options.project or named.inputs):
+    if not (options.project or options.image or named.inputs):
         x, y = named_pair([column for column in usual if column is not label], x, y)
         y = None if options.wants_one_input else y
     if label is None:
@@ -196,6 +207,26 @@ def _choose_inputs(
     if not usable:
         raise _nothing_to_learn(table)
     return usable, False
+
+
+def possible_pixels(jobs: dict[Column, Assignment]) -> list[Column]:
+    """A picture needs all its columns of numbers, even a corner that is always blank."""
+    return [
+        column
+        for column, job in jobs.items()
+        if job.role in (Role.INPUT, Role.UNUSED) and column.is_numeric and column.variety
+    ]
+
+
+def _whole_picture(table: Table, pixels: list[Column], size: str) -> list[Column]:
+    width, height = parse_size(size)
+    if len(pixels) != width * height or not all(column.is_numeric for column in pixels):
+        found = count(sum(column.is_numeric for column in pixels), "column")
+        raise UserError(
+            f"--image {width}x{height} needs {width * height} columns of numbers besides the "
+            f"label, and {table.name} has {found}; change the size, or --ignore any others."
+        )
+    return pixels
 
 
 def _coordinates(table: Table, usable: list[Column], named: Named, wanted: int) -> list[Column]:

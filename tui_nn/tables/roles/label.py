@@ -16,6 +16,7 @@ SAMPLE, MOST_PREDICTORS = 1000, 200  # rows, and columns
 FEWEST_ROWS = 30  # with fewer, a column may fit the label by chance
 NARROW = 3  # columns, among which the label can be told by its place
 _RARE = 0.15  # of the rows; a flag that is raised less often may only note an exception
+_MOSTLY = 0.8  # of the rows
 
 
 def may_be_label(column: Column, rule: Rule[Role]) -> bool:
@@ -227,6 +228,14 @@ WIDE_RULES: tuple[Rule[Pick], ...] = (
     Rule("first, the only classes", _starts_with_the_only_classes, FIRST),
     Rule(_NO_SIGN, otherwise, ASK),
 )
+
+
+def label_beside_picture(roles: dict[Column, Rule[Role]]) -> Column | None:
+    """It comes before the pixels or after them. The other end is a mostly blank corner."""
+    columns = [c for c in roles if roles[c].outcome not in (Role.ID, Role.SPLIT)]
+    ends = [c for c in (*columns[:1], *columns[-1:]) if holds_classes(c)]
+    ends = [c for c in ends if c.has_words or np.mean(c.values == c.distinct[0]) < _MOSTLY]
+    return ends[0] if len(ends) == 1 else None
 
 
 def guess_label(table: Candidates) -> tuple[Column | None, str]:

@@ -236,7 +236,9 @@ def _typed_table(layout: Layout, options: ReadOptions) -> Table:
         _typed(Evidence(raw, markers.in_source(raw), raw in listed, raw in named), decimal)
         for raw in layout.columns
     ]
-    return Table(layout, tuple(map(_with_categories, without_codes(columns, markers))))
+    if markers.is_listed or not options.image:  # in a pixel that is seldom inked, 99 is no code
+        columns = without_codes(columns, markers)
+    return Table(layout, tuple(map(_with_categories, columns)))
 
 
 def _named_columns(layout: Layout, options: ReadOptions) -> list[RawColumn | None]:
