@@ -44,6 +44,7 @@ STARTS = {
     "own file": (["odd.csv"], Display(Depth.SIXTEEN, ascii_only=True)),
     "lesson": (["lesson", "loop"], Display(Depth.TRUE)),
     "one input": (["wave", "--dropout", "0.3", "--batch", "4"], Display()),
+    "pictures": (["digits", "--hidden", "6"], Display()),
     "race": (["race", "xor"], Display()),
 }
 

@@ -27,6 +27,7 @@ SAME_MEANING = {
     "n": {"show_layers"},
     "C": {"show_curves"},
     ".": {"step_on"},
+    "c": {"ask_for_class"},
     "q": {"stop"},
     "ctrl+c": {"interrupt"},
 }
@@ -44,7 +45,13 @@ def test_a_key_of_the_main_screen_means_the_same_everywhere():
     for feature in features.installed():
         for place in [entry.place for entry in feature.views] + [v.place for v in feature.verbs]:
             resolve_name(place)
-    for place in "serve.teacher", "monitor.view", "monitor.beside_script", "lessons.tutor":
+    for place in (
+        "serve.teacher",
+        "monitor.view",
+        "monitor.beside_script",
+        "lessons.tutor",
+        "pictures.view",
+    ):
         resolve_name(f"tui_nn.features.{place}")
     with app("wine", "--paused") as ui:
         main = {key: c.declared for c in ui.bench.commands() for key in c.declared.keys}

@@ -39,6 +39,7 @@ class View(Commands, ABC):
     """It fills the screen within the frame. Commands change it; `draw` and `status` only read."""
 
     name: ClassVar[str]  # in lesson files
+    word: ClassVar[str] = ""  # in the strip of views, if that is not its name
     key_closes: ClassVar[bool] = True  # the key that opened it closes it again
     pages: ClassVar[tuple[str, ...]] = ("",)
     panels: ClassVar[HelpGroup] = ()  # that can have the keys
@@ -214,7 +215,8 @@ class Context:
         entries = [entry for feature in launch.features for entry in feature.views]
         self.other_views = [entry for entry in entries if entry.key]
         (home,) = (entry for entry in entries if not entry.key)
-        self.home: View = (launch.home or resolve_name(home.place))(self)
+        self._home_kind: type[View] = launch.home or resolve_name(home.place)
+        self.home: View = self.view_for(self._home_kind)(self)
         self.view: View = self.home
         kinds = [resolve_name(f.extension) for f in launch.features if f.extension]
         self.extensions: list[Extension] = [kind(self) for kind in (*launch.extensions, *kinds)]
@@ -247,6 +249,8 @@ class Context:
     # What is offered.
 
     def has(self, needs: Needs) -> bool:
+        if needs is Needs.PICTURES:
+            return self.session.data.has_pictures
         if self.session.trains:
             return True
         snapshot = self.snapshot
@@ -277,8 +281,16 @@ class Context:
 
     # The view, and its room.
 
+    def view_for(self, kind: type[View]) -> type[View]:
+        """Where the rows are pictures, another view may stand in for this one."""
+        if self.has(Needs.PICTURES):
+            for feature in self.launch.features:
+                if place := feature.picture_views.get(kind.name):
+                    kind = resolve_name(place)
+        return kind
+
     def open(self, entry: ViewEntry) -> None:
-        kind: type[View] = resolve_name(entry.place)
+        kind = self.view_for(resolve_name(entry.place))
         if isinstance(self.view, kind) and kind.key_closes:
             self.show(self.view.way_back())
         else:
@@ -287,15 +299,19 @@ class Context:
     def open_row(self, row: int) -> None:
         """Show one row of the data. Closing it leads back to the present view."""
         (place,) = (feature.row_view for feature in self.launch.features if feature.row_view)
-        self.show(resolve_name(place)(self, row=row, opener=self.view))
+        kind: Callable[..., View] = self.view_for(resolve_name(place))
+        self.show(kind(self, row=row, opener=self.view))
 
     def show(self, view: View | None = None) -> None:
         """Change the view; by default, back to the first."""
         self.view.leave()
         self.plane.editor.put_away()
-        self.view = view = view or self.home
-        self.session.put_in_front(view.subject or self.launch.subject, view.needs_trail)
-        view.enter()
+        subject = view.subject if view else None
+        self.session.put_in_front(subject or self.launch.subject, bool(view and view.needs_trail))
+        if type(self.home) is not (kind := self.view_for(self._home_kind)):
+            self.home = kind(self)
+        self.view = view or self.home
+        self.view.enter()
 
     @property
     def box(self) -> Box:
@@ -354,7 +370,8 @@ class Context:
     def tick(self) -> bool:
         """Leave a view that no longer applies. Say whether it or a guide has news."""
         has_lost_subject = self.view.subject not in (None, self.session.front)
-        if has_lost_subject or not self.view.still_applies():
+        has_other_rows = type(self.home) is not self.view_for(self._home_kind)
+        if has_lost_subject or has_other_rows or not self.view.still_applies():
             self.show()
         has_news = self.view.tick() | (self.guide is not None and self.guide.tick())
         if (case := _case_for_advice(self.run)) is not None:

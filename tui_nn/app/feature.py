@@ -1,6 +1,6 @@
 """What a feature offers. Each part is named as `module:name`, and imported only when it is used."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ class Needs(Enum):
     PREDICTOR = auto()  # which answers for any row
     HISTORY = auto()
     NETWORK = auto()  # ours, with its insides
+    PICTURES = auto()  # for rows
 
 
 class ViewEntry(NamedTuple):
@@ -43,3 +44,4 @@ class Feature(NamedTuple):
     extension: str = ""  # an `Extension`, which adds commands to the whole app
     listing: str = ""  # a function that prints its part of `tui-nn list`
     row_view: str = ""  # a `View` that takes a `row`, which any list of rows can then open
+    picture_views: Mapping[str, str] = {}  # that stand in for those named, if rows are pictures

@@ -93,6 +93,8 @@ def draw_too_small(canvas: Canvas, theme: Theme) -> None:
 
 
 def count_of_points(data: Dataset, with_test: bool) -> str:
+    if data.has_pictures:
+        return count(len(data), "picture")
     points, shown = count(len(data), "point"), len(data.training_rows)
     return f"{shown} of {points}" if shown < len(data) and not with_test else points
 

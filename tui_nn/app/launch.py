@@ -17,7 +17,7 @@ class Launch:
 
     boards: list[Board]
     subject: Subject | None = None  # to show throughout, in place of the boards
-    home: Callable[..., Any] | None = None  # makes the first view, if that is not the usual one
+    home: type[Any] | None = None  # the first view, if that is not the usual one
     extensions: list[Callable[..., Any]] = field(default_factory=list)  # besides the features'
     openings: list[Callable[..., object]] = field(default_factory=list)  # each is given the Context
     speed: float | None = None

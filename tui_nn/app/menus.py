@@ -10,7 +10,7 @@ from tui_nn.app.commands.training import PlayCommands, RunCommands
 from tui_nn.app.context import Context, Extension, HelpGroup, View
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Section, TextPage
-from tui_nn.app.feature import ViewEntry
+from tui_nn.app.feature import Needs, ViewEntry
 from tui_nn.app.keymap import Command, Declaration, command
 from tui_nn.draw import marks
 from tui_nn.draw.theme import Theme
@@ -98,7 +98,9 @@ class Menus(Extension):
             for heading, declared in self.key_lists()
         ]
         is_at_home = self.context.view is self.context.home and self.context.guide is None
-        if is_at_home and self.has_network():
+        if self.context.has(Needs.PICTURES):
+            self.context.prompts.open(TextPage("Help", sections))
+        elif is_at_home and self.has_network():
             self.context.prompts.open(TextPage("Help", sections, _first_page(theme)))
         else:
             self.context.prompts.open(TextPage("Help", [*sections, _key_to_plane(theme)]))

@@ -288,11 +288,8 @@ class Workbench:
         """List the views that can be opened now, and name the one that is open."""
         views = self.menus.views
         offered = {command.declared for command in commands if command.owner is views}
-        hints = [frame.Hint(views.way_home, "plane")]
-        open_word = "plane" if self.context.view is self.context.home else ""
+        hints = [frame.Hint(views.way_home, self.context.home.name)]
         for entry, opener in views.openers.items():
             if entry.word and opener in offered:
                 hints.append(frame.Hint(opener, entry.word))
-                if type(self.context.view).__module__.startswith(entry.place.rpartition(".")[0]):
-                    open_word = entry.word
-        return hints, open_word
+        return hints, self.context.view.word or self.context.view.name

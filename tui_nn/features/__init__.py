@@ -11,6 +11,7 @@ NAMES = [
     "races",
     "chart",
     "landscape",
+    "pictures",
     "monitor",
     "lessons",
     "classroom",

@@ -69,7 +69,7 @@ def test_all_of_moons_shows_at_120_by_40():
 def test_units_out_of_sight_are_counted():
     with app("moons", "--paused", "--hidden", 99) as ui:
         ui.press("n", *"JJ")
-        blocks = ui.context.view._page._blocks(1)
+        blocks = ui.context.view.current_page._blocks(1)
         shown = len(blocks[1].shown)
         assert ui.text.split("\n")[blocks[1].top + 3][:48].count("▀▀▀▀") >= blocks[1].across
         before, after = map(int, ui.see(r"╰(?:↑(\d+) )?↓(\d+) more").groups("0"))

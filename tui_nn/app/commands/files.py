@@ -1,9 +1,11 @@
 """The commands on files: the picker of presets and earlier work, a table's columns, and saving."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +19,7 @@ from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Dialog, Question, do_nothing
 from tui_nn.app.keymap import command
 from tui_nn.app.resuming import reopen, typed_path
+from tui_nn.data.pictures import parse_size
 from tui_nn.draw.canvas import Canvas, Rows, Size
 from tui_nn.draw.plane import PlaneStyle, paint_plane
 from tui_nn.draw.theme import Theme
@@ -190,21 +193,40 @@ class OpenCommands(Extension):
         is_own = self.is_unguided() and self.has_network()
         return is_own and self.context.board.source.points is not None
 
-    @command("", "Choose other columns of the file...", when=_has_file)
-    def choose_columns(self) -> None:
+    def _with_layout(self, use: Callable[["Layout"], Opened | Dialog]) -> None:
+        """Read the board's file again, and show what is made of it."""
         source, kept = self.context.board.source, self.context.board.layout
         name = self.context.run.data.name
-        options, regression = source.full_options, self.context.run.data.is_regression
 
-        def read() -> Dialog:
+        def read() -> Opened | Dialog:
             from tui_nn.tables.layout.files import read_file
 
             if kept is None and not files.is_lasting(Path(source.name)):
                 raise UserError(f"The table of {name} is gone; open it again to choose columns.")
-            layout = kept or read_file(Path(source.name), options)
-            return self.column_picker(source.name, layout, {}, options, regression)
+            return use(kept or read_file(Path(source.name), source.full_options))
 
         self.context.wait_for_file(name, read, self._show)
+
+    @command("", "Choose other columns of the file...", when=_has_file)
+    def choose_columns(self) -> None:
+        source, regression = self.context.board.source, self.context.run.data.is_regression
+        options = replace(source.full_options, image=None)
+        self._with_layout(
+            lambda table: self.column_picker(source.name, table, {}, options, regression)
+        )
+
+    @command("", "Read the rows as pictures...", when=_has_file)
+    def ask_picture_size(self) -> None:
+        source = self.context.board.source
+
+        def read(size: str) -> None:
+            parse_size(size)
+            options = replace(source.options, image=size, x=None, y=None, project=None)
+            self._with_layout(lambda table: open_table(source.name, table, {}, options, None))
+
+        side = math.isqrt(self.context.run.data.inputs.table_width)
+        hint = "The width and the height. Each row has its pixels, a line at a time"
+        self.context.prompts.open(Question("Size of the pictures", read, f"{side}x{side}", hint))
 
     @command("", "Switch the label between classes and values", when=_has_file)
     def switch_task(self) -> None:

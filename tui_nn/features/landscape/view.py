@@ -51,7 +51,7 @@ def map_box(size: Size) -> Box:
 class LandscapeView(View):
     """Maps the loss around the run's path, or around those of a race's lanes."""
 
-    name = "landscape"
+    name, word = "landscape", "map"
     heading = "Loss landscape"
 
     def __init__(self, context: Context, page: str | None = None) -> None:

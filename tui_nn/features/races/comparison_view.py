@@ -169,7 +169,7 @@ def draw_figures(
 class ComparisonView(View):
     """`show` opens another contest, such as the race in which a classic model is looked at."""
 
-    name = "comparison"
+    name, word = "comparison", "race"
     heading = "A grid of lanes"
 
     def __init__(

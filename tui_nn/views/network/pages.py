@@ -15,6 +15,7 @@ from tui_nn.arrays import Floats, finite
 from tui_nn.draw import lines
 from tui_nn.draw.canvas import Box, Canvas, Rows, Size, Span
 from tui_nn.draw.plane import decorate
+from tui_nn.draw.theme import Theme
 from tui_nn.draw.viewport import Camera, Viewport, draw_axes
 from tui_nn.errors import UserError
 from tui_nn.runs.neurons import (
@@ -123,6 +124,13 @@ def dead_and_gradient(scene: Scene) -> tuple[set[Unit], Floats | None]:
     return found or (set(), None)
 
 
+def sign_key(theme: Theme) -> list[Span]:
+    if not theme.has_colour:
+        return [("In pictures . is negative, / positive", theme.muted)]
+    blue, amber = ("blue", theme.class_pen(0)), ("amber", theme.class_pen(1))
+    return [blue, (" is negative, ", theme.muted), amber, (" positive", theme.muted)]
+
+
 class LayersPage(Page):
     """The whole network at a glance."""
 
@@ -167,14 +175,7 @@ class LayersPage(Page):
 
     def status(self, scene: Scene) -> list[Span]:
         theme = scene.theme
-        spans = [("In pictures . is negative, / positive", theme.muted)]
-        if theme.has_colour:
-            spans = [
-                ("blue", theme.class_pen(0)),
-                (" is negative, ", theme.muted),
-                ("amber", theme.class_pen(1)),
-                (" positive", theme.muted),
-            ]
+        spans = sign_key(theme)
         sizes, blocks = scene.model.shown_sizes, self._blocks(self.selection.unit.column)
         if hidden := sum(sizes) - sum(len(block.shown) for block in blocks.values()):
             return [*spans, (f"; {hidden:,} of {sum(sizes):,} units out of sight", theme.muted)]

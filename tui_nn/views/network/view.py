@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -36,7 +36,6 @@ from tui_nn.views.network.pages import (
     page_box,
 )
 
-PAGES: tuple[type[Page], ...] = (LayersPage, NeuronPage, HealthPage, HiddenSpacePage)
 CHART_ROWS = 8  # the least in which the chart is worth its room
 
 
@@ -60,16 +59,22 @@ class NetworkView(PagedView):
 
     name = "network"
     heading = "Network view"
-    pages = tuple(page.name for page in PAGES)
+    page_kinds: ClassVar[tuple[type[Page], ...]] = (
+        LayersPage,
+        NeuronPage,
+        HealthPage,
+        HiddenSpacePage,
+    )
+    pages = tuple(page.name for page in page_kinds)
 
     def __init__(self, context: Context, page: str | None = None) -> None:
         super().__init__(context, page)
         self.selection = Selection(context)
-        self._pages = {kind.name: kind(context, self.selection) for kind in PAGES}
+        self._pages = {kind.name: kind(context, self.selection) for kind in self.page_kinds}
         self.turn_to(self.page)
 
     @property
-    def _page(self) -> Page:
+    def current_page(self) -> Page:
         return self._pages[self.page]
 
     def arrange(self, wishes: Any) -> None:
@@ -78,21 +83,21 @@ class NetworkView(PagedView):
 
     def turn_to(self, page: str) -> None:
         self.page = page
-        self._page.enter()
+        self.current_page.enter()
 
     @command(
         " ".join(DIRECTIONS), "Choose a neuron, a weight or an axis",
-        label="arrows", hint=lambda self: self._page.arrows_word, rank=1,
+        label="arrows", hint=lambda self: self.current_page.arrows_word, rank=1,
     )  # fmt: skip
     def steer(self, key: str) -> None:
-        self._page.steer(*DIRECTIONS[key])
+        self.current_page.steer(*DIRECTIONS[key])
 
     @command(
         "enter", "Open the neuron, type a weight, or next layer",
-        hint=lambda self: self._page.enter_word, rank=2,
+        hint=lambda self: self.current_page.enter_word, rank=2,
     )  # fmt: skip
     def activate(self) -> None:
-        if page := self._page.activate():
+        if page := self.current_page.activate():
             self.turn_to(page)
 
     @command("x", "Zero the neuron's outgoing weights", control="edit", hint="zero", rank=8)
@@ -109,12 +114,12 @@ class NetworkView(PagedView):
         self.turn_to(NeuronPage.name)
 
     def status(self, scene: Scene) -> list[Span]:
-        return self._page.status(scene)
+        return self.current_page.status(scene)
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         side, page = side_width(canvas.width), canvas.part(*page_box(canvas.size))
         draw_tabs(canvas.part(1, 0, page.width), self.pages, self.page, scene.theme, self.turn_to)
-        self._page.draw(page, scene)
+        self.current_page.draw(page, scene)
         self._draw_side(scene, canvas.part(canvas.width - side - 1, 0, side))
 
     def _draw_side(self, scene: Scene, canvas: Canvas) -> None:
@@ -126,8 +131,7 @@ class NetworkView(PagedView):
             remark = [(count, theme.bad if dead else theme.muted)]
         rows, space = min(canvas.width // 3, canvas.height // 3), 1 if canvas.height > 16 else 0
         canvas = draw_heading(canvas, "Prediction", theme, remark)
-        style = thumbnail_style(model.data, canvas.width * rows)
-        draw_plane(scene, canvas.part(height=rows), model, style)
+        self.draw_prediction(scene, canvas.part(height=rows))
         canvas = canvas.part(0, rows)
         canvas = canvas.part(0, draw_scores(scene, canvas) + space)
         rows = canvas.height // 2 - 1
@@ -139,6 +143,10 @@ class NetworkView(PagedView):
         canvas = canvas.part(0, canvas.paragraph(0, theme.spell(self._formula(scene)), theme.text))
         if unit.column > 0:
             self._draw_weights(scene, canvas, gradient)
+
+    def draw_prediction(self, scene: Scene, canvas: Canvas) -> None:
+        style = thumbnail_style(scene.data, canvas.width * canvas.height)
+        draw_plane(scene, canvas, scene.model, style)
 
     def _formula(self, scene: Scene) -> str:
         model, unit = scene.model, self.selection.unit

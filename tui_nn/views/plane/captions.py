@@ -17,6 +17,8 @@ from tui_nn.draw.viewport import coordinate
 from tui_nn.views.plane.editing import pen_of
 from tui_nn.views.plane.row import answer_for, as_written, colour_bar, label_of
 
+HIDDEN = "The model's answers are hidden for now, so that you can think first."
+
 
 def introduction(scene: Scene) -> str:
     """Say what one is watching, in a line of the smallest screen."""
@@ -44,9 +46,8 @@ def draw_census(scene: Scene, canvas: Canvas) -> int:
         canvas.spans(0, index, [_swatch(theme, index), (f" {words}", theme.text)])
         number = np.count_nonzero(data.labels[is_drawn] == index)
         canvas.text_before(canvas.width, index, f"{number:,}", theme.muted)
-    words = "The model's answers are hidden for now, so that you can think first."
     top = len(classes) + 1 if classes else 0
-    return 1 + canvas.paragraph(top, words, theme.muted)
+    return 1 + canvas.paragraph(top, HIDDEN, theme.muted)
 
 
 def legend(scene: Scene, width: int, height: int, has_keys: bool = True) -> Rows:

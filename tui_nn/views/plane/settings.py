@@ -195,7 +195,12 @@ class SettingsPanel(Commands):
             question = Question(row.label.capitalize(), row.submit, digit, row.help, is_typed=True)
             self._context.prompts.open(question)
 
-    @command("escape tab shift+tab", "Back to the plane", hint="plane", rank=4)
+    @command(
+        "escape tab shift+tab",
+        "Back to the plane",
+        hint=lambda self: self._context.home.name,
+        rank=4,
+    )
     def blur(self) -> None:
         self.has_focus = False
 

@@ -55,7 +55,7 @@ class PlaneView(View):
 
     name = "plane"
     panels: ClassVar[HelpGroup] = (SettingsPanel,)
-    tools = (PointCommands,)
+    tools: ClassVar[HelpGroup] = (PointCommands,)
 
     def __init__(self, context: Context, page: str | None = None) -> None:
         super().__init__(context, page)
@@ -177,7 +177,7 @@ class PlaneView(View):
             self._draw_panels(scene, canvas.part(width=canvas.width - SETTINGS_WIDTH - 2), [])
         else:
             if scene.style.shaded and self._has_history():
-                canvas = canvas.part(0, self._draw_progress(scene, canvas, canvas.height // 3))
+                canvas = canvas.part(0, self.draw_progress(scene, canvas, canvas.height // 3))
             self.settings.draw(canvas, scene.theme)
 
     def _draw_panels(self, scene: Scene, canvas: Canvas, facts: list[Fact]) -> None:
@@ -196,7 +196,7 @@ class PlaneView(View):
         number_rows = SCORE_ROWS + gap + len(facts)
         if facts_are_beside:
             number_rows = max(SCORE_ROWS, len(facts))
-        below = self._draw_progress(scene, canvas, canvas.height - number_rows - verdict_rows)
+        below = self.draw_progress(scene, canvas, canvas.height - number_rows - verdict_rows)
         top = below - SCORE_ROWS
         self._draw_verdict(scene, canvas.part(0, top + number_rows, height=verdict_rows))
         if facts_are_beside:
@@ -211,7 +211,7 @@ class PlaneView(View):
             rows -= FEWEST_NETWORK_ROWS
         return facts[: max(rows, 0 if scene.plane.takes_points else 1)]
 
-    def _draw_progress(self, scene: Scene, canvas: Canvas, picture_rows: int) -> int:
+    def draw_progress(self, scene: Scene, canvas: Canvas, picture_rows: int) -> int:
         """Draw the pictures, and the scores beneath them. Return the rows used."""
         picture_rows = max(picture_rows, FEWEST_SPARKLINE_ROWS)
         self._draw_pictures(scene, canvas.part(height=picture_rows))

@@ -18,7 +18,7 @@ from tui_nn.views.report.sheets import ClassesSheet, ErrorsSheet, Sheet
 class ReportView(PagedView):
     """Classes open on the training rows, so that nobody chooses a threshold by the test rows."""
 
-    name = "classes"
+    name, word = "classes", "report"
     heading, pages = "Report", (TRAINING, TEST)
     tools = (ClassesSheet, WorstSheet)
 
