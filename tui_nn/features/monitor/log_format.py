@@ -24,11 +24,13 @@ FORMAT, VERSION = "tui-nn log", 2
 SIGNATURE = f'{{"format":"{FORMAT}"'.encode()
 MOST_POINTS = 1000  # of the training points, and as many again of the test points
 MOST_NAMES = 100
+LARGEST_IMAGE = 64  # pixels along a side
 
 Output = Literal["logits", "probabilities", "classes", "values"]
 Step = Annotated[int, Meta(ge=0, le=2**53)]
 Place = Annotated[float, Meta(ge=-10 * MAX_MAGNITUDE, le=10 * MAX_MAGNITUDE)]
 Side = Annotated[int, Meta(ge=1, le=1024)]
+ImageSide = Annotated[int, Meta(ge=1, le=LARGEST_IMAGE)]
 Size = Annotated[float, Meta(ge=0)]
 Entry = tuple[Step, float | None]  # null is a value that was not finite
 _HELD: WeakSet[FileIO] = WeakSet()
@@ -44,8 +46,15 @@ class LoggedAxis(Struct):
     high: Place = 1.0
 
 
+class LoggedImages(Struct):
+    """Grey copies of the test rows, or without any of the training rows, if those are pictures."""
+
+    shape: tuple[ImageSide, ImageSide]  # the height and the width
+    pixels: bytes  # each one's share of ink
+
+
 class LogHeader(Struct):
-    """The points, if there are any. It holds only their places on the plane, and no inputs."""
+    """The points, if there are any: their places on the plane, or small pictures of them."""
 
     format: str
     version: int
@@ -61,6 +70,7 @@ class LogHeader(Struct):
     is_unscaled: bool = False
     has_many_classes: bool = False  # too many to name, so it holds no labels either
     no_plane: str = ""  # the reason, if there are no axes
+    images: LoggedImages | None = None
 
 
 class Values(Struct, tag="values"):
@@ -104,6 +114,7 @@ class Picture(Struct, tag="picture"):
     layers: list[LoggedLayer] = []
     travel: Size | None = None  # of the weights, as a multiple of their length at the start
     chances: bytes = b""  # of each class at each point, where a rare class is judged by them
+    sureness: bytes = b""  # the probability of the answer for each of the header's images
 
 
 class PictureFault(Struct, tag="fault"):

@@ -106,6 +106,9 @@ class PictureTaker:
         picture.answers = pack(answers, CLASSES if len(points.classes) else VALUES)
         if self._has_rare_class and subject.output != "classes":
             picture.chances = pack(at_points, VALUES)
+        if points.images is not None:
+            sureness = at_points[answers.astype(int), np.arange(count)]
+            picture.sureness = pack(sureness[-len(points.images) :], VALUES)
         if points.no_plane:
             return
         if len(points.classes):

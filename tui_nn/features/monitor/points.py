@@ -8,12 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, finite
 from tui_nn.data.dataset import MAX_CLASSES, MAX_MAGNITUDE, Dataset
 from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.pictures import SMALLEST_SIDE, Tones, look_like_pictures, square_size
 from tui_nn.draw.viewport import Camera
 from tui_nn.errors import UserError
-from tui_nn.features.monitor.log_format import LoggedAxis, LogHeader
+from tui_nn.features.monitor.log_format import (
+    LARGEST_IMAGE,
+    SHARES,
+    LoggedAxis,
+    LoggedImages,
+    LogHeader,
+    pack,
+)
 from tui_nn.features.monitor.reader import dataset_of
 from tui_nn.features.monitor.samples import Arguments, Given, Sample, as_array, count_of, width_of
 from tui_nn.training.own_plane import OwnPlane, unit_length
@@ -39,6 +47,12 @@ class UserPoints:
             raise UserError("y has a gap or an infinite value; leave those points out.")
         self._axes: list[LoggedAxis] = []
         self._is_unscaled, self.no_plane = False, self._reason_for_no_plane()
+        self.images = (
+            _as_images(self.given[-1]) if len(self.classes) and not self.no_plane else None
+        )
+        if self.images is not None:
+            self.no_plane = "its rows are pictures"
+            self._is_unscaled = _is_unscaled(finite(as_array(self.given[0]).astype(float)))
         if not self.no_plane:
             self._columns = _Columns(self.given)
             self._place()
@@ -75,7 +89,7 @@ class UserPoints:
         rows = inputs.as_rows(values)
         means, deviations = rows[~self.test].mean(axis=0), rows[~self.test].std(axis=0)
         is_number = all(column.words is None for column in inputs.columns)
-        self._is_unscaled = is_number and bool((np.abs(means) + deviations > 5).any())
+        self._is_unscaled = is_number and _is_unscaled(rows[~self.test])
         self._lift: Callable[[Floats], Floats] = lambda spots: spots
         if inputs.row_is_place:
             self._axes = [
@@ -109,6 +123,10 @@ class UserPoints:
         header.labels, header.training_points = self.labels.tolist(), int((~self.test).sum())
         header.given_points = sum(sample.out_of for sample in self._samples)
         header.inputs = width_of(self.given[0])
+        if self.images is not None:
+            header.images = LoggedImages(
+                self.images.shape[1:], pack(self.images * 255 + 0.5, SHARES)
+            )
         camera = Camera.on(dataset_of(header, ""))
         for axis, centre, span in zip(self._axes, camera.centre, camera.span, strict=False):
             axis.low, axis.high = centre - span / 2, centre + span / 2
@@ -124,6 +142,36 @@ class UserPoints:
         steps = [np.linspace(a.low, a.high, n) for a, n in zip(self._axes, size, strict=False)]
         spots = np.column_stack([places.ravel() for places in np.meshgrid(*steps)])
         return self._columns.as_given(self._lift(spots))
+
+
+def _is_unscaled(rows: Floats) -> bool:
+    return bool((np.abs(rows.mean(axis=0)) + rows.std(axis=0) > 5).any())
+
+
+def _as_images(rows: Given) -> Floats | None:
+    """If the rows look like small pictures, give each pixel's share of ink, without colours."""
+    array = as_array(rows)
+    if array.dtype.kind not in "iufb" or array.ndim > 4:
+        return None
+    pixels = finite(array.astype(float))
+    if pixels.ndim == 4:  # the channels come first or last
+        channels = 1 if pixels.shape[1] <= 4 else 3
+        if pixels.shape[channels] > 4:
+            return None
+        pixels = pixels.mean(axis=channels)
+    elif pixels.ndim == 2 and (size := square_size(pixels)):
+        pixels = pixels.reshape(-1, *size)
+    elif pixels.ndim < 3 or not look_like_pictures(
+        pixels.reshape(len(pixels), -1), pixels.shape[2]
+    ):
+        return None
+    if not SMALLEST_SIDE <= min(pixels.shape[1:]) <= max(pixels.shape[1:]) <= LARGEST_IMAGE:
+        return None
+    is_photograph = array.size > pixels.size  # so it has no paper, and its light parts stay light
+    tones = (
+        Tones(pixels.min(), pixels.max()) if is_photograph else Tones.of(pixels, pixels.shape[2])
+    )
+    return tones.shares(pixels)
 
 
 def _class_name(label: object) -> str:

@@ -20,6 +20,7 @@ from tui_nn import files
 from tui_nn.arrays import Floats, finite
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.inputs import Input, Inputs
+from tui_nn.data.pictures import judged_rows
 from tui_nn.data.planes import OneInput, Plane, Predictor, Ticks, TwoInputs
 from tui_nn.errors import UserError
 from tui_nn.evaluation.scores import is_lopsided
@@ -65,6 +66,18 @@ def dataset_of(header: LogHeader, name: str) -> Dataset:
     classes = ("",) if header.has_many_classes else header.classes
     data = Dataset.of(name, rows, labels, classes, inputs, header.label)
     return data.with_test_points(np.arange(len(data)) >= header.training_points)
+
+
+def _images_of(header: LogHeader, data: Dataset) -> dict[int, Floats]:
+    """Give each row that has one its picture. If they are damaged, the curves still show."""
+    if header.images is None or not data.classes:
+        return {}
+    rows, shape = judged_rows(data).tolist(), header.images.shape
+    try:
+        pixels = unpack(header.images.pixels, SHARES, len(rows) * math.prod(shape)) / 255
+    except ValueError:
+        return {}
+    return dict(zip(rows, pixels.reshape(-1, *shape), strict=True))
 
 
 class _NoPlane(OneInput):
@@ -115,6 +128,11 @@ class LoggedPredictor(Predictor):
             self._answers = np.eye(count)[:, numbers]
         elif picture.answers:
             self._answers = finite(unpack(picture.answers, VALUES, len(data)))[None]
+        self.sureness: Floats | None = None  # of the answer for each of the header's images
+        if picture.sureness:
+            self.sureness = finite(unpack(picture.sureness, VALUES, len(judged_rows(data)))).clip(
+                0, 1
+            )
         if picture.chances and count:
             chances = finite(unpack(picture.chances, VALUES, count * len(data)))
             self._chances = chances.reshape(count, -1).clip(0, 1)
@@ -210,6 +228,7 @@ class Log:
         if line != self._header_line:
             self.header, self._header_line = _decode_header(line, self.path.name), line
             self.data = dataset_of(self.header, self.path.stem)
+            self.images = _images_of(self.header, self.data)
         self.step, self._offset, self.damaged_lines = 0, len(line), 0
         self.pictures: list[Picture] = []
         self.end: End | None = None
@@ -379,7 +398,7 @@ def _snapshot(log: Log, step: int, version: int) -> Snapshot:
     loss, test_loss = (value_at(curve, step) for curve in log.losses())
     loss, score = (math.nan if number is None else number for number in (loss, picture.score))
     return Snapshot(
-        _predictor(log, log.data, picture.step, picture.grid + picture.answers),
+        _predictor(log, log.data, picture.step, picture.grid + picture.answers + picture.sureness),
         _history(log, version),
         Metrics(step, loss, score, test_loss, picture.test_score),
         position=Position(step),

@@ -12,8 +12,9 @@ from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_sparkline
 from tui_nn.app.panels.lists import LIST_KEYS, TableColumn, list_command, moved, star, step_for
 from tui_nn.app.panels.parts import faithfulness
-from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores
+from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width
 from tui_nn.app.scene import Scene
+from tui_nn.data.pictures import judged_rows
 from tui_nn.data.planes import agreement
 from tui_nn.draw.canvas import Canvas, Span
 from tui_nn.draw.charts import Timeline
@@ -29,9 +30,10 @@ from tui_nn.features.monitor.curves import (
     number_text,
 )
 from tui_nn.features.monitor.log_format import LoggedLayer, Picture
-from tui_nn.features.monitor.reader import TRAIN, Log, value_at
+from tui_nn.features.monitor.reader import TRAIN, Log, LoggedPredictor, value_at
 from tui_nn.features.monitor.replay import Replay, replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
+from tui_nn.features.pictures.gallery import MISREAD, draw_mistakes, exhibits
 from tui_nn.features.races.side_by_side import Contender, SideBySide
 from tui_nn.runs.health import SHORTFALL, symptom
 from tui_nn.views.network.health import draw_key, draw_layers, health_status
@@ -164,8 +166,12 @@ class LogView(PlaneView):
     def _has_plane(self) -> bool:
         return bool(replay_of(self.context).log.header.axes)
 
+    @property
+    def _has_gallery(self) -> bool:
+        return bool(replay_of(self.context).log.images)
+
     def commands(self) -> list[Command]:
-        if replay_of(self.context).shows_all:
+        if replay_of(self.context).shows_all or self._has_gallery:
             return []
         if not self._has_plane:
             return self._curves.commands()
@@ -179,6 +185,10 @@ class LogView(PlaneView):
         replay = replay_of(self.context)
         if replay.shows_all:
             draw_side_by_side(scene, canvas, replay)
+        elif self._has_gallery:
+            side = side_width(canvas.width)
+            _draw_gallery(scene, canvas.part(1, 0, canvas.width - side - 4), replay.log)
+            self.draw_side(scene, canvas.part(canvas.width - side - 1, 0, side))
         elif not self._has_plane:
             self._curves.draw(canvas, scene)
         else:
@@ -226,6 +236,9 @@ class LogView(PlaneView):
         replay = replay_of(self.context)
         if replay.shows_all:
             return race_status(scene, replay)
+        if self._has_gallery:
+            words = "The surest mistakes come first. Under each is its label → the model's answer."
+            return [(words, scene.theme.muted)]
         if not self._has_plane:
             if (reason := replay.log.header.no_plane) and not self.context.has_user_acted:
                 return [(f"There is no plane, since {reason}.", scene.theme.muted)]
@@ -234,6 +247,21 @@ class LogView(PlaneView):
             words = "Each mark is a row, placed to tell the labels apart; colours are the guesses."
             return [(words, scene.theme.text)]
         return super().status(self._without_guesses(scene))
+
+
+def _draw_gallery(scene: Scene, canvas: Canvas, log: Log) -> None:
+    model, rows = scene.snapshot.predictor, judged_rows(log.data)
+    if (
+        scene.snapshot.has_answers
+        and isinstance(model, LoggedPredictor)
+        and model.sureness is not None
+    ):
+        mistakes = exhibits(
+            log.data, rows, model.predict(log.data.rows[rows]), model.sureness, MISREAD
+        )
+        draw_mistakes(scene, canvas, mistakes, log.images.__getitem__, lines=3)
+    else:
+        canvas.text(0, 0, "The model has no answers at this step.", scene.theme.muted)
 
 
 def _facts(scene: Scene, log: Log) -> list[Fact]:
