@@ -4,10 +4,17 @@ import os
 import pytest
 from hypothesis import settings
 
+# As on the command line. Two tests whose threads spin on the same cores would take minutes.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a terminal or a server, so each core can take two."""
+    return min(2 * os.cpu_count(), 8)
 
 
 def pytest_addoption(parser):
