@@ -50,6 +50,21 @@ def solve_loop(ui, learner):
     type_weights(ui, None, None, -0.5)
 
 
+def solve_softmax(ui, learner, size=-3):
+    type_weights(ui, size, None, None)
+    choose_neuron(ui, "down", "down", name="out3")
+    type_weights(ui, None, size, None)
+
+
+def solve_digits(ui, learner):
+    learner.told("all but certain of this 3")
+    assert re.search(r"3 ▆+ +99%", ui.text)
+    ui.press("down", "left", "enter")
+    assert learner.progress.mark.score is None
+    ui.press("left", "enter")
+    assert "pixel_5_2 = 16" in ui.text  # the third of the sixth row, as the hint says
+
+
 def solve_tables(ui, learner):
     ui.press("right", "enter", *["down"] * 4, "enter", *["down"] * 4, "enter", "escape")
     learner.told("‹radius, smoothness›")
@@ -87,12 +102,14 @@ SOLUTIONS = {
     "moons": by_dials("space", units=8),
     "landscape": by_dials("space", rate=0.7, momentum=0.2),
     "optimizers": by_dials("space", optimizer="adamw", rate=0.3),
+    "softmax": solve_softmax,
     "depth": by_dials("space", activation="tanh", start_with="xavier", start_size=1),
     "curves": by_dials("space", units=4, activation="tanh"),
     "overfitting": by_dials("space", "*", *FINAL_TEST),
     "noise": by_dials(*FINAL_TEST, threshold=0.9),
     "tables": solve_tables,
     "models": solve_models,
+    "digits": solve_digits,
 }
 
 
@@ -339,3 +356,25 @@ def test_only_so_many_final_tests_count_even_after_a_restart(tui_nn, tries):
     ]
     assert row["score"] == "" if tries == 1 else float(row["score"]) == pytest.approx(share / 100)
     assert len(list(Path("box").iterdir())) == 1
+
+
+def test_small_weights_get_the_penguins_right_but_leave_the_loss_high():
+    with challenge("softmax") as (ui, learner):
+        solve_softmax(ui, learner, size=-1)
+        learner.rest()
+        assert ui.run.metrics.score == 0.95 and learner.progress.mark.score is None
+
+
+@pytest.mark.parametrize("keys", ["X", "~", ["X", "enter"]])
+def test_another_picture_does_not_fool_the_network_in_no_pixels(keys):
+    with challenge("digits") as (ui, learner):
+        ui.press(*keys)
+        learner.told("This is another picture")
+        assert learner.progress.mark.score is None
+
+
+def test_no_single_pixel_fools_the_network():
+    with challenge("digits") as (ui, _):
+        three = ui.run.data.rows[3]
+        tries = [np.where(np.arange(64) == at, ink, three) for at in range(64) for ink in (0, 16)]
+        assert set(ui.run.model.predict(np.array(tries))) == {3}

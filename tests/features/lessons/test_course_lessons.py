@@ -353,7 +353,7 @@ def test_without_scikit_learn_the_models_lesson_says_what_to_install(tui_nn, mon
     assert tui_nn("lesson", "models") == (2, "", NO_SKLEARN + "\n")
     assert "models" in tui_nn("lesson")[1]
     with app("--paused") as ui:
-        ui.press("t", "up", "enter")
+        ui.press("t", "up", "up", "enter")
         assert "need scikit-learn" in ui.text and ui.context.guide is None
 
 
@@ -382,10 +382,11 @@ def test_the_manual_lists_every_key_goal_view_and_page():
 @pytest.mark.parametrize("name", lesson_views())
 def test_a_lesson_file_opens_every_view_and_page(name):
     lanes = "lanes = [{ lr = 0.1 }, { lr = 0.2 }]" if name == "race" else ""
-    Path("my.toml").write_text(
-        f'title = "Mine"\n[[step]]\ntext = "Look."\ndata = "circles"\nview = "{name}"\n{lanes}'
-    )
     kind, page = lesson_views()[name]
+    data = "digits" if kind.name == "gallery" else "circles"
+    Path("my.toml").write_text(
+        f'title = "Mine"\n[[step]]\ntext = "Look."\ndata = "{data}"\nview = "{name}"\n{lanes}'
+    )
     with app("lesson", "my.toml") as ui:
         view = ui.context.view
         assert isinstance(view, kind) and "Look." in ui.text

@@ -175,10 +175,10 @@ def test_every_step_fits_keeps_the_views_size_and_can_be_gone_back_to(name, tui_
             if (
                 step.view == "plane" and ui.run.data.inputs.row_is_place
             ):  # which has no numbers up its side
-                planes.add(ui.plane_size)
+                planes.add((ui.run.data.columns, ui.plane_size))
             boards.append((ui.run.settings, len(ui.run.data)))
             ui.press("g")
-        assert len(planes) <= 1
+        assert len(planes) == len(dict(planes))
         learner.told("No answer.", "Not solved")
         for number in range(len(boards), 0, -1):
             ui.press("G")

@@ -15,6 +15,7 @@ from tui_nn.evaluation.scores import plain_metric
 from tui_nn.features.lessons.keys import key_for
 from tui_nn.features.lessons.lesson import Lesson, LessonStep, Score
 from tui_nn.features.lessons.record import MET, Mark
+from tui_nn.features.pictures.pad import pad_of
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
 from tui_nn.runs.own_work import same_points
@@ -95,7 +96,7 @@ class Referee:
     def __init__(self, lesson: Lesson, step: LessonStep, session: Session) -> None:
         assert step.challenge is not None
         self.challenge, self._folder, self._session = step.challenge, lesson.folder, session
-        self.remark = Ruling()
+        self.remark, self._line = Ruling(), step.picture
         self._trains = step.offers("play") and not step.lanes
         self._budget, self._points = session.run.goal, session.run.data
         self._try: object = None  # it differs whenever the learner has set up another
@@ -231,8 +232,10 @@ class Referee:
         if kind != "points" and run.data is not self._points:
             self.remark = Ruling("The points have been changed; u undoes that.", False)
             return None
-        if run.metrics is None:
+        if run.metrics is None or (kind == "pixels" and run.destination is not None):
             return None
+        if kind == "pixels":
+            return self._score_of_pad()
         rows = run.history.before(self._budget + 1).rows if self._trains else [run.metrics]
         if first := next(filter(self._meets_aim, rows), None):
             return first.epoch if kind == "epochs" else self._size()
@@ -243,6 +246,15 @@ class Referee:
             end = f"{metric.title} {metric.text(run.metrics.score)}"
             end = end if self.challenge.loss is None else f"loss {amount(run.metrics.loss)}"
             self.remark = Ruling(f"Not within the budget: it ended at {end}.", False)
+        return None
+
+    def _score_of_pad(self) -> float | None:
+        pad, data = pad_of(self._session), self._session.data
+        original, self.remark = pad.drawing.original, Ruling()
+        if original is None or not np.array_equal(original, data.rows[data.lines == self._line][0]):
+            self.remark = Ruling("This is another picture; u undoes that.", False)
+        elif pad.is_misread_by(self._session.run.model):
+            return pad.pixels_changed
         return None
 
     def _score_of_race(self) -> float | None:

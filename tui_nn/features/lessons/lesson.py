@@ -12,6 +12,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from tui_nn.app.board import Board
 from tui_nn.app.session import Session
 from tui_nn.errors import UserError
+from tui_nn.features.pictures.pad import pad_of
 from tui_nn.features.races.classics import KINDS, NO_SKLEARN, has_sklearn
 from tui_nn.features.races.race import Race
 from tui_nn.features.races.results import measures
@@ -71,6 +72,8 @@ class Goal(Struct, forbid_unknown_fields=True):
     points_added: Count | None = None
     classes: Count | None = None  # how many classes must have at least one point
     mistakes: Count | UnsetType = UNSET  # at least; a None would change older lessons' digests
+    misread: bool | UnsetType = UNSET  # the picture on the pad
+    sure: Annotated[float, Meta(ge=0, le=1)] | UnsetType = UNSET  # of its answer, at least
     status: Status | None = None
     settings: dict[str, SettingValue] | None = None
     rewound: bool | None = None
@@ -113,6 +116,8 @@ class Goal(Struct, forbid_unknown_fields=True):
                 self.points_added is None or len(run.data) - points_before >= self.points_added,
                 self.classes is None or len(set(run.data.labels.tolist())) >= self.classes,
                 self.mistakes is UNSET or _most_mistakes(session) >= self.mistakes,
+                self.misread is UNSET or pad_of(session).is_misread_by(run.model) == self.misread,
+                self.sure is UNSET or pad_of(session).sureness_of(run.model) >= self.sure,
                 self.status is None or live.status == self.status,
                 all(getattr(run.settings, field) == value for field, value in wanted.items()),
                 self.rewound is None or run.is_rewound == self.rewound,
@@ -189,7 +194,9 @@ class Spot(Struct, forbid_unknown_fields=True):
         return bool(probabilities[model.data.classes.index(self.predicts), 0] >= SURE)
 
 
-Score = Literal["epochs", "parameters", "weights", "points", "columns", "accuracy", "recall"]
+Score = Literal[
+    "epochs", "parameters", "weights", "points", "pixels", "columns", "accuracy", "recall"
+]
 
 
 class Challenge(Struct, forbid_unknown_fields=True):
@@ -221,6 +228,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     inputs: Annotated[list[str], Meta(min_length=1)] | None = None
     group: str | None = None
     time: str | None = None
+    image: str | None = None
     settings: dict[str, SettingValue] = {}
     clear: bool = False
     restart: bool = False
@@ -232,6 +240,7 @@ class LessonStep(Struct, forbid_unknown_fields=True):
     last_stage: Stage = "update"
     neuron: str | None = None
     tab: Tab | None = None
+    picture: Count | Literal["blank", "noise"] | None = None  # on the pad; a number is its line
     lanes: list[dict[str, SettingValue]] = []
     axes: tuple[str, str] | None = None
     shading: bool = True
@@ -329,7 +338,9 @@ class Lesson:
         changes = {**self.changes(step), **(dialled or {})} if with_settings else {}
         options = ReadOptions(*step.columns or ())
         label, inputs = step.label or options.label, as_list(step.inputs or ()) or None
-        options = replace(options, label=label, inputs=inputs, group=step.group, time=step.time)
+        options = replace(
+            options, label=label, inputs=inputs, group=step.group, time=step.time, image=step.image
+        )
         board = Board(*open_run(name, changes, options).saved)
         if board.run.awaits_penalty and with_settings:
             at = repr((step.data, options, changes))

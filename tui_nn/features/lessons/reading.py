@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from tui_nn import features, files
 from tui_nn.app.board import Board
@@ -46,8 +46,8 @@ Mistakes = Iterator[tuple[str, str]]
 _WITH_NEURONS = ("network", "layers", "neuron", "hidden", "health", "steps")
 _REPORTS = ("classes", "training", "test")
 BUILT_IN = (
-    "xor", "loop", "moons", "landscape", "optimizers", "depth", "curves", "overfitting", "noise",
-    "tables", "models",
+    "xor", "loop", "moons", "landscape", "optimizers", "softmax", "depth", "curves", "overfitting",
+    "noise", "tables", "models", "digits",
 )  # fmt: skip
 _FOLDER = Path(__file__).parent / "built_in"
 
@@ -61,7 +61,7 @@ _PLAINER = {
 def contradictions(step: LessonStep, is_first: bool) -> Mistakes:
     if is_first and not step.data:
         yield "data", 'the first step must name its data, such as data = "xor"'
-    for key in ("columns", "label", "inputs", "group", "time"):
+    for key in ("columns", "label", "inputs", "group", "time", "image"):
         if getattr(step, key) and not step.data:
             yield key, "it chooses from a data file, so name one in this step"
     yield from _in_view(step)
@@ -143,11 +143,13 @@ def _in_challenge(step: LessonStep, challenge: Challenge) -> Mistakes:
     for name in step.dials:
         if name == "epochs" or (name in OPTIONS and OPTIONS[name].group is Group.DATA):
             yield "dials", f"{name} would change the task itself"
-    is_by_hand = challenge.score in ("weights", "points")
+    is_by_hand = challenge.score in ("weights", "points", "pixels")
     if step.offers("edit") != is_by_hand:
-        yield "controls", 'offer "edit" if the score is weights or points, and only then'
+        yield "controls", 'offer "edit" if the score is weights, points or pixels, and only then'
     if challenge.score == "weights" and (step.offers("play") or step.dials):
         yield "controls", "weights are set by hand, so offer neither play nor dials"
+    if challenge.score == "pixels" and (step.offers("play") or not isinstance(step.picture, int)):
+        yield "challenge", "pixels are changed to fool a still network, so give a picture's line"
     if not (is_by_hand or step.dials):
         yield "dials", 'the learner needs something to choose, such as dials = ["lr"]'
     if not (is_by_hand or step.offers("play") or step.epoch):
@@ -156,7 +158,10 @@ def _in_challenge(step: LessonStep, challenge: Challenge) -> Mistakes:
 
 def _in_scoring(step: LessonStep, challenge: Challenge) -> Mistakes:
     aims = challenge.accuracy, challenge.recall, challenge.loss, challenge.winner
-    if all(aim is None for aim in aims):
+    if challenge.score == "pixels":
+        if challenge != Challenge("pixels", challenge.par, hints=challenge.hints):
+            yield "challenge", "its aim is to have the picture misread, so give only par and hints"
+    elif all(aim is None for aim in aims):
         yield "challenge", "it needs an aim: accuracy, recall, loss or winner"
     if challenge.unseen and (challenge.loss is not None or step.lanes):
         yield "challenge.unseen", "new points judge one network, by accuracy or recall"
@@ -184,6 +189,12 @@ def misfits(step: LessonStep, board: Board) -> Mistakes:
         yield "spot", "predicts must name a class of these points"
     if step.spot and not data.inputs.row_is_place:
         yield "spot", "with many columns the plane has no fixed places; choose two columns"
+    reads_pad = step.goal and not (step.goal.misread is step.goal.sure is UNSET)
+    shows_gallery = lesson_views()[step.view][0].name == "gallery"
+    if (reads_pad or shows_gallery or step.picture is not None) and not data.has_pictures:
+        yield "data", 'this step needs pictures, such as data = "digits"'
+    elif isinstance(step.picture, int) and (data.lines is None or step.picture not in data.lines):
+        yield "picture", f"{data.name} has no picture on line {step.picture}"
     for name in step.dials:
         is_fixed = name in OPTIONS and not board.source.offers(OPTIONS[name], board.run.settings)
         if is_fixed and "optimizer" not in step.dials:

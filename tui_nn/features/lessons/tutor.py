@@ -25,6 +25,7 @@ from tui_nn.features.lessons.progress import LessonProgress, Visit
 from tui_nn.features.lessons.reading import following, lesson_views
 from tui_nn.features.lessons.recap import RecapView
 from tui_nn.features.lessons.step_text import StepText
+from tui_nn.features.pictures.pad import pad_of
 from tui_nn.views.plane.view import PlaneView
 
 
@@ -297,6 +298,8 @@ class Tutor(Guide):
         plane.editor.reset_view()
         plane.restyle(shaded=step.shading, hard=False, test_points=step.test_points)
         plane.restyle(lines=step.lines, batch_losses=step.batch_losses)
+        if step.picture is not None:
+            pad_of(self._context.session).begin_with(step.picture)
         self._show_view()
         if step.spot and self.progress.is_asking:
             plane.editor.go_to(plane.editor.camera.centre)
@@ -305,6 +308,6 @@ class Tutor(Guide):
         step, context = self.progress.step, self._context
         kind, page = lesson_views()[step.view]
         if kind is not PlaneView:
-            context.show(kind(context, step.stage or page))
+            context.show(context.view_for(kind)(context, step.stage or page))
             context.session.live.pause(not step.play)
         context.view.arrange(step)
