@@ -74,3 +74,12 @@ def test_a_large_tables_drawings_are_kept_as_a_patch(monkeypatch):
     assert len(patch.drawn) == 2 and patch.rows_changed == 3
     for part in "rows", "labels", "test", "lines":
         assert getattr(again, part).tolist() == getattr(version, part).tolist()
+
+
+@pytest.mark.parametrize("header", ["", f"label,{NAMES}"])
+def test_a_long_csv_of_pictures_may_have_more_cells(header, monkeypatch):
+    """Only the quick way through a long text allows them, with a header or without one."""
+    monkeypatch.setattr("tui_nn.tables.layout.text.split_lines", None)
+    table = np.tile(np.c_[LABELS, PIXELS], (2, 1))
+    data = open_run(write(table, header), {}, ReadOptions(image="8x8")).run.data
+    assert data.rows.tolist() == table[:, 1:].tolist()

@@ -250,8 +250,9 @@ def check_size(
         raise UserError(
             f"{name} is over the limit of {MAX_COLUMNS:,} columns; keep only those you need."
         )
-    if cells > (most_cells := most_cells or MAX_CELLS):
+    most_cells = most_cells or MAX_CELLS
+    if cells > most_cells:
         way_out = "keep fewer rows or columns"
         if most_cells == MAX_CELLS and (side := math.isqrt(columns)) ** 2 + 1 == columns > 100:
-            way_out += f", or if they are pictures in CSV, try --image {side}x{side}"
+            way_out += f", or give --image {side}x{side} and a CSV of plain rows"
         raise UserError(f"{name} is over the limit of {most_cells:,} cells; {way_out}.")

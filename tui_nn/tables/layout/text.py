@@ -59,7 +59,7 @@ def _with_all_rows(
 ) -> Layout | None:
     """Given the layout of the top lines, read the whole text. Give None if it needs more care."""
     first, width = int(start.lines[0]), len(start.columns)
-    body = text[sum(len(line) + 1 for line in top[: first - 1]) - 1 :]  # from a line's end
+    body = "\n" + text[sum(len(line) + 1 for line in top[: first - 1]) :]  # each line follows one
     plain = body.rstrip("\n")
     count = plain.count("\n")
     check_size(start.name, count, width, count * width, most_cells)
