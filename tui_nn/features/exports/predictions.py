@@ -133,7 +133,9 @@ def _sides_of(data: Dataset, table: Layout, values: Floats) -> list[str]:
         on_line = dict(zip(table.lines.tolist(), theirs, strict=True))
         lines = data.lines.tolist()
         if all(on_line.get(line) == row for line, row in zip(lines, own, strict=True) if line):
-            own, theirs = lines, table.lines.tolist()
+            known = set(lines)  # a row that the user drew has no line, so it goes by its contents
+            own = [line or row for line, row in zip(lines, own, strict=True)]
+            theirs = [line if line in known else row for line, row in on_line.items()]
     side_of: dict[Hashable, str] = {}
     for row, side in zip(own, sides, strict=True):
         side_of[row] = side if side_of.get(row, side) == side else EITHER
