@@ -83,3 +83,10 @@ def test_a_long_csv_of_pictures_may_have_more_cells(header, monkeypatch):
     table = np.tile(np.c_[LABELS, PIXELS], (2, 1))
     data = open_run(write(table, header), {}, ReadOptions(image="8x8")).run.data
     assert data.rows.tolist() == table[:, 1:].tolist()
+
+
+@pytest.mark.parametrize("table", [np.c_[PIXELS, LABELS], np.c_[LABELS, PIXELS]])
+def test_without_the_flag_no_pixel_is_taken_for_the_label(table):
+    opened = open_run(write(table), {})
+    assert opened.run.data.labels.tolist() == LABELS.tolist()
+    assert "--image 8x8" in opened.reading.notice("")

@@ -8,13 +8,20 @@ import numpy as np
 
 from tui_nn.data.dataset import MAX_CLASSES
 from tui_nn.data.giveaways import giveaways
-from tui_nn.data.pictures import spelt_size, square_size
+from tui_nn.data.pictures import spelt_size
 from tui_nn.data.splits import By, Split
 from tui_nn.tables.cells import quoted
 from tui_nn.tables.encoding import Points, encode, needed_columns
 from tui_nn.tables.options import Account, ReadOptions
 from tui_nn.tables.printing import as_text, count_of_lines, notice, on_passed_over, reason
-from tui_nn.tables.roles.jobs import IGNORED, NOT_CHOSEN, Roles, choose_roles, possible_pixels
+from tui_nn.tables.roles.jobs import (
+    IGNORED,
+    NOT_CHOSEN,
+    Roles,
+    choose_roles,
+    likely_size,
+    possible_pixels,
+)
 from tui_nn.tables.roles.rules import Role
 from tui_nn.tables.table import Layout, Remark, Table
 from tui_nn.tables.types import gaps
@@ -53,10 +60,9 @@ class Reading:
     @cached_property
     def likely_image(self) -> str | None:
         """Give the size of the pictures that the rows look like, if they were not read as any."""
-        pixels = possible_pixels(self.roles.jobs)
-        if self.points.dataset.inputs.image or not pixels:
+        if self.points.dataset.inputs.image:
             return None
-        size = square_size(np.array([column.values[:1000] for column in pixels]).T)
+        size = likely_size(possible_pixels(self.roles.jobs))
         return size and spelt_size(size)
 
     @property
@@ -121,6 +127,8 @@ def _on_skipped(reading: Reading) -> Iterator[Remark]:
 def _on_picture(reading: Reading) -> Iterator[Remark]:
     if size := reading.likely_image:
         yield Remark(words := f"The rows look like pictures: --image {size} shows them", words)
+    elif (data := reading.points.dataset).inputs.image and data.is_regression:
+        yield Remark(words := "There is no pad, as the labels are not classes", words)
 
 
 def _on_giveaways(reading: Reading) -> Iterator[Remark]:

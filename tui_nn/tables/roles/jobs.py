@@ -5,8 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from tui_nn.data import names
-from tui_nn.data.pictures import parse_size
+from tui_nn.data.pictures import SMALLEST_SIDE, parse_size, square_size
 from tui_nn.data.splits import By
 from tui_nn.errors import UserError
 from tui_nn.tables.cells import looks_numeric, quoted
@@ -152,8 +154,10 @@ def _with_label(
     if label is None and called:
         label, why = called[0], "its name says so"
 
-    if label is None and options.image is not None:
-        label, why = label_beside_picture(usual), "the only end with classes"
+    if label is None and (end := label_beside_picture(usual)) and end not in named.taken:
+        pixels = [column for column in usual if column is not end]
+        if options.image is not None or likely_size(pixels):
+            label, why = end, "beside the pixels"
 
     x, y = named.x, named.y
     if not (options.project or options.image or named.inputs):
@@ -216,6 +220,13 @@ def possible_pixels(jobs: dict[Column, Assignment]) -> list[Column]:
         for column, job in jobs.items()
         if job.role in (Role.INPUT, Role.UNUSED) and column.is_numeric and column.variety
     ]
+
+
+def likely_size(pixels: list[Column]) -> tuple[int, int] | None:
+    """Give the size of the square pictures that these columns look like, if they do."""
+    if len(pixels) < SMALLEST_SIDE**2 or not all(column.is_numeric for column in pixels):
+        return None
+    return square_size(np.array([column.values[:1000] for column in pixels]).T)
 
 
 def _whole_picture(table: Table, pixels: list[Column], size: str) -> list[Column]:
