@@ -97,14 +97,14 @@ def main() -> None:
         pages = {"keys": (TAB, "\x1b[Z"), "answer": "is negative|choose a weight"}
         view(f"network view, {name}", ["moons", *network], "n", pages)
         stages = {
-            "keys": sideways,
+            "keys": (TAB, "\x1b[Z"),
             "answer": "blame δ is|small step|the weight",
             "rows": range(2, 5),
         }
         view(
             f"four steps while training, {name}",
             ["moons", *network],
-            "b " + sideways[0] * 2,
+            "b " + TAB * 2,
             stages,
         )
     view(
@@ -113,6 +113,7 @@ def main() -> None:
         "M" + sideways[0],
         {"answer": r"cursor ─+ loss \S+", "rows": [1]},
     )
+    view("drawing on the pad", ["digits"], "~a", {"answer": r"pixel_\S+"})
     view("race of four", ["moons"], "v\r", {"keys": ("-", "+"), "answer": r"speed \w+"})
 
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tui_nn.app.commands.files import OpenCommands, SaveCommands
 from tui_nn.app.commands.training import PlayCommands, RunCommands
-from tui_nn.app.context import Context, Extension, HelpGroup, View
+from tui_nn.app.context import Context, Extension, HelpGroup
 from tui_nn.app.dialogs.chooser import Choice, Chooser
 from tui_nn.app.dialogs.dialog import Section, TextPage
 from tui_nn.app.feature import Needs, ViewEntry
@@ -109,7 +109,8 @@ class Menus(Extension):
         """List every command under its heading. The keys that work now come first."""
         context, active = self.context, {type(command.owner) for command in self._bench.commands()}
         entries = [entry for entry in context.other_views if context.has(entry.needs)]
-        views: list[type[View]] = [resolve_name(entry.place) for entry in entries]
+        kinds = [context.view_for(resolve_name(entry.place)) for entry in entries]
+        views = [kind for kind in kinds if kind is not type(context.home)]
         groups: list[HelpGroup] = [g for each in context.extensions for g in each.help_groups()]
         groups += [[panel] for view in (type(context.home), *views) for panel in view.panels]
         groups += [[view, *view.tools] for view in views]

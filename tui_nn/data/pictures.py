@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset, cached_until_edit
-from tui_nn.data.planes import sample_rows
+from tui_nn.data.planes import SAMPLE
 from tui_nn.errors import UserError
 
 SMALLEST_SIDE = 6  # of a picture that is told by its looks alone
@@ -87,9 +87,15 @@ def shape_of(data: Dataset) -> tuple[int, int]:
     return height, width
 
 
+def usual_rows(data: Dataset) -> Floats:
+    """Sample the table's own training rows, so that adding a drawing changes no later one."""
+    rows = np.flatnonzero(~data.test & (data.lines != 0))
+    return data.rows[rows[:: len(rows) // SAMPLE + 1]]
+
+
 @cached_until_edit(4)
 def tones_of(data: Dataset) -> Tones:
-    return Tones.of(data.rows[sample_rows(data)], shape_of(data)[1])
+    return Tones.of(usual_rows(data), shape_of(data)[1])
 
 
 def as_pictures(data: Dataset, rows: Floats) -> Floats:

@@ -158,7 +158,7 @@ def test_the_other_figures_in_the_hints(name, dials, score):
 def test_setting_every_weight_solves_xor_but_misses_the_par():
     with challenge("xor") as (ui, learner):
         solve_xor(ui, learner, second=(-1, -1, -1), output=(1, 1, 1))
-        learner.told("Solved with 9 weights, short of par")
+        learner.told("Solved with 9 weights, over par")
 
 
 @pytest.mark.parametrize(
@@ -269,7 +269,7 @@ def test_the_best_score_stands_and_a_burst_is_like_single_keys():
     with challenge("landscape") as (ui, learner):
         ui.burst(*"0.7", "enter", "down", *"0.2", "enter", ">")
         ui.burst("0", "enter", ">")
-        learner.told("your best 5, 2 tries", "Solved with 7 epochs, short of par")
+        learner.told("your best 5, 2 tries", "Solved with 7 epochs, over par")
 
 
 def test_a_point_added_outside_the_lesson_does_not_come_along():

@@ -103,9 +103,9 @@ def test_digits():
         learner.go_on("one such picture in four")
         draw(ui, *SQUARE["2"])
         assert ui.run.model.predict(ui.context.view.pad.given[None]) != 2
-        learner.reach_goal("c", "2", "enter")
+        learner.reach_goal("2")
         assert ui.run.model.predict(ui.context.view.pad.given[None]) == 2
-        learner.go_on("your drawing among its training rows")
+        learner.go_on("it joins the training rows")
 
 
 def test_digits_on_other_seeds():

@@ -50,7 +50,7 @@ def test_the_gallery_has_the_test_mistakes_surest_first_and_opens_one():
 
 def test_ones_own_drawings_can_be_found_and_removed():
     with app("digits", "--paused") as ui:
-        ui.press("a", "down", "down", "1", "enter", "V", "shift+tab")
+        ui.press("a", "down", "down", "1", "V", "shift+tab")
         assert "is labelled 1" in ui.text
         ui.press("x")
         assert len(ui.run.data) == 1797 and "Draw on the pad" in ui.text
@@ -85,6 +85,10 @@ def test_the_monitor_shows_the_gallery_for_small_pictures(shape):
     expected = surest_mistakes(predict(rows[300:600]), labels[300:600])
     with app("fit.nnlog") as ui:
         assert_captions(ui, expected)
+        ui.press(*"jjjjjjjjj")
+        assert np.array(re.findall(CAPTION, ui.text)[-1], float) == pytest.approx(
+            expected[-1][1:], abs=0.99
+        )
         first = pixels[300 + expected[0][0]].reshape(8, 8) / 16
         assert Log(ui.context.launch.subject.log.path).images[
             300 + expected[0][0]
@@ -101,3 +105,12 @@ def test_the_monitor_keeps_no_copy_of_rows_that_are_not_pictures(shape, tmp_path
     ):
         pass
     assert Log(tmp_path / "a").header.images is None and Log(tmp_path / "a").header.axes
+
+
+def test_a_caption_gives_its_room_to_the_names():
+    pixels, labels = load_digits(return_X_y=True)
+    names = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+    np.savetxt("words.csv", np.c_[pixels, np.take(names, labels)], fmt="%s", delimiter=",")
+    with app("words.csv", "--image=8x8", "--epochs=1", "--l2=0", "--speed=max") as ui:
+        ui.see("done")
+        assert len(re.findall(r"[a-z]{3}→[a-z]{3}", ui.text)) == 5

@@ -87,11 +87,11 @@ def test_a_quick_drag_leaves_no_gaps_and_is_undone_at_once(ui):
     assert pad(ui).drawing.ink.tolist() == np.eye(12, k=-2).tolist()
 
 
-def test_a_drawing_is_taught_saved_exported_and_undone_in_order(tmp_path):
+def test_a_drawing_is_taught_saved_exported_and_undone_in_order(tui_nn):
     with app("digits", "--speed=max", files=True) as ui:
         draw(ui, *SQUARE["2"])
         given = pad(ui).given
-        ui.press("2", "enter")
+        ui.press("2")
         ui.see("done")
         assert ui.run.model.predict(given[None]) == 2 and not ui.board.is_disposable
         for name in "mine.json", "mine.csv":
@@ -106,16 +106,23 @@ def test_a_drawing_is_taught_saved_exported_and_undone_in_order(tmp_path):
         assert data.has_pictures and np.loadtxt("mine.csv", delimiter=",", skiprows=1)[
             -1
         ].tolist() == [*given, 2]
-        ui.press("u")
+        ui.press("c", "8", "enter")
+        assert (
+            ui.run.data.labels[1797:].tolist() == [8] and pad(ui).given.tolist() == given.tolist()
+        )
+        ui.press("u", "u")
         assert len(ui.run.data) == 1797 and pad(ui).drawing.ink.any()
         ui.press("u")
         assert not pad(ui).drawing.ink.any()
-        ui.press("U", "U")
+        ui.press("U", "U", "U")
         assert len(ui.run.data) == 1798
+    last = tui_nn("predict", "mine.json", "mine.csv", "--mark-test")[1].splitlines()[-1]
+    assert ",2,train,2," in last
 
 
-def test_a_test_picture_cannot_be_added_to_the_training_rows(ui):
-    ui.press("V", "enter", "enter", "c")
+@pytest.mark.parametrize("key", "c5")
+def test_a_test_picture_cannot_be_added_to_the_training_rows(ui, key):
+    ui.press("V", "enter", "enter", key)
     assert "Only a drawing of your own" in ui.text and len(ui.run.data) == 1797
 
 
@@ -130,7 +137,7 @@ def test_the_evidence_is_each_pixels_pull_on_the_answer(ui):
 
 
 def test_each_board_has_its_own_first_view(ui):
-    ui.press("1")
+    ui.press("d")
     assert ui.context.view.name == "plane" and "gallery" not in ui.text
     ui.press("n", "d")
     assert ui.context.view.name == "pad"

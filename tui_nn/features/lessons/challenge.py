@@ -44,7 +44,9 @@ def against_par(score: Score, value: float, par: float) -> str:
     gap = cost(score, value) - cost(score, par)
     if gap == 0:
         return "on par"
-    return "better than par" if gap < 0 else "short of par"
+    if gap < 0:
+        return "better than par"
+    return "short of par" if score in SHARES else "over par"
 
 
 def unseen_points(unseen: int | str, board: Board, folder: Path) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_nn.app.context import Context, Extension, HelpGroup, View
 from tui_nn.app.frame import state_span
-from tui_nn.app.keymap import Command, command
+from tui_nn.app.keymap import ARROWS, DIRECTIONS, LETTERS, Command, command
 from tui_nn.app.panels.chart import draw_sparkline
 from tui_nn.app.panels.lists import LIST_KEYS, TableColumn, list_command, moved, star, step_for
 from tui_nn.app.panels.parts import faithfulness
@@ -16,7 +16,7 @@ from tui_nn.app.panels.scores import Fact, draw_facts, draw_scores, side_width
 from tui_nn.app.scene import Scene
 from tui_nn.data.pictures import judged_rows
 from tui_nn.data.planes import agreement
-from tui_nn.draw.canvas import Canvas, Span
+from tui_nn.draw.canvas import Canvas, Size, Span
 from tui_nn.draw.charts import Timeline
 from tui_nn.evaluation.intervals import leader_on_rows
 from tui_nn.evaluation.scores import Scores, plain_metric
@@ -33,15 +33,17 @@ from tui_nn.features.monitor.log_format import LoggedLayer, Picture
 from tui_nn.features.monitor.reader import TRAIN, Log, LoggedPredictor, value_at
 from tui_nn.features.monitor.replay import Replay, replay_of
 from tui_nn.features.monitor.torch_probe import PROBED_POINTS
-from tui_nn.features.pictures.gallery import MISREAD, draw_mistakes, exhibits
+from tui_nn.features.pictures.gallery import MISREAD, Exhibit, Wall, draw_mistakes, exhibits
 from tui_nn.features.races.side_by_side import Contender, SideBySide
 from tui_nn.runs.health import SHORTFALL, symptom
+from tui_nn.runs.snapshot import Snapshot
 from tui_nn.views.network.health import draw_key, draw_layers, health_status
 from tui_nn.views.plane.view import FEWEST_CHART_ROWS, SPARKLINE_ROWS, PlaneView
 from tui_nn.views.report.verdict_panel import draw_verdict, verdict_rows
 
 FEWEST_SPARKLINE_ROWS = 7
-KEYS = ("space", "↑↓", "enter", ",", "end", "C", "n", "i")
+GALLERY_LINES = 3
+KEYS = ("space", "↑↓", "arrows", "enter", ",", "end", "C", "n", "i")
 
 
 def have_the_same_test(logs: list[Log]) -> bool:
@@ -157,6 +159,7 @@ class LogView(PlaneView):
     """The app's first view, when it is opened on logs."""
 
     panels = ()
+    _chosen = 0  # among the misread pictures
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -170,9 +173,31 @@ class LogView(PlaneView):
     def _has_gallery(self) -> bool:
         return bool(replay_of(self.context).log.images)
 
+    @property
+    def _gallery_size(self) -> Size:
+        width, height = self.context.view_size
+        return width - side_width(width) - 4, height
+
+    @command(
+        " ".join(ARROWS | LETTERS),
+        "Look through the misread pictures",
+        label="arrows",
+        hint="browse",
+        when=lambda self: self._has_gallery,
+    )
+    def browse(self, key: str) -> None:
+        log, (width, height) = replay_of(self.context).log, self._gallery_size
+        wall = Wall.within(
+            (width, height - 1), next(iter(log.images.values())).shape, GALLERY_LINES
+        )
+        count = len(_mistakes(log, self.context.snapshot) or ())
+        self._chosen = wall.stepped(self._chosen, count, *DIRECTIONS[key])
+
     def commands(self) -> list[Command]:
-        if replay_of(self.context).shows_all or self._has_gallery:
+        if replay_of(self.context).shows_all:
             return []
+        if self._has_gallery:
+            return [c for c in super().commands() if c.declared.method is LogView.browse]
         if not self._has_plane:
             return self._curves.commands()
         commands, is_in_use = super().commands(), self.context.plane.editor.is_in_use
@@ -186,13 +211,23 @@ class LogView(PlaneView):
         if replay.shows_all:
             draw_side_by_side(scene, canvas, replay)
         elif self._has_gallery:
-            side = side_width(canvas.width)
-            _draw_gallery(scene, canvas.part(1, 0, canvas.width - side - 4), replay.log)
-            self.draw_side(scene, canvas.part(canvas.width - side - 1, 0, side))
+            self._draw_gallery(scene, canvas.part(1, 0, *self._gallery_size), replay.log)
+            self.draw_side(
+                scene, canvas.part(self._gallery_size[0] + 3, 0, side_width(canvas.width))
+            )
         elif not self._has_plane:
             self._curves.draw(canvas, scene)
         else:
             super().draw(canvas, self._without_guesses(scene))
+
+    def _draw_gallery(self, scene: Scene, canvas: Canvas, log: Log) -> None:
+        if (mistakes := _mistakes(log, scene.snapshot)) is None:
+            canvas.text(0, 0, "The model has no answers at this step.", scene.theme.muted)
+        else:
+            chosen = moved(self._chosen, 0, len(mistakes))
+            draw_mistakes(
+                scene, canvas, mistakes, log.images.__getitem__, GALLERY_LINES, chosen=chosen
+            )
 
     def _without_guesses(self, scene: Scene) -> Scene:
         replay = replay_of(self.context)
@@ -249,19 +284,11 @@ class LogView(PlaneView):
         return super().status(self._without_guesses(scene))
 
 
-def _draw_gallery(scene: Scene, canvas: Canvas, log: Log) -> None:
-    model, rows = scene.snapshot.predictor, judged_rows(log.data)
-    if (
-        scene.snapshot.has_answers
-        and isinstance(model, LoggedPredictor)
-        and model.sureness is not None
-    ):
-        mistakes = exhibits(
-            log.data, rows, model.predict(log.data.rows[rows]), model.sureness, MISREAD
-        )
-        draw_mistakes(scene, canvas, mistakes, log.images.__getitem__, lines=3)
-    else:
-        canvas.text(0, 0, "The model has no answers at this step.", scene.theme.muted)
+def _mistakes(log: Log, snapshot: Snapshot) -> list[Exhibit] | None:
+    model, rows = snapshot.predictor, judged_rows(log.data)
+    if not (snapshot.has_answers and isinstance(model, LoggedPredictor)) or model.sureness is None:
+        return None
+    return exhibits(log.data, rows, model.predict(log.data.rows[rows]), model.sureness, MISREAD)
 
 
 def _facts(scene: Scene, log: Log) -> list[Fact]:

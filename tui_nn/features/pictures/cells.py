@@ -35,14 +35,14 @@ def resized(picture: Floats, height: int, width: int) -> Floats:
     return np.asarray(means.round(9))  # so that the parts of one pixel are equal
 
 
-def _has_greys(theme: Theme) -> bool:
+def has_greys(theme: Theme) -> bool:
     return has_half_rows(theme) and theme.depth is not Depth.SIXTEEN
 
 
 def ink_cells(picture: Floats, size: Size, theme: Theme) -> Rows:
     """Draw shares of ink, from 0 to 1, in greys."""
     width, height = size
-    if not _has_greys(theme):
+    if not has_greys(theme):
         glyphs = ".:+*#" if theme.ascii_only else "·░▒▓█"
         levels = (resized(picture, height, width) * 4).round().astype(int).tolist()
         return [[(glyphs[n], theme.text if n else theme.faint) for n in row] for row in levels]
@@ -66,21 +66,26 @@ def bar(share: float, width: int, glyph: str, pen: Pen, theme: Theme) -> list[Sp
     """Fill this share of a faint track."""
     filled, glyph = round(share * width), "#" if theme.ascii_only else glyph
     track = "." * (width - filled), theme.faint
-    if _has_greys(theme):
+    if has_greys(theme):
         grey = blend(theme.text.paper, theme.text.ink, BLANK)
         track = glyph * (width - filled), theme.text._replace(ink=grey)
     return [(glyph * filled, pen), track]
 
 
 def draw_probabilities(scene: Scene, canvas: Canvas, row: Floats, label: int | None) -> None:
-    """The answer's bar is green if it is the label, red if it is not, and amber without one."""
+    """The answer's bar is green if it is the label, red if it is not, and amber without one.
+
+    Where some must be left out, the likeliest come first.
+    """
     theme, predictor, classes = scene.theme, scene.snapshot.predictor, scene.data.classes
     chances, answer = predictor.probabilities(row[None])[:, 0], predictor.predict(row[None])[0]
     likeliest = np.argsort(-chances, kind="stable")[: canvas.height]
     answer_pen = theme.good if answer == label else theme.bad
     start = min(max(map(width_of, classes)), LONGEST_NAME) + 1
     length = canvas.width - start - len(" 100%")
-    for y, index in enumerate(sorted(likeliest.tolist())):
+    for y, index in enumerate(
+        likeliest.tolist() if canvas.height < len(classes) else range(len(classes))
+    ):
         pen, text = theme.muted, theme.muted
         if index == answer:
             pen, text = theme.accent if label is None else answer_pen, theme.strong

@@ -17,7 +17,7 @@ from tui_nn.data import edits
 from tui_nn.data.dataset import Dataset
 from tui_nn.data.pictures import as_pictures, judged_rows, shape_of
 from tui_nn.data.planes import Predictor
-from tui_nn.draw.canvas import Canvas, Rows, Size, Span, shorten
+from tui_nn.draw.canvas import Canvas, Rows, Size, Span, shorten, width_of
 from tui_nn.features.pictures.cells import cells_for, ink_cells
 from tui_nn.text import percent
 
@@ -101,23 +101,30 @@ def draw_exhibits(
     chosen: int | None = None,
     click: Callable[[int], object] = lambda place: None,
 ) -> None:
-    """A caption such as `8→1 97%` is an 8 that was taken for a 1, and how surely."""
     theme, data = scene.theme, scene.data
     for place, frame in wall.frames(canvas, len(shown), chosen or 0).items():
-        row, answer, sureness = shown[place]
+        row = shown[place].row
         make = partial(_cells, picture_of, row, wall.picture, scene)
         frame.paste(scene.pictures.get(("exhibit", row), (data, wall, theme), make))
-        label, room = int(data.labels[row]), max((frame.width - 5) // 2, 1)
-        is_chosen, line = place == chosen, frame.part(0, frame.height - 1)
-        spans = [(shorten(data.classes[label], room), theme.text)]
-        if answer != label:
-            arrow = ">" if theme.ascii_only else "→"
-            spans += [(arrow, theme.muted), (shorten(data.classes[answer], room), theme.bad)]
-        line.fill(theme.selected if is_chosen else theme.text)
-        line.spans(0, 0, [(text, theme.selected if is_chosen else pen) for text, pen in spans])
-        pen = theme.selected if is_chosen else theme.muted
-        line.text_before(line.width, 0, percent(sureness, 0), pen)
+        _draw_caption(scene, frame.part(0, frame.height - 1), shown[place], place == chosen)
         frame.on_click(partial(click, place))
+
+
+def _draw_caption(scene: Scene, line: Canvas, exhibit: Exhibit, is_chosen: bool) -> None:
+    """`8→1 97%` is an 8 that was taken for a 1, and how surely. The names matter the most."""
+    theme, classes, label = scene.theme, scene.data.classes, int(scene.data.labels[exhibit.row])
+    spans = [(classes[label], theme.text)]
+    if exhibit.answer != label:
+        room = (line.width - 1) // 2
+        spans = [
+            (classes[label][:room], theme.text),
+            (">" if theme.ascii_only else "→", theme.muted),
+        ]
+        spans.append((classes[exhibit.answer][:room], theme.bad))
+    share = percent(exhibit.sureness, 0)
+    if (gap := line.width - sum(width_of(text) for text, _ in spans) - len(share)) > 0:
+        spans.append((" " * gap + share, theme.muted))
+    line.spans(0, 0, [(text, theme.selected if is_chosen else pen) for text, pen in spans])
 
 
 def _cells(picture_of: Callable[[int], Floats], row: int, size: Size, scene: Scene) -> Rows:
@@ -141,13 +148,14 @@ def draw_mistakes(
     lines: int,
     click: Callable[[int], object] = lambda place: None,
     more: Sequence[Span] = (),
+    chosen: int | None = None,
 ) -> None:
     """Draw the surest of them under a heading, in about so many lines."""
     remark = [(tally(scene.data, len(mistakes)), scene.theme.muted), *more]
     canvas = draw_heading(canvas, "Misread", scene.theme, remark)
     if mistakes:
         wall = Wall.within(canvas.size, picture_of(mistakes[0].row).shape, lines)
-        draw_exhibits(scene, canvas, wall, mistakes, picture_of, click=click)
+        draw_exhibits(scene, canvas, wall, mistakes, picture_of, chosen, click)
 
 
 class GalleryView(PagedView):
@@ -205,8 +213,11 @@ class GalleryView(PagedView):
             return
         if self.page != YOURS:
             canvas.text_before(canvas.width - 1, 0, tally(scene.data, len(shown)), theme.muted)
-        elif not shown:
-            canvas.text(2, 2, "Draw on the pad, and c adds the drawing here.", theme.muted)
+        if not shown:
+            words = (
+                "Draw on the pad, and c adds the drawing here." if self.page == YOURS else "None."
+            )
+            canvas.text(2, 2, words, theme.muted)
         canvas, chosen = canvas.part(1, 1), moved(self._chosen, 0, len(shown))
         canvas.on_mouse(wheel=lambda direction: self.steer("up" if direction > 0 else "down"))
         picture_of = partial(picture_in, scene.data)

@@ -15,6 +15,7 @@ from tui_nn.features.pictures.cells import (
     bar,
     cells_for,
     draw_probabilities,
+    has_greys,
     ink_cells,
     signed_cells,
 )
@@ -72,7 +73,8 @@ class UnitsPage(LayersPage):
             if lights[at] > 0 or not model.settings.hidden:
                 frame.paste(signed_cells(weights, wall.picture, theme))
             else:
-                frame.paste(ink_cells((weights + 1) / 5, wall.picture, theme))
+                greys = (weights + 1) / 5 if has_greys(theme) else np.zeros(weights.shape)
+                frame.paste(ink_cells(greys, wall.picture, theme))
             name = shorten(class_of(model, unit) or unit_name(model, unit), frame.width - 3)
             y, pen = frame.height - 1, theme.selected if at == chosen else theme.muted
             start = max(frame.text(0, y, name, pen) + 1, 4)
@@ -83,9 +85,9 @@ class UnitsPage(LayersPage):
     def status(self, scene: Scene) -> list[Span]:
         words = "; each output is a template for its class"
         if scene.model.settings.hidden:
-            words = "; the picture lights a unit, or leaves it grey"
+            words = "; a unit that is grey is off for this picture"
         if not scene.theme.has_colour:
-            return [(f"In pictures - is negative, + positive{words}", scene.theme.muted)]
+            return [(f"- is negative, + positive{words}", scene.theme.muted)]
         return [*sign_key(scene.theme), (words, scene.theme.muted)]
 
 

@@ -15,6 +15,7 @@ from tui_nn.data.planes import Predictor
 from tui_nn.features.pictures.strokes import hand_of, redrawn
 
 MOST_UNDONE = 500
+START = 1, 3  # of the cursor, where most digits begin
 
 
 class Tool(Enum):
@@ -51,7 +52,7 @@ class Drawing(NamedTuple):
 
 class _Earlier(NamedTuple):
     drawing: Drawing
-    rows: int  # that the board had then; one that was added since is undone first
+    taught: list[float]  # the labels of the board's drawings then; a later change is undone first
 
 
 class Pad:
@@ -61,7 +62,7 @@ class Pad:
         self._data = data
         self.side = 12 if max(shape_of(data)) <= 24 else 14  # of a sketch, in cells
         self.drawing = Drawing(np.zeros((self.side, self.side)))
-        self.cursor = 1, self.side // 2  # down, and across
+        self.cursor = START  # down, and across
         self.tool, self.is_in_use, self.shows_evidence = Tool.NONE, False, False
         self._undo: list[_Earlier] = []
         self._redo: list[_Earlier] = []
@@ -124,7 +125,7 @@ class Pad:
     def _put(self, drawing: Drawing) -> None:
         height, width = drawing.ink.shape
         self._change(drawing)
-        self.cursor = 1 if drawing.is_sketch else height // 2, width // 2
+        self.cursor = START if drawing.is_sketch else (height // 2, width // 2)
         self.tool, self.shows_evidence = Tool.NONE, False
 
     def name_as(self, label: int) -> None:
@@ -176,17 +177,21 @@ class Pad:
 
     # Undoing.
 
+    @property
+    def _taught(self) -> list[float]:
+        return list(self._data.labels[np.flatnonzero(self._data.lines == 0)])
+
     def _change(self, drawing: Drawing) -> None:
-        self._undo = [*self._undo[-MOST_UNDONE:], _Earlier(self.drawing, len(self._data))]
+        self._undo = [*self._undo[-MOST_UNDONE:], _Earlier(self.drawing, self._taught)]
         self.drawing, self._redo = drawing, []
 
     def can_travel(self, is_back: bool) -> bool:
         steps = self._undo if is_back else self._redo
-        return bool(steps) and steps[-1].rows == len(self._data)
+        return bool(steps) and steps[-1].taught == self._taught
 
     def travel(self, is_back: bool) -> None:
         source, target = (self._undo, self._redo) if is_back else (self._redo, self._undo)
-        target.append(_Earlier(self.drawing, len(self._data)))
+        target.append(_Earlier(self.drawing, self._taught))
         self.drawing, self.tool = source.pop().drawing, Tool.NONE
         self.go_to(*self.cursor)
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from tui_nn.arrays import Bools, Floats
 from tui_nn.data.dataset import Dataset, cached_until_edit
-from tui_nn.data.pictures import as_pictures
-from tui_nn.data.planes import sample_rows
+from tui_nn.data.pictures import as_pictures, usual_rows
 
 _SHARPER = 0.85  # coarse pixels make strokes look thicker than the pen that drew them
 _ONWARD = (0, 1), (1, -1), (1, 0), (1, 1)  # a cell's neighbours, so that each pair comes once
@@ -26,7 +25,7 @@ class Hand(NamedTuple):
 
 @cached_until_edit(2)
 def hand_of(data: Dataset) -> Hand:
-    pictures = as_pictures(data, data.rows[sample_rows(data)])
+    pictures = as_pictures(data, usual_rows(data))
     pictures = pictures[pictures.any(axis=(1, 2))]
     if not len(pictures):
         shape = np.array(pictures.shape[1:], float)

@@ -18,6 +18,7 @@ from tui_nn.data import edits
 from tui_nn.data.pictures import as_pictures, shape_of
 from tui_nn.draw.canvas import Box, Canvas, Size, Span, shorten
 from tui_nn.errors import UserError
+from tui_nn.features.pictures import GALLERY
 from tui_nn.features.pictures.cells import cells_for, draw_probabilities, ink_cells, signed_cells
 from tui_nn.features.pictures.gallery import draw_mistakes, latest_exhibits, picture_in
 from tui_nn.features.pictures.pad import Pad, Tool, pad_of
@@ -53,6 +54,8 @@ class PadView(PlaneView):
     name = "pad"
     heading = "The pad"
     tools = ()
+    key_closes = False
+    _shows_network = False  # beside the loss; its units' pictures need a view of their own
 
     def __init__(
         self,
@@ -65,6 +68,11 @@ class PadView(PlaneView):
         self._opener = opener
         if row is not None:
             self.pad.open(row)
+
+    @classmethod
+    def open(cls, context: Context) -> None:
+        """The key for a row has no cursor on a plane to go by."""
+        context.open(GALLERY)
 
     @property
     def pad(self) -> Pad:
@@ -192,20 +200,27 @@ class PadView(PlaneView):
         choices = [Choice(name, partial(self._add, index)) for index, name in classes]
         self.context.prompts.open(Chooser("Your drawing is a", choices, query=query))
 
-    @command(
-        f"{DIGITS} 0",
-        "The same, by the class's digit",
-        label="0-9",
-        control="edit",
-        when=_has_sketch,
-    )
+    @command(f"{DIGITS} 0", "The same, by the class's digit", label="0-9", control="edit")
     def type(self, digit: str) -> None:
-        self.ask_for_class(digit)
+        classes = self.context.board.data.classes
+        if self._has_sketch() and [name for name in classes if name.startswith(digit)] == [digit]:
+            self._add(classes.index(digit))
+        else:
+            self.ask_for_class(digit)
 
     def _add(self, label: int) -> None:
-        board, name = self.context.board, shorten(self.context.board.data.classes[label], 14)
-        data = edits.add_rows(board.data, self.pad.given[None], np.array([label], float))
-        board.edit(data, f"Added your {name} to the training rows.")
+        """A drawing that is there already only gets its new class."""
+        data, row = self.context.board.data, self.pad.given
+        drawn = np.flatnonzero(data.lines == 0)
+        copies = drawn[(data.rows[drawn] == row).all(axis=1)]
+        name = shorten(data.classes[label], 14)
+        done = (
+            f"Your drawing is now a {name}."
+            if len(copies)
+            else f"Added your {name} to the training rows."
+        )
+        others = edits.remove(data, copies) if len(copies) else data
+        self.context.board.edit(edits.add_rows(others, row[None], np.array([label], float)), done)
         self.pad.name_as(label)
 
     def _point(self, size: Size, is_dragged: bool, column: int, row: int) -> None:
@@ -289,6 +304,7 @@ class PadView(PlaneView):
         for y, (sign, words) in enumerate(((1.0, f" for {answer}"), (-1.0, " against"))):
             below.paste(signed_cells(np.array([[sign]]), (2, 1), theme), 0, y)
             below.text(2, y, words, theme.muted)
+        below.paragraph(2, "A blank pixel counts too.", theme.muted)
 
     def _draw_reading(self, scene: Scene, canvas: Canvas, row: Floats) -> None:
         """The settings take the whole side. Otherwise the answer goes above the loss."""
