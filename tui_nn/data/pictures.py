@@ -87,6 +87,11 @@ def shape_of(data: Dataset) -> tuple[int, int]:
     return height, width
 
 
+def drawn_rows(data: Dataset) -> Ints:
+    """Find those that the user added, which are on no line of the table."""
+    return np.flatnonzero(data.lines == 0)
+
+
 def usual_rows(data: Dataset) -> Floats:
     """Sample the table's own training rows, so that adding a drawing changes no later one."""
     rows = np.flatnonzero(~data.test & (data.lines != 0))

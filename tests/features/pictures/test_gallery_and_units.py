@@ -56,9 +56,9 @@ def test_ones_own_drawings_can_be_found_and_removed():
         assert len(ui.run.data) == 1797 and "Draw on the pad" in ui.text
 
 
-@pytest.mark.parametrize("hidden", ["18", "none"])
-def test_a_unit_is_the_picture_of_its_weights_and_is_lit_by_the_pad(hidden):
-    with app("digits", "--epochs=10", "--speed=max", f"--hidden={hidden}") as ui:
+@pytest.mark.parametrize("flag", ["--hidden=18", "--hidden=none", "--activation=tanh"])
+def test_a_unit_is_the_picture_of_its_weights_and_is_lit_by_the_pad(flag):
+    with app("digits", "--epochs=10", "--speed=max", flag) as ui:
         ui.see("done")
         ui.press("a", *"jjjj", "n")
         model, given = ui.run.model, ui.context.home.pad.given
@@ -68,7 +68,7 @@ def test_a_unit_is_the_picture_of_its_weights_and_is_lit_by_the_pad(hidden):
         for unit in range(10):
             picture = signed_cells(layer[unit, :-1].reshape(8, 8), (8, 4), ui.theme)
             is_lit = cells(ui, 1 + unit % 6 * 9, 2 + unit // 6 * 5) == picture
-            assert is_lit == (hidden == "none" or sums[unit] > 0)
+            assert is_lit == (flag != "--hidden=18" or sums[unit] > 0)
 
 
 @pytest.mark.parametrize("shape", [(64,), (8, 8), (1, 8, 8), (8, 8, 1)])

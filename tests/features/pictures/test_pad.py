@@ -159,3 +159,15 @@ def test_ink_shows_without_greys(display):
     with app("digits", "--paused", display=display) as ui:
         draw(ui, *DIGITS["7"])
         assert re.search(r"[#█]{12}", ui.text.split("\n")[3])
+
+
+def test_a_drawing_has_the_class_that_the_board_gives_it(ui):
+    ui.press(*"ajjj17u")
+    assert "is 1" in ui.text
+    ui.press("X", "V", "shift+tab", "enter", "4")
+    assert "Your drawing" in ui.text and ui.run.data.labels[1797:].tolist() == [4]
+
+
+def test_a_layer_that_is_put_back_has_the_presets_width(ui):
+    ui.press("tab", "left", "right")
+    assert ui.run.settings.hidden == (18,)

@@ -15,7 +15,7 @@ from tui_nn.app.scene import Scene, is_heavy
 from tui_nn.arrays import Floats, Ints
 from tui_nn.data import edits
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.pictures import as_pictures, judged_rows, shape_of
+from tui_nn.data.pictures import as_pictures, drawn_rows, judged_rows, shape_of
 from tui_nn.data.planes import Predictor
 from tui_nn.draw.canvas import Canvas, Rows, Size, Span, shorten, width_of
 from tui_nn.features.pictures.cells import cells_for, ink_cells
@@ -47,7 +47,7 @@ def exhibits(
 def exhibits_of(predictor: Predictor, page: str = MISREAD) -> list[Exhibit]:
     data, rows = predictor.data, judged_rows(predictor.data)
     if page == YOURS:
-        rows = np.flatnonzero(data.lines == 0)
+        rows = drawn_rows(data)
     if not len(rows):
         return []
     answers = predictor.predict(data.rows[rows])
@@ -115,12 +115,12 @@ def _draw_caption(scene: Scene, line: Canvas, exhibit: Exhibit, is_chosen: bool)
     theme, classes, label = scene.theme, scene.data.classes, int(scene.data.labels[exhibit.row])
     spans = [(classes[label], theme.text)]
     if exhibit.answer != label:
-        room = (line.width - 1) // 2
+        room = max((line.width - 1) // 2, line.width - 1 - width_of(classes[exhibit.answer]))
         spans = [
             (classes[label][:room], theme.text),
             (">" if theme.ascii_only else "→", theme.muted),
         ]
-        spans.append((classes[exhibit.answer][:room], theme.bad))
+        spans.append((classes[exhibit.answer], theme.bad))
     share = percent(exhibit.sureness, 0)
     if (gap := line.width - sum(width_of(text) for text, _ in spans) - len(share)) > 0:
         spans.append((" " * gap + share, theme.muted))

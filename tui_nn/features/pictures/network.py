@@ -70,7 +70,7 @@ class UnitsPage(LayersPage):
         canvas.on_mouse(wheel=lambda direction: self.steer(0, -direction))
         for at, frame in wall.frames(canvas, len(lights), chosen).items():
             unit, weights = Unit(1, at), weight_picture(model, at)
-            if lights[at] > 0 or not model.settings.hidden:
+            if lights[at] or not model.settings.hidden:
                 frame.paste(signed_cells(weights, wall.picture, theme))
             else:
                 greys = (weights + 1) / 5 if has_greys(theme) else np.zeros(weights.shape)
@@ -78,14 +78,20 @@ class UnitsPage(LayersPage):
             name = shorten(class_of(model, unit) or unit_name(model, unit), frame.width - 3)
             y, pen = frame.height - 1, theme.selected if at == chosen else theme.muted
             start = max(frame.text(0, y, name, pen) + 1, 4)
-            light = bar(max(lights[at], 0), frame.width - start, "━", theme.strong, theme)
+            light = bar(
+                abs(lights[at]),
+                frame.width - start,
+                "━",
+                theme.class_pen(int(lights[at] > 0)),
+                theme,
+            )
             frame.spans(start, y, light)
             frame.on_click(partial(self.selection.choose, unit))
 
     def status(self, scene: Scene) -> list[Span]:
         words = "; each output is a template for its class"
         if scene.model.settings.hidden:
-            words = "; a unit that is grey is off for this picture"
+            words = "; bars are the units' values, and grey is zero"
         if not scene.theme.has_colour:
             return [(f"- is negative, + positive{words}", scene.theme.muted)]
         return [*sign_key(scene.theme), (words, scene.theme.muted)]
@@ -132,7 +138,7 @@ class PictureNetworkView(NetworkView):
         rows = cells_for(shape_of(scene.data), room)[1]
         self.draw_prediction(scene, side.part(height=rows))
         gap = 1 if side.height >= rows + bars + 4 else 0
-        draw_probabilities(scene, side.part(0, rows + gap, height=bars), pad.given, pad.shown.label)
+        draw_probabilities(scene, side.part(0, rows + gap, height=bars), pad.given, pad.label)
         draw_scores(scene, side.part(0, rows + bars + 2 * gap))
 
     def draw_prediction(self, scene: Scene, canvas: Canvas) -> None:

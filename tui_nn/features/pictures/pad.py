@@ -8,12 +8,13 @@ import numpy as np
 
 from tui_nn.app.panels.parts import row_name
 from tui_nn.app.session import Session
-from tui_nn.arrays import Floats
+from tui_nn.arrays import Floats, Ints
 from tui_nn.data.dataset import Dataset
-from tui_nn.data.pictures import as_pictures, shape_of, tones_of
+from tui_nn.data.pictures import as_pictures, drawn_rows, shape_of, tones_of
 from tui_nn.data.planes import Predictor
 from tui_nn.features.pictures.strokes import hand_of, redrawn
 
+YOURS = "your drawing"
 MOST_UNDONE = 500
 START = 1, 3  # of the cursor, where most digits begin
 
@@ -29,12 +30,14 @@ class Drawing(NamedTuple):
 
     ink: Floats  # each cell's share, from 0 to 1
     name: str = ""  # a sketch has none
-    label: int | None = None
+    label: int | None = None  # in its table; a user's drawing has the one that the board gives it
     original: Floats | None = None  # the row that it was opened from
 
     @classmethod
     def of_row(cls, data: Dataset, row: int) -> "Drawing":
         values = data.rows[row]
+        if row in drawn_rows(data):
+            return cls(as_pictures(data, values)[0], YOURS, original=values)
         return cls(as_pictures(data, values)[0], row_name(data, row), int(data.labels[row]), values)
 
     @property
@@ -87,12 +90,28 @@ class Pad:
         return self.shown.as_row(self._data)
 
     @property
+    def can_be_taught(self) -> bool:
+        """A table's own picture is either a training row already, or is kept for the test."""
+        return self.drawing.name in ("", YOURS) and bool(self.drawing.ink.any())
+
+    @property
+    def copies(self) -> Ints:
+        """Find the rows that it has been added as."""
+        drawn = drawn_rows(self._data)
+        return drawn[np.flatnonzero((self._data.rows[drawn] == self.given).all(axis=1))]
+
+    @property
+    def label(self) -> int | None:
+        copies = self.copies
+        return int(self._data.labels[copies[0]]) if len(copies) else self.shown.label
+
+    @property
     def pixels_changed(self) -> int:
         original = self.drawing.original
         return 0 if original is None else int(np.count_nonzero(self.given != original))
 
     def is_misread_by(self, predictor: Predictor) -> bool:
-        return self.drawing.label not in (None, predictor.predict(self.given[None])[0])
+        return not self.is_new and self.label not in (None, predictor.predict(self.given[None])[0])
 
     def sureness_of(self, predictor: Predictor) -> float:
         return float(predictor.probabilities(self.given[None]).max())
@@ -127,9 +146,6 @@ class Pad:
         self._change(drawing)
         self.cursor = START if drawing.is_sketch else (height // 2, width // 2)
         self.tool, self.shows_evidence = Tool.NONE, False
-
-    def name_as(self, label: int) -> None:
-        self.drawing, self.tool = self.drawing._replace(label=label), Tool.NONE
 
     # Drawing on it.
 
@@ -179,7 +195,7 @@ class Pad:
 
     @property
     def _taught(self) -> list[float]:
-        return list(self._data.labels[np.flatnonzero(self._data.lines == 0)])
+        return list(self._data.labels[drawn_rows(self._data)])
 
     def _change(self, drawing: Drawing) -> None:
         self._undo = [*self._undo[-MOST_UNDONE:], _Earlier(self.drawing, self._taught)]

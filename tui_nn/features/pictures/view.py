@@ -94,7 +94,7 @@ class PadView(PlaneView):
             return ()
         if not self.pad.drawing.is_sketch:
             return RETOUCHING_KEYS
-        if self.pad.is_in_use or self._has_sketch():
+        if self.pad.is_in_use or self.pad.can_be_taught:
             return SKETCHING_KEYS
         return () if self.context.guide else FIRST_KEYS
 
@@ -186,42 +186,38 @@ class PadView(PlaneView):
     def redo(self) -> None:
         self.pad.travel(is_back=False)
 
-    def _has_sketch(self) -> bool:
-        return self.pad.drawing.is_sketch and bool(self.pad.drawing.ink.any())
-
     @command(
         "c", "Give the drawing its class, and train on it", control="edit",
-        hint=lambda self: "teach" if self._has_sketch() else "", rank=15,
+        hint=lambda self: "teach" if self.pad.can_be_taught else "", rank=15,
     )  # fmt: skip
     def ask_for_class(self, query: str = "") -> None:
-        if not self._has_sketch():
+        if not self.pad.can_be_taught:
             raise UserError("Only a drawing of your own can be added; X clears the pad for one.")
         classes = enumerate(self.context.board.data.classes)
         choices = [Choice(name, partial(self._add, index)) for index, name in classes]
-        self.context.prompts.open(Chooser("Your drawing is a", choices, query=query))
+        self.context.prompts.open(Chooser("The class of your drawing", choices, query=query))
 
     @command(f"{DIGITS} 0", "The same, by the class's digit", label="0-9", control="edit")
     def type(self, digit: str) -> None:
         classes = self.context.board.data.classes
-        if self._has_sketch() and [name for name in classes if name.startswith(digit)] == [digit]:
+        matches = [name for name in classes if name.startswith(digit)]
+        if self.pad.can_be_taught and matches == [digit]:
             self._add(classes.index(digit))
         else:
-            self.ask_for_class(digit)
+            self.ask_for_class(digit if matches else "")
 
     def _add(self, label: int) -> None:
         """A drawing that is there already only gets its new class."""
-        data, row = self.context.board.data, self.pad.given
-        drawn = np.flatnonzero(data.lines == 0)
-        copies = drawn[(data.rows[drawn] == row).all(axis=1)]
+        data, row, copies = self.context.board.data, self.pad.given, self.pad.copies
         name = shorten(data.classes[label], 14)
         done = (
-            f"Your drawing is now a {name}."
+            f"Your drawing is now of class {name}."
             if len(copies)
             else f"Added your {name} to the training rows."
         )
         others = edits.remove(data, copies) if len(copies) else data
         self.context.board.edit(edits.add_rows(others, row[None], np.array([label], float)), done)
-        self.pad.name_as(label)
+        self.pad.take_up(Tool.NONE)
 
     def _point(self, size: Size, is_dragged: bool, column: int, row: int) -> None:
         if self.settings.has_focus or not self._may_draw():
@@ -264,7 +260,9 @@ class PadView(PlaneView):
         theme, pad = scene.theme, self.pad
         drawing, (height, width) = pad.drawing, pad.drawing.ink.shape
         label = (
-            "" if drawing.label is None else f"is {shorten(scene.data.classes[drawing.label], 9)}"
+            ""
+            if pad.is_new or pad.label is None
+            else f"is {shorten(scene.data.classes[pad.label], 7)}"
         )
         canvas = draw_heading(
             canvas,
@@ -316,7 +314,7 @@ class PadView(PlaneView):
             return
         rows = min(len(scene.data.classes), max(canvas.height - 11, 10), canvas.height - 3)
         bars = draw_heading(canvas, "It reads", scene.theme).part(height=rows)
-        draw_probabilities(scene, bars, row, self.pad.shown.label)
+        draw_probabilities(scene, bars, row, self.pad.label)
         below = canvas.part(0, rows + 1)
         if not self.context.has(Needs.HISTORY):
             return

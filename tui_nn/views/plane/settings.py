@@ -109,7 +109,8 @@ def toggle_feature(context: Context, name: str) -> None:
 
 def _layers(context: Context, direction: int) -> None:
     hidden = context.run.settings.hidden
-    deeper = (*hidden, hidden[-1] if hidden else 4)[:MAX_LAYERS]
+    widths = hidden or context.board.source.defaults.hidden or (4,)
+    deeper = (*hidden, widths[-1])[:MAX_LAYERS]
     context.board.configure({"hidden": deeper if direction > 0 else hidden[:-1]})
 
 
