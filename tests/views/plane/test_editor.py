@@ -101,7 +101,8 @@ def test_every_edit_says_what_it_did_and_undo_takes_it_back():
 def test_the_footer_follows_the_cursor():
     with app("--paused") as ui:
         ui.press("right")
-        assert footer(ui).startswith("enter add  c class  x delete  a brush  u undo  esc done")
+        assert footer(ui).startswith("enter add  c class  x delete  a brush  u undo  esc stop")
+        assert "done" not in footer(ui)  # which tapes wait for
         assert footer(ui).endswith("? help  q quit")
         ui.press("escape")
         assert footer(ui).startswith("space play  d moons  arrows edit") and not lit(ui)

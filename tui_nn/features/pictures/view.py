@@ -174,7 +174,7 @@ class PadView(PlaneView):
         is_alone = self.context.guide is None and self._opener is None
         return self.pad.is_in_use and (is_alone or self.pad.tool is not Tool.NONE)
 
-    @command("escape", "Lift the pen, then put the cursor away", hint="done", when=_is_in_use)
+    @command("escape", "Lift the pen, then put the cursor away", hint="stop", when=_is_in_use)
     def put_down(self) -> None:
         self.pad.put_down()
 

@@ -132,7 +132,7 @@ class PointCommands(Commands):
 
     @command(
         "escape", "Put down the brush or the point, then the cursor",
-        hint=lambda self: "done" if self.editor.is_in_use else "",
+        hint=lambda self: "stop" if self.editor.is_in_use else "",
     )  # fmt: skip
     def put_down(self) -> None:
         if self.editor.holds_tool:
