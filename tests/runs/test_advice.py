@@ -96,3 +96,9 @@ def test_a_long_run_is_told_once_it_has_been_flat_for_long():
         ui.run.go_to(ui.run.state.position._replace(epoch=600))
         ui.see("all alike", within=2)
         assert ui.run.status == "training"
+
+
+def test_a_penalty_that_cross_validation_chose_is_not_blamed():
+    voices = ROOT / "tui_nn/features/lessons/built_in/voices.csv"
+    assert "closer fit does worse" in advice(trained(voices))
+    assert "try less L1 or L2" in advice(trained(voices, l2=0.2, input_l1=0.06))

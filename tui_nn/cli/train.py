@@ -80,8 +80,7 @@ def command(
     if run.has_diverged:
         return complain(f"Diverged: {words[0].lower()}{words[1:]}", exit_code=1)
     if not as_json:
-        network = run.model.network
-        size = f"{network} {network.activation}, {network.parameter_count} parameters"
+        size = f"{run.shape}, {run.model.network.parameter_count} parameters"
         tell(f"{size}: {duration(seconds)} on the {run.settings.engine} engine")
     tell(words)
     if not as_json:

@@ -147,9 +147,11 @@ def _heavy_penalty(evidence: _RunEvidence) -> str:
         return ""
     pull = penalty_gradient(model.network, model.parameters, *settings.penalties)
     gradient = training_gradient(model)[model.network.is_weight]
-    if np.linalg.norm(pull) > 0.5 * np.linalg.norm(gradient):
-        return "the penalty holds the weights near zero; try less L1 or L2"
-    return ""
+    if np.linalg.norm(pull) <= 0.5 * np.linalg.norm(gradient):
+        return ""
+    if evidence.run.chooses_penalty:  # so less of it would only let the network learn by heart
+        return "cross-validation found that a closer fit does worse on rows that are held out"
+    return "the penalty holds the weights near zero; try less L1 or L2"
 
 
 def stuck_units(evidence: LayerEvidence) -> str:

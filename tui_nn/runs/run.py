@@ -150,11 +150,16 @@ class Run(Playback):
         return Headline(self.data.name, self.status, progress)
 
     @property
+    def shape(self) -> str:
+        """Such as `2-4-1 tanh`. With no hidden layer, no activation is used."""
+        network = self.model.network
+        return f"{network} {network.activation}" if self.settings.hidden else str(network)
+
+    @property
     def description(self) -> str:
         settings, network = self.settings, self.model.network
-        shape = f"{network} {settings.activation}" if settings.hidden else str(network)
         words = (
-            f"{self.data.name} at epoch {self.epoch}: a {shape} network of "
+            f"{self.data.name} at epoch {self.epoch}: a {self.shape} network of "
             f"{network.parameter_count} parameters, {settings.optimizer} at {settings.lr:g}"
         )
         return f"{words}, which then diverged" if self.has_diverged else words
