@@ -1,6 +1,7 @@
 """What every verb of the command line shares: flags, their values, and the form of its help."""
 
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,18 @@ class _ChoiceFlag(click.Option):
         return record[0], f"{record[1]}: {', '.join(choices())}"
 
 
+def checked_by(parser: Callable[[str], Any]) -> Callable[..., Any]:
+    """Read a flag with a setting's parser, so that a mistake is worded in the same way."""
+
+    def read(context: click.Context, flag: click.Parameter, text: object) -> Any:
+        try:
+            return None if text is None else parser(str(text))
+        except ValueError as wanted:
+            raise UserError(f"{flag.opts[0]} must be {wanted}, not {text!r}.") from None
+
+    return read
+
+
 def _load_plugins(context: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> None:
     for path in paths:
         if context.obj is not IN_A_TAPE:
@@ -59,12 +72,18 @@ def _setting_flag(option: Option) -> click.Option:
 
 SETTINGS: list[click.Parameter] = [_setting_flag(option) for option in OPTIONS.values()]
 COORDINATES: list[click.Parameter] = [
-    click.Option(["--x"], metavar="COLUMN", help="With --y, the only inputs: the column across"),
-    click.Option(["--y"], metavar="COLUMN", help="The column up, or none for one input"),
+    click.Option(
+        ["--x"], metavar="COLUMN", help="Learn from this column and --y alone; it goes across"
+    ),
+    click.Option(["--y"], metavar="COLUMN", help="The column that goes up, or none for one input"),
 ]
 FORMAT: list[click.Parameter] = [
     click.Option(["--sheet"], metavar="NAME", help="A workbook's sheet (default: the largest)"),
-    click.Option(["--separator"], metavar="TEXT", help="What parts the cells: , ; tab, space..."),
+    click.Option(
+        ["--separator"],
+        metavar="TEXT",
+        help="One character between cells, or tab, space or aligned",
+    ),
     click.Option(["--header"], metavar="LINE", help="The line with the columns' names, or none"),
     click.Option(["--lines"], metavar="4-120", help="The lines that are rows of data"),
     click.Option(["--decimal"], metavar=".|,", help="The decimal mark, where 1.234 is ambiguous"),
@@ -79,14 +98,22 @@ COLUMNS = [
     ),
     click.Option(["--ignore"], metavar="A,B", help="Columns to leave out"),
     click.Option(["--categories"], metavar="A,B", help="Columns whose numbers are only codes"),
-    click.Option(["--group"], metavar="COLUMN", help="Hold out whole subjects by this, or none"),
-    click.Option(["--time"], metavar="COLUMN", help="Hold out the latest rows by this, or none"),
+    click.Option(
+        ["--group"],
+        metavar="COLUMN",
+        help="Test on whole subjects, which this column names; or none",
+    ),
+    click.Option(
+        ["--time"], metavar="COLUMN", help="Test on the latest rows, by this column; or none"
+    ),
     click.Option(
         ["--project"],
         type=click.Choice(["pca"], case_sensitive=False),
         help="Use all the numeric columns, as their first two principal components",
     ),
-    click.Option(["--image"], metavar="28x28", help="Each row is a picture of this size"),
+    click.Option(
+        ["--image"], metavar="28x28", help="Each row is a picture of this width and height"
+    ),
     *FORMAT,
 ]
 PLUGIN = click.Option(
@@ -105,7 +132,12 @@ FORCE = click.Option(
 SCREEN: list[click.Parameter] = [
     click.Option(["--paused"], is_flag=True, help="Wait for space before training"),
     click.Option(["--speed"], metavar="N", help="Epochs a second, max, or auto (the default)"),
-    click.Option(["--fps"], metavar="N", help="Frames a second, at most (default 30)"),
+    click.Option(
+        ["--fps"],
+        callback=checked_by(number(1, 120)),
+        metavar="N",
+        help="Frames a second, at most (default 30)",
+    ),
     click.Option(["--max-bandwidth"], metavar="N", help="Bytes a second, at most, such as 16K"),
     click.Option(["--ascii"], is_flag=True, help="Draw with ASCII characters only"),
     click.Option(["--record"], metavar="OUT.cast", help="Record the session as an asciicast"),
@@ -131,13 +163,6 @@ def columns(values: Values) -> ReadOptions:
     return ReadOptions(**{field.name: values[field.name] for field in fields(ReadOptions)})
 
 
-def bounded(flag: str, text: str | None, low: float, high: float) -> float | None:
-    try:
-        return None if text is None else number(low, high)(text)
-    except ValueError as wanted:
-        raise UserError(f"{flag} must be {wanted}, not {text!r}.") from None
-
-
 def launch(boards: "list[Board]", values: Values) -> "Launch":
     from tui_nn.app.launch import Launch  # a verb with no screen needs nothing of the app
     from tui_nn.app.session import parse_speed
@@ -148,7 +173,7 @@ def launch(boards: "list[Board]", values: Values) -> "Launch":
     result = Launch(
         boards,
         speed=parse_speed(values["speed"] or "auto"),
-        fps=bounded("--fps", values["fps"], 1, 120),
+        fps=values["fps"],
         max_bandwidth=_bandwidth(values["max_bandwidth"]),
         ascii_only=values["ascii"],
         record=values["record"],

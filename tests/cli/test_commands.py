@@ -193,3 +193,11 @@ def test_the_help_is_grouped(tui_nn, command):
     sections = dict(re.findall(r"^(\w[\w ]*):\n((?: .*\n)+)", tui_nn(*command, "--help")[1], re.M))
     homes = {"Network": "--hidden", "Training": "--lr", "Data": "--noise", "Reading a file": "--x"}
     assert all(f"  {flag} " in sections[heading] for heading, flag in homes.items())
+
+
+@pytest.mark.parametrize(
+    "arguments", ["train xor --log-every 0", "race xor --folds 1", "serve --seats many"]
+)
+def test_a_number_out_of_range_gets_a_plain_sentence(arguments, tui_nn):
+    code, _, error = tui_nn(*arguments.split())
+    assert code == 2 and error.startswith(f"{arguments.split()[-2]} must be a whole number from")

@@ -22,6 +22,7 @@ from tui_nn.runs.opening import open_run
 from tui_nn.runs.own_work import check_target
 from tui_nn.runs.run import Run
 from tui_nn.runs.run_file import SavedRun
+from tui_nn.settings.parsers import whole
 from tui_nn.settings.sources import PRESETS
 from tui_nn.terminal.progress import ProgressBar
 from tui_nn.text import duration
@@ -37,7 +38,12 @@ SLICE_SECONDS = 0.2  # the time between updates of the progress bar
 )
 @click.argument("data")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of a table")
-@click.option("--log-every", type=click.IntRange(min=1), metavar="N", help="Log every Nth epoch")
+@click.option(
+    "--log-every",
+    callback=flags.checked_by(whole(1, 10**9)),
+    metavar="N",
+    help="Print every Nth epoch",
+)
 @click.option("--save", type=click.Path(path_type=Path), metavar="RUN.json", help="Save the run")
 def command(
     data: str, as_json: bool, log_every: int | None, save: Path | None, force: bool, **values: Any

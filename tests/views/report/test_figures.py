@@ -127,8 +127,8 @@ def verdict_on(labels, answers, classes=("a", "b")):
         (10, 0, True, "The model is better than guessing on the same rows."),
         (4, 1, False, "may be no better than guessing: on 40 test rows, its lead could be chance"),
         (3, 3, False, "is no better than guessing"),
-        (0, 0, False, "It never predicts the class b on the test rows; try a lower threshold."),
-        (10, 30, False, "It never predicts the class a on the test rows; try a higher threshold."),
+        (0, 0, False, "On the test rows, it never predicts the class b; try a lower threshold."),
+        (10, 30, False, "On the test rows, it never predicts the class a; try a higher threshold."),
     ],
 )
 def test_a_lead_over_guessing_must_be_more_than_chance(found, false_alarms, beats, words):

@@ -28,6 +28,7 @@ from tui_nn.runs.jobs import Failure, InlineRunner, Pool
 from tui_nn.runs.opening import open_run
 from tui_nn.runs.run_file import SavedRun
 from tui_nn.settings.overrides import Overrides
+from tui_nn.settings.parsers import number, whole
 from tui_nn.terminal.progress import ProgressBar
 from tui_nn.training.cross_validation import estimated_work
 
@@ -55,15 +56,16 @@ _OWN_FLAGS = [
         help="Race every combination, on folds of the training points",
     ),
     click.Option(
-        ["--repeats"], type=click.IntRange(1, 1000), default=1, metavar="N",
+        ["--repeats"], callback=flags.checked_by(whole(1, 1000)), default="1", metavar="N",
         help="Repeat with new weights and a new split, to measure the noise",
     ),
     click.Option(
-        ["--folds"], type=click.IntRange(2, 20), metavar="N",
+        ["--folds"], callback=flags.checked_by(whole(2, 20)), metavar="N",
         help=f"Judge on this many folds (with --try, {USUAL_FOLDS} by default)",
     ),
     click.Option(
-        ["--target"], metavar="N", help="The (test) accuracy or R² to time (default 0.99)"
+        ["--target"], callback=flags.checked_by(number(0, 1)), metavar="N",
+        help="The (test) accuracy or R² to time (default 0.99)"
     ),
     click.Option(["--table"], is_flag=True, help="Print a table, and use no screen"),
     click.Option(["--json", "as_json"], is_flag=True, help="Print JSON, and use no screen"),
@@ -193,7 +195,7 @@ def _contest(saved: SavedRun, values: flags.Values) -> Race | Comparison:
         lanes, shared = [{}, shared] if shared else optimizer_lanes(run.settings), {}
     lanes = combinations(lanes or [{}], tries, shared)
     repeats, folds = values["repeats"], values["folds"] or (USUAL_FOLDS if tries else None)
-    target = flags.bounded("--target", values["target"], 0, 1)
+    target = values["target"]
     if repeats == 1 and not folds and len(lanes) <= MOST_SIDE_BY_SIDE:
         return Race(source, run, lanes, DEFAULT_TARGET if target is None else target)
     if target is not None:

@@ -16,6 +16,7 @@ from tui_nn import files, flags
 from tui_nn.app.state_folder import state_folder
 from tui_nn.errors import UserError
 from tui_nn.features.serve.messages import Course
+from tui_nn.settings import parsers
 from tui_nn.terminal import environment
 from tui_nn.text import plain
 
@@ -26,10 +27,17 @@ if TYPE_CHECKING:
 @click.command(cls=flags.GroupedCommand, params=[*flags.COLUMNS])
 @click.argument("folder", required=False, type=click.Path(path_type=Path, resolve_path=True))
 @click.option(
-    "--listen", default="127.0.0.1", metavar="ADDRESS", help="0.0.0.0 lets other machines in"
+    "--listen",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="0.0.0.0 or :: lets other machines in (default 127.0.0.1)",
 )
 @click.option(
-    "--port", default=2222, type=click.IntRange(0, 65535), metavar="N", help="(default 2222)"
+    "--port",
+    default="2222",
+    callback=flags.checked_by(parsers.whole(0, 65535)),
+    metavar="N",
+    help="The port to listen on (default 2222)",
 )
 @click.option(
     "--code", metavar="TEXT", help="The class code (default: a random one, which is kept)"
@@ -40,9 +48,16 @@ if TYPE_CHECKING:
     "--share", metavar="FOLDER", help="Let guests read these files",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
 )  # fmt: skip
-@click.option("--seats", default=60, type=click.IntRange(1, 250), metavar="N", help="(default 60)")
 @click.option(
-    "--idle", default=60.0, type=click.FloatRange(0, 1e6, min_open=True), metavar="MINUTES",
+    "--seats",
+    default="60",
+    callback=flags.checked_by(parsers.whole(1, 250)),
+    metavar="N",
+    help="How many learners may join (default 60)",
+)
+@click.option(
+    "--idle", default="60", callback=flags.checked_by(parsers.number(0, 1e6, above=True)),
+    metavar="MINUTES",
     help="End a session after so long without a key (default 60)",
 )  # fmt: skip
 def command(folder: Path | None, listen: str, port: int, code: str | None, **values: Any) -> int:

@@ -15,7 +15,8 @@ from tui_nn.flags import GroupedCommand
 from tui_nn.runs.opening import open_run
 from tui_nn.tables.options import ChooseColumns
 
-HELP = "Watch a small neural network learn. DATA is a preset, a data file or a saved run."
+HELP = """Watch a small neural network learn. DATA is a preset such as moons or digits,
+a table such as birds.csv, or a saved run. In the app, ? lists the keys."""
 
 
 @click.command(cls=GroupedCommand, params=[*flags.SETTINGS, *flags.COLUMNS, *flags.APP], help=HELP)

@@ -180,4 +180,4 @@ def on_never_predicted(verdict: Verdict) -> Sentence:
     could_help = len(classes) == 2 and class_shares(verdict.test.data).all()
     advice = f"; try a {'lower' if missed[0] else 'higher'} threshold" if could_help else ""
     noun = "class" if len(missed) == 1 else "classes"
-    return Sentence(f"It never predicts the {noun} {names} on the test rows{advice}.", True)
+    return Sentence(f"On the test rows, it never predicts the {noun} {names}{advice}.", True)
