@@ -3,6 +3,7 @@ from sklearn.datasets import make_moons
 
 from tui_nn import api
 
+torch.manual_seed(0)
 X, y = map(torch.tensor, make_moons(500, noise=0.2, random_state=0))
 X, X_test, y, y_test = X[:400].float(), X[400:].float(), y[:400], y[400:]
 model = torch.nn.Sequential(

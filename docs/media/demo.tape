@@ -1,4 +1,4 @@
-# The headline demo. `sh docs/media/remake.sh` records it again.
+# The headline demo. `python docs/remake.py` records it again.
 Run xor
 Set Size 110x28
 Set Framerate 10

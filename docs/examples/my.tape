@@ -1,0 +1,6 @@
+Run spirals
+Caption "Two arms, wound together"
+Wait /done/
+Type "w"
+Sleep 2s
+Screenshot spirals.svg

@@ -1,0 +1,6 @@
+Run overfit
+Set ShowKeys off
+Hide
+Wait /done/
+Type "C"
+Screenshot chart.svg

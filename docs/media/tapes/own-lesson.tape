@@ -1,0 +1,4 @@
+Run lesson my.toml
+Set ShowKeys off
+Hide
+Screenshot own-lesson.svg

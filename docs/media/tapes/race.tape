@@ -1,0 +1,5 @@
+Run race moons
+Set ShowKeys off
+Hide
+Wait /done/
+Screenshot race.svg
