@@ -1,12 +1,18 @@
-"""The manual hangs together: its links lead somewhere, and the README leads to every page."""
+"""The manual hangs together: its links lead somewhere, and its lists are the app's own."""
 
+import importlib
+import pkgutil
 import re
+import runpy
 
 import pytest
 
+import tui_nn
+from tests.app.test_keymap_rule import every_class
 from tests.support.helpers import ROOT
 
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+GENERATOR = runpy.run_path(str(ROOT / "docs/reference/generate.py"))
 
 
 def prose_of(page):
@@ -28,4 +34,24 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 def test_the_readme_names_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_source_names_only_pages_that_exist():
+    for module in (ROOT / "tui_nn").rglob("*.py"):
+        for page in re.findall(r"docs/\S+\.md", module.read_text()):
+            assert (ROOT / page).exists()
+
+
+def test_the_generated_pages_are_up_to_date():
+    for name, text in GENERATOR["pages"]().items():
+        assert (ROOT / "docs/reference" / name).read_text() == text, "Run generate.py again."
+
+
+def test_the_page_of_keys_has_every_command():
+    for module in pkgutil.walk_packages(tui_nn.__path__, "tui_nn."):
+        if not module.name.endswith(("__main__", "pytorch")):
+            importlib.import_module(module.name)
+    page = (ROOT / "docs/reference/keys.md").read_text()
+    titles = {declared.title for kind in every_class() for declared in kind.declarations}
+    assert [title for title in titles if title.rstrip(".") not in page] == []

@@ -1,4 +1,4 @@
-"""Training, predicting and exporting from Python. docs/python.md has examples."""
+"""Training, predicting and exporting from Python. docs/reference/python.md has examples."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence

@@ -11,7 +11,6 @@ from tests.support.boards import weights
 from tests.support.helpers import (
     ENGINES,
     HOSTILE_NAMES,
-    ROOT,
     app,
     clusters,
     load,
@@ -264,13 +263,11 @@ def test_keys_that_a_split_arrow_could_leave_do_nothing():
         assert not set("[OABD") & {key for declared in ui.declarations for key in declared.keys}
 
 
-def test_help_and_the_manual_list_every_key():
-    manual = (ROOT / "docs/keys.md").read_text()
+def test_the_help_lists_every_key():
     with app(size=(100, 150)) as ui:
         ui.press("?", "down")
         for command in (command for command in ui.declarations if command.keys):
             assert command.title in ui.text
-            assert command.needs_key or f"`{command.shown_keys}`" in manual
 
 
 def test_a_palette_entry_that_has_gone_stale_does_nothing():

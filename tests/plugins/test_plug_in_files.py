@@ -21,7 +21,7 @@ from tui_nn.runs import jobs
 from tui_nn.training.state import Position
 
 EXERCISES = ROOT / "docs/exercises"
-GUIDE = (ROOT / "docs/plugins.md").read_text()
+GUIDE = (ROOT / "docs/reference/plugins.md").read_text()
 MINE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
 USE_MINE = ["--plugin", "mine.py", "--activation", "sine", "--optimizer", "sign"]
 HEAD = "import math, numpy as np; from tui_nn.plugins import *\n"

@@ -122,7 +122,7 @@ def test_a_failed_write_leaves_the_old_file(monkeypatch, tmp_path):
 
 
 def test_the_python_guide_runs(capsys):
-    exec((ROOT / "docs/python.md").read_text().split("```python")[1].split("```")[0])
+    exec((ROOT / "docs/reference/python.md").read_text().split("```python")[1].split("```")[0])
     assert "['0', '1']" in capsys.readouterr().out
 
 

@@ -69,9 +69,10 @@ def test_the_command_prints_each_columns_type_role_gaps_examples_and_reason(tui_
     assert output == f"{api.columns('t.csv')}\n"
 
 
-def test_the_manual_shows_the_real_output(tui_nn):
-    output = tui_nn("columns", ROOT / "tests/samples/tables/cars.csv")[1]
-    assert f"cars.csv\n{output}```" in (ROOT / "docs/data-files.md").read_text()
+def test_units_times_and_a_title_are_each_accounted_for(tui_nn):
+    output = " ".join(tui_nn("columns", ROOT / "tests/samples/tables/cars.csv")[1].split())
+    for words in "1 a title: line 1", "998 CC, 1035 CC, … all in CC", "10:07, … read as hours":
+        assert words in output
 
 
 def test_the_command_shows_the_table_when_it_has_to_ask(tui_nn):

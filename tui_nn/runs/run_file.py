@@ -1,4 +1,4 @@
-"""A run as one JSON file. docs/saved-runs.md describes the format."""
+"""A run as one JSON file. docs/reference/saving.md describes the format."""
 
 import hashlib
 import math

@@ -115,7 +115,7 @@ def test_a_step_that_an_export_cannot_spell_is_refused(monkeypatch, name, torch,
 def test_an_onnx_file_is_replaced_only_while_it_is_unchanged(tui_nn, capsys):
     tui_nn("train", "moons", "--epochs=2", "--save=run.json")
     assert [tui_nn("export", "run.json", "model.onnx")[0] for _ in range(2)] == [0, 0]
-    manual = (ROOT / "docs/exporting.md").read_text()
+    manual = (ROOT / "docs/reference/exports.md").read_text()
     exec(re.search(r"## ONNX\n.*?```python\n(.*?)```", manual, re.S)[1])
     assert capsys.readouterr().out.strip() in board("moons").run.data.classes
     model = onnx.load("model.onnx")

@@ -23,7 +23,7 @@ from tui_nn.runs.neurons import Unit, unit_values
 from tui_nn.training.state import Position
 from tui_nn.views.report.report import Report
 
-MANUAL = (ROOT / "docs/lessons.md").read_text()
+MANUAL = (ROOT / "docs/reference/lessons.md").read_text()
 ALONG_X = np.column_stack([np.linspace(-1, 1, 401), np.zeros(401)])
 
 

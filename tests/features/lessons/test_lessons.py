@@ -190,7 +190,7 @@ def test_the_example_in_the_manual_runs():
     Path("class").mkdir()
     write_points("class/heights.csv", clusters(["cat", "dog"]))
     Path("class/my.toml").write_text(
-        (ROOT / "docs/lessons.md").read_text().split("```toml")[1].split("```")[0]
+        (ROOT / "docs/reference/lessons.md").read_text().split("```toml")[1].split("```")[0]
     )
     with taking("class/my.toml") as (ui, learner):
         learner.answer("Yes")

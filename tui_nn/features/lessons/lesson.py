@@ -1,4 +1,4 @@
-"""What a lesson file holds, and where in the file. docs/lessons.md describes each key."""
+"""What a lesson file holds, and where in the file. docs/reference/lessons.md describes each key."""
 
 import math
 import re

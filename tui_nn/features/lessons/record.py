@@ -1,4 +1,4 @@
-"""What one learner did in one lesson. docs/teachers.md describes the file.
+"""What one learner did in one lesson. docs/reference/classes.md describes it.
 
 A record carries an outline of its lesson, so whoever reads it needs no other file.
 """

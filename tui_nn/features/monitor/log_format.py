@@ -1,4 +1,4 @@
-"""A log is lines of JSON: a header, and then records. docs/monitor.md describes them.
+"""A log is lines of JSON: a header, and then records. docs/reference/python.md describes them.
 
 A script holds a lock on its log. The system lets go of it however the script ends.
 """

@@ -1,4 +1,4 @@
-"""This module reads a tape. Its commands are those of VHS, and docs/recording.md lists them."""
+"""Reading a tape. Its commands are those of VHS, and docs/reference/tapes.md lists them."""
 
 import re
 import shlex
