@@ -1,13 +1,15 @@
 """A seat that ends at any moment comes back with the same board, step, reply, try and recap."""
 
 import random
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.support.helpers import board, clusters, running, save, write_points
+from tests.support.helpers import ROOT, board, clusters, running, save, write_points
 from tests.support.learner import Learner
+from tests.support.serving import needs_ssh, serving
 from tui_nn.app.autosave import Autosaver
 from tui_nn.app.state_folder import Preferences, state_folder
 from tui_nn.features.lessons.reading import BUILT_IN
@@ -146,3 +148,14 @@ def test_a_teachers_new_data_is_opened_and_announced_once(change):
             assert (len(ui.run.data), ui.run.data.label) == wanted
             assert ("Your teacher has changed t.csv" in ui.text) == is_news
             assert 37 in [len(each.data) for each in ui.bench.session.boards]
+
+
+@needs_ssh
+def test_a_class_that_version_0_3_0_served_carries_on(tui_nn):
+    shutil.copytree(ROOT / "tests/samples/saved/class-1", "class")
+    with serving("--lesson", "moons") as server:
+        ada, bob = server.knock("ada", "thk-x96"), server.knock("bob", "nkt-2y8")
+        ada.see("The rest .* 4/9")
+        bob.see("xor .* 21 points")
+    rows = tui_nn("class", "class", "--csv")[1].splitlines()
+    assert [row.split(",")[0:4:3] for row in rows[1:]] == [["ada", "4"], ["bob", "1"]]
