@@ -87,6 +87,8 @@ def test_unrelated_random_walks_foretell_nothing(report):
         ({"id": lambda n: ["odd", *(f"p{own}_{at}" for at, own in enumerate(n[1:]))]}, "id"),
         ({"chick": lambda n: n}, None),
         ({"subject": lambda n: n % 7}, None),
+        ({"patient_id": lambda n: n % 4}, "patient_id"),
+        ({"class_id": lambda n: n % 4}, None),
         ({"outpatient_visits": lambda n: n * 7 % 12}, None),
         ({"id": lambda n: np.arange(len(n))}, None),
     ],

@@ -35,6 +35,7 @@ _ROLES_BY_NAME = {  # of columns that say yes or no
 }
 _OVERRIDE = advice("test-fraction", USUAL_TEST_FRACTION)
 FEWEST = 8  # groups with several rows each, or moments
+FEWEST_WITH_IDS = 4  # subjects, under a name such as patient_id, which can mean no category
 _NEARLY_ALL = 0.95  # a few odd cells do not hide a pattern
 _STEM = re.compile(r"(.+)[-_./ ]\d+")
 
@@ -106,14 +107,14 @@ def _groups_of(column: Column) -> tuple[tuple[str, ...], Floats]:
     return tuple(distinct.tolist()), keys
 
 
-def _repeating_keys(column: Column) -> Floats | None:
+def _repeating_keys(column: Column, fewest: int = FEWEST) -> Floats | None:
     """Give its keys, if it could be a code for subjects that have several rows each."""
     is_whole = column.is_numeric and (column.distinct == column.distinct.round()).all()
-    if not (column.has_words or is_whole) or column.variety < FEWEST:
+    if not (column.has_words or is_whole) or column.variety < fewest:
         return None
     keys = _groups_of(column)[1] if column.has_words else column.values
     counts = np.unique(keys[~np.isnan(keys)], return_counts=True)[1]
-    return keys if np.count_nonzero(counts > 1) >= FEWEST else None
+    return keys if np.count_nonzero(counts > 1) >= fewest else None
 
 
 def _is_marked(column: Column, table: Table, label: Column) -> bool:
@@ -121,7 +122,8 @@ def _is_marked(column: Column, table: Table, label: Column) -> bool:
 
 
 def _is_called_subject(column: Column, table: Table, label: Column) -> bool:
-    return names.suggests_subjects(column.name) and _repeating_keys(column) is not None
+    fewest = FEWEST_WITH_IDS if names.is_called_id(column.name) else FEWEST
+    return names.suggests_subjects(column.name) and _repeating_keys(column, fewest) is not None
 
 
 def _is_repeating_id(column: Column, table: Table, label: Column) -> bool:
