@@ -63,6 +63,8 @@ def solve_digits(ui, learner):
     assert learner.progress.mark.score is None
     ui.press("left", "enter")
     assert "pixel_5_2 = 16" in ui.text  # the third of the sixth row, as the hint says
+    learner.rest()
+    assert learner.progress.mark.score == 2
 
 
 def solve_tables(ui, learner):

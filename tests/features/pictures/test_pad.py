@@ -1,6 +1,8 @@
 """Drawing on the pad, what the network is given, and what becomes of a drawing."""
 
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +10,10 @@ from textual import events
 
 from tests.support.helpers import app, load, trained
 from tests.support.sketches import DIGITS, SQUARE, draw, sketch_of
+from tui_nn import api
 from tui_nn.data.pictures import as_pictures
 from tui_nn.draw.colours import Depth
+from tui_nn.errors import UserError
 from tui_nn.features.pictures.cells import ink_cells, resized, signed_cells
 from tui_nn.features.pictures.pad import Drawing
 from tui_nn.features.pictures.strokes import hand_of, redrawn
@@ -57,6 +61,22 @@ def test_a_small_sketch_is_given_the_datas_height_and_a_line_stays_thin(run):
     line = redrawn(sketch, hand, (8, 8))
     assert (line.max(axis=1) > 0.3).all() and np.flatnonzero(line.any(axis=0)).tolist() == [3, 4]
     assert not redrawn(np.zeros((12, 12)), hand, (8, 8)).any()
+
+
+def test_no_test_picture_shapes_a_drawing(run):
+    data = run.data
+    spoilt = replace(data, rows=np.where(data.test[:, None], 99.0, data.rows))
+    sketch = Drawing(sketch_of(*SQUARE["2"]))
+    assert sketch.as_row(spoilt).tolist() == sketch.as_row(data).tolist()
+
+
+def test_a_saved_run_whose_size_does_not_fit_its_pixels_is_refused():
+    api.train("digits", epochs=0).save("run.json")
+    Path("run.json").write_text(
+        Path("run.json").read_text().replace('"image":[8,8]', '"image":[8,9]')
+    )
+    with pytest.raises(UserError, match="a pixel is missing"):
+        load("run.json")
 
 
 def test_a_picture_that_is_left_alone_is_given_exactly(run):
