@@ -123,10 +123,12 @@ def test_a_columns_shown_weight_is_the_slope_of_its_sum():
         (5, True, ("hour",)),
         (60, False, ("weekday",)),
         (400, True, ("hour", "weekday", "season")),
+        (96 * 30, False, ("season",)),
+        (96 * 365, False, ()),
     ],
 )
 def test_a_date_gives_the_cycles_that_its_rows_cover(span, has_times, cycles):
-    days = 18_000 + np.linspace(0, span, 25)
+    days = 18_000 + np.linspace(0, span, 97)
     column = Input("when", date_format="").fitted(days if has_times else days.round(), True)
     assert Calendar.fit(0, column).cycles == cycles
 

@@ -23,13 +23,14 @@ class Cycle(NamedTuple):
     formula: str
     last: float
     days_needed: float  # the rows must cover this many, or new rows would bring unseen values
+    longest_step: float  # dates that lie further apart, such as one each year, miss the cycle
     detail: int = 1  # it gets this many times the bins of a column
 
 
 CYCLES = {
-    "hour": Cycle(lambda days: days % 1 * 24, "days % 1 * 24", 24, 2, detail=3),
-    "weekday": Cycle(lambda days: (days + 3) // 1 % 7, "(days + 3) // 1 % 7", 6, 14),
-    "season": Cycle(lambda days: days % YEAR, f"days % {YEAR}", YEAR, 360),
+    "hour": Cycle(lambda days: days % 1 * 24, "days % 1 * 24", 24, 2, np.inf, detail=3),
+    "weekday": Cycle(lambda days: (days + 3) // 1 % 7, "(days + 3) // 1 % 7", 6, 14, 6),
+    "season": Cycle(lambda days: days % YEAR, f"days % {YEAR}", YEAR, 360, 360),
 }
 
 
@@ -45,7 +46,11 @@ class Calendar:
     @classmethod
     def fit(cls, place: int, column: Input) -> "Calendar":
         first, *_, last = column.quantiles
-        covered = [name for name, cycle in CYCLES.items() if last - first >= cycle.days_needed]
+        covered = [
+            name
+            for name, cycle in CYCLES.items()
+            if last - first >= cycle.days_needed and column.step <= cycle.longest_step
+        ]
         return cls(place, tuple(n for n in covered if column.has_hours or n != "hour"), first, last)
 
     def __call__(self, values: Floats) -> Floats:

@@ -127,7 +127,7 @@ class Input:
     """One column. Its values are numbers, days since 1970, hours, or places among its `words`.
 
     A gap is NaN.
-    `fill`, `slots`, `quantiles` and `has_hours` are learnt from the training rows.
+    `fill`, `slots`, `quantiles`, `has_hours` and `step` are learnt from the training rows.
     """
 
     name: str
@@ -143,6 +143,7 @@ class Input:
     is_time: bool = False  # of day, or a length of time
     quantiles: tuple[float, ...] = ()  # from the least value to the greatest, in a wide table
     has_hours: bool = False  # its dates are not all at one time of day
+    step: float = 0  # the fewest days between two of its dates
 
     @property
     def is_number(self) -> bool:
@@ -157,8 +158,11 @@ class Input:
             if not is_wide:
                 return replace(self, fill=float(round(median)) if self.words else median)
             quantiles = known[np.arange(MOST_BINS + 1) * (len(known) - 1) // MOST_BINS].tolist()
-            has_hours = self.date_format is not None and bool(np.ptp(known % 1) > 1e-6)
-            return replace(self, fill=median, quantiles=tuple(quantiles), has_hours=has_hours)
+            column = replace(self, fill=median, quantiles=tuple(quantiles))
+            if self.date_format is None:
+                return column
+            step = float(min(np.diff(np.unique(known)), default=0))
+            return replace(column, has_hours=bool(np.ptp(known % 1) > 1e-6), step=step)
         words, counts = np.unique(np.nan_to_num(values, nan=GAP).astype(int), return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_SLOTS]
         enough = min(max(len(values) // 100, 2), 5)
