@@ -1,10 +1,13 @@
 """Data files as people really save them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from tests.support.helpers import column_names
 from tests.support.table_files import laid_out, layout, new_values, read, told, typed
+from tui_nn import api
 from tui_nn.data.inputs import Inputs
 from tui_nn.errors import UserError
 from tui_nn.tables.roles.label import label_choices
@@ -252,6 +255,12 @@ def test_unclear_coordinates_are_asked_for():
     with pytest.raises(UserError, match="with --x and --y"):
         read_coordinates(FLOWERS, NAMES)
     assert read_coordinates(FLOWERS, NAMES, x="width", y="2")[0].tolist() == [0.125, 7.5]
+
+
+def test_a_heading_in_single_quotes_is_found_without_them():
+    rows = "".join(f"{at}.5,{at * at}.5,{at % 2}\n" for at in range(20))
+    Path("votes.csv").write_text(f"'age','income','vote'\n{rows}")
+    assert list(api.train("votes.csv", label="vote", epochs=0).classes) == [0, 1]
 
 
 def test_labels_differing_in_letter_case_are_one_class_unless_they_are_short_codes():

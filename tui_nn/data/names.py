@@ -32,8 +32,8 @@ _X_AS_A_WORD = re.compile(r"(?<![a-z])x")
 
 
 def key(name: str) -> str:
-    """A name without its letter case and stray spaces."""
-    return " ".join(name.casefold().split())
+    """A name without its letter case, stray spaces, and any single quotes around it."""
+    return re.sub(r"^'(.*)'$", r"\1", " ".join(name.casefold().split()))
 
 
 def find(name: str, headings: Sequence[str]) -> int | None:
