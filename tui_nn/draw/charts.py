@@ -145,7 +145,7 @@ def round_top(highest: float) -> float:
 
 def draw_bars(canvas: Canvas, shares: Floats, pens: Sequence[Pen]) -> None:
     """Give each column a bar of this share of the height. The pens run from the bottom up."""
-    eighths = np.rint(shares.clip(0, 1) * 8 * canvas.height).astype(int)
+    eighths = np.rint(np.nan_to_num(shares).clip(0, 1) * 8 * canvas.height).astype(int)
     eighths[(eighths == 0) & (shares > 0)] = 1  # only zero has no bar
     levels = (eighths - 8 * np.arange(canvas.height)[:, None]).clip(0, 8)
     for level, fills in enumerate(levels.tolist()):

@@ -67,6 +67,26 @@ def test_each_name_has_a_curve_that_stands_on_zero():
         )
 
 
+def test_no_curve_is_drawn_before_its_first_value():
+    with api.monitor(logit, X, Y) as monitor:
+        for step in range(1, 101):
+            monitor.log(loss=0.01, **({"val_loss": 1.0, "late": 1.0} if step > 50 else {}))
+    with app("fit.nnlog") as ui:
+        heights = bars(ui, "late", 1)
+        assert not any(heights[: len(heights) // 2 - 1]) and all(heights[len(heights) // 2 + 1 :])
+        left, top = ui.find("Loss, steps")
+        line = re.search(r"[\u2801-\u28ff]", ui.text.split("\n")[top + 1][left:])
+        assert line.start() > (79 - left) // 2
+
+
+def test_logs_with_no_planes_give_the_chart_the_whole_width():
+    for path in "a.nnlog", "b.nnlog":
+        with api.monitor(path=path) as monitor:
+            monitor.log(loss=1.0)
+    with app("a.nnlog", "b.nnlog") as ui:
+        assert ui.find("Loss, log scale")[0] == 1
+
+
 def test_it_follows_a_running_script_unless_it_is_held():
     with api.monitor(logit, X, Y) as monitor, app("fit.nnlog") as ui:
         monitor.log(loss=0.75)

@@ -163,12 +163,13 @@ class Series(NamedTuple):
         return cls(epochs, np.fmin(values, 1e99))  # which takes the place of NaN too
 
     def in_columns(self, count: int, last_epoch: int) -> Floats:
-        """Give each column that the series reaches its highest value there, so no spike is lost."""
+        """Give each column its highest value, so no spike is lost. Any before the first has NaN."""
         if not len(self.epochs):
             return np.zeros(0)
         columns = np.rint(self.epochs * (count - 1) / last_epoch).astype(int)
         highest = np.interp(np.linspace(0, last_epoch, count), self.epochs, self.values)
         np.maximum.at(highest, columns, self.values)
+        highest[: columns[0]] = np.nan
         return np.asarray(highest[: columns[-1] + 1])
 
 
@@ -230,7 +231,8 @@ def _draw_line(
         return
     viewport = Viewport(0, 1, 1, 1 / max(plot.height, 1), plot.width, plot.height)
     dots = np.zeros((lines.DOWN * plot.height, lines.ACROSS * plot.width), dtype=bool)
-    dots[:, : len(shares)] = lines.curve_dots(np.maximum(shares, 1e-9), viewport)
+    known = ~np.isnan(shares)
+    dots[:, np.flatnonzero(known)] = lines.curve_dots(np.maximum(shares[known], 1e-9), viewport)
     for x, y, glyph in lines.dotted_cells(dots if is_behind else lines.thickened(dots), theme, ""):
         if plot.cell(x, y)[0] == " " or not is_behind:
             cell = glyph if glyph and theme.has_colour else in_plain, pen

@@ -101,9 +101,11 @@ def draw_side_by_side(scene: Scene, canvas: Canvas, replay: Replay) -> None:
     columns = [TableColumn(heading, width, theme.muted) for heading, width in widths.items()]
     columns.append(TableColumn("test", 8, theme.test))
     timeline = Timeline(max(replay.last_step, 1), unit="Step")
+    has_planes = any(log.header.axes for log in replay.logs)
     SideBySide(
-        scene, contenders, columns, timeline, replay.chosen, replay.choose, seek=replay.seek
-    ).draw(canvas)
+        scene, contenders, columns, timeline, replay.chosen, replay.choose,
+        seek=replay.seek, has_planes=has_planes,
+    ).draw(canvas)  # fmt: skip
 
 
 class LayersView(View):

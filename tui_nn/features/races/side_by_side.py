@@ -75,6 +75,7 @@ class SideBySide:
     choose: Callable[[int], object]
     corner: str = ""  # of the table
     seek: Callable[[int], object] | None = None  # what a click on the chart does with its epoch
+    has_planes: bool = True  # without them, the chart takes their room
 
     def draw(self, canvas: Canvas) -> list[Canvas]:
         """Return each plane's canvas, for a cursor."""
@@ -82,10 +83,10 @@ class SideBySide:
         boxes, room = tile_boxes(count, canvas.size, bool(self.timeline)), canvas.height - count - 1
         canvas = canvas.part(1, 0, canvas.width - 2)
         tiles = [canvas.part(*box) for box in boxes]
-        for index, predictor in enumerate(self._predictors()):
+        for index, predictor in enumerate(self._predictors() if self.has_planes else ()):
             self._draw_tile(tiles[index], index, predictor)
         if self.timeline is not None and room >= FEWEST_ROWS:
-            left = max(box.left + box.width for box in boxes) + 1
+            left = max(box.left + box.width for box in boxes) + 1 if self.has_planes else 0
             self._draw_charts(canvas.part(left, 0, height=room), self.timeline)
         self._draw_table(canvas.part(0, room))
         return [tile.part(0, 1) for tile in tiles]
