@@ -25,6 +25,7 @@ SHARED_CREDIT = (
     "Columns that say the same thing share the credit, so each may seem to matter little."
 )
 REPEATS = 5
+_ROUNDING = 1e-9  # a change below this share of the error is no change
 BUDGET = 10_000_000_000  # multiplications: about a second
 FEWEST_ROWS, MOST_ROWS = 100, 10_000
 
@@ -83,6 +84,7 @@ def importance(predictor: Predictor, unprojected: Floats | None = None) -> Impor
             name: float(np.mean([error(span, order) - before for order in orders]))
             for name, span in zip(columns.names, columns.spans, strict=True)
         }
+    rises = {name: rise if abs(rise) > _ROUNDING * before else 0.0 for name, rise in rises.items()}
     ranked = dict(sorted(rises.items(), key=lambda pair: -pair[1]))
     return Importance(ranked, measure_for(data), len(rows))
 

@@ -127,14 +127,25 @@ def verdict_on(labels, answers, classes=("a", "b")):
         (10, 0, True, "The model is better than guessing on the same rows."),
         (4, 1, False, "may be no better than guessing: on 40 test rows, its lead could be chance"),
         (3, 3, False, "is no better than guessing"),
-        (0, 0, False, "On the test rows, it never predicts the class b; try a lower threshold."),
-        (10, 30, False, "On the test rows, it never predicts the class a; try a higher threshold."),
+        (0, 0, False, "On the test rows, it never predicts the class b."),
+        (10, 30, False, "On the test rows, it never predicts the class a."),
     ],
 )
 def test_a_lead_over_guessing_must_be_more_than_chance(found, false_alarms, beats, words):
     answers = np.r_[np.arange(30) < false_alarms, np.arange(10) < found]
     verdict = verdict_on([0] * 30 + [1] * 10, answers)
     assert verdict["beats_guessing"] == beats and words in verdict["sentences"][-1]
+
+
+@pytest.mark.parametrize(("threshold", "way"), [(0.999, "lower"), (0.001, "higher")])
+def test_another_threshold_is_advised_where_the_rows_are_ranked_well(tui_nn, threshold, way):
+    flags = "gaussians", "--l2=1", "--threshold", threshold
+    assert f"; try a {way} threshold." in tui_nn("train", *flags)[2]
+
+
+def test_no_column_matters_to_a_network_that_gives_one_answer():
+    run = api.train("wine", input_l1=0, epochs=0, init_scale=1e-9)
+    assert set(run.report()["importance"].values()) == {0}
 
 
 def test_guessing_takes_its_class_from_the_training_rows():

@@ -103,7 +103,7 @@ def _who_won(comparison: Comparison) -> str:
     findings = []
     for place, mark in MARKS.items():
         if lanes := [cell.number for cell, own in comparison.places.items() if own is place]:
-            subject = f"lane {lanes[0]} is" if len(lanes) == 1 else f"{len(lanes)} are"
+            subject = f"lane {lanes[0]} is" if len(lanes) == 1 else f"{len(lanes)} other lanes are"
             findings.append(f"{subject} {place} ({mark})")
     return f"Lane {best} is best; {', '.join(findings)}."
 

@@ -12,13 +12,14 @@ from tui_nn.evaluation.importance import Importance
 from tui_nn.evaluation.linear import fitted_rows
 from tui_nn.evaluation.scores import Scores, class_shares, trade
 from tui_nn.evaluation.verdict import Verdict
-from tui_nn.nn.metrics import ACCURACY, MAE, R2, RMSE
+from tui_nn.nn.metrics import ACCURACY, AUC, MAE, R2, RMSE
 from tui_nn.nn.readouts import EVEN_ODDS
 from tui_nn.text import count, listing, percent, shortened
 from tui_nn.training.model import as_network
 
 NO_TEST_ROWS = "No rows are held out, so there is no test score."
 _SLIGHT = 0.01  # one point of a score, or this share of an error
+_RANKS_WELL = 0.6  # an AUC
 _UNITS = {By.ROWS: "row", By.GROUPS: "group", By.TIME: "block"}
 _WHY_RANDOM_FLATTERS = {
     By.GROUPS: "since it tests on other rows of the very groups that it trains on",
@@ -51,7 +52,8 @@ def on_score(verdict: Verdict, linear: float | None) -> Sentence:
     elif len(test.rows) < intervals.FEWEST_ROWS:
         own += " (too few for an interval)"
     elif verdict.units < intervals.FEWEST_UNITS:
-        own += f" (of too few {_UNITS[test.data.by]}s for an interval)"
+        units = "dates" if test.data.by is By.TIME else "groups"
+        own += f" (of too few {units} for an interval)"
     others = (
         f"guessing scores {metric.text(verdict.guessing)}, and a linear model {metric.text(linear)}"
     )
@@ -177,7 +179,8 @@ def on_threshold(test: Scores, suggested: float | None) -> list[Sentence]:
 def on_never_predicted(verdict: Verdict) -> Sentence:
     classes, missed = verdict.test.data.classes, verdict.never_predicted
     names = listing(shortened(classes[index]) for index in missed)
-    could_help = len(classes) == 2 and class_shares(verdict.test.data).all()
+    auc = AUC.of(verdict.test.answers) or 0  # a threshold helps only if the rows are ranked well
+    could_help = len(classes) == 2 and class_shares(verdict.test.data).all() and auc > _RANKS_WELL
     advice = f"; try a {'lower' if missed[0] else 'higher'} threshold" if could_help else ""
     noun = "class" if len(missed) == 1 else "classes"
     return Sentence(f"On the test rows, it never predicts the {noun} {names}{advice}.", True)
