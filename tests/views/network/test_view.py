@@ -22,6 +22,13 @@ def test_a_neuron_shows_its_numbers_and_its_weights_can_be_edited():
         assert "loss 1.0809" in ui.text
 
 
+def test_silencing_a_unit_pauses_the_training_that_would_undo_it():
+    with app() as ui:
+        ui.press("n", "x")
+        ui.advance(1)
+        assert ui.run.status == "paused" and weights(ui.run)[12] == 0
+
+
 def test_dead_relus_are_marked_and_counted():
     with app("moons", "--paused", size=(120, 40)) as ui:
         ui.press("n")

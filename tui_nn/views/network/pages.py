@@ -186,7 +186,7 @@ class LayersPage(Page):
             ]
         if scene.model.loss.readout.has_output_per_class:
             return [*spans, ("; each output has its class's colour", theme.muted)]
-        return [*spans, ("; a stronger edge is a larger weight", theme.muted)]
+        return [*spans, ("; a thicker line is a larger weight", theme.muted)]
 
     def draw(self, canvas: Canvas, scene: Scene) -> None:
         chosen = self.selection.unit

@@ -108,6 +108,8 @@ class NetworkView(PagedView):
         indices = outgoing(model, unit)
         done = f"Nothing listens to {unit_name(model, unit)} now."
         self.context.board.set_weights(indices, np.zeros(len(indices)), done)
+        if self.context.run.status == "training":  # which would bring the weights straight back
+            self.context.run.pause()
 
     def _open_weight(self, source: int) -> None:
         self.selection.choose_source(source)
