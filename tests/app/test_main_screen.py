@@ -361,3 +361,10 @@ def test_rewinding_by_key_and_by_click_then_playing_repeats_the_run():
         ui.press("space")
         ui.see(r"done[\s\S]*engine scalar")
         assert weights(ui.run) == end
+
+
+def test_the_palette_finds_a_setting_by_its_help():
+    with app("--paused") as ui:
+        ui.command("learning rate")
+        ui.press(*"0.5", "enter")
+        assert ui.run.settings.lr == 0.5

@@ -82,6 +82,10 @@ class View(Commands, ABC):
         """List the keys that matter most now. With none, the footer shows as many as fit."""
         return ()
 
+    def unlisted(self) -> list[Choice]:
+        """List what only a search of the palette finds."""
+        return []
+
     def arrange(self, wishes: Any) -> None:
         """Show what a lesson's step asks of this view. A UserError says what cannot be shown."""
 

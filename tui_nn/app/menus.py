@@ -88,6 +88,7 @@ class Menus(Extension):
             if declared.method is not Menus.show_palette
         ]
         choices += [choice for owner in self.everywhere for choice in owner.unlisted()]
+        choices += self.context.view.unlisted()
         self.context.prompts.open(Chooser("Commands", choices))
 
     @command("? f1", "Help", hint="help", rank=98)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from tui_nn.app.context import Context, HelpGroup, View
+from tui_nn.app.dialogs.chooser import Choice
 from tui_nn.app.feature import Needs
 from tui_nn.app.keymap import Command, command
 from tui_nn.app.panels.chart import draw_chart, draw_sparkline
@@ -85,6 +86,17 @@ class PlaneView(View):
     def focus_settings(self) -> None:
         self.context.require("settings")
         self.settings.focus()
+
+    def unlisted(self) -> list[Choice]:
+        rows = self.settings.rows if self.panels and self.context.offers("settings") else []
+        return [
+            Choice(
+                f"Setting: {row.label}. {row.help}",
+                partial(self.settings.focus, row.label),
+                is_listed=False,
+            )
+            for row in rows
+        ]
 
     def _click(self, size: Size, column: int, row: int) -> None:
         editor = self.context.plane.editor
