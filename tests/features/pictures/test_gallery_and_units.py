@@ -107,6 +107,13 @@ def test_the_monitor_keeps_no_copy_of_rows_that_are_not_pictures(shape, tmp_path
     assert Log(tmp_path / "a").header.images is None and Log(tmp_path / "a").header.axes
 
 
+def test_a_narrow_side_keeps_the_word_test_before_the_test_score():
+    with app("digits", "--epochs=10", "--speed=max") as ui:
+        ui.see("done")
+        ui.press("n")
+        assert re.search(r"accuracy \d+% +test \d+%", ui.text)
+
+
 def test_a_caption_gives_its_room_to_the_names():
     pixels, labels = load_digits(return_X_y=True)
     names = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

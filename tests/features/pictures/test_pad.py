@@ -107,6 +107,13 @@ def test_a_quick_drag_leaves_no_gaps_and_is_undone_at_once(ui):
     assert pad(ui).drawing.ink.tolist() == np.eye(12, k=-2).tolist()
 
 
+def test_the_pad_keeps_its_width_when_it_is_short_of_rows():
+    Path("my.toml").write_text('title = "T"\n[[step]]\ndata = "digits"\ntext = "Draw"')
+    with app("lesson", "my.toml", size=(80, 22)) as ui:
+        ui.press("X")
+        assert ui.text.split("\n")[2].startswith(" " + "▀" * 24)
+
+
 def test_a_drawing_is_taught_saved_exported_and_undone_in_order(tui_nn):
     with app("digits", "--speed=max", files=True) as ui:
         draw(ui, *SQUARE["2"])

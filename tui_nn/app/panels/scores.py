@@ -54,6 +54,8 @@ def draw_scores(scene: Scene, canvas: Canvas) -> int:
         line = canvas.part(0, y, height=1)
         if run.data.test.any() if y else has_test_loss(run):
             side = "test" if y else run.held_out_side
+            if extra and LABEL_WIDTH + len(f" {train} {side} {test[-1]}") > line.width:
+                train, extra = extra[0], []  # the percentage is shorter than the count
             line = _draw_test_score(line, [train, *extra], test, f"{side} ", theme)
         value = [(train, theme.strong), *((f" {text}", theme.muted) for text in extra)]
         draw_facts(scene, line, [(label, value)])
@@ -75,7 +77,9 @@ def _draw_test_score(
 
 
 def _number(value: float | None) -> str:
-    return "-" if value is None or math.isnan(value) else fixed(value)
+    if value is None or math.isnan(value):
+        return "-"
+    return fixed(value) if abs(value) < 1e4 else f"{value:.2e}"
 
 
 def _score(run: Snapshot, score: float | None, is_test: bool) -> list[str]:

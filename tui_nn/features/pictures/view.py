@@ -270,17 +270,20 @@ class PadView(PlaneView):
             theme,
             [(label, theme.muted)] if label else [],
         )
-        canvas = canvas.part(0, 0, *cells_for(drawing.ink.shape, canvas.size))
-        canvas.paste(ink_cells(drawing.ink, canvas.size, theme))
+        # A long notice hides a sketch's last rows, so that the pad never shrinks under the mouse.
+        rows = max(canvas.height, height) if drawing.is_sketch else canvas.height
+        size = columns, rows = cells_for(drawing.ink.shape, (canvas.width, rows))
+        canvas = canvas.part(0, 0, columns, min(rows, canvas.height))
+        canvas.paste(ink_cells(drawing.ink, size, theme))
         if pad.is_in_use:
-            y = (2 * pad.cursor[0] + 1) * canvas.height // (2 * height)
+            y = (2 * pad.cursor[0] + 1) * rows // (2 * height)
             x, span = pad.cursor[1] * canvas.width // width, max(canvas.width // width, 1)
             canvas.text(x, y, ("[" + "+" * (span - 2) + "]") if span > 1 else "+", theme.selected)
             canvas.urgent_rows.append(canvas.top + y)
         elif pad.is_new and self._may_draw():
             pen = theme.muted._replace(paper=canvas.cell(0, 0)[1].paper)
             canvas.part(3, canvas.height // 2 - 2, canvas.width - 6).paragraph(0, INVITATION, pen)
-        canvas.on_mouse(*(partial(self._point, canvas.size, drags) for drags in (False, True)))
+        canvas.on_mouse(*(partial(self._point, size, drags) for drags in (False, True)))
 
     def _draw_given(self, scene: Scene, canvas: Canvas, row: Floats) -> None:
         theme, model, shape = scene.theme, scene.snapshot.predictor, shape_of(scene.data)
