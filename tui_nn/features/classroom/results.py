@@ -146,7 +146,8 @@ def _alphabetical(paper: Submission) -> str:
 def _last_challenge(pairs: list[tuple[Mark, StepOutline]]) -> list[str | float]:
     for mark, step in reversed(pairs):
         if step.score:
-            return ["" if mark.score is None else mark.score, step.par, mark.tries, mark.hints]
+            score, par = ("" if n is None else f"{n:.15g}" for n in (mark.score, step.par))
+            return [score, par, mark.tries, mark.hints]
     return [""] * 4
 
 

@@ -124,11 +124,11 @@ class Lessons:
             marks = self._logbook.marks(lesson, index, from_the_start)
         recall = context.launch.disk.latest_drawing if index else lambda board: None
         progress = LessonProgress(lesson, context.session, marks, index, recall)
-        self.last = lesson
+        is_another, self.last = self.last is None or self.last.key != lesson.key, lesson
         context.guide = tutor = Tutor(
             progress, context, self._logbook, self._sender, self._begin_by_name
         )
-        if self._sender is not None and not self._sender.problem:
+        if self._sender is not None and not self._sender.problem and is_another:
             self._tell(
                 f"Your name ({self._logbook.name}), your first answers and your progress "
                 f"are shared with {self._sender.reader or f'whoever reads {self._sender.folder}'}."

@@ -160,6 +160,7 @@ class Sender:
         self._has_complained = False
         self._latest: dict[str, Record] = {}  # by id
         self._delivered: dict[str, Record] = {}
+        self._path = folder  # of the latest file, once there is one
         self._queue = WorkQueue()
 
     def send(self, record: Record) -> None:
@@ -177,8 +178,8 @@ class Sender:
         self._queue.finish(min(patience, PARTING_SECONDS))
         missing = [r.lesson for r in self._latest.values() if r != self._delivered.get(r.id)]
         if not missing:
-            receiver = self.reader or self.folder
-            return f"Your answers are handed in to {receiver}." if self._latest else ""
+            receiver = f"to {self.reader}" if self.reader else f"as {self._path}"
+            return f"Your answers are handed in {receiver}." if self._latest else ""
         cause = self.problem or f"{self.folder} is too slow."
         how = "open it again" if self.reader else "add --write-only"
         return f"{cause} To hand in {listing(missing, 'and')} later, {how}."
@@ -187,7 +188,7 @@ class Sender:
         try:
             for record in self._latest.values():
                 if record != self._delivered.get(record.id):
-                    hand_in(record, self.folder)
+                    self._path = hand_in(record, self.folder)
                     self._delivered[record.id] = record
             self.problem = ""
         except UserError as error:

@@ -20,7 +20,7 @@ COMMANDS = {
     "page": "tui_nn.app.context:PagedView.turn_page",
     "silence": "tui_nn.views.network.view:NetworkView.silence",
 }
-_NAMED = re.compile(r"\{(" + "|".join(COMMANDS) + r") key\}")
+_NAMED = re.compile(r"\{([\w ]+) key\}")
 
 
 def key_for(name: str) -> str:
@@ -29,4 +29,10 @@ def key_for(name: str) -> str:
 
 def with_keys(text: str) -> str:
     """Turn `{hint key}` into that key. Any other braces stay as they are."""
-    return _NAMED.sub(lambda found: key_for(found[1]), text)
+    return _NAMED.sub(lambda found: key_for(found[1]) if found[1] in COMMANDS else found[0], text)
+
+
+def misnamed_key(text: str) -> str | None:
+    """Find what `with_keys` has left, but was meant for it, such as `{plya key}` or `{play}`."""
+    found = _NAMED.search(text) or re.search(r"\{(" + "|".join(COMMANDS) + r")\}", text)
+    return found[0] if found else None

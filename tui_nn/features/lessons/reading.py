@@ -20,7 +20,7 @@ from tui_nn.app.board import Board
 from tui_nn.app.context import View
 from tui_nn.errors import UserError
 from tui_nn.features.lessons.challenge import unseen_points
-from tui_nn.features.lessons.keys import with_keys
+from tui_nn.features.lessons.keys import COMMANDS, misnamed_key, with_keys
 from tui_nn.features.lessons.lesson import (
     COLUMNS,
     CONTROLS,
@@ -268,6 +268,12 @@ def _read(path: Path, key: str) -> Lesson:
     for number, step in enumerate(file.step, 1):
         with _blame(places, number):
             steps.append(msgspec.convert(step, LessonStep))
+        for name, value in step.items():
+            if slip := misnamed_key(str(value)):
+                raise UserError(
+                    f"{places.of(number, name)}: {slip} names no key; write it like {{play key}}, "
+                    f"with {listing(COMMANDS)}."
+                )
     return Lesson(key, file.title, steps, path.resolve().parent, file.next, places)
 
 
