@@ -168,6 +168,7 @@ def launch(boards: "list[Board]", values: Values) -> "Launch":
     from tui_nn.app.session import parse_speed
 
     if values["record"] is not None:
+        check_cast_name(Path(values["record"]))
         boards[0].source.protect(Path(values["record"]))
         check_target(Path(values["record"]), values["force"])
     result = Launch(
@@ -182,6 +183,12 @@ def launch(boards: "list[Board]", values: Values) -> "Launch":
     if values["paused"]:
         boards[0].run.pause()
     return result
+
+
+def check_cast_name(path: Path) -> None:
+    if path.suffix.lower() in (".gif", ".mp4", ".webm", ".svg", ".png"):
+        cast = path.with_suffix(".cast").name
+        raise UserError(f"The app records to {cast}; tui-nn record {cast} then makes a GIF.")
 
 
 def _bandwidth(text: str | None) -> float | None:

@@ -61,6 +61,10 @@ def test_train_imports_no_textual():
         ("xor --init missing.json", "--init must be"),
         ("xor --x width", "is for a data file"),
         ("xor --wat", "No such option"),
+        ("xor --units 2", "try --hidden"),
+        ("xor --learning-rate 1", "try --lr"),
+        ("xor --epoch 1", "try --epochs"),
+        ("xor --hidden 8 8", "as in --hidden 8,8"),
         ("blobs --loss hinge", "use cross-entropy"),
         ("bumps --loss cross-entropy", "must be squared"),
         ("moon", "did you mean moons?"),
@@ -72,6 +76,21 @@ def test_a_mistake_is_one_sentence_and_exit_code_2(tui_nn, arguments, cause):
     code, output, error = tui_nn("train", *arguments.split())
     assert (code, output, error.count("\n")) == (2, "", 1)
     assert cause in error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("trian xor", "as in tui-nn train"),
+        ("moons train", "as in tui-nn train"),
+        ("race moons --lane relu --lane tanh", 'as in --lane "--lr 0.1"'),
+        ("report moons", "tui-nn train moons --save"),
+        ("moons --record demo.gif", "tui-nn record demo.cast"),
+    ],
+)
+def test_a_common_slip_is_told_what_was_meant(tui_nn, arguments, advice):
+    code, _, error = tui_nn(*arguments.split())
+    assert code == 2 and advice in error
 
 
 def test_divergence_is_exit_code_1_with_valid_json(tui_nn):

@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import re
 import signal
 import sys
 from copy import copy
@@ -45,6 +46,8 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
     named = verbs()
     own = named.pop("")
+    if arguments == ["help"]:
+        arguments = ["--help"]
     for variant in (each for feature in features.installed() for each in feature.variants):
         if arguments[:1] == [variant.name] and _names_file_for(variant, arguments):
             named[variant.name] = variant
@@ -61,6 +64,27 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     return command, "tui-nn", arguments
 
 
+def _flags_like(flag: str, command: click.Command) -> list[str]:
+    """A flag may be misspelt, or be named after words in its help, as --rate is."""
+    helps = {p.opts[0]: p.help or "" for p in command.params if isinstance(p, click.Option)}
+    words = re.escape(flag.strip("-").replace("-", " ").removesuffix("s"))
+    described = [own for own, help in helps.items() if re.search(rf"(?i)\b{words}s?\b", help)]
+    return get_close_matches(flag, helps, 1, 0.85) or described or get_close_matches(flag, helps)
+
+
+def _explain(error: click.ClickException, name: str, arguments: list[str]) -> str:
+    """Say what a slip on the command line probably meant."""
+    if isinstance(error, click.NoSuchOption) and error.ctx:
+        meant = _flags_like(error.option_name, error.ctx.command)
+        return f"No such option {error.option_name}" + (f"; try {meant[0]}" if meant else "")
+    if "extra argument" in error.message:
+        meant = [verb for word in arguments for verb in get_close_matches(word, verbs(), 1, 0.8)]
+        if name == "tui-nn" and meant:
+            return f"A command comes first, as in tui-nn {meant[0]} ..."
+        return f"{error.message}; a value has no spaces, as in --hidden 8,8, or is in quotes"
+    return error.format_message().rstrip(".")
+
+
 def run(arguments: list[str]) -> int:
     """Run the command that these arguments name, and return its exit code."""
     name = "tui-nn"
@@ -69,7 +93,7 @@ def run(arguments: list[str]) -> int:
         with (
             interrupts.raised(signals=[signal.SIGINT]),  # so that a command can tidy up
             command.make_context(
-                name, arguments, help_option_names=["-h", "--help"], obj=find_command
+                name, [*arguments], help_option_names=["-h", "--help"], obj=find_command
             ) as context,
         ):
             result = command.invoke(context)
@@ -85,12 +109,7 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
     except click.ClickException as error:
-        meant = [c for word in arguments for c in get_close_matches(word, verbs(), 1, 0.8)]
-        if name == "tui-nn" and meant and "extra argument" in error.message:
-            return complain(
-                f"A command comes first, as in tui-nn {meant[0]} ... (see tui-nn --help)."
-            )
-        return complain(f"{error.format_message().rstrip('.')} (see {name} --help).")
+        return complain(f"{_explain(error, name, arguments)} (see {name} --help).")
     except UserError as error:
         return complain(str(error))
     except ImportError as error:

@@ -215,6 +215,7 @@ def _lane_changes(number: int, text: str) -> Overrides:
         ENGINE.require(changes.get("engine", "numpy"))
         return changes
     except click.ClickException as error:
-        raise UserError(f"Lane {number}: {error.format_message()}") from None
+        cause = error.format_message().rstrip(".")
+        raise UserError(f'Lane {number}: {cause}; give flags, as in --lane "--lr 0.1".') from None
     except (ValueError, UserError) as error:
         raise UserError(f"Lane {number}: {error}") from None

@@ -9,6 +9,7 @@ from tui_nn.app.context import Context, Extension
 from tui_nn.app.keymap import command
 from tui_nn.draw.canvas import Rows
 from tui_nn.features.recording.casts import LiveRecording
+from tui_nn.flags import check_cast_name
 
 
 class Recorder(Extension):
@@ -25,7 +26,7 @@ class Recorder(Extension):
         names = ("demo.cast" if n == 1 else f"demo-{n}.cast" for n in count(1))
         default = next(name for name in names if not self.context.launch.disk.is_file(name))
         hint = "An asciicast; the palette stops the recording"
-        ask_for_file(self.context, "Record to", default, hint, self.start)
+        ask_for_file(self.context, "Record to", default, hint, self.start, check_cast_name)
 
     def start(self, path: Path) -> None:
         theme = self.context.theme
