@@ -3,6 +3,7 @@
 Run `python docs/reference/generate.py` after changing any of those.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,7 +13,7 @@ import click
 from tui_nn import cli, features, flags
 from tui_nn.app.keymap import Declaration
 from tui_nn.settings.option import Effect, Group, Option
-from tui_nn.settings.overrides import OPTIONS
+from tui_nn.settings.overrides import OPTIONS, optimizers_that_read
 from tui_nn.settings.sources import PRESETS, Source
 
 NOTE = "<!-- generate.py writes this page. Change the declarations, and run it again. -->\n"
@@ -52,9 +53,7 @@ ABOUT_KEYS = """# Keys
 A key of the main screen means the same in every view, or nothing. `?` lists the keys in the app,
 and `ctrl+p` searches every command. Lists also take `j`, `k`, `pageup`, `pagedown` and the wheel.
 The mouse works on the plane, the pad, charts, tabs and the footer.
-
-For a second after `enter` or a click closes a dialog, a repeat is ignored, so that it cannot edit
-what lay beneath.
+A second `enter` or click just after a dialog closes is ignored.
 """
 ABOUT_FLAGS = """# Flags
 
@@ -62,9 +61,10 @@ ABOUT_FLAGS = """# Flags
 tui-nn train spirals --hidden 32,32 --lr 0.01 --save run.json
 ```
 
-The app, `train` and `race` take every setting, and `tab` shows the same settings in the app. A
+The app, `train` and `race` take the settings, and `tab` shows the same settings in the app. A
 [preset](presets.md) or [a table](tables.md#the-network-for-a-table) brings its own defaults.
 Changing a setting with a star starts the run again. The others keep its weights.
+`tui-nn --help` lists the commands.
 """
 ABOUT_PRESETS = """# Presets
 
@@ -89,13 +89,18 @@ def own_commands(place: str) -> list[Declaration]:
     return [member.declared for member in members if hasattr(member, "declared")]
 
 
+def keys_of(declared: Declaration) -> str:
+    keys = [declared.label] if declared.label else declared.keys
+    return " ".join(f"`{key}`" for key in keys)
+
+
 def keys_page() -> list[str]:
     views = [entry for feature in features.installed() for entry in feature.views if entry.key]
     rows = [(f"`{entry.key}`", entry.title) for entry in views]
     parts = [ABOUT_KEYS, "## The views\n", table(("Key", "Command"), rows)]
     for heading, places in KEY_GROUPS.items():
         commands = [declared for place in places.split() for declared in own_commands(place)]
-        rows = [(f"`{d.shown_keys}`", d.title.rstrip(".")) for d in commands if d.keys]
+        rows = [(keys_of(d), d.title) for d in commands if d.keys]
         parts += [f"## {heading}\n", table(("Key", "Command"), rows)]
         if in_palette := [d.title.rstrip(".") for d in commands if not d.keys]:
             parts.append("In the palette: " + " · ".join(in_palette) + "\n")
@@ -109,12 +114,18 @@ def flag_rows(parameters: Iterable[click.Parameter]) -> list[tuple[str, str]]:
 
 
 def values_of(option: Option) -> str:
-    """A parser's refusal says what it takes. Choices and switches speak for themselves."""
+    """A parser's refusal gives its range. A range that ends in a power of ten limits nobody."""
     try:
         option.parser("?")
     except ValueError as wanted:
-        return "" if option.choices or option.is_switch else str(wanted).removeprefix("a ")
+        found = re.search(r"from (\S+ to \S*\d)", str(wanted))
+        return found[1] if found and "e+" not in found[1] else ""
     return ""
+
+
+def meaning_of(option: Option, help: str) -> str:
+    optimizers = " or ".join(optimizers_that_read(option))
+    return f"{help}. For {needed}" if (needed := option.needs or optimizers) else help
 
 
 def flags_page() -> list[str]:
@@ -122,11 +133,15 @@ def flags_page() -> list[str]:
     settings = list(zip(OPTIONS.values(), flag_rows(flags.SETTINGS), strict=True))
     for group in Group:
         rows = [
-            (flag if option.effect is Effect.LIVE else f"{flag} ★", meaning, values_of(option))
+            (
+                flag if option.effect is Effect.LIVE else f"{flag} ★",
+                meaning_of(option, meaning),
+                values_of(option),
+            )
             for option, (flag, meaning) in settings
             if option.group is group
         ]
-        parts += [f"## {group}\n", table((*headings, "Values"), rows)]
+        parts += [f"## {group}\n", table((*headings, "Range"), rows)]
     shared = {
         "Reading a file": flags.COLUMNS,
         "The screen": flags.SCREEN,
@@ -137,12 +152,8 @@ def flags_page() -> list[str]:
     listed = [*flags.SETTINGS, *(parameter for each in shared.values() for parameter in each)]
     for verb in cli.verbs().values():
         command: click.Command = resolve_name(verb.place)
-        parts += [
-            f"## tui-nn {verb.name}".strip() + "\n",
-            " ".join(str(command.help).split()) + "\n",
-        ]
         if rows := flag_rows(p for p in command.params if p not in listed):
-            parts.append(table(headings, rows))
+            parts += [f"## tui-nn {verb.name}".strip() + "\n", table(headings, rows)]
     return parts
 
 

@@ -13,7 +13,7 @@ from tests.support.helpers import ENGINES, ROOT, app, board, save
 from tests.support.pty_terminal import TUI_NN, Terminal
 from tui_nn.training.state import Position
 
-GUIDE = (ROOT / "docs/reference/plugins.md").read_text().partition("\n## Engines\n")[2]
+GUIDE = (ROOT / "docs/reference/plugins.md").read_text().partition("\n## In a package\n")[2]
 BROKEN = {
     "raises_on_import": "raise ImportError('no GPU here')",
     "raises_at_work": "def engine(network):\n    return lambda *_: 1 / 0",

@@ -1,4 +1,4 @@
-"""A run as one JSON file. docs/reference/saving.md describes the format."""
+"""A run as one JSON file. `_RunFile` lays out the format."""
 
 import hashlib
 import math
@@ -68,10 +68,10 @@ class _SavedState(Struct):
     """A training state as the file holds it."""
 
     epoch: Count
-    offset: Count
+    offset: Count  # points into the next epoch
     layers: list[Layer]
-    steps: Count
-    m: list[float]
+    steps: Count  # the optimizer's
+    m: list[float]  # flat, like v: each unit's weights, and then its bias
     v: list[Annotated[float, Meta(ge=0)]]
 
 
@@ -79,43 +79,44 @@ class _SavedChange(Struct, omit_defaults=True):
     """An entry of the run's log as the file holds it."""
 
     note: str
-    options: dict[str, str]
-    points: Count
+    options: dict[str, str]  # those in force, by flag name; one that is missing has its default
+    points: Count  # a place in the file's `points`
     epoch: Count = 0
     offset: Count = 0
-    typed: tuple[tuple[int, float | None, float], ...] = ()  # None comes only with a `state`
+    # Each is a parameter's place, its old value and its new one. None comes only with a `state`.
+    typed: tuple[tuple[int, float | None, float], ...] = ()
     resets_optimizer: bool = False
-    jump: list[Layer] | None = None
+    jump: list[Layer] | None = None  # it sets all the parameters
     state: _SavedState | None = None  # see format_1
 
 
 class _RunFile(_FormatFields):
     """The whole file. Its large parts are encoded one by one, so other threads get a turn."""
 
-    source: str
-    source_points: Count | None
-    points: list[Raw]
+    source: str  # a preset's name, or a file's path
+    source_points: Count | None  # which of the points is the file as it was read
+    points: list[Raw]  # every version, as `SavedPoints`
     start: list[Layer]
     changes: Annotated[list[Raw], Meta(min_length=1)]
-    state: Raw
+    state: Raw  # the one on screen
     furthest: Raw
     checkpoints: list[Raw]
-    goal: Count
+    goal: Count  # the epoch to stop at
     paused: bool
     diverged: bool
     trains_through_edits: bool
     history: list[Metrics]
-    ghost: list[Metrics]
-    read_with: dict[str, str] = {}
-    chosen_l2: Annotated[float, Meta(ge=0, le=1e6)] | None = None
-    batch_losses: list[tuple[Amount, Amount]] = []
-    given_classes: list[bool | int | float | str] = []
-    own_test: list[Count] | None = None
-    unprojected: list[list[float]] | None = None
-    fingerprint: files.Fingerprint | None = None
-    plug_ins: dict[str, str] = {}
-    account: Account | None = None
-    patches: dict[Count, SavedPatch] = {}
+    ghost: list[Metrics]  # the curve that was abandoned after a rewind
+    read_with: dict[str, str] = {}  # flags
+    chosen_l2: Annotated[float, Meta(ge=0, le=1e6)] | None = None  # by cross-validation
+    batch_losses: list[tuple[Amount, Amount]] = []  # a step's start in epochs, and its loss
+    given_classes: list[bool | int | float | str] = []  # in the source's own types
+    own_test: list[Count] | None = None  # the rows that the source itself holds out
+    unprojected: list[list[float]] | None = None  # the columns behind a projection
+    fingerprint: files.Fingerprint | None = None  # of the source
+    plug_ins: dict[str, str] = {}  # a digest of each one's code
+    account: Account | None = None  # of how the source was read, in words
+    patches: dict[Count, SavedPatch] = {}  # edits to a large table, by their place in `points`
     table: TableName = ""  # of a file that holds the source's points in this one's place
 
 
@@ -252,6 +253,8 @@ def is_saved_run(path: Path) -> bool:
 
 
 def load(path: Path) -> SavedRun:
+    if str(path) in PRESETS and not files.exists(path):
+        raise UserError(f"{path} is a preset; save a run with tui-nn train {path} --save run.json.")
     with files.checked_access("read", path):  # whatever tui-nn has saved must open, however large
         content = path.read_bytes() if is_signed(path) else files.read_bytes(path, limit_mb=1000)
     if not content.lstrip().startswith(b"{") or path.suffix.lower() == ".nnlog":

@@ -22,27 +22,27 @@ class SavedPoints(Struct, omit_defaults=True):
 
     name: str
     columns: tuple[str, ...]
-    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]
-    spreads: tuple[Spread, ...]
+    classes: Annotated[tuple[str, ...], Meta(max_length=MAX_CLASSES)]  # none for values
+    spreads: tuple[Spread, ...]  # of each input, and of the label
     x: Annotated[list[float], Meta(max_length=MAX_POINTS)]
-    y: list[float]
+    y: list[float]  # with one input, it repeats the labels
     labels: list[float]
-    test: list[Count]
+    test: list[Count]  # the numbers of the test rows
     inputs: Inputs | None = None  # in format 1, they are the first two columns
-    values: list[Raw] | None = None  # each column's, if x and y do not hold them
+    values: list[Raw] | None = None  # each column's, if x and y do not hold them; null is a gap
     lines: list[Count] | None = None
     ids: list[str] | None = None
     grouping: Grouping | None = None
-    keys: list[float | None] | None = None
+    keys: list[float | None] | None = None  # each row's group or time
 
 
 class SavedPatch(Struct):
     """A patch as the file holds it. Its drawn rows have the version's place among the points."""
 
     removed: list[Count]
-    relabelled: list[Count]
+    relabelled: list[Count]  # these are counted among the rows that remain
     labels: list[Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]]
-    switched: list[Count]
+    switched: list[Count]  # between training and test, and counted in the same way
 
     @classmethod
     def of(cls, patch: Patch) -> "SavedPatch":

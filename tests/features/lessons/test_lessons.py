@@ -193,9 +193,6 @@ def test_the_example_in_the_manual_runs():
         (ROOT / "docs/reference/lessons.md").read_text().split("```toml")[1].split("```")[0]
     )
     with taking("class/my.toml") as (ui, learner):
-        learner.answer("Yes")
-        learner.reach_goal("space")
-        learner.go_on("✓ You said: Yes")
         learner.dial("rate", 0.3)
         learner.reach_goal("space")
         learner.go_on("Solved")
@@ -227,6 +224,8 @@ TASK = 'challenge = { score = "parameters", par = 9, accuracy = 0.9'
         ('text = "a"\ngoal = { run = "import os" }', "key goal.run: there is no such key"),
         ('text = "a"\ncontrols = ["fly"]', "key controls: fly is not"),
         ('text = "a"\nview = "race"', "key lanes: "),
+        ('text = "Press {plya key}."', "key text: {plya key} names no key"),
+        ('text = "a"\nthen = "Press {play}."', "key then: {play} names no key"),
         ('text = "a"\n[[step.answer]]\ntext = "b"', "key answer 1.why: it is missing"),
         ('text = "a"\n[[step.answer]]\ntext = "b"\nwhy = "c"', "key answer: a question needs"),
         ('text = "a"\nnumber = { right = 1 }', "key number.why: it is missing"),

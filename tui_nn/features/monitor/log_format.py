@@ -1,4 +1,4 @@
-"""A log is lines of JSON: a header, and then records. docs/reference/python.md describes them.
+"""A log is lines of JSON: a header, and then records. Arrays are base64 of zlib.
 
 A script holds a lock on its log. The system lets go of it however the script ends.
 """
@@ -105,7 +105,7 @@ class Picture(Struct, tag="picture"):
     step: Step
     output: Output | None = None  # None if it gave no answers that could be scored
     size: tuple[Side, Side] = (1, 1)  # of the grid: across, and up
-    grid: bytes = b""
+    grid: bytes = b""  # from the bottom left: values, or each probability but the first class's
     answers: bytes = b""  # for each point: a class, or a value
     loss: Size | None = None
     score: float | None = None
