@@ -188,7 +188,7 @@ def launch(boards: "list[Board]", values: Values) -> "Launch":
 def check_cast_name(path: Path) -> None:
     if path.suffix.lower() in (".gif", ".mp4", ".webm", ".svg", ".png"):
         cast = path.with_suffix(".cast").name
-        raise UserError(f"The app records to {cast}; tui-nn record {cast} then makes a GIF.")
+        raise UserError(f"Record to {cast} instead; tui-nn record {cast} then makes a GIF.")
 
 
 def _bandwidth(text: str | None) -> float | None:

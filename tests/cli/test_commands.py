@@ -64,6 +64,8 @@ def test_train_imports_no_textual():
         ("xor --units 2", "try --hidden"),
         ("xor --learning-rate 1", "try --lr"),
         ("xor --epoch 1", "try --epochs"),
+        ("xor --batch-size 1", "try --batch"),
+        ("xor --lane relu", "No such option --lane (see"),
         ("xor --hidden 8 8", "as in --hidden 8,8"),
         ("blobs --loss hinge", "use cross-entropy"),
         ("bumps --loss cross-entropy", "must be squared"),
@@ -91,6 +93,10 @@ def test_a_mistake_is_one_sentence_and_exit_code_2(tui_nn, arguments, cause):
 def test_a_common_slip_is_told_what_was_meant(tui_nn, arguments, advice):
     code, _, error = tui_nn(*arguments.split())
     assert code == 2 and advice in error
+
+
+def test_help_is_also_a_word(tui_nn):
+    assert tui_nn("help", "train") == tui_nn("train", "--help")
 
 
 def test_divergence_is_exit_code_1_with_valid_json(tui_nn):

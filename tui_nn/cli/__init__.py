@@ -46,8 +46,8 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
     named = verbs()
     own = named.pop("")
-    if arguments == ["help"]:
-        arguments = ["--help"]
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
     for variant in (each for feature in features.installed() for each in feature.variants):
         if arguments[:1] == [variant.name] and _names_file_for(variant, arguments):
             named[variant.name] = variant
@@ -65,11 +65,12 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
 
 
 def _flags_like(flag: str, command: click.Command) -> list[str]:
-    """A flag may be misspelt, or be named after words in its help, as --rate is."""
+    """A flag may be misspelt, be named from its help like --rate, or be long like --batch-size."""
     helps = {p.opts[0]: p.help or "" for p in command.params if isinstance(p, click.Option)}
     words = re.escape(flag.strip("-").replace("-", " ").removesuffix("s"))
     described = [own for own, help in helps.items() if re.search(rf"(?i)\b{words}s?\b", help)]
-    return get_close_matches(flag, helps, 1, 0.85) or described or get_close_matches(flag, helps)
+    shorter = [own for own in helps if flag.startswith(f"{own}-")]
+    return get_close_matches(flag, helps, 1, 0.83) or described or shorter
 
 
 def _explain(error: click.ClickException, name: str, arguments: list[str]) -> str:
