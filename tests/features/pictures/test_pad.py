@@ -94,6 +94,11 @@ def test_the_bars_are_the_probabilities_of_what_is_shown(ui):
     assert cells == ink_cells(as_pictures(ui.run.data, given)[0], (16, 8), ui.theme)
 
 
+def test_a_blank_pad_says_why_it_has_bars(ui):
+    ui.press("X")
+    assert "must still add up to 100%" in ui.text and sum(bars(ui)) == pytest.approx(100, abs=3)
+
+
 def test_a_quick_drag_leaves_no_gaps_and_is_undone_at_once(ui):
     ui.mouse(events.MouseDown, 1, 2)
     ui.mouse(events.MouseMove, 23, 13)

@@ -357,6 +357,8 @@ class PadView(PlaneView):
             spans.append(
                 (f"{shorten(scene.data.columns[at], 16)} = {pad.given[at]:.4g}  ", theme.text)
             )
-        if pad.pixels_changed:
+        if not (pad.is_new or pad.drawing.ink.any()) and scene.style.shaded:
+            spans.append(("The pad is blank, but the bars must still add up to 100%.", theme.muted))
+        elif pad.pixels_changed:
             spans.append((f"{count(pad.pixels_changed, 'pixel')} changed", theme.muted))
         return spans
