@@ -59,7 +59,9 @@ def measure(rows: int, columns: int, classes: int, timings: int) -> None:
     else:
         x, y = make_regression(rows, columns, noise=100, **shape)
     run = api.train((x, y), epochs=3, l2=0.001)
-    training, test = ((run.features(x), y) for x, y in (run.training_points, run.test_points))
+    # The peer gets the standardized columns alone. Our network has their bins to read as well.
+    sides = run.training_points, run.test_points
+    training, test = ((run.features(x)[:, :columns], y) for x, y in sides)
     network = (MLPClassifier if classes else MLPRegressor)(
         hidden_layer_sizes=run.settings.hidden, max_iter=3
     )

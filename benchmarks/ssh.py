@@ -51,11 +51,14 @@ def server(folder: Path) -> Iterator[list[str]]:
 
 def copies(folder: str) -> list[psutil.Process]:
     """The app and its worker, known by the state folder that they were given."""
-    found = psutil.process_iter(["environ", "cmdline"])
+    # A process that is ending shows neither its environment nor its command line.
+    found = psutil.process_iter(["environ", "cmdline"], ad_value={})
     return [
-        p for p in found
-        if (p.info["environ"] or {}).get("XDG_STATE_HOME") == folder and "-m" in p.info["cmdline"]
-    ]  # fmt: skip
+        process
+        for process in found
+        if process.info["environ"].get("XDG_STATE_HOME") == folder
+        and "-m" in process.info["cmdline"]
+    ]
 
 
 def main() -> None:
