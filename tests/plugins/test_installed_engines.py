@@ -14,6 +14,7 @@ from tests.support.pty_terminal import TUI_NN, Terminal
 from tui_nn.training.state import Position
 
 GUIDE = (ROOT / "docs/reference/plugins.md").read_text().partition("\n## In a package\n")[2]
+EXAMPLE = ROOT / "docs/examples/nudge_engine.py"
 BROKEN = {
     "raises_on_import": "raise ImportError('no GPU here')",
     "raises_at_work": "def engine(network):\n    return lambda *_: 1 / 0",
@@ -49,10 +50,10 @@ def run(*command):
 
 
 def test_the_guide_is_a_working_engine(install):
-    autograd_example, engine, check = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    autograd_example, check = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
     project = tomllib.loads(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])["project"]
     ((name, target),) = project["entry-points"]["tui_nn.engines"].items()
-    install(name, target, engine + "print('loaded')")
+    install(name, target, EXAMPLE.read_text() + "print('loaded')")
     assert run(sys.executable, "-c", check).returncode == 0
     assert float(run(sys.executable, "-c", autograd_example).stdout) == pytest.approx(
         -0.10284, 1e-3
@@ -62,6 +63,14 @@ def test_the_guide_is_a_working_engine(install):
     )
     assert report["engine"] == "nudge"
     assert report["history"][-1]["loss"] == pytest.approx(0.005519766266, rel=1e-5)
+
+
+def test_the_example_engine_is_a_working_plug_in(monkeypatch):
+    monkeypatch.chdir(EXAMPLE.parent)
+    _, *arguments = re.search(r"```sh\n(.*)", GUIDE)[1].split()
+    result = run(*TUI_NN, *arguments)
+    assert "20/20" in result.stdout
+    assert "on the nudge engine" in result.stderr
 
 
 @pytest.mark.parametrize("fault", BROKEN)
