@@ -53,7 +53,6 @@ ABOUT_KEYS = """# Keys
 A key of the main screen means the same in every view, or nothing. `?` lists the keys in the app,
 and `ctrl+p` searches every command. Lists also take `j`, `k`, `pageup`, `pagedown` and the wheel.
 The mouse works on the plane, the pad, charts, tabs and the footer.
-A second `enter` or click just after a dialog closes is ignored.
 """
 ABOUT_FLAGS = """# Flags
 
