@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.helpers import ROOT, app
+from tests.support.helpers import ROOT, app, needs_torch
 from tests.support.pty_terminal import TUI_NN
 from tui_nn import cli
 from tui_nn.app.state_folder import state_folder
@@ -70,7 +70,12 @@ def check_output(block):
     assert doctest.OutputChecker().check_output(shown, printed, options), printed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def as_case(page):
+    marks = [needs_torch] if "with_pytorch.py" in page.read_text() else []
+    return pytest.param(page, id=page.stem, marks=marks)
+
+
+@pytest.mark.parametrize("page", [as_case(page) for page in PAGES])
 def test_a_reader_can_follow_the_page(page, in_the_examples, monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     examples = "".join(path.read_text() for path in Path().iterdir())
@@ -91,6 +96,7 @@ def words_in(picture):
     return html.unescape("".join(re.findall(r">([^<]+)</text>", picture.read_text())))
 
 
+@needs_torch
 def test_the_figures_that_it_quotes_are_in_the_pictures_that_the_tapes_make_now(tmp_path):
     runpy.run_path(str(DOCS / "remake.py"))["take_pictures"](tmp_path / "new")
     shown = {name for page in PAGES for name in PICTURE.findall(page.read_text())}
