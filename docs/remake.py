@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
+from tui_nn import cli
 from tui_nn.draw.svg import screen_svg
 from tui_nn.draw.theme import Theme
 from tui_nn.features.classroom.screen import ClassScreen
@@ -20,9 +22,10 @@ GUESSES = [10, 10, 10, 10, 15, 15, 15, 18, 20, 20, 20, 20, 20, 20]  # of a made-
 
 
 def record(tape: Path, folder: Path, *outputs: Path) -> None:
-    named = [word for output in outputs or ["unused.cast"] for word in ("-o", output)]
-    command = [sys.executable, "-m", "tui_nn", "record", tape, *named]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    named = [word for output in outputs or ["unused.cast"] for word in ("-o", str(output))]
+    with chdir(folder):
+        if cli.run(["record", str(tape), *named]) != 0:
+            raise SystemExit(f"{tape.name} did not play.")
 
 
 def picture_the_class(folder: Path) -> None:
