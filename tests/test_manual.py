@@ -9,7 +9,7 @@ import pytest
 
 import tui_nn
 from tests.app.test_keymap_rule import every_class
-from tests.support.helpers import ROOT
+from tests.support.helpers import ROOT, needs_torch
 
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
 GENERATOR = runpy.run_path(str(ROOT / "docs/reference/generate.py"))
@@ -43,6 +43,7 @@ def test_the_source_names_only_pages_that_exist():
             assert (ROOT / page).exists()
 
 
+@needs_torch
 def test_the_generated_pages_are_up_to_date():
     for name, text in GENERATOR["pages"]().items():
         assert (ROOT / "docs/reference" / name).read_text() == text, "Run generate.py again."

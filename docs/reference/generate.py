@@ -1,6 +1,7 @@
 """Write the pages of keys, flags and presets from the app's own declarations.
 
-Run `python docs/reference/generate.py` after changing any of those.
+Run `python docs/reference/generate.py` after changing any of those. It needs the extra `torch`,
+or the list of engines would lack that one.
 """
 
 import re
