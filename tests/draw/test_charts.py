@@ -144,6 +144,15 @@ def test_an_early_best_epoch_is_marked_well_away_from_the_edge():
         assert column == pytest.approx(7 + 66 * math.log1p(best) / math.log1p(ui.run.goal), abs=1)
 
 
+def test_one_runs_best_epoch_is_never_shown_on_the_next():
+    with app("circles", "--epochs", 20) as ui:
+        ui.see("done")
+        ui.press("C")
+        assert "best test loss, at 20" in ui.text
+        ui.burst("R")
+        assert "best test loss, at 0" in ui.text
+
+
 def test_a_training_loss_near_zero_runs_along_a_bottom_that_says_so():
     with app("overfit", "--speed", 5000) as ui:
         ui.see("done")

@@ -49,7 +49,10 @@ class Pictures:
         self._previous, self._slots = self._slots, {}
 
     def get(self, place: Hashable, subject: object, make: Callable[[], T], every: float = 0) -> T:
-        """The picture of `subject` for this place on screen, remade at most `every` seconds."""
+        """The picture of `subject` for this place on screen, remade at most `every` seconds.
+
+        So `place` must name the run, or one run's picture would linger over the next.
+        """
         slot = self._slot(place, _Kept)
         if slot.subject != subject and self._clock() - slot.made_at >= every:
             slot.subject, slot.picture, slot.made_at = subject, make(), self._clock()

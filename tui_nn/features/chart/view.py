@@ -114,10 +114,9 @@ class ChartView(PagedView):
             for y in range(1, axis):
                 if canvas.cell(column, y)[0] == " ":
                     canvas.text(column, y, "┊", theme.accent)
-        subject = scene.snapshot.identity, scene.snapshot.version, len(history.rows)
-        best = scene.pictures.get(
-            "best epoch", subject, history.best_test_epoch, scene.refresh_period
-        )
+        place = "best epoch", scene.snapshot.identity
+        subject = scene.snapshot.version, len(history.rows)
+        best = scene.pictures.get(place, subject, history.best_test_epoch, scene.refresh_period)
         if best is not None and not of_scores:
             column, label = column_of(best), f" best test loss, at {best} "
             canvas.text(column, axis, "*", theme.test)

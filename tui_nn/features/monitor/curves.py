@@ -69,8 +69,8 @@ def draw_small_curve(scene: Scene, canvas: Canvas, log: Log, name: str) -> None:
         heights = Series(steps, values).in_columns(plot.width, max(log.step, 1))
         return heights / (values.max(initial=0) or 1)
 
-    subject = log, log.version, plot.width
-    heights = scene.pictures.get(("small curve", name), subject, shares, scene.refresh_period)
+    place = "small curve", log, name, plot.width
+    heights = scene.pictures.get(place, log.version, shares, scene.refresh_period)
     now = round((plot.width - 1) * run.epoch / max(log.step, 1))
     draw_bars(plot, heights[: now + 1], [theme.class_pen(0)])
     draw_bars(plot.part(now + 1), heights[now + 1 :], [theme.faint])
@@ -99,8 +99,8 @@ def draw_named_chart(scene: Scene, canvas: Canvas, replay: Replay, name: str | N
         _draw_chart(picture, title, curves, timeline, theme, is_share if name == SCORE else None)
         return picture.rows
 
-    subject = step, [(log, log.version) for log in logs]
-    place = "named chart", name, canvas.size, theme, replay.shows_all
+    subject = step, [log.version for log in logs]
+    place = "named chart", tuple(logs), name, canvas.size, theme, replay.shows_all
     canvas.paste(scene.pictures.get(place, subject, make, scene.refresh_period))
 
     def seek(x: int, y: int) -> None:
