@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.helpers import HOSTILE_NAMES, clusters, write_points
+from tui_nn import cli
+from tui_nn.settings.sources import PRESETS
 
 
 def test_train_reports_moons(report):
@@ -83,7 +85,8 @@ def test_a_mistake_is_one_sentence_and_exit_code_2(tui_nn, arguments, cause):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        ("trian xor", "as in tui-nn train"),
+        ("trian xor", "did you mean tui-nn train?"),
+        ("lessons", "did you mean tui-nn lesson?"),
         ("moons train", "as in tui-nn train"),
         ("race moons --lane relu --lane tanh", 'as in --lane "--lr 0.1"'),
         ("report moons", "tui-nn train moons --save"),
@@ -226,3 +229,9 @@ def test_the_help_is_grouped(tui_nn, command):
 def test_a_number_out_of_range_gets_a_plain_sentence(arguments, tui_nn):
     code, _, error = tui_nn(*arguments.split())
     assert code == 2 and error.startswith(f"{arguments.split()[-2]} must be a whole number from")
+
+
+def test_no_preset_and_no_file_is_taken_for_a_misspelt_command():
+    Path("trains").touch()
+    for name in [*PRESETS, "trains"]:
+        assert cli.find_command([name])[1] == "tui-nn"

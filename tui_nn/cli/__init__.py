@@ -8,12 +8,13 @@ import signal
 import sys
 from copy import copy
 from difflib import get_close_matches
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
 
-from tui_nn import features
+from tui_nn import features, files
 from tui_nn.app.feature import Verb
 from tui_nn.cli import interrupts
 from tui_nn.cli.interrupts import guarded_streams
@@ -42,6 +43,12 @@ def _names_file_for(verb: Verb, arguments: list[str]) -> bool:
     return bool(verb.suffix) and any(word.lower().endswith(verb.suffix) for word in arguments)
 
 
+def _refuse_misspelt_verb(word: str, names: list[str]) -> None:
+    alike = get_close_matches(word, names, 1, 0.8)
+    if word.isalpha() and alike and not files.exists(Path(word)):
+        raise UserError(f"There is no command called {word}; did you mean tui-nn {alike[0]}?")
+
+
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
     named = verbs()
@@ -56,6 +63,8 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     for verb in named.values():
         if _names_file_for(verb, arguments):
             return resolve_name(verb.place), f"tui-nn {verb.name}", arguments
+    if arguments:
+        _refuse_misspelt_verb(arguments[0], list(named))
     command: click.Command = copy(resolve_name(own.place))
     lines = [f"  {f'tui-nn {v.name} {v.arguments}':<29}{v.summary}" for v in named.values()]
     command.help = "\n".join(
