@@ -94,6 +94,7 @@ def test_a_mistake_is_one_sentence_and_exit_code_2(tui_nn, arguments, cause):
     ],
 )
 def test_a_common_slip_is_told_what_was_meant(tui_nn, arguments, advice):
+    Path("lessons").mkdir()  # which a teacher may well have
     code, _, error = tui_nn(*arguments.split())
     assert code == 2 and advice in error
 

@@ -45,7 +45,7 @@ def _names_file_for(verb: Verb, arguments: list[str]) -> bool:
 
 def _refuse_misspelt_verb(word: str, names: list[str]) -> None:
     alike = get_close_matches(word, names, 1, 0.8)
-    if word.isalpha() and alike and not files.exists(Path(word)):
+    if word.isalpha() and alike and not files.is_file(Path(word)):
         raise UserError(f"There is no command called {word}; did you mean tui-nn {alike[0]}?")
 
 
