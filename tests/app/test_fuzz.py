@@ -79,7 +79,7 @@ def test_random_use_crashes_nothing_and_loses_no_edit(start, seed, tmp_path, mon
     with app(*arguments, display=display, files=True) as ui:
         monkeypatch.setattr(ui.textual, "exit", lambda: None)  # the palette has Quit too
         monkeypatch.setattr(Run, "seek", near_seek())
-        for _ in range(400):
+        for _ in range(700):
             board, editor = ui.board, ui.editor
             points, was_drawn = board.latest_data, board.has_drawn_points
             is_mid_stroke = editor.is_brushing or editor.carried_row is not None

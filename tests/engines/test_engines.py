@@ -101,19 +101,16 @@ def test_arguments_and_earlier_results_are_left_alone(engine):
 @pytest.mark.parametrize("name", REFERENCES)
 def test_a_pytorch_reference_run_is_matched(tui_nn, engine, name):
     reference = REFERENCES[name]
-    options, expected = reference["options"], reference["loss_at_epoch"]
-    if (name, engine) == ("moons", "scalar"):  # all 500 epochs would take half a minute
-        options = {**options, "epochs": 50}
-        expected = {epoch: loss for epoch, loss in expected.items() if int(epoch) <= 50}
     Path("init.json").write_text(json.dumps(reference["init"]))
     code, output, _ = tui_nn(
         "train", write_points("points.csv", reference["points"]),
-        *(f"--{flag}={value}" for flag, value in options.items()),
+        *(f"--{flag}={value}" for flag, value in reference["options"].items()),
         "--engine", engine, "--init", "init.json", "--no-shuffle", "--no-standardize",
         "--test-fraction", 0, "--log-every", 1, "--json",
     )  # fmt: skip
     assert code == 0
     losses = {str(row["epoch"]): row["loss"] for row in json.loads(output)["history"]}
+    expected = reference["loss_at_epoch"]
     assert {epoch: losses[epoch] for epoch in expected} == pytest.approx(expected, rel=1e-9, abs=0)
 
 
