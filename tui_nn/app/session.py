@@ -14,8 +14,9 @@ from tui_nn.data.dataset import Dataset
 from tui_nn.errors import UserError
 from tui_nn.plugins.catalogue import ENGINE
 from tui_nn.plugins.faults import PluginError
+from tui_nn.runs.contest import Contest
 from tui_nn.runs.jobs import Failure, Job, Progress, Purpose, Runner
-from tui_nn.runs.run import Contest, Run
+from tui_nn.runs.run import Run
 from tui_nn.runs.snapshot import Playback, Snapshot, Subject
 from tui_nn.settings.option import Option
 from tui_nn.settings.settings import Settings, losses_for, metrics_for

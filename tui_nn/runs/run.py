@@ -3,7 +3,6 @@
 A Run plans its next job and absorbs the result, wherever that was computed.
 """
 
-from abc import abstractmethod
 from bisect import bisect_right
 from copy import copy
 from dataclasses import replace
@@ -461,31 +460,3 @@ class Run(Playback):
             run = Run(settings, data, starting_parameters(settings, data))
         run.chooses_penalty, run._penalty_is_for = self.chooses_penalty, self._penalty_is_for
         return run
-
-
-class Contest(Playback):
-    """Variations on a run, which train in its place, as a race's lanes do."""
-
-    unit = "epoch"  # what the header calls the things that it counts
-
-    def __init__(self, base: Run, goal: int) -> None:
-        super().__init__(goal)
-        self._base = base
-
-    def snapshot(self) -> Snapshot:
-        """It is of the run that they vary. Each lane has a snapshot of its own."""
-        return self._base.snapshot()
-
-    @property
-    def headline(self) -> Headline:
-        progress = f"{self.unit} {self.epoch}/{self.goal}" if self.goal else ""
-        return Headline(self._base.data.name, self.status, progress)
-
-    @property
-    @abstractmethod
-    def runs(self) -> list[Run]:
-        """Those that are still training."""
-
-    @abstractmethod
-    def drop(self, task: int, failure: str) -> str:
-        """Go on without the lane whose part of the last job failed, and return a sentence on it."""

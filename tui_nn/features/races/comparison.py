@@ -20,8 +20,9 @@ from tui_nn.evaluation.scores import metric_for
 from tui_nn.features.races.entries import Entry, enter
 from tui_nn.features.races.race import MOST_SIDE_BY_SIDE
 from tui_nn.features.races.trials import Resplit, Result, TrialFold, penalty_errand, trial_errand
+from tui_nn.runs.contest import Contest
 from tui_nn.runs.jobs import Job
-from tui_nn.runs.run import Contest, Run
+from tui_nn.runs.run import Run
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.parsers import PRESET_WEIGHTS
 from tui_nn.settings.settings import Settings

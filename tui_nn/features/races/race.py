@@ -14,8 +14,9 @@ from tui_nn.evaluation.scores import answers_of, guesses, metric_for, plain_metr
 from tui_nn.features.races.classics import Classic, Fit, Fitted
 from tui_nn.features.races.entries import enter, short_names
 from tui_nn.nn.metrics import Answers
+from tui_nn.runs.contest import Contest
 from tui_nn.runs.jobs import Job, TimeToTarget
-from tui_nn.runs.run import Contest, Run
+from tui_nn.runs.run import Run
 from tui_nn.runs.snapshot import Snapshot
 from tui_nn.settings.overrides import Overrides
 from tui_nn.settings.settings import Settings
