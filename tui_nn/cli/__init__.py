@@ -3,20 +3,17 @@
 import errno
 import gc
 import os
-import re
 import signal
 import sys
 from copy import copy
-from difflib import get_close_matches
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
 
-from tui_nn import features, files
+from tui_nn import features
 from tui_nn.app.feature import Verb
-from tui_nn.cli import interrupts
+from tui_nn.cli import interrupts, slips
 from tui_nn.cli.interrupts import guarded_streams
 from tui_nn.errors import NEEDS_WSL, UserError, complain
 from tui_nn.terminal.environment import has_terminal, require_terminal
@@ -43,12 +40,6 @@ def _names_file_for(verb: Verb, arguments: list[str]) -> bool:
     return bool(verb.suffix) and any(word.lower().endswith(verb.suffix) for word in arguments)
 
 
-def _refuse_misspelt_verb(word: str, names: list[str]) -> None:
-    alike = get_close_matches(word, names, 1, 0.8)
-    if word.isalpha() and alike and not files.is_file(Path(word)):
-        raise UserError(f"There is no command called {word}; did you mean tui-nn {alike[0]}?")
-
-
 def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
     """Return the command, its name and its arguments. Anything else starts the app."""
     named = verbs()
@@ -64,35 +55,13 @@ def find_command(arguments: list[str]) -> tuple[click.Command, str, list[str]]:
         if _names_file_for(verb, arguments):
             return resolve_name(verb.place), f"tui-nn {verb.name}", arguments
     if arguments:
-        _refuse_misspelt_verb(arguments[0], list(named))
+        slips.refuse_misspelt_verb(arguments[0], named)
     command: click.Command = copy(resolve_name(own.place))
     lines = [f"  {f'tui-nn {v.name} {v.arguments}':<29}{v.summary}" for v in named.values()]
     command.help = "\n".join(
         [f"{command.help}\n\n\b\nOther commands, each with its own --help:", *lines]
     )
     return command, "tui-nn", arguments
-
-
-def _flags_like(flag: str, command: click.Command) -> list[str]:
-    """A flag may be misspelt, be named from its help like --rate, or be long like --batch-size."""
-    helps = {p.opts[0]: p.help or "" for p in command.params if isinstance(p, click.Option)}
-    words = re.escape(flag.strip("-").replace("-", " ").removesuffix("s"))
-    described = [own for own, help in helps.items() if re.search(rf"(?i)\b{words}s?\b", help)]
-    shorter = [own for own in helps if flag.startswith(f"{own}-")]
-    return get_close_matches(flag, helps, 1, 0.83) or described or shorter
-
-
-def _explain(error: click.ClickException, name: str, arguments: list[str]) -> str:
-    """Say what a slip on the command line probably meant."""
-    if isinstance(error, click.NoSuchOption) and error.ctx:
-        meant = _flags_like(error.option_name, error.ctx.command)
-        return f"No such option {error.option_name}" + (f"; try {meant[0]}" if meant else "")
-    if "extra argument" in error.message:
-        meant = [verb for word in arguments for verb in get_close_matches(word, verbs(), 1, 0.8)]
-        if name == "tui-nn" and meant:
-            return f"A command comes first, as in tui-nn {meant[0]} ..."
-        return f"{error.message}; a value has no spaces, as in --hidden 8,8, or is in quotes"
-    return error.format_message().rstrip(".")
 
 
 def run(arguments: list[str]) -> int:
@@ -119,7 +88,8 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
     except click.ClickException as error:
-        return complain(f"{_explain(error, name, arguments)} (see {name} --help).")
+        slip = slips.explain(error, name, arguments, list(verbs()))
+        return complain(f"{slip} (see {name} --help).")
     except UserError as error:
         return complain(str(error))
     except ImportError as error:
