@@ -124,7 +124,8 @@ class Lessons:
             marks = self._logbook.marks(lesson, index, from_the_start)
         recall = context.launch.disk.latest_drawing if index else lambda board: None
         progress = LessonProgress(lesson, context.session, marks, index, recall)
-        is_another, self.last = self.last is None or self.last.key != lesson.key, lesson
+        is_another = self.last is None or self.last.key != lesson.key
+        self.last = lesson
         context.guide = tutor = Tutor(
             progress, context, self._logbook, self._sender, self._begin_by_name
         )

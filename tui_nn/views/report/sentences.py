@@ -179,8 +179,9 @@ def on_threshold(test: Scores, suggested: float | None) -> list[Sentence]:
 def on_never_predicted(verdict: Verdict) -> Sentence:
     classes, missed = verdict.test.data.classes, verdict.never_predicted
     names = listing(shortened(classes[index]) for index in missed)
-    auc = AUC.of(verdict.test.answers) or 0  # a threshold helps only if the rows are ranked well
-    could_help = len(classes) == 2 and class_shares(verdict.test.data).all() and auc > _RANKS_WELL
+    has_both = len(classes) == 2 and class_shares(verdict.test.data).all()
+    # A threshold helps only if the rows are ranked well.
+    could_help = has_both and (AUC.of(verdict.test.answers) or 0) > _RANKS_WELL
     advice = f"; try a {'lower' if missed[0] else 'higher'} threshold" if could_help else ""
     noun = "class" if len(missed) == 1 else "classes"
     return Sentence(f"On the test rows, it never predicts the {noun} {names}{advice}.", True)
