@@ -168,6 +168,19 @@ def test_the_evidence_is_each_pixels_pull_on_the_answer(ui):
     assert "It is given" in ui.text
 
 
+def test_evidence_for_is_amber_and_against_is_blue_as_the_legend_says(ui):
+    def is_amber(cell):
+        red, _, blue = cell[1].ink.to_bytes(3)
+        return red > blue
+
+    ui.press("V", "enter")
+    rows = ui.bench.draw().rows
+    swatches = [rows[y][x - 3] for x, y in (ui.find("for "), ui.find("against"))]
+    assert [is_amber(cell) for cell in swatches] == [True, False]
+    (cells,) = signed_cells(np.array([[1.0, -1.0]]), (2, 1), ui.theme)
+    assert [is_amber(cell) for cell in cells] == [True, False]
+
+
 def test_each_board_has_its_own_first_view(ui):
     ui.press("d")
     assert ui.context.view.name == "plane" and "gallery" not in ui.text
